@@ -1,0 +1,32 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+
+// Exit 1 means that `check` denied something, so every failure to run is 2.
+const COULD_NOT_RUN = 2;
+
+// Only the command that is asked for is loaded: `check` must not pay for the Kubernetes client.
+const COMMANDS = ['serve', 'check', 'rules', 'proxy', 'images'];
+
+interface CommandModule {
+  register(program: Command): void;
+}
+
+const { version, description } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')) as {
+  version: string;
+  description: string;
+};
+const program = new Command('fluxgate').description(description).version(version).exitOverride();
+program.enablePositionalOptions();
+
+try {
+  const asked = COMMANDS.filter((name) => name === process.argv[2]);
+  for (const name of asked.length > 0 ? asked : COMMANDS) {
+    ((await import(`./${name}.js`)) as CommandModule).register(program);
+  }
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : COULD_NOT_RUN);
+  process.stderr.write(`fluxgate: ${error instanceof Error ? error.message : String(error)}\n`);
+  process.exit(COULD_NOT_RUN);
+}

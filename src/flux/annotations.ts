@@ -1,0 +1,15 @@
+// Flux's own.
+export const REQUESTED_AT = 'reconcile.fluxcd.io/requestedAt';
+export const FORCE_AT = 'reconcile.fluxcd.io/forceAt';
+
+// Written by users.
+export const PIN_VALUES = 'fluxgate.dev/pin-values';
+export const REFRESH_VALUES = 'fluxgate.dev/refresh-values';
+export const PATH_PREFIX = 'path.fluxgate.dev/';
+export const POLICY_PREFIX = 'policy.fluxgate.dev/';
+export const IMAGE_FALLBACK = 'fluxgate.dev/image-fallback';
+export const RESOLVE_MARKERS = 'fluxgate.dev/resolve-markers';
+
+// Written by fluxgate. docs/annotations.md gives their formats, which later releases must keep reading.
+export const POST_RENDERERS_DIGEST = 'fluxgate.dev/post-renderers-digest';
+export const INCLUDE_DIGEST = 'fluxgate.dev/include-digest';

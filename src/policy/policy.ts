@@ -1,0 +1,30 @@
+import type { Level } from '../review/finding.js';
+import type { ReviewRequest } from '../review/request.js';
+import type { Rule } from '../review/rule.js';
+import { builtInRules } from '../rules/index.js';
+
+export type StampName = 'postRenderers' | 'includes' | 'pinValues' | 'images';
+
+/** The operator's choices, ready to ask. Immutable: a reload makes a new one. */
+export interface Policy {
+  /** Built-in rules, then custom ones. */
+  readonly rules: readonly Rule[];
+  /** After overrides, exemptions and audit mode. */
+  levelOf(rule: Rule, request: ReviewRequest): Level;
+  /** Nothing is denied: a stamp's refusal becomes a warning too. */
+  readonly audit: boolean;
+  readonly stamps: Readonly<Record<StampName, boolean>>;
+  /** Whether `pin-values` may read and copy Secrets. */
+  readonly pinSecrets: boolean;
+  /** Where an ImagePolicy may be, besides the namespace of the object that names it. */
+  readonly imagePolicyNamespaces: readonly string[];
+}
+
+export const defaultPolicy: Policy = {
+  rules: builtInRules,
+  levelOf: (rule) => rule.severity,
+  audit: false,
+  stamps: { postRenderers: true, includes: true, pinValues: true, images: true },
+  pinSecrets: false,
+  imagePolicyNamespaces: ['flux-system'],
+};

@@ -1,0 +1,31 @@
+import { type FieldPath, formatField } from '../syntax/json.js';
+
+export type Severity = 'deny' | 'warn';
+export type Level = Severity | 'off';
+
+/** What a rule reports. */
+export interface Fault {
+  readonly field: FieldPath;
+  /** One line: what is wrong and what to write instead. No position, and no text from `values` or a Secret. */
+  readonly message: string;
+  /** One-based position inside the field's string, for a field that holds a document such as a patch. */
+  readonly line?: number;
+  readonly column?: number;
+  /** The offending text, where the message alone does not tell this fault from a new one of its kind. Never shown. */
+  readonly evidence?: string;
+  /** The fault may be harmless, so it stays a warning whatever the rule's level. */
+  readonly doubtful?: boolean;
+}
+
+export interface Finding extends Fault {
+  readonly rule: string;
+  readonly severity: Severity;
+}
+
+export function describeFinding({ field, line, message, rule }: Finding): string {
+  return `${formatField(field)}${line === undefined ? '' : `, line ${line}`}: ${message} (${rule})`;
+}
+
+export function isDenial(finding: Finding): boolean {
+  return finding.severity === 'deny';
+}

@@ -1,0 +1,3 @@
+import type { Rule } from '../../review/rule.js';
+
+export const pathRules: readonly Rule[] = [];

@@ -1,0 +1,37 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+
+const PACKAGES = {
+  etcd: 'etcd',
+  'kube-apiserver': 'kubernetes-server=1.34',
+  kubectl: 'kubernetes-client=1.34',
+  flux: 'flux=2.8',
+  kustomize: 'kustomize=5.8',
+  helm: 'kubernetes-helm=4',
+  opa: 'opa',
+};
+
+/** The path of a real program: from PATH, or installed into `.tools`. Throws when it cannot be had. */
+export function program(name) {
+  const prefix = join(ROOT, '.tools', name);
+  const find = () =>
+    [...(process.env.PATH ?? '').split(delimiter), join(prefix, 'bin')].map((dir) => join(dir, name)).find(existsSync);
+  if (find()) return find();
+
+  const args = ['create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', PACKAGES[name]];
+  const install = spawnSync('micromamba', args, { encoding: 'utf8' });
+  if (find()) return find();
+  throw new Error(
+    `${name} is not on PATH, and micromamba could not install it (${install.error?.message ?? install.stderr.trim()}).\n` +
+      `Put ${name} on PATH, or install micromamba (https://mamba.readthedocs.io) to get conda-forge's ${PACKAGES[name]}.`,
+  );
+}
+
+/** For a global set-up, so that test files running side by side do not install into one folder. */
+export default function installPrograms() {
+  for (const name of Object.keys(PACKAGES)) if (name !== 'opa') program(name);
+}
