@@ -1,0 +1,28 @@
+/** The known name that a mistyped one most likely stands for, if any is close. */
+export function nearest(typed: string, known: readonly string[]): string | undefined {
+  const plain = (name: string): string => name.toLowerCase().replace(/[-_]/g, '');
+  const wanted = plain(typed);
+  let best: string | undefined;
+  // Two slips in a long name, one in a short one.
+  let bestDistance = wanted.length > 5 ? 3 : 2;
+  for (const name of known) {
+    const candidate = plain(name);
+    if (Math.abs(candidate.length - wanted.length) >= bestDistance) continue;
+    const distance = editDistance(wanted, candidate);
+    if (distance < bestDistance) [best, bestDistance] = [name, distance];
+  }
+  return best;
+}
+
+function editDistance(one: string, other: string): number {
+  let row = Array.from({ length: other.length + 1 }, (_, column) => column);
+  for (let index = 0; index < one.length; index++) {
+    const above = row;
+    row = [index + 1];
+    for (let column = 0; column < other.length; column++) {
+      const replaced = (above[column] ?? 0) + (one[index] === other[column] ? 0 : 1);
+      row.push(Math.min(replaced, (above[column + 1] ?? 0) + 1, (row[column] ?? 0) + 1));
+    }
+  }
+  return row.at(-1) ?? 0;
+}
