@@ -1,0 +1,74 @@
+import { kindOf } from '../flux/kinds.js';
+import { nameOf, namespaceOf } from '../flux/metadata.js';
+import type { Policy } from '../policy/policy.js';
+import type { Finding } from '../review/finding.js';
+import type { ReviewRequest } from '../review/request.js';
+import { type Failure, validate } from '../review/validate.js';
+import { isFileRule } from '../rules/files/file-rule.js';
+import { formatField, isObject, type Json, type JsonObject, stringAt, valueAt } from '../syntax/json.js';
+import { excerptOf } from './excerpt.js';
+import { Locator } from './position.js';
+import type { FileFinding, Place, Report } from './report.js';
+import { isEncrypted, type Manifest, type SourceFile } from './source-file.js';
+import type { Tree } from './tree.js';
+
+/** Runs every rule on one file and adds the outcome to the report. */
+export async function checkFile(file: SourceFile, tree: Tree, policy: Policy, report: Report): Promise<void> {
+  const locator = new Locator(file.text);
+  const findings: FileFinding[] = [];
+  const placeOf = (offset: number, value: Json | undefined): Place => ({
+    file: file.path,
+    ...locator.positionAt(offset),
+    kind: stringAt(value, 'kind') ?? '',
+    namespace: namespaceOf(value),
+    name: nameOf(value),
+  });
+  const record = (finding: Finding, manifest?: Manifest, offset?: number): void => {
+    const { rule, severity, message, field } = finding;
+    const place = placeOf(offset ?? (manifest ? locator.offsetOf(manifest, finding) : 0), manifest?.value);
+    const excerpt = excerptOf(locator, place.line, field);
+    findings.push({ rule, severity, message, ...place, field: formatField(field), excerpt });
+  };
+  const recordFailures = (failures: readonly Failure[]): void => {
+    for (const { id, error } of failures) report.failures.push({ rule: id, file: file.path, error: String(error) });
+  };
+
+  // Rules see the object as written; levels go by the namespace that kustomize will give it.
+  const placed: Policy = {
+    ...policy,
+    levelOf: (rule, request) => policy.levelOf(rule, { ...request, namespace: tree.namespaceOf(request.object) }),
+  };
+
+  for (const manifest of file.manifests) {
+    const { value } = manifest;
+    if (!isObject(value) || !kindOf(value) || isEncrypted(value)) continue;
+    const request = requestFor(value);
+    const verdict = validate(request, placed, { select: () => true, related: tree.related, fromFile: true });
+    for (const finding of verdict.findings) {
+      const isAbsent = valueAt(value, ...finding.field) === undefined;
+      // What a patch lacks its base may have, and the other way round.
+      if (!isAbsent || !(tree.isPatch(file) || tree.isPatchedAt(value, finding.field))) record(finding, manifest);
+    }
+    recordFailures(verdict.failures);
+    report.summary.objects++;
+  }
+
+  for (const rule of policy.rules.filter(isFileRule)) {
+    for (const { manifest, offset, ...fault } of rule.inspect(file, tree)) {
+      const level = placed.levelOf(rule, requestFor(isObject(manifest?.value) ? manifest.value : {}));
+      if (level === 'off') continue;
+      record({ ...fault, rule: rule.id, severity: fault.doubtful ? 'warn' : level }, manifest, offset);
+    }
+  }
+
+  findings.sort((one, other) => one.line - other.line || one.column - other.column);
+  for (const finding of findings) report.findings.push(finding);
+  report.summary.files++;
+  await Promise.resolve();
+}
+
+// A marker may sit in any object. One of another kind keeps its own, so that no exemption by kind covers it.
+function requestFor(object: JsonObject): ReviewRequest {
+  const kind = kindOf(object) ?? ('' as ReviewRequest['kind']);
+  return { kind, namespace: namespaceOf(object), name: nameOf(object), object };
+}

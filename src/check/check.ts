@@ -1,0 +1,48 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { KUSTOMIZATION_FILES } from '../flux/kustomize-config.js';
+import type { Policy } from '../policy/policy.js';
+import { checkFile } from './check-file.js';
+import { type Input, readInput } from './inputs.js';
+import type { Report } from './report.js';
+import { readSourceFile, type SourceFile } from './source-file.js';
+import { buildTree } from './tree.js';
+
+export interface CheckOptions {
+  readonly showStamps?: boolean;
+}
+
+export async function check(
+  inputs: AsyncIterable<Input> | Iterable<Input>,
+  policy: Policy,
+  { showStamps }: CheckOptions = {},
+): Promise<Report> {
+  const files: SourceFile[] = [];
+  for await (const input of inputs) files.push(readSourceFile(input));
+  const tree = buildTree([...files, ...kustomizationsBeside(files)]);
+
+  const report: Report = {
+    findings: [],
+    stamps: showStamps ? [] : undefined,
+    failures: [],
+    summary: { files: 0, objects: 0, denied: 0, warnings: 0, skipped: { notFlux: 0, template: 0, encrypted: 0 } },
+  };
+  const { summary } = report;
+  for (const file of files) {
+    if (file.skipped) summary.skipped[file.skipped]++;
+    else await checkFile(file, tree, policy, report);
+  }
+  summary.denied = report.findings.filter(({ severity }) => severity === 'deny').length;
+  summary.warnings = report.findings.length - summary.denied;
+  return report;
+}
+
+// A commit hook names only the changed files, and these tell which of them are patches.
+function kustomizationsBeside(files: readonly SourceFile[]): SourceFile[] {
+  const given = new Set(files.map(({ path }) => resolve(path)));
+  const folders = new Set(files.filter(({ skipped }) => !skipped).map(({ path }) => dirname(resolve(path))));
+  return [...folders]
+    .flatMap((folder) => KUSTOMIZATION_FILES.map((name) => join(folder, name)))
+    .filter((path) => !given.has(path) && existsSync(path))
+    .map((path) => readSourceFile(readInput(path)));
+}

@@ -1,0 +1,22 @@
+import type { FileFinding, Report, Stamp } from '../report.js';
+import { repositoryPath } from './repository-path.js';
+import { describeSubject, describeSummary } from './text.js';
+
+/** GitHub Actions' workflow commands, which it shows as annotations on the lines. */
+export function formatGithub({ findings, stamps = [], summary }: Report): string {
+  const lines = [
+    ...findings.map((finding) =>
+      command(finding.severity === 'deny' ? 'error' : 'warning', finding, finding.rule, finding.message),
+    ),
+    ...stamps.map((stamp) => command('notice', stamp, 'stamp', JSON.stringify(stamp.value) ?? 'removed')),
+    describeSummary(summary),
+  ];
+  return `${lines.join('\n')}\n`;
+}
+
+function command(level: string, place: FileFinding | Stamp, title: string, message: string): string {
+  const file = repositoryPath(place.file).replace(/[%\r\n:,]/g, encodeURIComponent);
+  const text = [describeSubject(place), message].filter(Boolean).join(': ');
+  const properties = `file=${file},line=${place.line},col=${place.column},title=${title}`;
+  return `::${level} ${properties}::${text.replace(/[%\r\n]/g, encodeURIComponent)}`;
+}

@@ -1,0 +1,114 @@
+import { existsSync } from 'node:fs';
+import { basename, resolve, sep } from 'node:path';
+import { Lexer } from 'yaml';
+import { isKustomizeConfig, KUSTOMIZATION_FILES } from '../flux/kustomize-config.js';
+import { type FieldPath, type Json, listAt, stringAt } from '../syntax/json.js';
+import { type CommentMarker, commentMarkersOf, MARKER_WORD } from './comment-markers.js';
+import type { Input } from './inputs.js';
+import { parseDocuments, type SyntaxProblem } from './yaml-documents.js';
+import { valueOf } from './yaml-values.js';
+
+/** A document, or an item of a List. */
+export interface Manifest {
+  readonly value: Json;
+  /** Which of the file's documents holds it, and where. */
+  readonly document: number;
+  readonly root: FieldPath;
+  readonly markers: readonly CommentMarker[];
+  readonly repeatedKeys: readonly number[];
+}
+
+export type SkipReason = 'notFlux' | 'template' | 'encrypted';
+
+/** Keeps values and no syntax tree: few files have findings, and those are parsed again. */
+export interface SourceFile extends Input {
+  readonly manifests: readonly Manifest[];
+  readonly problem?: SyntaxProblem;
+  /** Set for a file that is not checked. Its ConfigMaps and Secrets still inform the rules. */
+  readonly skipped?: SkipReason;
+}
+
+// Parsing is nearly all of the work, so these decide first which files need it.
+const FLUX_VERSION = /\bapiVersion["']?\s*:\s*(?:[&!]\S+\s+)?["']?(?:[a-z]+\.toolkit|helm)\.fluxcd\.io\\?\//;
+const KUSTOMIZE_VERSION = /^apiVersion:\s*["']?kustomize\.config\.k8s\.io\//m;
+const VALUES_SOURCE = /\bkind["']?\s*:\s*["']?(?:ConfigMap|Secret)\b/;
+
+export function readSourceFile({ path, text }: Input): SourceFile {
+  const skip = (skipped: SkipReason): SourceFile => ({ path, text: '', manifests: [], skipped });
+  const mentionsFlux = FLUX_VERSION.test(text);
+  const hasMarkers = text.includes(MARKER_WORD);
+  const isKustomization = KUSTOMIZATION_FILES.includes(basename(path)) || KUSTOMIZE_VERSION.test(text);
+  if (!mentionsFlux && !hasMarkers && !isKustomization && !VALUES_SOURCE.test(text)) return skip('notFlux');
+  if (isChartTemplate(path, text)) return skip('template');
+
+  const { manifests, problem } = manifestsOf(text, hasMarkers);
+  if (problem) {
+    if (hasTemplateActions(text)) return skip('template');
+    return mentionsFlux ? { path, text, manifests: [], problem } : skip('notFlux');
+  }
+
+  const readable = manifests.filter(({ value }) => !isEncrypted(value));
+  const checked = readable.some(
+    (manifest) =>
+      isFluxObject(manifest.value) || isKustomizeConfig(path, manifest.value) || manifest.markers.length > 0,
+  );
+  if (checked) return { path, text, manifests };
+  return { ...skip(readable.length < manifests.length ? 'encrypted' : 'notFlux'), manifests };
+}
+
+export function isEncrypted(value: Json): boolean {
+  return stringAt(value, 'sops', 'mac') !== undefined;
+}
+
+function isFluxObject(value: Json): boolean {
+  return /^[a-z.]+\.fluxcd\.io\//.test(stringAt(value, 'apiVersion') ?? '');
+}
+
+function manifestsOf(text: string, hasMarkers: boolean): { manifests: Manifest[]; problem?: SyntaxProblem } {
+  const parsed = parseDocuments(text);
+  if (parsed.problem) return { manifests: [], problem: parsed.problem };
+
+  const manifests: Manifest[] = [];
+  for (const [index, document] of parsed.documents.entries()) {
+    const { value = null, problem, repeatedKeys } = valueOf(document);
+    if (problem) return { manifests: [], problem };
+    const markers = hasMarkers ? commentMarkersOf(document, text) : [];
+    manifests.push({ value, document: index, root: [], markers, repeatedKeys });
+    for (const item of itemsOf(value, [])) manifests.push({ ...item, document: index, markers: [], repeatedKeys: [] });
+  }
+  return { manifests };
+}
+
+/** The objects of a List, or of the bare array that `jq` and jsonnet print. */
+function* itemsOf(list: Json, root: FieldPath): Iterable<{ value: Json; root: FieldPath }> {
+  if (!Array.isArray(list) && !stringAt(list, 'kind')?.endsWith('List')) return;
+  const within = Array.isArray(list) ? [] : ['items'];
+  for (const [index, value] of listAt(list, ...within).entries()) {
+    if (stringAt(value, 'kind') === undefined) continue;
+    yield { value, root: [...root, ...within, index] };
+    yield* itemsOf(value, [...root, ...within, index]);
+  }
+}
+
+// Such a file may parse, with its actions inside quotes, and still not be what reaches the cluster.
+function isChartTemplate(path: string, text: string): boolean {
+  if (!text.includes('{{')) return false;
+  const steps = resolve(path).split(sep);
+  return steps.some(
+    (step, index) => step === 'templates' && existsSync([...steps.slice(0, index), 'Chart.yaml'].join(sep)),
+  );
+}
+
+// `{{` and `{%` count only outside strings, where a HelmRelease's values may well hold them.
+function hasTemplateActions(text: string): boolean {
+  if (!/\{[{%]/.test(text)) return false;
+  let previous = '';
+  for (const lexeme of new Lexer().lex(text)) {
+    // The lexer announces a scalar with this control character.
+    if (lexeme === '\x1f') continue;
+    if (previous === '{' && /^[{%]/.test(lexeme)) return true;
+    if (/^[^\s"'#][^\n]*\{\{[^\n]*$/.test(lexeme)) return true;
+    previous = lexeme;
+  }
+  return false;
+}

@@ -1,0 +1,93 @@
+import { basename, dirname, resolve } from 'node:path';
+import { isKustomizeConfig, KUSTOMIZATION_FILES } from '../flux/kustomize-config.js';
+import { namespaceOf } from '../flux/metadata.js';
+import { append, indexRelated } from '../review/related.js';
+import type { Related } from '../review/rule.js';
+import { type FieldPath, isObject, type Json, type JsonObject, listAt, stringAt, valueAt } from '../syntax/json.js';
+import { isEncrypted, type SourceFile } from './source-file.js';
+
+/** How the files of one run belong together, as far as their kustomizations tell. */
+export interface Tree {
+  readonly related: Related;
+  /** Whether a kustomization applies the file as a patch. */
+  isPatch(file: SourceFile): boolean;
+  /** Whether a patch file for an object of this kind and name sets the field. */
+  isPatchedAt(object: JsonObject, field: FieldPath): boolean;
+  /** Where kustomize puts the object; empty when that is unknown or differs by overlay. */
+  namespaceOf(object: JsonObject): string;
+}
+
+interface Kustomization {
+  readonly folder: string;
+  readonly namespace: string | undefined;
+}
+
+export function buildTree(files: readonly SourceFile[]): Tree {
+  const includers = new Map<string, Kustomization[]>();
+  const patchPaths = new Set<string>();
+  const pathOf = new Map<JsonObject, string>();
+
+  for (const file of files) {
+    const path = resolve(file.path);
+    for (const { value } of file.manifests) {
+      if (!isObject(value)) continue;
+      pathOf.set(isEncrypted(value) ? withoutCiphertext(value) : value, path);
+      if (!isKustomizeConfig(path, value) || !KUSTOMIZATION_FILES.includes(basename(path))) continue;
+      const folder = dirname(path);
+      const kustomization = { folder, namespace: stringAt(value, 'namespace') };
+      for (const name of namesIn(value, 'resources', 'bases')) append(includers, resolve(folder, name), kustomization);
+      for (const name of namesIn(value, 'patches', 'patchesStrategicMerge')) patchPaths.add(resolve(folder, name));
+    }
+  }
+
+  const inPatch = (object: JsonObject): boolean => patchPaths.has(pathOf.get(object) ?? '');
+  const includersOf = (object: JsonObject): Kustomization[] => includers.get(pathOf.get(object) ?? '') ?? [];
+  const patches = indexRelated([...pathOf.keys()].filter(inPatch));
+
+  // The outermost kustomization that sets a namespace has the last word.
+  const imposed = new Map<string, ReadonlySet<string | undefined>>();
+  function namespacesImposedOn(path: string): ReadonlySet<string | undefined> {
+    const known = imposed.get(path);
+    if (known) return known;
+    imposed.set(path, new Set([undefined]));
+    const found = includers
+      .get(path)
+      ?.flatMap(({ folder, namespace }) => [...namespacesImposedOn(folder)].map((outer) => outer ?? namespace));
+    if (found) imposed.set(path, new Set(found));
+    return namespacesImposedOn(path);
+  }
+
+  return {
+    related: indexRelated(pathOf.keys(), {
+      complete: false,
+      together(one, other) {
+        if (inPatch(one) || inPatch(other)) return false;
+        if (pathOf.get(one) === pathOf.get(other)) return true;
+        return includersOf(one).some((kustomization) => includersOf(other).includes(kustomization));
+      },
+    }),
+    isPatch: (file) => patchPaths.has(resolve(file.path)),
+    isPatchedAt: (object, field) =>
+      patches
+        .named(stringAt(object, 'kind') ?? '', stringAt(object, 'metadata', 'name') ?? '')
+        .some((patch) => valueAt(patch, ...field) !== undefined),
+    namespaceOf(object) {
+      const candidates = [...namespacesImposedOn(pathOf.get(object) ?? '')].map((name) => name ?? namespaceOf(object));
+      return new Set(candidates).size === 1 ? (candidates[0] ?? '') : '';
+    },
+  };
+}
+
+function namesIn(kustomization: JsonObject, ...lists: string[]): string[] {
+  return lists
+    .flatMap((list) => listAt(kustomization, list))
+    .map((entry) => (typeof entry === 'string' ? entry : stringAt(entry, 'path')))
+    .filter((name) => name !== undefined);
+}
+
+// SOPS leaves keys readable. Their values become a variable, which rules take as not yet known.
+function withoutCiphertext(object: JsonObject): JsonObject {
+  const unknown = (_key: string, value: Json): Json =>
+    typeof value === 'string' && value.startsWith('ENC[') ? '${ENCRYPTED}' : value;
+  return JSON.parse(JSON.stringify(object), unknown) as JsonObject;
+}

@@ -1,0 +1,54 @@
+import { readFileSync } from 'node:fs';
+import type { Command } from 'commander';
+import { loadPolicy } from '../policy/load.js';
+import type { Policy } from '../policy/policy.js';
+import type { Level } from '../review/finding.js';
+import type { Rule } from '../review/rule.js';
+import { builtInRules } from '../rules/index.js';
+import { nearest } from '../syntax/nearest.js';
+import { print } from './terminal.js';
+
+const RUNS_IN = { object: 'admission', related: 'background', data: 'check', manifest: 'check' };
+
+export function register(program: Command): void {
+  program
+    .command('rules')
+    .description('list the rules, or explain one')
+    .argument('[id]', 'the rule to explain')
+    .option('--policy <file>', "show this policy file's levels and custom rules")
+    .action(async (id: string | undefined, flags: { policy?: string }) => {
+      const policy = await loadPolicy(flags.policy);
+      print(id === undefined ? list(policy) : explain(id, policy));
+    });
+}
+
+function list(policy: Policy): string {
+  const rules = policy.rules.toSorted((one, other) => (one.id < other.id ? -1 : 1));
+  const width = Math.max(...rules.map(({ id }) => id.length));
+  const row = (id: string, level: string, runsIn: string, summary: string): string =>
+    `${id.padEnd(width)}  ${level.padEnd(5)}  ${runsIn.padEnd(10)}  ${summary}\n`;
+  const rows = rules.map((rule) => row(rule.id, levelOf(rule, policy), RUNS_IN[rule.needs ?? 'object'], rule.summary));
+  const footer = '\n`fluxgate check` runs them all. `fluxgate rules ID` explains one.\n';
+  return row('RULE', 'LEVEL', 'RUNS IN', 'FINDS') + rows.join('') + footer;
+}
+
+function explain(id: string, policy: Policy): string {
+  const rule = policy.rules.find((known) => known.id === id);
+  if (!rule) {
+    const meant = nearest(
+      id,
+      policy.rules.map((known) => known.id),
+    );
+    throw new Error(`there is no rule "${id}"; ${meant ? `did you mean "${meant}"?` : '`fluxgate rules` lists them'}`);
+  }
+  const page = builtInRules.includes(rule)
+    ? readFileSync(new URL(`../../docs/rules/${id}.md`, import.meta.url), 'utf8')
+    : `# ${id}\n\nA custom rule: ${rule.summary}\n`;
+  const kinds = rule.kinds.length > 0 ? ` Kinds: ${rule.kinds.join(', ')}.` : '';
+  return `${page}\nLevel: ${levelOf(rule, policy)}. Runs in: ${RUNS_IN[rule.needs ?? 'object']}.${kinds}\n`;
+}
+
+// The level where no namespace's override and no exemption applies.
+function levelOf(rule: Rule, policy: Policy): Level {
+  return policy.levelOf(rule, { kind: rule.kinds[0] ?? 'HelmRelease', namespace: '', name: '', object: {} });
+}

@@ -1,0 +1,69 @@
+import type { Fault } from '../../review/finding.js';
+import type { Rule } from '../../review/rule.js';
+import { type FieldPath, isObject, type Json, stringAt } from '../../syntax/json.js';
+import { nearest } from '../../syntax/nearest.js';
+import { type Fields, REMOVED_FIELDS, SPEC_FIELDS } from './known-fields.js';
+
+export const fieldUnknown: Rule = {
+  id: 'field-unknown',
+  summary: 'A field that the API server drops or rejects: removed, misplaced or mistyped',
+  severity: 'warn',
+  kinds: ['HelmRelease', 'HelmChart', 'GitRepository', 'Kustomization'],
+  needs: 'manifest',
+  *check({ kind, object }) {
+    const root: Fields = {
+      apiVersion: true,
+      kind: true,
+      metadata: true,
+      status: true,
+      spec: SPEC_FIELDS[kind] ?? true,
+    };
+    const version = stringAt(object, 'apiVersion')?.split('/')[1] ?? '';
+    const removed = new Map(Object.entries(REMOVED_FIELDS[kind] ?? {}));
+
+    function* faultsIn(value: Json | undefined, known: Fields, parent: FieldPath): Iterable<Fault> {
+      if (Array.isArray(value))
+        for (const [index, item] of value.entries()) yield* faultsIn(item, known, [...parent, index]);
+      if (!isObject(value)) return;
+      for (const [key, child] of Object.entries(value)) {
+        const field = [...parent, key];
+        const fields = Object.hasOwn(known, key) ? known[key] : undefined;
+        // kustomize's directives and variables start with $, and null is how a patch deletes a field.
+        if (fields === true || key.startsWith('$') || child === null) continue;
+        if (fields) {
+          yield* faultsIn(child, fields, field);
+          continue;
+        }
+        const names = field.filter((step) => typeof step === 'string');
+        const successor = removed.get(names.slice(1).join('.'));
+        if (successor === undefined)
+          yield { field, message: `not a field of ${kind}; ${adviceFor(names, known, root)}` };
+        else if (!/alpha|beta/.test(version))
+          yield { field, message: `${version} no longer has this field; ${successor}` };
+      }
+    }
+    yield* faultsIn(object, root, []);
+  },
+};
+
+function adviceFor(names: readonly string[], siblings: Fields, root: Fields): string {
+  const key = names.at(-1) ?? '';
+  const meant = nearest(key, Object.keys(siblings));
+  if (meant) return `write "${meant}"`;
+
+  // Wrong indentation moves a key up or down a level or two.
+  const parent = names.slice(0, -1);
+  const distanceTo = (home: readonly string[]): number => {
+    const shared = home.findIndex((step, position) => step !== parent[position]);
+    return home.length + parent.length - 2 * (shared < 0 ? home.length : shared);
+  };
+  const [home] = [...homesOf(key, root, [])]
+    .filter((candidate) => candidate.length > 0 && distanceTo(candidate) <= 2)
+    .sort((one, other) => distanceTo(one) - distanceTo(other));
+  return home ? `move it to ${home.join('.')}, or remove it` : 'remove it, unless a Flux newer than 2.8 has it';
+}
+
+function* homesOf(key: string, known: Fields, path: readonly string[]): Iterable<readonly string[]> {
+  if (Object.hasOwn(known, key)) yield path;
+  for (const [name, nested] of Object.entries(known)) if (nested !== true) yield* homesOf(key, nested, [...path, name]);
+}

@@ -1,0 +1,25 @@
+import { kindOf } from '../../flux/kinds.js';
+import { stringAt } from '../../syntax/json.js';
+import { fileRule } from './file-rule.js';
+
+export const fileDuplicateKey = fileRule({
+  id: 'file-duplicate-key',
+  summary: 'A key that one mapping of a Flux object has twice',
+  severity: 'deny',
+  *inspect(file, tree) {
+    for (const manifest of file.manifests) {
+      if (!stringAt(manifest.value, 'apiVersion')?.includes('.fluxcd.io/')) continue;
+      // Flux 1, and kustomize when it merges a patch, drop one of the values without an error.
+      const doubtful = kindOf(manifest.value) === 'Flux1HelmRelease' || tree.isPatch(file);
+      for (const offset of manifest.repeatedKeys) {
+        yield {
+          manifest,
+          offset,
+          field: [],
+          doubtful,
+          message: 'the mapping already has this key; keep one of the two',
+        };
+      }
+    }
+  },
+});

@@ -1,0 +1,96 @@
+import type { Kind } from '../../flux/kinds.js';
+
+/** The keys of a mapping, or of a list's entries. `true` is a value that is not looked into. */
+export interface Fields {
+  readonly [key: string]: Fields | true;
+}
+
+function fields(leaves: string, nested: Fields = {}): Fields {
+  return { ...Object.fromEntries(leaves.split(' ').map((key) => [key, true] as const)), ...nested };
+}
+
+const local = fields('name');
+const reference = fields('apiVersion kind name namespace');
+const metadata = fields('annotations labels');
+const target = fields('annotationSelector group kind labelSelector name namespace version');
+const patching = { patches: fields('patch', { target }), images: fields('digest name newName newTag') };
+const strategy = fields('name retryInterval');
+const ACTION = 'disableHooks disableWait disableWaitForJobs serverSideApply timeout';
+const RENDERING = 'crds disableOpenAPIValidation disableSchemaValidation disableTakeOwnership';
+const REMEDIATION = 'ignoreTestFailures remediateLastFailure retries';
+const CHART = 'chart ignoreMissingValuesFiles interval reconcileStrategy valuesFiles version';
+
+const applier = fields('interval serviceAccountName suspend targetNamespace timeout', {
+  commonMetadata: metadata,
+  dependsOn: fields('name namespace readyExpr'),
+  healthCheckExprs: fields('apiVersion current failed inProgress kind'),
+  kubeConfig: { configMapRef: local, secretRef: fields('key name') },
+});
+
+/** `spec` in the CRDs of Flux 2.8. A cluster test holds this against `flux install --export`. */
+export const SPEC_FIELDS: Partial<Record<Kind, Fields>> = {
+  GitRepository: fields(
+    'ignore interval provider recurseSubmodules serviceAccountName sparseCheckout suspend timeout url',
+    {
+      include: fields('fromPath toPath', { repository: local }),
+      proxySecretRef: local,
+      ref: fields('branch commit name semver tag'),
+      secretRef: local,
+      verify: fields('mode', { secretRef: local }),
+    },
+  ),
+  HelmChart: fields(`${CHART} suspend`, {
+    sourceRef: fields('apiVersion kind name'),
+    verify: fields('provider', { matchOIDCIdentity: fields('issuer subject'), secretRef: local }),
+  }),
+  Kustomization: fields(
+    'components deletionPolicy force ignoreMissingComponents namePrefix nameSuffix path prune retryInterval wait',
+    {
+      ...applier,
+      ...patching,
+      decryption: fields('provider serviceAccountName', { secretRef: local }),
+      healthChecks: reference,
+      postBuild: fields('substitute', { substituteFrom: fields('kind name optional') }),
+      sourceRef: reference,
+    },
+  ),
+  HelmRelease: fields('maxHistory persistentClient releaseName storageNamespace values', {
+    ...applier,
+    chart: {
+      metadata,
+      spec: fields(CHART, { sourceRef: reference, verify: fields('provider', { secretRef: local }) }),
+    },
+    chartRef: reference,
+    driftDetection: fields('mode', { ignore: fields('paths', { target }) }),
+    install: fields(`${ACTION} ${RENDERING} createNamespace replace skipCRDs`, {
+      remediation: fields(REMEDIATION),
+      strategy,
+    }),
+    postRenderers: { kustomize: patching },
+    rollback: fields(`${ACTION} cleanupOnFail force recreate`),
+    test: fields('enable ignoreFailures timeout', { filters: fields('exclude name') }),
+    uninstall: fields('deletionPropagation disableHooks disableWait keepHistory timeout'),
+    upgrade: fields(`${ACTION} ${RENDERING} cleanupOnFail force preserveValues`, {
+      remediation: fields(`${REMEDIATION} strategy`),
+      strategy,
+    }),
+    valuesFrom: fields('kind name optional targetPath valuesKey'),
+    waitStrategy: local,
+  }),
+};
+
+/** Fields that only the beta versions have, by path below `spec` without list positions, and what to do now. */
+export const REMOVED_FIELDS: Partial<Record<Kind, Readonly<Record<string, string>>>> = {
+  GitRepository: { accessFrom: 'remove it', gitImplementation: 'remove it' },
+  HelmChart: { accessFrom: 'remove it', valuesFile: 'list the file in valuesFiles' },
+  Kustomization: {
+    patchesJson6902: 'move its entries to patches',
+    patchesStrategicMerge: 'move its entries to patches',
+    validation: 'remove it',
+  },
+  HelmRelease: {
+    'chart.spec.valuesFile': 'list the file in valuesFiles',
+    'postRenderers.kustomize.patchesJson6902': 'move its entries to patches',
+    'postRenderers.kustomize.patchesStrategicMerge': 'move its entries to patches',
+  },
+};

@@ -1,0 +1,37 @@
+import { spawnSync } from 'node:child_process';
+import { describe, expect, test } from 'vitest';
+import { parse, parseAllDocuments } from 'yaml';
+import { REVIEWED } from '../../src/flux/kinds.js';
+import { SPEC_FIELDS } from '../../src/rules/files/known-fields.js';
+import { folderWith, releaseText } from '../support/check.js';
+import { program } from '../support/programs.js';
+import { NOBODY_PARSES, ONLY_GO_PARSES } from '../support/yaml-dialect.js';
+
+const run = (name, ...args) => spawnSync(program(name), args, { encoding: 'utf8', maxBuffer: 1e8 });
+const build = (files) =>
+  run('kustomize', 'build', folderWith({ 'kustomization.yaml': 'resources: [a.yaml]', ...files }));
+
+describe('kustomize', () => {
+  test.each(ONLY_GO_PARSES)('reads %j', (spec, values) => {
+    expect(parse(build({ 'a.yaml': releaseText(spec) }).stdout).spec.values).toEqual(values);
+  });
+
+  test.each([...NOBODY_PARSES, ['  interval: 1m\n']])('refuses %j', (spec) => {
+    expect(build({ 'a.yaml': releaseText(spec) }).status).toBe(1);
+  });
+});
+
+test("the known fields are those of Flux's CRDs", () => {
+  const fieldsOf = (schema) => {
+    if (schema.items) return fieldsOf(schema.items);
+    if (!schema.properties) return true;
+    return Object.fromEntries(Object.entries(schema.properties).map(([key, child]) => [key, fieldsOf(child)]));
+  };
+  const installed = parseAllDocuments(run('flux', 'install', '--export').stdout).map((document) => document.toJS());
+
+  for (const [kind, fields] of Object.entries(SPEC_FIELDS)) {
+    const { plural, group } = REVIEWED[kind];
+    const { versions } = installed.find(({ metadata }) => metadata.name === `${plural}.${group}`).spec;
+    expect(fields).toEqual(fieldsOf(versions.find(({ storage }) => storage).schema.openAPIV3Schema.properties.spec));
+  }
+});
