@@ -12,5 +12,5 @@ export function wantsColour(): boolean {
   const { FORCE_COLOR, NO_COLOR, TERM } = process.env;
   if (NO_COLOR) return false;
   if (FORCE_COLOR) return FORCE_COLOR !== '0';
-  return process.stdout.isTTY && TERM !== 'dumb';
+  return process.stdout.isTTY === true && TERM !== 'dumb';
 }
