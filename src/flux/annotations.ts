@@ -9,7 +9,14 @@ export const PATH_PREFIX = 'path.fluxgate.dev/';
 export const POLICY_PREFIX = 'policy.fluxgate.dev/';
 export const IMAGE_FALLBACK = 'fluxgate.dev/image-fallback';
 export const RESOLVE_MARKERS = 'fluxgate.dev/resolve-markers';
+/** On a HelmChart: any new value rebuilds it. */
+export const REBUILD = 'fluxgate.dev/rebuild';
 
 // Written by fluxgate. docs/annotations.md gives their formats, which later releases must keep reading.
 export const POST_RENDERERS_DIGEST = 'fluxgate.dev/post-renderers-digest';
 export const INCLUDE_DIGEST = 'fluxgate.dev/include-digest';
+export const POST_RENDERERS_SEEN = 'fluxgate.dev/post-renderers-seen';
+export const BUILT_FROM = 'fluxgate.dev/built-from';
+export const UPGRADE_OWED = 'fluxgate.dev/upgrade-owed';
+export const PINNED_VALUES = 'fluxgate.dev/pinned-values';
+export const IMAGES = 'fluxgate.dev/images';

@@ -20,3 +20,16 @@ export interface ReviewRequest {
   /** From the write's options; it is how fluxgate knows its own writes. */
   readonly fieldManager?: string;
 }
+
+/** The field manager of the reconciler's empty writes. Claiming it only brings the stamps up to date. */
+export const RECONCILER = 'fluxgate-reconciler';
+
+/**
+ * The same, from a reconciler that saw the chart's source publish two artifacts under its current revision. No
+ * object records that, and the replica that answers the review has no watch.
+ */
+export const RECONCILER_AFTER_REPUBLISH = 'fluxgate-reconciler-republished';
+
+export function isOwnWrite({ fieldManager }: ReviewRequest): boolean {
+  return fieldManager === RECONCILER || fieldManager === RECONCILER_AFTER_REPUBLISH;
+}

@@ -1,0 +1,9 @@
+import type { JsonObject } from '../syntax/json.js';
+
+export type ReadableKind = 'GitRepository' | 'HelmChart' | 'ImagePolicy' | 'ConfigMap' | 'Secret';
+
+/** The core's only window on other objects. In the write path it reads live. */
+export interface ClusterView {
+  /** Undefined when the object, or its whole kind, does not exist. Rejects when it cannot tell. */
+  get(kind: ReadableKind, namespace: string, name: string): Promise<JsonObject | undefined>;
+}

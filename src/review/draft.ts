@@ -1,0 +1,75 @@
+import { annotationField, annotationOf } from '../flux/metadata.js';
+import { type FieldPath, isObject, type Json, type JsonObject, valueAt } from '../syntax/json.js';
+
+export interface PatchOperation {
+  readonly op: 'add' | 'replace' | 'remove';
+  readonly path: string;
+  readonly value?: Json;
+}
+
+/**
+ * The object as the stamps leave it, and the JSON patch that gets it there. Only strings are set, one operation
+ * each, so nothing that the user wrote passes through JavaScript's numbers. The original is never changed.
+ */
+export class Draft {
+  readonly patch: PatchOperation[] = [];
+  // Containers that this draft has copied and may change in place.
+  private readonly copies = new Set<Json>();
+
+  constructor(public object: JsonObject) {}
+
+  /** Makes missing maps on the way. Does nothing where the object has another type there: the schema refuses it. */
+  set(field: FieldPath, value: string | undefined): void {
+    const current = valueAt(this.object, ...field);
+    if (current === value || !this.isReachable(field)) return;
+
+    let parent = (this.object = this.writable(this.object) as JsonObject) as Json;
+    field.slice(0, -1).forEach((step, depth) => {
+      const child = valueAt(parent, step) ?? undefined;
+      if (child === undefined) this.patch.push({ op: 'add', path: pointerTo(field.slice(0, depth + 1)), value: {} });
+      parent = put(parent, step, this.writable(child ?? {}));
+    });
+
+    const last = field.at(-1) ?? '';
+    if (value === undefined) {
+      delete (parent as JsonObject)[last];
+      this.patch.push({ op: 'remove', path: pointerTo(field) });
+    } else {
+      put(parent, last, value);
+      this.patch.push({ op: current === undefined ? 'add' : 'replace', path: pointerTo(field), value });
+    }
+  }
+
+  annotation(key: string): string | undefined {
+    return annotationOf(this.object, key);
+  }
+
+  annotate(key: string, value: string | undefined): void {
+    this.set(annotationField(key), value);
+  }
+
+  private isReachable(field: FieldPath): boolean {
+    return field.every((step, depth) => {
+      const container = valueAt(this.object, ...field.slice(0, depth));
+      if (typeof step === 'number') return Array.isArray(container) && step < container.length;
+      return container === undefined || container === null || isObject(container);
+    });
+  }
+
+  private writable(container: Json): Json {
+    if (this.copies.has(container)) return container;
+    const copy = Array.isArray(container) ? [...container] : { ...(container as JsonObject) };
+    this.copies.add(copy);
+    return copy;
+  }
+}
+
+// Plain assignment would not store a key named `__proto__`.
+function put(container: Json, step: string | number, value: Json): Json {
+  Object.defineProperty(container, step, { value, enumerable: true, writable: true, configurable: true });
+  return value;
+}
+
+function pointerTo(field: FieldPath): string {
+  return field.map((step) => `/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
+}

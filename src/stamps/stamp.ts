@@ -1,0 +1,53 @@
+import type { Kind } from '../flux/kinds.js';
+import { annotationOf, isSuspended } from '../flux/metadata.js';
+import type { Policy, StampName } from '../policy/policy.js';
+import type { ClusterView } from '../review/cluster-view.js';
+import type { Draft } from '../review/draft.js';
+import type { Fault, Severity } from '../review/finding.js';
+import type { ReviewRequest } from '../review/request.js';
+import { isObject, type JsonObject } from '../syntax/json.js';
+
+export interface StampContext {
+  readonly request: ReviewRequest;
+  readonly policy: Policy;
+  /** Absent when there is no cluster, or no reconciler to follow up. */
+  readonly cluster: ClusterView | undefined;
+  /** Holds the work of the stamps that ran before. */
+  readonly draft: Draft;
+  /** Objects that must exist before the write is let through. */
+  readonly snapshots: JsonObject[];
+  /** A denial also discards all that this stamp did. */
+  readonly report: (severity: Severity, fault: Fault) => void;
+}
+
+export interface Stamp {
+  /** The rule id on its findings. */
+  readonly id: string;
+  readonly kinds: readonly Kind[];
+  /** Skipped when the operator has switched all of these off. An opt-in has none: it must still answer. */
+  readonly switches?: readonly StampName[];
+  /** Whether the user asked for it. Then a failure refuses the write, which would otherwise undo the stamp. */
+  optedIn?(object: JsonObject): boolean;
+  apply(context: StampContext): void | Promise<void>;
+}
+
+/** Reads one of fluxgate's JSON annotations. A damaged one counts as absent. */
+export function stateOf(object: unknown, annotation: string): JsonObject | undefined {
+  const text = annotationOf(object, annotation);
+  if (text === undefined) return undefined;
+  try {
+    const state: unknown = JSON.parse(text);
+    return isObject(state) ? state : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Puts back what the old object had, whatever the write dropped or forged. On creation that is nothing. */
+export function carryOver({ draft, request }: StampContext, ...annotations: string[]): void {
+  for (const key of annotations) draft.annotate(key, annotationOf(request.oldObject, key));
+}
+
+export function isResuming({ object, oldObject }: ReviewRequest): boolean {
+  return isSuspended(oldObject) && !isSuspended(object);
+}

@@ -1,0 +1,94 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import type { Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Logger, pino } from 'pino';
+import type { ClusterOptions, ClusterSide } from '../cluster/cluster-side.js';
+import { createHealthServer } from '../observe/health.js';
+import { Metrics } from '../observe/metrics.js';
+import { type PolicyWatch, watchPolicy } from '../policy/watch.js';
+import { certDirSource } from '../tls/cert-dir.js';
+import { ServingCertificate } from '../tls/serving-certificate.js';
+import { Reviewer } from './reviewer.js';
+import { createWebhookServer } from './server.js';
+
+export interface ServeOptions extends ClusterOptions {
+  readonly host?: string;
+  readonly port: number;
+  readonly healthPort: number;
+  readonly certDir: string;
+  readonly policy?: string;
+  readonly shutdownDelay: number;
+  readonly logLevel: string;
+}
+
+const POD_TOKEN = '/var/run/secrets/kubernetes.io/serviceaccount/token';
+// Longer than a review may take.
+const CLOSE_TIMEOUT_MS = 5000;
+
+/** Resolves once a signal has shut it down. */
+export async function serve(options: ServeOptions): Promise<void> {
+  const log = pino({ level: options.logLevel });
+  const metrics = new Metrics();
+  metrics.collectProcessMetrics();
+  const policy = await followPolicy(options.policy, log, metrics);
+
+  const inPod = process.env.KUBERNETES_SERVICE_HOST !== undefined && existsSync(POD_TOKEN);
+  let cluster: ClusterSide | undefined;
+  if (inPod || options.kubeconfig !== undefined) {
+    const { connect } = await import('../cluster/cluster-side.js');
+    cluster = connect(options, () => policy.current(), log, metrics);
+  } else {
+    if (options.caSecret) throw new Error('--ca-secret needs a cluster; give --kubeconfig');
+    log.warn('no cluster (give --kubeconfig): includes, pinned values, image policies, follow-ups and Events are off');
+  }
+
+  const reviewer = new Reviewer({ policy: () => policy.current(), cluster: cluster?.view, log, metrics });
+  const webhook = createWebhookServer(reviewer, log);
+  const source = cluster?.certificates ?? (await certDirSource(options.certDir));
+  const certificate = new ServingCertificate(source, (pair) => webhook.server.setSecureContext(pair), log, metrics);
+  await certificate.firstAttempt;
+
+  // Neither probe asks the API server: its outage must not take the webhook out of service.
+  let stopping = false;
+  const health = createHealthServer(
+    {
+      healthz: () => (webhook.server.listening || stopping ? undefined : 'the webhook is not listening'),
+      readyz: () => (stopping ? 'shutting down' : certificate.problem()),
+    },
+    metrics.registry,
+  );
+  const signal = new Promise<string>((resolve) => ['SIGTERM', 'SIGINT'].forEach((name) => process.once(name, resolve)));
+  const host = options.host ?? (inPod ? undefined : '127.0.0.1');
+  const port = await listen(webhook.server, host, options.port);
+  const healthPort = await listen(health, host, options.healthPort);
+  log.info({ host, port, healthPort }, 'listening');
+  cluster?.start();
+
+  // Endpoints take a moment to drop a pod. Ctrl-C has nothing to wait for.
+  const delay = (await signal) === 'SIGTERM' ? options.shutdownDelay : 0;
+  log.info({ delayMs: delay }, 'shutting down');
+  stopping = true;
+  webhook.drain();
+  await Promise.all([sleep(delay), cluster?.stop()]);
+  await Promise.race([once(webhook.server.close(), 'close'), sleep(CLOSE_TIMEOUT_MS)]);
+}
+
+function followPolicy(file: string | undefined, log: Logger, metrics: Metrics): Promise<PolicyWatch> {
+  return watchPolicy(file, {
+    onReload() {
+      metrics.policyReloads.inc({ result: 'loaded' });
+      log.info('reloaded the policy');
+    },
+    onError(error) {
+      metrics.policyReloads.inc({ result: 'refused' });
+      log.error({ reason: error.message }, 'the policy file is wrong; the last good one stays in force');
+    },
+  });
+}
+
+async function listen(server: Server, host: string | undefined, port: number): Promise<number> {
+  await once(server.listen(port, host), 'listening');
+  return (server.address() as AddressInfo).port;
+}
