@@ -1,0 +1,118 @@
+import type { Cursor } from './cursor.js';
+import type { YamlNode } from './nodes.js';
+import { MAX_DEPTH, ReadError, tooDeep } from './read-error.js';
+
+/** An anchor, a tag or both, written before a node. */
+export interface Properties {
+  readonly anchor?: Anchor;
+  readonly tag?: string;
+}
+
+interface Anchor {
+  readonly sizeBefore: number;
+  readonly depth: number;
+  /** Absent until the anchored node is complete. */
+  named?: { readonly node: YamlNode; readonly size: number; readonly height: number };
+}
+
+// kustomize copies a node at each alias, at some hundreds of bytes a copy and with no limit of its own.
+const FATAL_ALIASED_NODES = 1_000_000;
+
+const NAME = /[&*][\w-]+(?=[ \t\n?:,\]}%@`]|$)/y;
+const TAG = /![\w;/?:@&=+$,.!~*'()[\]-]*(?=[ \t\n]|$)/y;
+const UNREAD_TAG = /!(?:<|\S{0,200}%|!(?:null|merge|binary|timestamp)\b|(?=[ \t\n]|$))/y;
+
+/** Keeps a document's anchors, and measures what it would grow to with every alias expanded. */
+export class Anchors {
+  /** Nodes that aliases add. */
+  aliasedNodes = 0;
+  private size = 0;
+  private depth = 0;
+  private deepest = 0;
+  private byName: Map<string, Anchor> | undefined;
+
+  constructor(private readonly cursor: Cursor) {}
+
+  enterCollection(): void {
+    this.depth += 1;
+    this.reach(this.depth);
+  }
+
+  leaveCollection(entries: number): void {
+    this.depth -= 1;
+    this.size += entries;
+  }
+
+  /** Reads the anchor or tag at the cursor, and adds it to those before it. */
+  readProperty(before: Properties | undefined): Properties {
+    const { cursor } = this;
+    cursor.entryAllowed = false;
+    return this.join(before, cursor.char === '&' ? { anchor: this.readAnchor() } : { tag: this.readTag() });
+  }
+
+  join(one: Properties | undefined, other: Properties): Properties {
+    if ((one?.anchor && other.anchor) || (one?.tag && other.tag)) {
+      this.cursor.fail('a value has two anchors or two tags; remove one, or quote the value');
+    }
+    return { ...one, ...other };
+  }
+
+  attach(properties: Properties | undefined, node: YamlNode): YamlNode {
+    if (!properties) return node;
+    const { anchor, tag } = properties;
+    if (tag && node.type === 'scalar') node.tag = tag;
+    if (anchor) anchor.named = { node, size: this.size - anchor.sizeBefore + 1, height: this.deepest - anchor.depth };
+    return node;
+  }
+
+  readAlias(): YamlNode {
+    const { cursor } = this;
+    const start = cursor.offset;
+    const anchor = this.byName?.get(cursor.take(NAME)?.slice(1) ?? '');
+    if (!anchor) {
+      return cursor.fail(
+        '* starts an alias, and this document has no such anchor; quote the value if it is text',
+        start,
+      );
+    }
+    if (!anchor.named) throw new ReadError('this alias is inside the value that it names; remove it', start, 'aliases');
+
+    const { node, size, height } = anchor.named;
+    this.size += size;
+    this.aliasedNodes += size;
+    if (this.aliasedNodes > FATAL_ALIASED_NODES) {
+      throw new ReadError('aliases expand to over a million values; write the patch without them', start, 'aliases');
+    }
+    this.reach(this.depth + height);
+    cursor.entryAllowed = false;
+    return node;
+  }
+
+  private reach(depth: number): void {
+    if (depth > MAX_DEPTH) throw tooDeep(this.cursor.offset);
+    if (depth > this.deepest) this.deepest = depth;
+  }
+
+  private readAnchor(): Anchor {
+    const name =
+      this.cursor.take(NAME) ??
+      this.cursor.fail(
+        '& starts an anchor, whose name may hold only letters, digits, _ and -; rename it, or quote the value',
+      );
+    const anchor = { sizeBefore: this.size, depth: this.depth };
+    (this.byName ??= new Map()).set(name.slice(1), anchor);
+    return anchor;
+  }
+
+  private readTag(): string {
+    const { cursor } = this;
+    const start = cursor.offset;
+    if (cursor.take(UNREAD_TAG) !== undefined) cursor.giveUp();
+    const tag = cursor.take(TAG);
+    // A handle such as !e! needs a %TAG directive.
+    if (tag === undefined || tag === '!!' || /^![\w-]+!/.test(tag)) {
+      return cursor.fail('! starts a tag, and this one is malformed; quote the value if it is text', start);
+    }
+    return tag;
+  }
+}

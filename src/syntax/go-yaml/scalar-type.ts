@@ -1,0 +1,50 @@
+import type { GoYamlVersion } from './cursor.js';
+import type { Scalar, YamlNode } from './nodes.js';
+
+/** `infinite` stands for `.inf` and `.nan`, which JSON cannot hold. */
+export type ScalarType = 'null' | 'bool' | 'int' | 'float' | 'infinite' | 'string';
+
+const NULL = /^(?:|~|null|Null|NULL)$/;
+const BOOL = /^(?:true|True|TRUE|false|False|FALSE)$/;
+const YAML_1_1_BOOL = /^(?:y|Y|yes|Yes|YES|on|On|ON|n|N|no|No|NO|off|Off|OFF)$/;
+const INFINITE = /^(?:[+-]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))$/;
+const INT = /^[+-]?(?:\d+|0[xX][\da-fA-F]+|0[oO][+-]?[0-7]+|0[bB][+-]?[01]+)$/;
+const FLOAT = /^[+-]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][+-]?\d+)?$/;
+const MAY_NOT_BE_STRING = /^(?:$|[\d+.~-]|[nNtTfFyYoO].{0,4}$)/;
+
+/** What the text means when it stands without quotes. */
+export function plainType(text: string, version: GoYamlVersion): ScalarType {
+  if (!MAY_NOT_BE_STRING.test(text)) return 'string';
+  if (NULL.test(text)) return 'null';
+  if (BOOL.test(text) || (version === 2 && YAML_1_1_BOOL.test(text))) return 'bool';
+  if (INFINITE.test(text)) return 'infinite';
+  const digits = text.replaceAll('_', '');
+  if (INT.test(digits)) return 'int';
+  return FLOAT.test(digits) ? 'float' : 'string';
+}
+
+const TYPES_OF_TAG = new Map<string | undefined, readonly ScalarType[]>([
+  ['!!bool', ['bool']],
+  ['!!int', ['int']],
+  ['!!float', ['int', 'float', 'infinite']],
+]);
+
+export function scalarType(node: Scalar, version: GoYamlVersion): ScalarType {
+  const resolves = node.tag === undefined ? node.style === 'plain' : TYPES_OF_TAG.has(node.tag);
+  return resolves ? plainType(node.value, version) : 'string';
+}
+
+/** As in `!!int abc`. */
+export function contradictsTag(node: Scalar): boolean {
+  return node.tag !== undefined && TYPES_OF_TAG.get(node.tag)?.includes(plainType(node.value, 2)) === false;
+}
+
+export function isNull(node: YamlNode): boolean {
+  return node.type === 'scalar' && node.style === 'plain' && node.tag === undefined && NULL.test(node.value);
+}
+
+/** Null, `[]` or `{}`. */
+export function isNullOrEmpty(node: YamlNode): boolean {
+  if (node.type === 'scalar') return isNull(node);
+  return (node.type === 'list' ? node.items : node.pairs).length === 0;
+}
