@@ -8,6 +8,7 @@ import {
   matchJsonPath,
   parseJsonPath,
 } from '../syntax/jsonpath.js';
+import { keysOf } from '../syntax/keys.js';
 import { parsePolicyReference, type PolicyReference } from '../syntax/markers.js';
 import { PATH_PREFIX, POLICY_PREFIX } from './annotations.js';
 
@@ -41,21 +42,19 @@ const MAX_ALIASES = 200;
 export function imageMappingsOf(object: unknown): ImageMapping[] {
   const annotations = objectAt(object, 'metadata', 'annotations') ?? {};
   const aliases = new Set<string>();
-  for (const key of Object.keys(annotations)) {
+  for (const key of keysOf(annotations)) {
     if (key.startsWith(PATH_PREFIX)) aliases.add(key.slice(PATH_PREFIX.length));
     else if (key.startsWith(POLICY_PREFIX)) aliases.add(key.slice(POLICY_PREFIX.length));
+    if (aliases.size > MAX_ALIASES) break;
   }
-  return [...aliases]
-    .sort()
-    .slice(0, MAX_ALIASES + 1)
-    .map((alias, position) => ({
-      alias,
-      path:
-        position === MAX_ALIASES
-          ? { error: `an object may have at most ${MAX_ALIASES} aliases; cover several fields with [*]` }
-          : read(annotations[PATH_PREFIX + alias], parseImagePath),
-      policy: read(annotations[POLICY_PREFIX + alias], parsePolicyReference),
-    }));
+  return [...aliases].sort().map((alias, position) => ({
+    alias,
+    path:
+      position === MAX_ALIASES
+        ? { error: `an object may have at most ${MAX_ALIASES} aliases; cover several fields with [*]` }
+        : read(annotations[PATH_PREFIX + alias], parseImagePath),
+    policy: read(annotations[POLICY_PREFIX + alias], parsePolicyReference),
+  }));
 }
 
 export function isUsable(mapping: ImageMapping): mapping is UsableMapping {

@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import type * as Library from 'jsonpath-plus';
 import { type FieldPath, type Json, isObject, valueAt } from './json.js';
 import type { JsonPath, JsonPathStep } from './jsonpath-grammar.js';
+import { keysOf } from './keys.js';
 
 export { type JsonPath, type JsonPathError, type JsonPathStep, parseJsonPath } from './jsonpath-grammar.js';
 
@@ -54,7 +55,7 @@ function selectKeys(step: JsonPathStep, parent: Json | undefined, budget: VisitB
   spend(budget, 1);
   if (typeof parent !== 'object' || parent === null) return [];
   const everyKey = (): (string | number)[] => {
-    spend(budget, Array.isArray(parent) ? parent.length : Object.keys(parent).length);
+    spend(budget, Array.isArray(parent) ? parent.length : keysOf(parent).length);
     return walk('$[*]', parent);
   };
 

@@ -1,0 +1,22 @@
+import { chartSpecOf, valuesFilesOf } from '../../flux/chart-spec.js';
+import { isFragment } from '../../flux/unfinished.js';
+import type { Rule } from '../../review/rule.js';
+import { valueAt } from '../../syntax/json.js';
+
+export const chartValuesStale: Rule = {
+  id: 'chart-values-stale',
+  summary: 'Edits to valuesFiles in Git are ignored until the chart gets a new version',
+  severity: 'warn',
+  kinds: ['HelmRelease', 'HelmChart'],
+  *check(subject) {
+    const spec = chartSpecOf(subject);
+    const field = [...spec.field, 'reconcileStrategy'];
+    if (spec.source !== 'files' || (valueAt(subject.object, ...field) ?? 'ChartVersion') !== 'ChartVersion') return;
+    if (valuesFilesOf(subject, spec).length === 0 || isFragment(subject)) return;
+    yield {
+      field,
+      message:
+        'an edit to valuesFiles is ignored until Chart.yaml has a new version; write reconcileStrategy: Revision',
+    };
+  },
+};

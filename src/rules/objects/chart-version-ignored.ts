@@ -1,0 +1,17 @@
+import { chartSpecOf } from '../../flux/chart-spec.js';
+import type { Rule } from '../../review/rule.js';
+
+export const chartVersionIgnored: Rule = {
+  id: 'chart-version-ignored',
+  summary: 'A chart version is set for a source that has no versions',
+  severity: 'warn',
+  kinds: ['HelmRelease', 'HelmChart'],
+  *check(subject) {
+    const { field, source, version } = chartSpecOf(subject);
+    if (source !== 'files' || !version) return;
+    yield {
+      field: [...field, 'version'],
+      message: 'Flux ignores the version of a chart from Git or a Bucket; remove it, and pin the source instead',
+    };
+  },
+};

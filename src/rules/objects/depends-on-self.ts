@@ -1,0 +1,16 @@
+import { dependenciesOf, isOn } from '../../flux/dependencies.js';
+import type { Rule } from '../../review/rule.js';
+
+export const dependsOnSelf: Rule = {
+  id: 'depends-on-self',
+  summary: 'A HelmRelease or Kustomization depends on itself',
+  severity: 'deny',
+  kinds: ['HelmRelease', 'Kustomization'],
+  *check(subject) {
+    for (const dependency of dependenciesOf(subject)) {
+      if (!dependency.needsReady || !isOn(subject.object, dependency)) continue;
+      const message = `the ${subject.kind} waits for itself and never becomes ready; name another, or remove the entry`;
+      yield { field: dependency.field, message };
+    }
+  },
+};

@@ -1,0 +1,21 @@
+import { refFieldsOf } from '../../flux/git-ref.js';
+import { settledStringAt } from '../../flux/unfinished.js';
+import type { Rule } from '../../review/rule.js';
+
+export const gitRefIgnored: Rule = {
+  id: 'git-ref-ignored',
+  summary: "A field of a GitRepository's ref is ignored because another takes precedence",
+  severity: 'warn',
+  kinds: ['GitRepository'],
+  *check(subject) {
+    // A variable may turn out empty, which is how one manifest serves both a tag and a branch.
+    const [winner, ...others] = refFieldsOf(subject.object).filter((name) =>
+      settledStringAt(subject, 'spec', 'ref', name),
+    );
+    for (const name of others) {
+      // These two say where to fetch the commit from.
+      if (winner === 'commit' && (name === 'branch' || name === 'name')) continue;
+      yield { field: ['spec', 'ref', name], message: `ref.${winner} wins, so this is ignored; keep only one of them` };
+    }
+  },
+};

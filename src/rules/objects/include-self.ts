@@ -1,0 +1,14 @@
+import { dependenciesOf, isOn } from '../../flux/dependencies.js';
+import type { Rule } from '../../review/rule.js';
+
+export const includeSelf: Rule = {
+  id: 'include-self',
+  summary: 'A GitRepository includes itself',
+  severity: 'deny',
+  kinds: ['GitRepository'],
+  *check(subject) {
+    for (const { field } of dependenciesOf(subject).filter((include) => isOn(subject.object, include))) {
+      yield { field, message: 'the repository waits for its own artifact; name another GitRepository' };
+    }
+  },
+};

@@ -1,0 +1,61 @@
+import { entryFields } from '../../flux/entries.js';
+import { settledStringAt } from '../../flux/unfinished.js';
+import type { Fault } from '../../review/finding.js';
+import type { Rule } from '../../review/rule.js';
+
+export const driftIgnorePath: Rule = {
+  id: 'drift-ignore-path',
+  summary: 'A path that drift detection should ignore is not a JSON pointer',
+  severity: 'deny',
+  kinds: ['HelmRelease'],
+  *check(subject) {
+    for (const entry of entryFields(subject.object, 'spec', 'driftDetection', 'ignore')) {
+      for (const field of entryFields(subject.object, ...entry, 'paths')) {
+        // The empty pointer is the whole object.
+        const pointer = settledStringAt(subject, ...field);
+        const problem = pointer && problemWith(pointer);
+        if (problem) yield { field, evidence: pointer, ...problem };
+      }
+    }
+  },
+};
+
+function problemWith(pointer: string): Pick<Fault, 'message' | 'doubtful'> | undefined {
+  if (!pointer.startsWith('/')) {
+    const message = `at character 1: a JSON pointer starts with "/"; write ${JSON.stringify(asPointer(pointer))}`;
+    // Flux skips whatever precedes the first slash, so `./spec/replicas` happens to work.
+    return { message, doubtful: /^[.#$]\//.test(pointer) };
+  }
+  const tilde = pointer.search(/~(?![01])/);
+  if (tilde !== -1)
+    return { message: `at character ${tilde + 1}: "~" starts an escape; write "~1" for "/", "~0" for "~"` };
+  const message = surpriseIn(pointer);
+  return message ? { message, doubtful: true } : undefined;
+}
+
+function surpriseIn(pointer: string): string | undefined {
+  if (pointer === '/') return '"/" names a key that is empty; write "" to ignore the whole object';
+  if (pointer.endsWith('/')) return 'the last slash names a key that is empty; remove it';
+  if (pointer.includes('*')) return 'a JSON pointer has no wildcards; list each path, or ignore their parent';
+  if (/^\/[^/]*\.|\[\d+\]/.test(pointer)) {
+    return `a JSON pointer has a slash before each key and index; write ${JSON.stringify(asPointer(pointer))}`;
+  }
+  const [, map, key] = /^(.*?\/metadata\/(?:annotations|labels)\/)([^/]+\/.+)$/s.exec(pointer) ?? [];
+  if (key) return `the slash in the key must be escaped; write ${JSON.stringify(map + key.replaceAll('/', '~1'))}`;
+  return undefined;
+}
+
+/** The pointer that a dotted path or a JSONPath most likely stands for. */
+function asPointer(path: string): string {
+  // Too long to quote, so an example will do.
+  if (path.length > 200) return '/spec/replicas';
+  const keys: string[] = [];
+  for (const [token, quoted] of path.replace(/^[\s{$#]+/, '').matchAll(/\[['"]([^'"[]*)['"]\]|[^./[\]{}\s]+|\./g)) {
+    const [parent, map, key] = keys.slice(-3);
+    // A label's or annotation's key keeps its dots and its slash.
+    const inKey = parent === 'metadata' && (map === 'annotations' || map === 'labels') && key !== undefined;
+    if (inKey) keys[keys.length - 1] += token === '.' || key.endsWith('.') ? token : `~1${token}`;
+    else if (token !== '.') keys.push(quoted?.replaceAll('~', '~0').replaceAll('/', '~1') ?? token);
+  }
+  return `/${keys.join('/')}`;
+}

@@ -1,0 +1,39 @@
+import { PATH_PREFIX } from '../../flux/annotations.js';
+import { annotationField } from '../../flux/metadata.js';
+import { isChartVersionPath, mappedFieldsOf } from '../../flux/path-annotations.js';
+import { isFragment, mayBeSubstituted } from '../../flux/unfinished.js';
+import type { Rule } from '../../review/rule.js';
+import { listAt, stringAt } from '../../syntax/json.js';
+import type { JsonPath } from '../../syntax/jsonpath.js';
+
+export const pathNoMatch: Rule = {
+  id: 'path-no-match',
+  summary: 'A path annotation selects no existing field',
+  severity: 'warn',
+  kinds: ['HelmRelease'],
+  *check(subject) {
+    if (isFragment(subject)) return;
+    for (const { alias, path, matches } of mappedFieldsOf(subject.object)) {
+      if ('error' in matches || mayBeSubstituted(subject, path.text)) continue;
+      const field = annotationField(PATH_PREFIX + alias);
+      if (matches.length === 0) {
+        yield { field, message: `the path matches nothing; ${adviceOn(path, subject.object)}` };
+      } else if (!isChartVersionPath(path) && matches.every(({ value }) => value === undefined)) {
+        const message = 'the last key matches nothing and will be created; correct it, or give it a first value';
+        yield { field, message };
+      }
+    }
+  },
+};
+
+function adviceOn(path: JsonPath, object: unknown): string {
+  if (isChartVersionPath(path) && stringAt(object, 'spec', 'chartRef', 'name')) {
+    return 'with chartRef, set the version on the object that it names';
+  }
+  if (path.steps.some((step) => step.type === 'name' && /^\d+$/.test(step.name))) {
+    return 'write a list position in brackets, as in [0]';
+  }
+  return listAt(object, 'spec', 'valuesFrom').length > 0
+    ? "valuesFrom is not searched, so put the field's parents in spec.values"
+    : "correct it, or put the field's parents in spec.values";
+}

@@ -1,0 +1,44 @@
+import { PATH_PREFIX } from '../../flux/annotations.js';
+import { annotationField } from '../../flux/metadata.js';
+import { mappedFieldsOf } from '../../flux/path-annotations.js';
+import type { Rule } from '../../review/rule.js';
+import type { FieldPath } from '../../syntax/json.js';
+import { abridgeField } from '../../syntax/keys.js';
+
+/** A tree of the fields taken so far. Keys may be long, so they are never joined. */
+interface Claim {
+  alias?: string;
+  readonly below: Map<string | number, Claim>;
+}
+
+export const pathOverlap: Rule = {
+  id: 'path-overlap',
+  summary: 'Two path annotations select the same field',
+  severity: 'deny',
+  kinds: ['HelmRelease'],
+  *check({ object }) {
+    const claims: Claim = { below: new Map() };
+    for (const { alias, matches } of mappedFieldsOf(object)) {
+      if ('error' in matches) continue;
+      const rivals = new Set<string>();
+      for (const { field } of matches) {
+        const owner = (claimAt(claims, field).alias ??= alias);
+        if (owner === alias || rivals.has(owner)) continue;
+        rivals.add(owner);
+        yield {
+          field: annotationField(PATH_PREFIX + alias),
+          message: `${PATH_PREFIX}${owner} also sets ${abridgeField(field)}; narrow or remove one of the two`,
+          evidence: owner,
+        };
+      }
+    }
+  },
+};
+
+function claimAt(root: Claim, field: FieldPath): Claim {
+  return field.reduce((parent, step) => {
+    const claim: Claim = parent.below.get(step) ?? { below: new Map() };
+    parent.below.set(step, claim);
+    return claim;
+  }, root);
+}

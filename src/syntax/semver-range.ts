@@ -1,0 +1,54 @@
+export interface Comparison {
+  readonly operator: string;
+  /** One to three of digits, `x`, `X` or `*`. */
+  readonly parts: readonly string[];
+  readonly prerelease: string | undefined;
+}
+
+export interface SemverRange {
+  /** Of all alternatives together. */
+  readonly comparisons: readonly Comparison[];
+}
+
+const PART = String.raw`[\dxX*|]+`;
+const LABEL = String.raw`[\dA-Za-z-]+(?:\.[\dA-Za-z-]+)*`;
+const COMPARISON = new RegExp(
+  String.raw`\s*(!=|>=|=>|<=|=<|~>|[=<>~^])?\s*v?(${PART}(?:\.${PART}){0,2})(?:-(${LABEL}))?(?:\+${LABEL})?`,
+  'y',
+);
+const SEPARATOR = /\s*,\s*|\s+-\s+(?=[v\dxX*])|\s+/y;
+
+export function isWildcard(part: string): boolean {
+  return part === 'x' || part === 'X' || part === '*';
+}
+
+/**
+ * Reads a range as Masterminds/semver does, which differs from npm's grammar. Undefined when it does not compile.
+ * The release in Flux 1 is `lenient`: it needs nothing between comparisons, and lets a comma trail.
+ */
+export function parseSemverRange(text: string, { lenient = false } = {}): SemverRange | undefined {
+  const comparisons: Comparison[] = [];
+  for (const alternative of text.split('||').map((part) => part.trim())) {
+    let at = 0;
+    do {
+      COMPARISON.lastIndex = at;
+      const [read, operator = '', version = '', prerelease] = COMPARISON.exec(alternative) ?? [];
+      const comparison = { operator, parts: version.split('.'), prerelease };
+      if (!read || !hasValidNumbers(comparison)) return undefined;
+      comparisons.push(comparison);
+
+      SEPARATOR.lastIndex = at += read.length;
+      const separator = SEPARATOR.exec(alternative)?.[0] ?? '';
+      at += separator.length;
+      if (!lenient && (separator === '') !== (at === alternative.length)) return undefined;
+    } while (at < alternative.length);
+  }
+  return { comparisons };
+}
+
+// Whatever follows a wildcard is not read.
+function hasValidNumbers({ parts, prerelease = '' }: Comparison): boolean {
+  const wildcard = parts.findIndex(isWildcard);
+  const numbers = wildcard === -1 ? parts : parts.slice(0, wildcard);
+  return numbers.every((part) => /^\d+$/.test(part)) && !prerelease.split('.').some((part) => /^0\d+$/.test(part));
+}

@@ -1,0 +1,31 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { parseAllDocuments } from 'yaml';
+import { kindOf } from '../../../src/flux/kinds.js';
+import { defaultPolicy } from '../../../src/policy/policy.js';
+import { indexRelated } from '../../../src/review/related.js';
+import { validate } from '../../../src/review/validate.js';
+
+const WRONG = [null, 0, true, '', 'a\nb', [], [null], {}, { toString: 1, name: [] }];
+
+/** Every copy of the value with one field replaced. */
+function* damaged(value) {
+  yield* WRONG;
+  if (typeof value !== 'object' || value === null) return;
+  for (const [key, child] of Object.entries(value)) {
+    for (const wrong of damaged(child))
+      yield Array.isArray(value) ? value.with(key, wrong) : { ...value, [key]: wrong };
+  }
+}
+
+test.each(readdirSync('docs/rules'))('no rule throws on the example of %s with a field of a wrong type', (page) => {
+  const [, text] = /^```yaml.*?\n(.*?)^```$/ms.exec(readFileSync(`docs/rules/${page}`, 'utf8'));
+  for (const objects of damaged(parseAllDocuments(text).map((document) => document.toJS()))) {
+    if (!Array.isArray(objects)) continue;
+    const options = { select: () => true, related: indexRelated(objects) };
+    for (const object of objects.filter(kindOf)) {
+      const request = { kind: kindOf(object), namespace: 'shop', name: 'basket', object };
+      expect(validate(request, defaultPolicy, options).failures).toEqual([]);
+    }
+  }
+});
