@@ -52,8 +52,7 @@ const regexErrors = new LRUCache<string, string>({
   sizeCalculation: (_, pattern) => pattern.length + 50,
   memoMethod: (pattern) => {
     try {
-      // A valid count does not change the syntax, and a large one takes long to compile.
-      RE2JS.compile(pattern.replace(/(?<!\\x)\{(1000|\d{1,3})(?:,(1000|\d{1,3})?)?\}/g, shrinkCount));
+      RE2JS.compile(cheapTwin(pattern));
       return '';
     } catch (error) {
       if (error instanceof RE2JSSyntaxException) return error.getDescription();
@@ -61,6 +60,13 @@ const regexErrors = new LRUCache<string, string>({
     }
   },
 });
+
+/** Large counts and case folding take seconds to compile, and change nothing about the syntax. */
+function cheapTwin(pattern: string): string {
+  return pattern
+    .replace(/(?<!\\x)\{(1000|\d{1,3})(?:,(1000|\d{1,3})?)?\}/g, shrinkCount)
+    .replace(/\(\?[imsU-]+[:)]/g, (flags) => flags.replaceAll('i', 'U'));
+}
 
 function shrinkCount(count: string, least: string, most: string | undefined): string {
   return Number(most ?? least) < Number(least) ? count : '{1}';
