@@ -5,6 +5,7 @@ import type { Finding } from '../review/finding.js';
 import type { ReviewRequest } from '../review/request.js';
 import { type Failure, validate } from '../review/validate.js';
 import { isFileRule } from '../rules/files/file-rule.js';
+import { changesBetween } from '../syntax/changes.js';
 import { formatField, isObject, type Json, type JsonObject, stringAt, valueAt } from '../syntax/json.js';
 import { excerptOf } from './excerpt.js';
 import { Locator } from './position.js';
@@ -51,6 +52,15 @@ export async function checkFile(file: SourceFile, tree: Tree, policy: Policy, re
     }
     recordFailures(verdict.failures);
     report.summary.objects++;
+    if (!report.stamps) continue;
+
+    const { mutate } = await import('../review/mutate.js');
+    const mutation = await mutate(request, policy);
+    recordFailures(mutation.failures);
+    for (const change of changesBetween(value, mutation.object)) {
+      const place = placeOf(locator.offsetOf(manifest, change), value);
+      report.stamps.push({ ...place, field: formatField(change.field), value: change.value });
+    }
   }
 
   for (const rule of policy.rules.filter(isFileRule)) {
@@ -64,7 +74,6 @@ export async function checkFile(file: SourceFile, tree: Tree, policy: Policy, re
   findings.sort((one, other) => one.line - other.line || one.column - other.column);
   for (const finding of findings) report.findings.push(finding);
   report.summary.files++;
-  await Promise.resolve();
 }
 
 // A marker may sit in any object. One of another kind keeps its own, so that no exemption by kind covers it.

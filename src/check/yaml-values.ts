@@ -1,4 +1,4 @@
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, type Node, type YAMLMap } from 'yaml';
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, type Node, type Scalar, type YAMLMap } from 'yaml';
 import { isObject, type Json, type JsonObject } from '../syntax/json.js';
 import type { SyntaxProblem } from './yaml-documents.js';
 
@@ -24,7 +24,7 @@ class Unreadable extends Error {
 const offsetOf = (node: unknown): number => (isNode(node) ? (node.range?.[0] ?? 0) : 0);
 
 /** A document as JSON. Unlike the library's `toJS`, it gives positions, and never a cycle or an endless expansion. */
-export function valueOf(document: Document): DocumentValue {
+export function valueOf(document: Document, readScalar = (node: Scalar): Json => node.value as Json): DocumentValue {
   const anchors = new Map<string, { value: Json; size: number }>();
   const repeatedKeys: number[] = [];
   let size = 0;
@@ -47,7 +47,7 @@ export function valueOf(document: Document): DocumentValue {
   function readContent(node: Node): Json {
     if (isMap(node)) return readMap(node);
     if (isSeq(node)) return node.items.map(read);
-    return isScalar(node) ? (node.value as Json) : null;
+    return isScalar(node) ? readScalar(node) : null;
   }
 
   function readMap(map: YAMLMap): JsonObject {

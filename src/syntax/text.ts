@@ -1,6 +1,7 @@
 /** Decodes a file as YAML parsers do: UTF-16 when a byte order mark says so, else UTF-8. The mark is dropped. */
 export function decodeText(bytes: Uint8Array): string {
-  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+  // YAML takes a lone carriage return for a line break, and the yaml library does not.
+  return new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/\r(?!\n)/g, '\n');
 }
 
 function encodingOf([first, second]: Uint8Array): string {

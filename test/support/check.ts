@@ -1,13 +1,11 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { check } from '../../src/check/check.js';
 import { defaultPolicy } from '../../src/policy/policy.js';
-import { ROOT } from './programs.js';
-
-export const FLUXGATE = join(ROOT, 'dist/cli/main.js');
+import { CLI } from './fluxgate.js';
+import { scratchDir } from './processes.js';
 
 /** Checks texts by file name, or one text, in this process. */
 export async function checkTexts(files, policy = defaultPolicy, options = {}) {
@@ -28,8 +26,8 @@ export async function findingsOf(rule, files) {
 
 /** A folder with these files, removed after the test. */
 export function folderWith(files) {
-  const folder = mkdtempSync(join(tmpdir(), 'fluxgate-files-'));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  const { path: folder, remove } = scratchDir();
+  onTestFinished(remove);
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), content);
@@ -40,7 +38,7 @@ export function folderWith(files) {
 /** Runs the compiled command to its end. */
 export function runFluxgate(args, { env = {}, ...options } = {}) {
   const plain = { ...process.env, FORCE_COLOR: '', NO_COLOR: '', ...env };
-  return spawnSync(process.execPath, [FLUXGATE, ...args], { encoding: 'utf8', env: plain, ...options });
+  return spawnSync(process.execPath, [CLI, ...args], { encoding: 'utf8', env: plain, ...options });
 }
 
 /** A healthy HelmRelease of seven lines, then more of its spec. */

@@ -2,6 +2,7 @@ import type { Rule } from '../../review/rule.js';
 import { fieldUnknown } from './field-unknown.js';
 import { fileDuplicateKey } from './file-duplicate-key.js';
 import { fileSyntax } from './file-syntax.js';
+import { kindUnknown } from './kind-unknown.js';
 import { markerInJsonPatch } from './marker-in-json-patch.js';
 import { markerInKustomizationPatch } from './marker-in-kustomization-patch.js';
 import { markerMalformed } from './marker-malformed.js';
@@ -11,6 +12,7 @@ import { markerPolicyOtherNamespace } from './marker-policy-other-namespace.js';
 export const fileRules: readonly Rule[] = [
   fileSyntax,
   fileDuplicateKey,
+  kindUnknown,
   fieldUnknown,
   markerInKustomizationPatch,
   markerInJsonPatch,

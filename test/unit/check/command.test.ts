@@ -94,12 +94,13 @@ Checked 1 object in 1 file: 0 denied, 1 warning. Skipped 1 file: 1 not Flux's.
     const utf16 = Buffer.from(`\ufeff${WARNED}`, 'utf16le');
     const files = {
       'crlf.yaml': WARNED.replaceAll('\n', '\r\n'),
+      'cr.yaml': WARNED.replaceAll('\n', '\r'),
       'bom.yaml': `\ufeff${WARNED}`,
       'le.yaml': utf16,
       'be.yaml': Buffer.from(utf16).swap16(),
     };
     const { findings } = JSON.parse(checkIn(files, ['.', '-o', 'json']).stdout);
-    expect(findings.map(({ line, column }) => [line, column])).toEqual(Array(4).fill([8, 3]));
+    expect(findings.map(({ line, column }) => [line, column])).toEqual(Array(5).fill([8, 3]));
   });
 
   test('each file is read once, through loops, broken links and repeated paths', () => {

@@ -1,0 +1,48 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
+import { type JsonObject, listAt, objectAt, stringAt } from '../syntax/json.js';
+
+/**
+ * Runs a kubeconfig's credential plugin and returns its `status`. The client library's own runner hides the plugin's
+ * prompts and does not set KUBERNETES_EXEC_INFO, which many plugins need.
+ */
+export async function runExecPlugin(exec: JsonObject, cluster: JsonObject): Promise<JsonObject> {
+  const command = stringAt(exec, 'command') ?? '';
+  const failure = (reason: string): Error => new Error(`the kubeconfig's credential plugin "${command}" ${reason}`);
+  // Standard input belongs to the user's command.
+  const spec = { interactive: false, cluster: exec.provideClusterInfo === true ? clusterInfo(cluster) : undefined };
+  const env: NodeJS.ProcessEnv = { ...process.env };
+  for (const variable of listAt(exec, 'env')) env[stringAt(variable, 'name') ?? ''] = stringAt(variable, 'value');
+  env.KUBERNETES_EXEC_INFO = JSON.stringify({ apiVersion: exec.apiVersion, kind: 'ExecCredential', spec });
+
+  const args = listAt(exec, 'args').map((arg) => (typeof arg === 'string' ? arg : JSON.stringify(arg)));
+  const plugin = spawn(command, args, { env, stdio: ['ignore', 'pipe', 'inherit'] });
+  const stop = (): boolean => plugin.kill();
+  process.once('exit', stop);
+  const [output] = await Promise.all([text(plugin.stdout), once(plugin, 'close')])
+    .catch((error: NodeJS.ErrnoException) => {
+      throw failure(`cannot be run (${error.code}). ${stringAt(exec, 'installHint') ?? ''}`.trim());
+    })
+    .finally(() => process.off('exit', stop));
+  if (plugin.exitCode !== 0) throw failure(`ended with ${plugin.signalCode ?? `exit status ${plugin.exitCode}`}`);
+
+  const status = statusIn(output);
+  if (!status?.token && !status?.clientCertificateData) throw failure('printed no token and no certificate');
+  return status;
+}
+
+function clusterInfo(cluster: JsonObject): JsonObject {
+  const extension = listAt(cluster, 'extensions').find(
+    (entry) => stringAt(entry, 'name') === 'client.authentication.k8s.io/exec',
+  );
+  return { ...cluster, extensions: undefined, config: objectAt(extension, 'extension') };
+}
+
+function statusIn(output: string): JsonObject | undefined {
+  try {
+    return objectAt(JSON.parse(output), 'status');
+  } catch {
+    return undefined;
+  }
+}

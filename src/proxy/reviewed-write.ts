@@ -1,0 +1,192 @@
+import type { OutgoingHttpHeaders } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { nameOf } from '../flux/metadata.js';
+import type { Policy } from '../policy/policy.js';
+import { denialMessage, warningLines } from '../review/answer.js';
+import type { Change } from '../syntax/changes.js';
+import { isObject, type Json, type JsonObject, stringAt, valueAt } from '../syntax/json.js';
+import { decide } from './decide.js';
+import type { Identities } from './identity.js';
+import { isSuccess, Refusal, type Reply, statusReply, withWarnings } from './reply.js';
+import type { WriteRoute } from './route.js';
+import { addToMergePatch, setField } from './stamped-body.js';
+import type { Upstream } from './upstream.js';
+import { readJson, readYaml, writeJson, writeYaml } from './verbatim.js';
+import { formOf, type Reviewed, stampBody, type WriteForm } from './write-plan.js';
+
+export interface WriteParts {
+  readonly upstream: Upstream;
+  readonly identities: Identities;
+  readonly policy: () => Policy;
+  readonly log: (message: string) => void;
+}
+
+export interface Write {
+  readonly route: WriteRoute;
+  readonly method: string;
+  readonly headers: OutgoingHttpHeaders;
+  readonly body: Buffer;
+  /** The client has gone, so nothing more is to be stored for it. */
+  readonly abandoned: () => boolean;
+}
+
+// About ten seconds of tries, which outlasts a controller's burst of status writes.
+const MAX_ATTEMPTS = 40;
+const MAX_PAUSE_MS = 500;
+const AS_JSON = { accept: 'application/json' };
+const FOLLOW_UP_MANAGER = 'fluxgate';
+
+/** A dry run shows what a write would store; the core reviews that; the write is sent on condition that it still holds. */
+export class ReviewedWrite {
+  private readonly form: WriteForm;
+  private readonly headers: OutgoingHttpHeaders;
+
+  constructor(
+    private readonly parts: WriteParts,
+    private readonly write: Write,
+  ) {
+    this.form = formOf(write.method, write.headers['content-type']?.toString());
+    this.headers = { ...write.headers };
+    delete this.headers['content-length'];
+    delete this.headers['accept-encoding'];
+  }
+
+  async run(): Promise<Reply> {
+    for (let attempt = 0; attempt < MAX_ATTEMPTS && !this.write.abandoned(); attempt++) {
+      const reply = await this.attempt();
+      if (reply) return reply;
+      await sleep(Math.random() * Math.min(2 ** attempt, MAX_PAUSE_MS));
+    }
+    throw new Refusal(409, 'the object kept changing while it was reviewed, and nothing was stored; try again');
+  }
+
+  /** Undefined when another writer came in between. */
+  private async attempt(): Promise<Reply | undefined> {
+    const { route, method, body } = this.write;
+    const [dryRun, stored] = await Promise.all([this.dryRun(body), method === 'POST' ? undefined : this.read()]);
+    if (!isSuccess(dryRun)) return dryRun;
+    if (stored && !isSuccess(stored) && stored.status !== 404) return explainUnreadable(stored);
+
+    const result = objectIn(dryRun);
+    const old = stored && isSuccess(stored) ? objectIn(stored) : undefined;
+    const versionOf = (object: unknown): string | undefined => stringAt(object, 'metadata', 'resourceVersion');
+    if (dryRun.status === 201 ? old : versionOf(old) !== versionOf(result)) return undefined;
+
+    const { kind, namespace, query } = route;
+    const fieldManager = query.get('fieldManager') ?? undefined;
+    const { findings, failures, changes } = await decide(
+      { kind, namespace, name: nameOf(result), object: result, oldObject: old, fieldManager },
+      this.parts.policy(),
+      () => this.parts.identities.of(this.headers),
+    );
+    for (const { id, error } of failures) this.parts.log(`${id} failed and decided nothing: ${String(error)}`);
+
+    const denial = denialMessage(findings);
+    // Not 422: kubectl and Flux take an Invalid status for an immutable field, and with `force` delete the object.
+    const reply = denial
+      ? statusReply(400, `fluxgate denied the request: ${denial}`)
+      : await this.store({ old, result, changes, stamped: lazyStamped(dryRun, changes) }, dryRun);
+    return reply && withWarnings(reply, warningLines(findings));
+  }
+
+  private async store(reviewed: Reviewed, dryRun: Reply): Promise<Reply | undefined> {
+    let { body } = this.write;
+    let left: Change[] = [];
+    if (this.form !== 'object' || reviewed.changes.length > 0) {
+      const json = readJson(body);
+      const editable = json ?? readYaml(body) ?? null;
+      if (json === undefined && !(await this.meansTheSame(editable, dryRun))) return undefined;
+      left = stampBody(editable, this.form, reviewed);
+      body = json === undefined ? writeYaml(editable) : writeJson(editable);
+    }
+    if (this.write.abandoned()) return undefined;
+
+    // The user's own fields passed the dry run on this very version, so force can take over nothing but stamps.
+    const forced = this.form === 'apply' && reviewed.changes.length > 0;
+    const reply = await this.send(body, forced ? { force: 'true' } : {});
+    if (reply.status === 409) return undefined;
+    return isSuccess(reply) && left.length > 0 ? this.followUp(reply, left, reviewed) : reply;
+  }
+
+  /** YAML is written anew to add the stamps, so the server must read the new text as it read the user's. */
+  private async meansTheSame(rewritten: Json, dryRun: Reply): Promise<boolean> {
+    const again = await this.dryRun(writeYaml(rewritten));
+    const [one, other] = [dryRun, again].map(({ body }) => readJson(body));
+    const same = (...field: string[]): boolean => isDeepStrictEqual(valueAt(one, ...field), valueAt(other, ...field));
+    if (again.status === 409 || (isSuccess(again) && !same('metadata', 'resourceVersion'))) return false;
+    if (same('spec') && same('metadata', 'annotations') && same('metadata', 'labels')) return true;
+    throw new Refusal(400, 'cannot add the stamps to this YAML without changing its meaning; send it as JSON');
+  }
+
+  private async followUp(applied: Reply, changes: readonly Change[], reviewed: Reviewed): Promise<Reply> {
+    const { path, query } = this.write.route;
+    if (query.has('dryRun')) {
+      const shown = readJson(applied.body);
+      if (valueAt(shown, 'metadata', 'uid') === undefined || !shown) return applied;
+      for (const change of changes) setField(shown, change);
+      return { ...applied, body: writeJson(shown) };
+    }
+
+    const patch: JsonObject = { metadata: { uid: stringAt(reviewed.old, 'metadata', 'uid') } };
+    for (const change of changes) addToMergePatch(patch, change, reviewed.stamped(), reviewed.old);
+    const reply = await this.parts.upstream
+      .call({
+        method: 'PATCH',
+        path: `${path}?fieldManager=${FOLLOW_UP_MANAGER}`,
+        headers: { ...this.headers, 'content-type': 'application/merge-patch+json' },
+        body: writeJson(patch),
+      })
+      .catch(() => undefined);
+    if (reply && isSuccess(reply)) return { ...applied, body: reply.body };
+    const advice = 'if an upgrade is due, run `flux reconcile helmrelease --force`';
+    return withWarnings(applied, [`the change is stored, but fluxgate's follow-up patch failed; ${advice}`]);
+  }
+
+  private read(): Promise<Reply> {
+    return this.parts.upstream.call({
+      method: 'GET',
+      path: this.write.route.path,
+      headers: { ...this.headers, ...AS_JSON },
+    });
+  }
+
+  private dryRun(body: Buffer): Promise<Reply> {
+    return this.send(body, { dryRun: 'All' }, AS_JSON);
+  }
+
+  private send(body: Buffer, parameters: Record<string, string>, headers?: OutgoingHttpHeaders): Promise<Reply> {
+    const { route, method } = this.write;
+    const query = new URLSearchParams(route.query);
+    for (const [name, value] of Object.entries(parameters)) query.set(name, value);
+    const path = `${route.path}?${query.toString()}`;
+    return this.parts.upstream.call({ method, path, headers: { ...this.headers, ...headers }, body });
+  }
+}
+
+function lazyStamped(dryRun: Reply, changes: readonly Change[]): () => Json {
+  let stamped: Json | undefined;
+  return () => {
+    if (stamped === undefined) {
+      stamped = readJson(dryRun.body) ?? {};
+      for (const change of changes) setField(stamped, change);
+    }
+    return stamped;
+  };
+}
+
+function objectIn({ body }: Reply): JsonObject {
+  try {
+    const object: unknown = JSON.parse(body.toString());
+    if (isObject(object)) return object;
+  } catch {
+    // The parser's message quotes the text, which may hold values.
+  }
+  throw new Refusal(503, "the cluster's answer is not a Kubernetes object; check the kubeconfig's server URL");
+}
+
+function explainUnreadable(stored: Reply): Reply {
+  if (stored.status !== 403) return stored;
+  const reason = stringAt(readJson(stored.body), 'message') ?? 'forbidden';
+  throw new Refusal(403, `a review needs the right to get the object: ${reason}`);
+}

@@ -1,0 +1,22 @@
+import { isDeepStrictEqual } from 'node:util';
+import { kindOf } from '../flux/kinds.js';
+import { isBusy, latestSnapshot } from '../flux/status.js';
+import { numberAt, stringAt, valueAt } from '../syntax/json.js';
+import type { Reviewed } from './write-plan.js';
+
+/**
+ * Whether Flux will upgrade for a post-renderer edit by itself. A force request in the same write is used up by that
+ * upgrade; one that follows the write would come too late and cause a second.
+ */
+export function fluxUpgradesUnaided({ old, result }: Pick<Reviewed, 'old' | 'result'>): boolean {
+  if (kindOf(old) !== 'HelmRelease') return false;
+  // helm-controller 1.5 names the action in the history, and is the first to lose no edit.
+  if (latestSnapshot(old)?.action !== undefined) return true;
+  if (!isDeepStrictEqual(valueAt(old, 'spec', 'values'), valueAt(result, 'spec', 'values'))) return true;
+
+  // API version v2 came with 1.0, which tracks post-renderers but loses an edit made while it is at work.
+  const reconciledAsV2 =
+    (numberAt(old, 'status', 'observedGeneration') ?? 0) > 0 && !stringAt(old, 'apiVersion')?.includes('beta');
+  const tracksEdits = reconciledAsV2 || stringAt(old, 'status', 'observedPostRenderersDigest') !== undefined;
+  return tracksEdits && !isBusy(old);
+}

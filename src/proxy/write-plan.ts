@@ -1,0 +1,76 @@
+import { FORCE_AT, REQUESTED_AT } from '../flux/annotations.js';
+import type { Change } from '../syntax/changes.js';
+import { isObject, type Json, type JsonObject, stringAt, valueAt } from '../syntax/json.js';
+import { fluxUpgradesUnaided } from './unaided-upgrade.js';
+import { Refusal } from './reply.js';
+import { addToMergePatch, jsonPatchFor, setField } from './stamped-body.js';
+
+export type WriteForm = 'object' | 'apply' | 'merge' | 'json';
+
+/** What a dry run showed and the review decided. */
+export interface Reviewed {
+  readonly old: JsonObject | undefined;
+  readonly result: JsonObject;
+  readonly changes: readonly Change[];
+  /** The result with the changes made and its numbers as written. */
+  readonly stamped: () => Json;
+}
+
+const PATCH_FORMS: Partial<Record<string, WriteForm>> = {
+  'application/apply-patch+yaml': 'apply',
+  'application/merge-patch+json': 'merge',
+  'application/json-patch+json': 'json',
+};
+const OBJECT_TYPES = ['', 'application/json', 'application/yaml'];
+
+// etcd's first revision holds no object, so an apply that names it can create one and can update none.
+const NO_OBJECTS_VERSION = '1';
+
+export function formOf(method: string, contentType = ''): WriteForm {
+  const type = contentType.replace(/;.*/s, '').trim().toLowerCase();
+  const form = method === 'PATCH' ? PATCH_FORMS[type] : OBJECT_TYPES.includes(type) ? 'object' : undefined;
+  if (form) return form;
+  const accepted = method === 'PATCH' ? Object.keys(PATCH_FORMS) : OBJECT_TYPES.slice(1);
+  throw new Refusal(415, `cannot review a body of type "${type}"; send one of ${accepted.join(', ')}`);
+}
+
+/**
+ * Edits a body so that it stores the stamps, and fails with a conflict unless the stored object is still the reviewed
+ * one. Returns the changes that it cannot carry.
+ */
+export function stampBody(body: Json, form: WriteForm, reviewed: Reviewed): Change[] {
+  const { old, changes, stamped } = reviewed;
+  const version = stringAt(old, 'metadata', 'resourceVersion') ?? NO_OBJECTS_VERSION;
+  const lock: Change = { field: ['metadata', 'resourceVersion'], value: version };
+
+  if (form === 'json' && Array.isArray(body)) {
+    if (changes.length > 0) body.push(...jsonPatchFor(changes, stamped()));
+    body.push({ op: 'add', path: '/metadata/resourceVersion', value: version });
+    return [];
+  }
+  if (!isObject(body)) throw new Refusal(400, 'cannot read the body of this write; send it as JSON');
+  if (form === 'merge') {
+    for (const change of changes) addToMergePatch(body, change, stamped(), old);
+    setField(body, lock);
+    return [];
+  }
+  if (form === 'object') {
+    // A replace names its resourceVersion already, and a creation fails when there is an object.
+    for (const change of changes) setField(body, change);
+    return [];
+  }
+
+  setField(body, lock);
+  // Without the uid, an apply would bring back an object that was deleted meanwhile.
+  if (old) setField(body, { field: ['metadata', 'uid'], value: stringAt(old, 'metadata', 'uid') });
+  return changes.filter((change) => {
+    if (isFluxRequest(change)) return valueAt(old, ...change.field) === change.value || !fluxUpgradesUnaided(reviewed);
+    // An apply removes a field only when nobody else owns it, which the dry run cannot tell here.
+    return !setField(body, change) || change.value === undefined;
+  });
+}
+
+// A manager that applied these would own them, and its next apply would conflict with `flux reconcile`.
+function isFluxRequest({ field: [root, map, key] }: Change): boolean {
+  return root === 'metadata' && map === 'annotations' && (key === REQUESTED_AT || key === FORCE_AT);
+}

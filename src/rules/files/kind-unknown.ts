@@ -1,0 +1,26 @@
+import { kindOf, REVIEWED, splitApiVersion } from '../../flux/kinds.js';
+import { stringAt } from '../../syntax/json.js';
+import { nearest } from '../../syntax/nearest.js';
+import { fileRule } from './file-rule.js';
+
+const RESOURCES = Object.values(REVIEWED);
+const KIND_NAMES = RESOURCES.map(({ kind }) => kind);
+
+export const kindUnknown = fileRule({
+  id: 'kind-unknown',
+  summary: 'A Flux kind that is mistyped or under the wrong API group',
+  severity: 'deny',
+  *inspect({ manifests }) {
+    for (const manifest of manifests) {
+      const { group } = splitApiVersion(stringAt(manifest.value, 'apiVersion') ?? '');
+      const kind = stringAt(manifest.value, 'kind') ?? '';
+      if (!group.endsWith('.fluxcd.io') || group.includes('${') || kindOf(manifest.value)) continue;
+      const meant = nearest(kind.normalize('NFKC'), KIND_NAMES);
+      const home = RESOURCES.find((resource) => resource.kind === meant)?.group;
+      if (!home) continue;
+      yield meant === kind
+        ? { manifest, field: ['apiVersion'], message: `this API group has no ${kind}; write ${home}` }
+        : { manifest, field: ['kind'], message: `Flux has no such kind; write "${meant}"` };
+    }
+  },
+});
