@@ -1,7 +1,5 @@
-import { LRUCache } from 'lru-cache';
-import { parseDocument } from 'yaml';
 import type { Subject } from '../review/rule.js';
-import { type Json, type JsonObject, objectAt, stringAt } from '../syntax/json.js';
+import { type JsonObject, objectAt, stringAt } from '../syntax/json.js';
 import { likelyTargets } from './lookup.js';
 import { namespaceOf } from './metadata.js';
 import { mayBeSubstituted } from './unfinished.js';
@@ -51,36 +49,4 @@ function textAt(holder: JsonObject, key: string): string | undefined {
   const data = encoded ? Buffer.from(text, 'base64').toString() : text;
   // kustomize-controller also decrypts a whole SOPS file under one key.
   return data.includes('ENC[AES256_GCM,') ? undefined : data;
-}
-
-// A fifth of a second of parsing; values documents are a few kilobytes.
-const MAX_DOCUMENT_LENGTH = 128 * 1024;
-
-// Faults that Go's parser has too. It accepts some others, such as repeated keys and loosely indented quotes.
-const SURE_ERRORS = new Set(['BLOCK_AS_IMPLICIT_KEY', 'TAB_AS_INDENT']);
-
-type Reading = { readonly value: Json } | { readonly errorLine: number };
-
-// Many releases share one ConfigMap.
-const readings = new LRUCache<string, { reading: Reading | undefined }>({
-  maxSize: 4 * MAX_DOCUMENT_LENGTH,
-  sizeCalculation: (_, text) => text.length + 50,
-  memoMethod: (text) => ({ reading: parse(text) }),
-});
-
-/** Undefined where Go's reading is not certain. */
-export function readDocument(text: string): Reading | undefined {
-  return text.length > MAX_DOCUMENT_LENGTH ? undefined : readings.memo(text).reading;
-}
-
-function parse(text: string): Reading | undefined {
-  const document = parseDocument(text, { uniqueKeys: false, merge: true, logLevel: 'silent' });
-  const [error] = document.errors;
-  if (error) return SURE_ERRORS.has(error.code) ? { errorLine: error.linePos?.[0].line ?? 1 } : undefined;
-  try {
-    return { value: document.toJS() as Json };
-  } catch {
-    // An alias that is unknown or used too often.
-    return undefined;
-  }
 }

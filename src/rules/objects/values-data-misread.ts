@@ -1,7 +1,8 @@
-import { dataOf, readDocument } from '../../flux/referenced-data.js';
+import { dataOf } from '../../flux/referenced-data.js';
+import { rootOf } from '../../flux/values-document.js';
 import { targetOf, valuesReferencesOf } from '../../flux/values-references.js';
 import type { Rule } from '../../review/rule.js';
-import { type FieldPath, valueAt } from '../../syntax/json.js';
+import type { FieldPath } from '../../syntax/json.js';
 
 export const valuesDataMisread: Rule = {
   id: 'values-data-misread',
@@ -25,8 +26,8 @@ const AS_ONE_STRING = 'the data is YAML but arrives as one string; drop targetPa
 // Flow collections are left out: `{a,b}` is Helm's own list.
 function isStructured(data: string): boolean {
   if (/^\s*[{[]/.test(data)) return false;
-  const value = valueAt(readDocument(data), 'value');
-  return typeof value === 'object' && value !== null;
+  const type = rootOf(data)?.type;
+  return type === 'map' || type === 'list';
 }
 
 /** A key such as `app.yaml` holds a file, which the chart wants as text. */

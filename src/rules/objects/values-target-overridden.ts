@@ -1,6 +1,8 @@
-import { dataOf, readDocument } from '../../flux/referenced-data.js';
+import { dataOf } from '../../flux/referenced-data.js';
+import { rootOf } from '../../flux/values-document.js';
 import { targetOf, type ValuesReference, valuesReferencesOf } from '../../flux/values-references.js';
 import type { Rule } from '../../review/rule.js';
+import { textOf, type YamlNode } from '../../syntax/go-yaml/nodes.js';
 import { type FieldPath, valueAt } from '../../syntax/json.js';
 
 export const valuesTargetOverridden: Rule = {
@@ -17,9 +19,9 @@ export const valuesTargetOverridden: Rule = {
       if (target && valueAt(subject.object, 'spec', 'values', ...target) === undefined) placed.set(reference, target);
       if (reference.targetPath !== '' || reference.optional || placed.size === 0) continue;
 
-      const document = readDocument(dataOf(subject, reference) ?? '');
+      const root = rootOf(dataOf(subject, reference));
       for (const [earlier, path] of placed) {
-        if (valueAt(document, 'value', ...path) === undefined) continue;
+        if (!replaces(root, path)) continue;
         placed.delete(earlier);
         yield {
           field: [...earlier.field, 'targetPath'],
@@ -29,3 +31,13 @@ export const valuesTargetOverridden: Rule = {
     }
   },
 };
+
+// Maps are merged key by key; anything else takes the place of all that was there.
+function replaces(root: YamlNode | undefined, path: FieldPath): boolean {
+  let node = root;
+  for (const step of path) {
+    if (node?.type !== 'map') break;
+    node = node.pairs.findLast(({ key }) => textOf(key) === step)?.value;
+  }
+  return node !== undefined && node !== root;
+}

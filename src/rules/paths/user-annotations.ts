@@ -15,6 +15,7 @@ interface Usage {
 const USAGES = new Map<string, Usage>([
   [annotations.PIN_VALUES, { kinds: ['HelmRelease'], on: 'true' }],
   [annotations.REFRESH_VALUES, { kinds: ['HelmRelease'] }],
+  [annotations.REBUILD, { kinds: ['HelmChart'] }],
   [annotations.PATH_PREFIX, { kinds: ['HelmRelease'] }],
   [annotations.POLICY_PREFIX, { kinds: ['HelmRelease'] }],
   [annotations.IMAGE_FALLBACK, { kinds: ['HelmRelease', 'Kustomization'], on: 'git' }],

@@ -8,6 +8,7 @@ test.each([
   [kustomization, { [PIN]: 'true' }, 'on a Kustomization'],
   [flux1Release, { 'path.fluxgate.dev/app': '$.spec.values.a' }, 'on a Flux 1 HelmRelease'],
   [helmChart, { 'fluxgate.dev/resolve-markers': 'true' }, 'HelmRelease or Kustomization'],
+  [release, { 'fluxgate.dev/rebuild': '1' }, 'HelmChart'],
   [release, { [PIN]: 'True' }, 'the string "true"'],
   [release, { [PIN]: true }, 'the string "true"'],
   [release, { 'fluxgate.dev/image-fallback': 'true' }, 'the string "git"'],

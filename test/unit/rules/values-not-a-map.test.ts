@@ -8,22 +8,19 @@ test.each([
   ['- a\n- b\n', 'not a YAML map'],
   ['a: 1\nb: c: hunter2\n', 'line 2'],
   ['a:\n\tb: 1\n', 'line 2'],
+  ['a: "hunter2\n', 'not YAML'],
+  ['a: 1\n---\nb: 2\n', 'drops the data from its line 3'],
 ])('warns on %j without quoting it', (data, text) => {
   expect(check(data)).toEqual([expect.stringContaining(text)]);
   expect(check(data)[0]).not.toContain('hunter2');
 });
 
-test.each([
-  '',
-  '# none\n',
-  '---\na: 1\na: 2\n',
-  '{"a": 1}',
-  'a: 1\n---\nb: 2\n',
-  '${VALUES}',
-  'ENC[AES256_GCM,data:x]',
-])('passes %j', (data) => {
-  expect(check(data)).toEqual([]);
-});
+test.each(['', '# none\n', '---\na: 1\na: 2\n', '{"a": 1}', 'a: 1\r\n---\r\n', '${VALUES}', 'ENC[AES256_GCM,data:x]'])(
+  'passes %j',
+  (data) => {
+    expect(check(data)).toEqual([]);
+  },
+);
 
 test('passes a single value with a targetPath', () => {
   expect(check('north', { targetPath: 'region' })).toEqual([]);
