@@ -5,7 +5,7 @@ import type { ClusterView } from '../review/cluster-view.js';
 import type { Draft } from '../review/draft.js';
 import type { Fault, Severity } from '../review/finding.js';
 import type { ReviewRequest } from '../review/request.js';
-import { isObject, type JsonObject } from '../syntax/json.js';
+import { type FieldPath, isObject, type JsonObject } from '../syntax/json.js';
 
 export interface StampContext {
   readonly request: ReviewRequest;
@@ -50,4 +50,8 @@ export function carryOver({ draft, request }: StampContext, ...annotations: stri
 
 export function isResuming({ object, oldObject }: ReviewRequest): boolean {
   return isSuspended(oldObject) && !isSuspended(object);
+}
+
+export function needsServe(field: FieldPath, consequence: string): Fault {
+  return { field, message: `this needs \`fluxgate serve\` running with a cluster; without it, ${consequence}` };
 }
