@@ -1,10 +1,15 @@
+import { setMaxListeners } from 'node:events';
 import type { Logger } from 'pino';
 import type { Metrics } from '../observe/metrics.js';
 import type { Policy } from '../policy/policy.js';
 import type { CertificateSource } from '../tls/certificate-source.js';
+import { ClusterAuthority } from '../tls/cluster-authority.js';
 import type { ReviewCluster } from '../webhook/reviewer.js';
 import { ApiClient, loadKubeConfig } from './api-client.js';
+import { Events } from './events.js';
+import { LeaderElection } from './leader-election.js';
 import { liveView } from './live-view.js';
+import { Reconciler } from './reconciler.js';
 import { Resources } from './resources.js';
 
 /** Times are in milliseconds. */
@@ -27,11 +32,32 @@ export interface ClusterSide {
   readonly view: () => ReviewCluster;
   readonly certificates?: CertificateSource;
   start(): void;
+  policyChanged(): void;
   stop(): Promise<void>;
 }
 
 export function connect(options: ClusterOptions, policy: () => Policy, log: Logger, metrics: Metrics): ClusterSide {
   const client = new ApiClient(loadKubeConfig(options.kubeconfig === undefined ? 'pod' : { file: options.kubeconfig }));
   const resources = new Resources(client);
-  return { view: () => liveView(resources), start() {}, async stop() {} };
+  const { name, namespace = client.namespace, caSecret } = options;
+  let election: LeaderElection | undefined;
+  let reconciler: Reconciler | undefined;
+
+  const lead = (signal: AbortSignal): void => {
+    // Every watch and queue listens to it.
+    setMaxListeners(0, signal);
+    const events = new Events(client, log, signal);
+    reconciler = new Reconciler({ signal, resources, policy, events, log, metrics }, options);
+    signal.addEventListener('abort', () => (reconciler = undefined));
+  };
+  return {
+    view: () => liveView(resources),
+    certificates: caSecret
+      ? new ClusterAuthority({ ...options, caSecret, namespace, client, log, metrics })
+      : undefined,
+    start: () =>
+      void (election = new LeaderElection({ client, namespace, name, durationMs: options.leaseDuration, log, lead })),
+    policyChanged: () => reconciler?.policyChanged(),
+    stop: async () => election?.stop(),
+  };
 }

@@ -1,11 +1,11 @@
 import { createServer, type Server } from 'node:http';
 import express from 'express';
-import type { Registry } from 'prom-client';
+import type { Metrics } from './metrics.js';
 
 /** Says what is wrong, or nothing when all is well. */
 export type Probe = () => string | undefined;
 
-export function createHealthServer(probes: { healthz: Probe; readyz: Probe }, registry: Registry): Server {
+export function createHealthServer(probes: { healthz: Probe; readyz: Probe }, metrics: Metrics): Server {
   const app = express().disable('x-powered-by').disable('etag');
   for (const [route, probe] of Object.entries(probes)) {
     app.get(`/${route}`, (_request, response) => {
@@ -17,7 +17,7 @@ export function createHealthServer(probes: { healthz: Probe; readyz: Probe }, re
     });
   }
   app.get('/metrics', async (_request, response) => {
-    response.set('content-type', registry.contentType).send(await registry.metrics());
+    response.set('content-type', metrics.registry.contentType).send(await metrics.scrape());
   });
   return createServer(app);
 }

@@ -42,6 +42,21 @@ export class Metrics {
     registers: [this.registry],
   });
 
+  private measureLeader?: () => void;
+
+  /** The leader's gauges are counted afresh at each scrape, so that no series outlives its objects or the term. */
+  reportOnScrape(measure: (() => void) | undefined): void {
+    this.measureLeader = measure;
+    if (!measure) this.watchContact.reset();
+  }
+
+  scrape(): Promise<string> {
+    for (const gauge of [this.leader, this.queueDepth, this.upgradesOwed, this.heldBack, this.objectFindings])
+      gauge.reset();
+    this.measureLeader?.();
+    return this.registry.metrics();
+  }
+
   collectProcessMetrics(): void {
     collectDefaultMetrics({ register: this.registry });
   }

@@ -32,10 +32,10 @@ export async function serve(options: ServeOptions): Promise<void> {
   const log = pino({ level: options.logLevel });
   const metrics = new Metrics();
   metrics.collectProcessMetrics();
-  const policy = await followPolicy(options.policy, log, metrics);
+  let cluster: ClusterSide | undefined;
+  const policy = await followPolicy(options.policy, log, metrics, () => cluster?.policyChanged());
 
   const inPod = process.env.KUBERNETES_SERVICE_HOST !== undefined && existsSync(POD_TOKEN);
-  let cluster: ClusterSide | undefined;
   if (inPod || options.kubeconfig !== undefined) {
     const { connect } = await import('../cluster/cluster-side.js');
     cluster = connect(options, () => policy.current(), log, metrics);
@@ -57,7 +57,7 @@ export async function serve(options: ServeOptions): Promise<void> {
       healthz: () => (webhook.server.listening || stopping ? undefined : 'the webhook is not listening'),
       readyz: () => (stopping ? 'shutting down' : certificate.problem()),
     },
-    metrics.registry,
+    metrics,
   );
   const signal = new Promise<string>((resolve) => ['SIGTERM', 'SIGINT'].forEach((name) => process.once(name, resolve)));
   const host = options.host ?? (inPod ? undefined : '127.0.0.1');
@@ -75,11 +75,17 @@ export async function serve(options: ServeOptions): Promise<void> {
   await Promise.race([once(webhook.server.close(), 'close'), sleep(CLOSE_TIMEOUT_MS)]);
 }
 
-function followPolicy(file: string | undefined, log: Logger, metrics: Metrics): Promise<PolicyWatch> {
+function followPolicy(
+  file: string | undefined,
+  log: Logger,
+  metrics: Metrics,
+  changed: () => void,
+): Promise<PolicyWatch> {
   return watchPolicy(file, {
     onReload() {
       metrics.policyReloads.inc({ result: 'loaded' });
       log.info('reloaded the policy');
+      changed();
     },
     onError(error) {
       metrics.policyReloads.inc({ result: 'refused' });

@@ -1,0 +1,118 @@
+import { randomUUID } from 'node:crypto';
+import { hostname } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import { ProblemLog } from '../observe/problem-log.js';
+import { type JsonObject, numberAt, objectAt, stringAt } from '../syntax/json.js';
+import { type ApiClient, hasCode } from './api-client.js';
+
+export interface ElectionOptions {
+  readonly client: ApiClient;
+  readonly namespace: string;
+  readonly name: string;
+  readonly durationMs: number;
+  readonly log: Logger;
+  /** Called at the start of each term; the signal ends it. */
+  readonly lead: (signal: AbortSignal) => void;
+}
+
+/** One leader by a Lease. Expiry goes by this process's own clock, so the replicas' clocks need not agree. */
+export class LeaderElection {
+  private readonly identity = `${hostname()}_${randomUUID()}`;
+  private readonly stopping = new AbortController();
+  private readonly collection: string;
+  private readonly finished: Promise<void>;
+  private term?: { controller: AbortController; deadline: NodeJS.Timeout };
+  private observed?: { version: string | undefined; at: number };
+
+  constructor(private readonly options: ElectionOptions) {
+    this.collection = `/apis/coordination.k8s.io/v1/namespaces/${options.namespace}/leases`;
+    this.finished = this.run();
+  }
+
+  /** Releases the Lease, so that another replica need not wait for it to expire. */
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    await this.finished;
+    this.endTerm();
+    const signal = AbortSignal.timeout(2000);
+    try {
+      const lease = await this.read(signal);
+      if (lease && holderOf(lease) === this.identity) await this.write(lease, { holderIdentity: undefined }, signal);
+    } catch (error) {
+      this.options.log.warn({ reason: (error as Error).message }, 'could not release the Lease');
+    }
+  }
+
+  private async run(): Promise<void> {
+    const { durationMs, log } = this.options;
+    const { signal } = this.stopping;
+    const problems = new ProblemLog(log, 'holding or following the Lease');
+    while (!signal.aborted) {
+      try {
+        await this.contend(AbortSignal.timeout(Math.max(durationMs / 3, 1000)));
+        problems.succeeded();
+      } catch (error) {
+        if (!hasCode(error, 409)) problems.failed(error);
+      }
+      await sleep(durationMs / (this.term ? 5 : 10), undefined, { signal }).catch(() => undefined);
+    }
+  }
+
+  private async contend(signal: AbortSignal): Promise<void> {
+    const { durationMs } = this.options;
+    const lease = await this.read(signal);
+    const ours = holderOf(lease) === this.identity;
+    if (lease && holderOf(lease) && !ours) {
+      this.endTerm();
+      if (!this.hasExpired(lease)) return;
+    }
+    // The API wants microseconds.
+    const now = new Date().toISOString().replace('Z', '000Z');
+    const takeover = { acquireTime: now, leaseTransitions: (numberAt(lease, 'spec', 'leaseTransitions') ?? -1) + 1 };
+    const spec = { holderIdentity: this.identity, leaseDurationSeconds: Math.ceil(durationMs / 1000), renewTime: now };
+    const sent = performance.now();
+    await this.write(lease, ours ? spec : { ...spec, ...takeover }, signal);
+    // Steps down a little before anyone else may take over.
+    this.extendTerm(durationMs * 0.8 - (performance.now() - sent));
+  }
+
+  private hasExpired(lease: JsonObject): boolean {
+    const version = stringAt(lease, 'metadata', 'resourceVersion');
+    if (!this.observed || this.observed.version !== version) this.observed = { version, at: performance.now() };
+    return performance.now() - this.observed.at > (numberAt(lease, 'spec', 'leaseDurationSeconds') ?? 0) * 1000;
+  }
+
+  private extendTerm(forMs: number): void {
+    const running = this.term?.controller;
+    clearTimeout(this.term?.deadline);
+    this.term = { controller: running ?? new AbortController(), deadline: setTimeout(() => this.endTerm(), forMs) };
+    if (running) return;
+    this.options.log.info('leading');
+    this.options.lead(this.term.controller.signal);
+  }
+
+  private endTerm(): void {
+    if (!this.term) return;
+    clearTimeout(this.term.deadline);
+    this.term.controller.abort();
+    this.term = undefined;
+    this.options.log.info('no longer leading');
+  }
+
+  private read(signal: AbortSignal): Promise<JsonObject | undefined> {
+    return this.options.client.find(`${this.collection}/${this.options.name}`, { signal });
+  }
+
+  // Both calls answer 409 when another replica was first.
+  private write(lease: JsonObject | undefined, spec: JsonObject, signal: AbortSignal): Promise<JsonObject> {
+    const { client, name } = this.options;
+    if (!lease) return client.call('POST', this.collection, { body: { metadata: { name }, spec }, signal });
+    const body = { ...lease, spec: { ...objectAt(lease, 'spec'), ...spec } };
+    return client.call('PUT', `${this.collection}/${name}`, { body, signal });
+  }
+}
+
+function holderOf(lease: JsonObject | undefined): string | undefined {
+  return stringAt(lease, 'spec', 'holderIdentity');
+}

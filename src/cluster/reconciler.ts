@@ -1,0 +1,162 @@
+import { type Kind, KINDS } from '../flux/kinds.js';
+import { namespaceOf } from '../flux/metadata.js';
+import { generationOf } from '../flux/status.js';
+import { builtFromOf } from '../stamps/built-from.js';
+import { debtOf } from '../stamps/owed-upgrade.js';
+import { originOf, type SourceKind } from '../stamps/snapshot.js';
+import type { JsonObject } from '../syntax/json.js';
+import { Audit, RELATED_KINDS } from './audit.js';
+import { Dependencies } from './dependencies.js';
+import { HeldBack } from './held-back.js';
+import { noticesOf, staleNotice } from './notices.js';
+import { idOf, keyOf, keyOfObject, NotSynced, ObjectCache } from './object-cache.js';
+import type { ResourceKind } from './resources.js';
+import { Restamper } from './restamper.js';
+import { SnapshotKeeper } from './snapshot-keeper.js';
+import type { Term, Turn } from './term.js';
+import { WorkQueue } from './work-queue.js';
+
+// Each write is two webhook calls and a few reads; more at once would only queue up in the API server.
+const CONCURRENCY = 8;
+// Objects that refer to each other arrive together, and a finding made between them would be false.
+const RELATED_DELAY_MS = 5000;
+const RELATED = 'related';
+
+const isReviewed = (kind: ResourceKind): kind is Kind => (KINDS as readonly string[]).includes(kind);
+const isSource = (kind: ResourceKind): kind is SourceKind => kind === 'ConfigMap' || kind === 'Secret';
+
+/** The leader's work, from the start of its term to the signal. It routes changes; its parts do the rest. */
+export class Reconciler {
+  private readonly cache: ObjectCache;
+  private readonly queue: WorkQueue;
+  private readonly dependencies = new Dependencies();
+  private readonly audit: Audit;
+  private readonly restamper: Restamper;
+  private readonly heldBack: HeldBack;
+  private readonly snapshots: SnapshotKeeper;
+  /** Charts that got their first stamp, and are yet to be checked for staleness. */
+  private readonly baselined = new Set<string>();
+
+  constructor(
+    private readonly term: Term,
+    times: { resync: number; snapshotGrace: number },
+  ) {
+    const { signal, log, metrics } = term;
+    this.audit = new Audit(term);
+    this.heldBack = new HeldBack(term);
+    this.snapshots = new SnapshotKeeper(term, times.snapshotGrace);
+    this.restamper = new Restamper(term);
+    this.queue = new WorkQueue({
+      concurrency: CONCURRENCY,
+      signal,
+      work: (key) => (key === RELATED ? this.auditRelated() : this.reconcile(key)),
+      onError: (key, error) =>
+        log.warn({ object: key, reason: (error as Error).message }, 'reconcile failed; trying again'),
+    });
+    this.cache = new ObjectCache(term, {
+      onObject: (kind, object) => isReviewed(kind) && this.audit.inspect(kind, object),
+      onChange: (kind, previous, current) => this.route(kind, previous, current),
+      onSynced: (kind) => {
+        log.info({ kind }, 'listed');
+        this.pass();
+      },
+    });
+    this.watch();
+
+    const resync = setInterval(() => this.pass(), times.resync);
+    metrics.reportOnScrape(() => this.measure());
+    signal.addEventListener('abort', () => {
+      clearInterval(resync);
+      metrics.reportOnScrape(undefined);
+    });
+  }
+
+  /** The rules see whole objects only as they arrive, so a new policy needs them all again. */
+  policyChanged(): void {
+    this.cache.relist();
+    this.watch();
+    this.pass();
+  }
+
+  private watch(): void {
+    const { stamps, pinSecrets } = this.term.policy();
+    for (const kind of RELATED_KINDS) this.cache.watch(kind);
+    if (stamps.pinValues) this.cache.watch('ConfigMap');
+    if (stamps.pinValues && pinSecrets) this.cache.watch('Secret');
+  }
+
+  private pass(): void {
+    for (const kind of [...KINDS, 'ConfigMap', 'Secret'] as const) {
+      for (const object of this.cache.all(kind)) if (hasWork(kind, object)) this.queue.add(keyOfObject(kind, object));
+    }
+    this.queue.addAfter(RELATED, RELATED_DELAY_MS);
+  }
+
+  private route(kind: ResourceKind, previous: JsonObject | undefined, current: JsonObject | undefined): void {
+    const key = keyOfObject(kind, current ?? previous ?? {});
+    if ([previous, current].some((object) => object && hasWork(kind, object))) this.queue.add(key);
+    for (const reader of this.dependencies.readersOf(key)) this.queue.add(reader);
+    if (RELATED_KINDS.includes(kind) && generationOf(previous) !== generationOf(current))
+      this.queue.addAfter(RELATED, RELATED_DELAY_MS);
+    if (kind === 'GitRepository') this.restamper.noteRepository(key, previous, current);
+
+    if (!current) return this.audit.forget(key);
+    if (kind === 'HelmChart' && previous && !builtFromOf(previous) && builtFromOf(current)) this.baselined.add(key);
+    for (const notice of noticesOf(kind, previous, current)) this.term.events.record(current, notice);
+  }
+
+  private async reconcile(key: string): Promise<void> {
+    this.dependencies.forget(key);
+    const turn: Turn = {
+      key,
+      read: (...id) => {
+        this.dependencies.add(key, keyOf(...id));
+        return this.cache.get(...id);
+      },
+      comeBackAfter: (delayMs) => this.queue.addAfter(key, delayMs),
+    };
+    try {
+      await this.dispatch(turn);
+    } catch (error) {
+      // The pass that follows each first list brings the object back.
+      if (!(error instanceof NotSynced)) throw error;
+    }
+  }
+
+  private async dispatch(turn: Turn): Promise<void> {
+    const [kind, namespace, name] = idOf(turn.key);
+    const object = this.cache.get(kind, namespace, name);
+    if (!object) {
+      this.baselined.delete(turn.key);
+      return [this.restamper, this.heldBack, this.snapshots].forEach((part) => part.forget(turn.key));
+    }
+    if (isSource(kind) && this.term.policy().stamps.pinValues) await this.snapshots.run(kind, object, turn);
+    if (!isReviewed(kind)) return;
+
+    if (this.baselined.delete(turn.key)) {
+      const notice = await staleNotice(object, turn.read);
+      if (notice) this.term.events.record(object, notice);
+    }
+    await this.restamper.run(kind, object, turn, (findings) => this.audit.report('stamps', kind, object, findings));
+    if (kind === 'HelmRelease') await this.heldBack.run(object, turn);
+  }
+
+  private async auditRelated(): Promise<void> {
+    if (RELATED_KINDS.every((kind) => this.cache.isSynced(kind))) await this.audit.inspectRelated(this.cache);
+  }
+
+  private measure(): void {
+    const { metrics } = this.term;
+    metrics.leader.set(1);
+    metrics.queueDepth.set(this.queue.depth);
+    for (const labels of this.audit.findings()) metrics.objectFindings.inc(labels);
+    for (const key of this.heldBack.releases) metrics.heldBack.inc({ namespace: idOf(key)[1] });
+    for (const release of this.cache.all('HelmRelease')) {
+      if (debtOf(release)) metrics.upgradesOwed.inc({ namespace: namespaceOf(release) });
+    }
+  }
+}
+
+function hasWork(kind: ResourceKind, object: JsonObject): boolean {
+  return isSource(kind) ? originOf(kind, object) !== undefined : isReviewed(kind);
+}
