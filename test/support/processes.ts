@@ -85,3 +85,10 @@ export async function until(what, probe, timeoutMs = 60_000) {
   }
   throw new Error(`timed out waiting for ${what}`, { cause: lastError });
 }
+
+/** Repeats assertions until they hold. Unlike `expect.poll`, it works in concurrent tests. */
+export async function eventually(assertions) {
+  await until('the assertions', async () => (await assertions(), true)).catch((error) =>
+    Promise.reject(error.cause ?? error),
+  );
+}

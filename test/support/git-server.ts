@@ -1,0 +1,51 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { dirname, join } from 'node:path';
+import { createGunzip } from 'node:zlib';
+import { mustRun, scratchDir } from './processes.js';
+
+/** Git's smart HTTP protocol, for fetching only, over repositories that `commit` makes. */
+export async function startGitServer() {
+  const scratch = scratchDir();
+  const env = { PATH: process.env.PATH, HOME: scratch.path, GIT_CONFIG_NOSYSTEM: '1' };
+  const server = createServer((request, response) => {
+    const advertise = request.method === 'GET';
+    response.setHeader('content-type', `application/x-git-upload-pack-${advertise ? 'advertisement' : 'result'}`);
+    if (advertise) response.write('001e# service=git-upload-pack\n0000');
+    const repository = join(scratch.path, request.url.split('/')[1]);
+    const git = spawn(
+      'git',
+      ['upload-pack', '--stateless-rpc', ...(advertise ? ['--advertise-refs'] : []), repository],
+      { env },
+    );
+    git.stdin.on('error', () => {});
+    (request.headers['content-encoding'] === 'gzip' ? request.pipe(createGunzip()) : request).pipe(git.stdin);
+    git.stdout.pipe(response);
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+
+  return {
+    urlOf: (name) => `http://127.0.0.1:${server.address().port}/${name}`,
+    /** Files by path; one that is no string is written as JSON, which is YAML. Resolves with the commit's hash. */
+    async commit(name, files) {
+      const cwd = join(scratch.path, name);
+      const git = (...args) =>
+        mustRun('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.com', ...args], { cwd, env });
+      for (const [path, content] of Object.entries(files)) {
+        mkdirSync(dirname(join(cwd, path)), { recursive: true });
+        writeFileSync(join(cwd, path), typeof content === 'string' ? content : JSON.stringify(content));
+      }
+      if (!existsSync(join(cwd, '.git'))) await git('init', '-q', '-b', 'main');
+      await git('add', '-A');
+      await git('commit', '-q', '-m', 'Change');
+      return (await git('rev-parse', 'HEAD')).trim();
+    },
+    stop() {
+      server.closeAllConnections();
+      server.close();
+      scratch.remove();
+    },
+  };
+}
