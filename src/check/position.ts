@@ -1,18 +1,14 @@
 import { type Document, isScalar, type Scalar } from 'yaml';
 import type { Fault } from '../review/finding.js';
+import { LineIndex, type TextPosition } from '../syntax/text-position.js';
 import { locateField } from '../syntax/yaml-position.js';
 import type { Manifest } from './source-file.js';
 import { parseDocuments } from './yaml-documents.js';
 
-export interface Position {
-  readonly line: number;
-  readonly column: number;
-}
-
 /** Turns fields and offsets of one file into lines and columns. */
 export class Locator {
   private documents: readonly Document[] | undefined;
-  private lineStarts: number[] | undefined;
+  private lines: LineIndex | undefined;
 
   constructor(private readonly text: string) {}
 
@@ -25,24 +21,12 @@ export class Locator {
     return offsetInString(this.text, node, visibleBefore(node.value, line, column ?? 1)) ?? offset;
   }
 
-  positionAt(offset: number): Position {
-    const starts = this.starts();
-    let [low, high] = [0, starts.length - 1];
-    while (low < high) {
-      const middle = Math.ceil((low + high) / 2);
-      if ((starts[middle] ?? 0) <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return { line: low + 1, column: offset - (starts[low] ?? 0) + 1 };
+  positionAt(offset: number): TextPosition {
+    return (this.lines ??= new LineIndex(this.text)).positionOf(offset);
   }
 
   lineText(line: number): string {
-    const starts = this.starts();
-    return this.text.slice(starts[line - 1], starts[line]).trimEnd();
-  }
-
-  private starts(): number[] {
-    return (this.lineStarts ??= [0, ...Array.from(this.text.matchAll(/\n/g), ({ index }) => index + 1)]);
+    return (this.lines ??= new LineIndex(this.text)).lineAt(line).trimEnd();
   }
 }
 

@@ -1,9 +1,9 @@
 import type { Severity } from '../review/finding.js';
-import type { Position } from './position.js';
+import type { TextPosition } from '../syntax/text-position.js';
 import type { SkipReason } from './source-file.js';
 
 /** `kind`, `namespace` and `name` are empty where the file does not give them. */
-export interface Place extends Position {
+export interface Place extends TextPosition {
   readonly file: string;
   readonly kind: string;
   readonly namespace: string;

@@ -3,8 +3,8 @@ import { isKustomizeConfig, KUSTOMIZATION_FILES } from '../flux/kustomize-config
 import { namespaceOf } from '../flux/metadata.js';
 import { append, indexRelated } from '../review/related.js';
 import type { Related } from '../review/rule.js';
-import { type FieldPath, isObject, type Json, type JsonObject, listAt, stringAt, valueAt } from '../syntax/json.js';
-import { isEncrypted, type SourceFile } from './source-file.js';
+import { type FieldPath, isObject, type JsonObject, listAt, stringAt, valueAt } from '../syntax/json.js';
+import type { SourceFile } from './source-file.js';
 
 /** How the files of one run belong together, as far as their kustomizations tell. */
 export interface Tree {
@@ -31,7 +31,7 @@ export function buildTree(files: readonly SourceFile[]): Tree {
     const path = resolve(file.path);
     for (const { value } of file.manifests) {
       if (!isObject(value)) continue;
-      pathOf.set(isEncrypted(value) ? withoutCiphertext(value) : value, path);
+      pathOf.set(value, path);
       if (!isKustomizeConfig(path, value) || !KUSTOMIZATION_FILES.includes(basename(path))) continue;
       const folder = dirname(path);
       const kustomization = { folder, namespace: stringAt(value, 'namespace') };
@@ -83,11 +83,4 @@ function namesIn(kustomization: JsonObject, ...lists: string[]): string[] {
     .flatMap((list) => listAt(kustomization, list))
     .map((entry) => (typeof entry === 'string' ? entry : stringAt(entry, 'path')))
     .filter((name) => name !== undefined);
-}
-
-// SOPS leaves keys readable. Their values become a variable, which rules take as not yet known.
-function withoutCiphertext(object: JsonObject): JsonObject {
-  const unknown = (_key: string, value: Json): Json =>
-    typeof value === 'string' && value.startsWith('ENC[') ? '${ENCRYPTED}' : value;
-  return JSON.parse(JSON.stringify(object), unknown) as JsonObject;
 }

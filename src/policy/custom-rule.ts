@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import type * as Re2 from 're2js';
+import { isFragment, mayBeSubstituted } from '../flux/unfinished.js';
 import type { Fault, Level } from '../review/finding.js';
 import type { Rule, Subject } from '../review/rule.js';
 import { type FieldPath, type Json, valueAt } from '../syntax/json.js';
@@ -31,7 +32,7 @@ export function compileCustomRule(custom: CustomRule, severity: Level, report: R
       }
       const text = typeof value === 'object' ? JSON.stringify(value) : String(value);
       if (forbidden) yield { field, message, evidence: text };
-      if (!testsValue || (subject.fromFile && text.includes('${'))) continue;
+      if (!testsValue || mayBeSubstituted(subject, text)) continue;
       tested += text.length;
       if (tested > MAX_TESTED_CHARACTERS) {
         yield { field, message: `${message} (too long to test)`, evidence: text };
@@ -96,9 +97,4 @@ function fieldsAt({ text, steps }: JsonPath, root: unknown): { field: FieldPath;
     field: [...field, ...tail],
     value: valueAt(value, ...tail),
   }));
-}
-
-// No API server takes an object without this field, so a file that lacks it holds only a part.
-function isFragment({ fromFile, kind, object }: Subject): boolean {
-  return fromFile === true && valueAt(object, 'spec', kind === 'Flux1HelmRelease' ? 'chart' : 'interval') === undefined;
 }

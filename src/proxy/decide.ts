@@ -13,13 +13,20 @@ export interface Decision extends Verdict {
   readonly changes: Change[];
 }
 
+export interface Circumstances {
+  readonly identify: () => Promise<User | undefined>;
+  readonly stampedByServe: boolean;
+}
+
 /** Stamps and then validates, in the API server's order. With no cluster view, since no reconciler would follow up. */
 export async function decide(
   request: ReviewRequest,
   policy: Policy,
-  identify: () => Promise<User | undefined>,
+  { identify, stampedByServe }: Circumstances,
 ): Promise<Decision> {
-  const mutation = await mutate(request, policy);
+  const mutation = stampedByServe
+    ? { object: request.object, findings: [], failures: [] }
+    : await mutate(request, policy);
   const stamped = { ...request, object: mutation.object };
   let verdict = validate(stamped, policy);
   // Who writes can only lift findings, so a clean write need not ask.

@@ -13,6 +13,7 @@ import type { WriteRoute } from './route.js';
 import { addToMergePatch, setField } from './stamped-body.js';
 import type { Upstream } from './upstream.js';
 import { readJson, readYaml, writeJson, writeYaml } from './verbatim.js';
+import { isStampedByServe } from './webhook-presence.js';
 import { formOf, type Reviewed, stampBody, type WriteForm } from './write-plan.js';
 
 export interface WriteParts {
@@ -37,7 +38,7 @@ const MAX_PAUSE_MS = 500;
 const AS_JSON = { accept: 'application/json' };
 const FOLLOW_UP_MANAGER = 'fluxgate';
 
-/** A dry run shows what a write would store; the core reviews that; the write is sent on condition that it still holds. */
+/** A dry run shows what a write would store, the core reviews that, and the write is sent if it still holds. */
 export class ReviewedWrite {
   private readonly form: WriteForm;
   private readonly headers: OutgoingHttpHeaders;
@@ -75,10 +76,11 @@ export class ReviewedWrite {
 
     const { kind, namespace, query } = route;
     const fieldManager = query.get('fieldManager') ?? undefined;
+    const stampedByServe = await isStampedByServe({ old, body, result, tryPatch: (patch) => this.tryPatch(patch) });
     const { findings, failures, changes } = await decide(
       { kind, namespace, name: nameOf(result), object: result, oldObject: old, fieldManager },
       this.parts.policy(),
-      () => this.parts.identities.of(this.headers),
+      { identify: () => this.parts.identities.of(this.headers), stampedByServe },
     );
     for (const { id, error } of failures) this.parts.log(`${id} failed and decided nothing: ${String(error)}`);
 
@@ -120,8 +122,7 @@ export class ReviewedWrite {
   }
 
   private async followUp(applied: Reply, changes: readonly Change[], reviewed: Reviewed): Promise<Reply> {
-    const { path, query } = this.write.route;
-    if (query.has('dryRun')) {
+    if (this.write.route.query.has('dryRun')) {
       const shown = readJson(applied.body);
       if (valueAt(shown, 'metadata', 'uid') === undefined || !shown) return applied;
       for (const change of changes) setField(shown, change);
@@ -130,17 +131,24 @@ export class ReviewedWrite {
 
     const patch: JsonObject = { metadata: { uid: stringAt(reviewed.old, 'metadata', 'uid') } };
     for (const change of changes) addToMergePatch(patch, change, reviewed.stamped(), reviewed.old);
-    const reply = await this.parts.upstream
-      .call({
-        method: 'PATCH',
-        path: `${path}?fieldManager=${FOLLOW_UP_MANAGER}`,
-        headers: { ...this.headers, 'content-type': 'application/merge-patch+json' },
-        body: writeJson(patch),
-      })
-      .catch(() => undefined);
+    const reply = await this.mergePatch(patch, `fieldManager=${FOLLOW_UP_MANAGER}`).catch(() => undefined);
     if (reply && isSuccess(reply)) return { ...applied, body: reply.body };
     const advice = 'if an upgrade is due, run `flux reconcile helmrelease --force`';
     return withWarnings(applied, [`the change is stored, but fluxgate's follow-up patch failed; ${advice}`]);
+  }
+
+  private async tryPatch(patch: JsonObject): Promise<JsonObject | undefined> {
+    const reply = await this.mergePatch(patch, 'dryRun=All', AS_JSON);
+    return isSuccess(reply) ? objectIn(reply) : undefined;
+  }
+
+  private mergePatch(patch: JsonObject, query: string, headers?: OutgoingHttpHeaders): Promise<Reply> {
+    return this.parts.upstream.call({
+      method: 'PATCH',
+      path: `${this.write.route.path}?${query}`,
+      headers: { ...this.headers, ...headers, 'content-type': 'application/merge-patch+json' },
+      body: writeJson(patch),
+    });
   }
 
   private read(): Promise<Reply> {

@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
 import { REVIEWED } from '../../src/flux/kinds.js';
@@ -19,6 +20,13 @@ describe('kustomize', () => {
   test.each([...NOBODY_PARSES, ['  interval: 1m\n']])('refuses %j', (spec) => {
     expect(build({ 'a.yaml': releaseText(spec) }).status).toBe(1);
   });
+});
+
+test.each(['marker-in-kustomization-patch', 'marker-in-json-patch'])('the form that %s advises sets the tag', (id) => {
+  const [, advised] = /## Right\n\n```yaml.*?\n(.*)```/s.exec(readFileSync(`docs/rules/${id}.md`, 'utf8'));
+  const base = { 'base/a.yaml': releaseText(), 'base/kustomization.yaml': 'resources: [a.yaml]' };
+  const { stdout } = run('kustomize', 'build', `${folderWith({ ...base, 'prod/kustomization.yaml': advised })}/prod`);
+  expect(parse(stdout).spec.values).toEqual({ image: { tag: '1.3.0' } });
 });
 
 test("the known fields are those of Flux's CRDs", () => {

@@ -1,6 +1,8 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { postRenderersDigest } from '../../../src/flux/post-renderers.js';
 import { builtInRules } from '../../../src/rules/index.js';
 import { folderWith, releaseText, runFluxgate } from '../../support/check.js';
 
@@ -60,6 +62,16 @@ Checked 1 object in 1 file: 0 denied, 1 warning. Skipped 1 file: 1 not Flux's.
       failures: [],
       summary: { files: 1, objects: 1, denied: 0, warnings: 1, skipped: { notFlux: 0, template: 0, encrypted: 0 } },
     });
+  });
+
+  test('--show-stamps prints what the webhook would add', () => {
+    const text = releaseText('  postRenderers: []\n');
+    const digest = postRenderersDigest(parse(text));
+    const field = 'metadata.annotations["fluxgate.dev/post-renderers-digest"]';
+    const output = (...flags) => checkIn({ 'a.yaml': text }, ['.', ...flags]).stdout;
+    expect(output('--show-stamps')).toContain(`a.yaml:3:1: stamp: HelmRelease basket, ${field} = "${digest}"`);
+    expect(JSON.parse(output('--show-stamps', '-o', 'json')).stamps).toMatchObject([{ field, value: digest }]);
+    expect(output()).not.toContain(digest);
   });
 
   test('SARIF', () => {

@@ -70,6 +70,15 @@ describe('skipped', () => {
     expect(await checkTexts(text)).toMatchObject({ findings: [], summary: { files: 0, skipped: { [reason]: 1 } } });
   });
 
+  test("an encrypted Secret's keys still count, and its ciphertext does not", async () => {
+    const secret =
+      'apiVersion: v1\nkind: Secret\nmetadata: {name: db}\nstringData:\n  url: ENC[AES256_GCM,data:eA==,type:str]\nsops: {mac: x}\n';
+    const using = (key) =>
+      releaseText(`  valuesFrom:\n    - {kind: Secret, name: db, valuesKey: ${key}, targetPath: db}\n`);
+    expect(await placesOf({ 'r.yaml': `${using('url')}---\n${secret}` })).toEqual([]);
+    expect(await placesOf({ 'r.yaml': `${using('uri')}---\n${secret}` })).toEqual(['r.yaml:9 basket']);
+  });
+
   test("a chart's template that happens to parse", async () => {
     const file = join(folderWith({ 'Chart.yaml': '' }), 'templates/release.yaml');
     const { summary } = await checkTexts({ [file]: releaseText('', { name: '"{{ .Values.name }}"' }) });

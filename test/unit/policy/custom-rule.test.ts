@@ -59,7 +59,9 @@ test('in files, variables and fragments pass', () => {
   expect(fields({ path: '$.spec.a', oneOf: ['x'] }, { a: '${A}' }, { fromFile })).toEqual([]);
   expect(fields({ path: '$.spec.a', oneOf: ['x'] }, { a: '${A}' })).toEqual(['spec.a']);
   expect(fields({ path: '$.spec.a', required: true }, { values: {} }, { fromFile })).toEqual([]);
-  expect(fields({ path: '$.spec.a', required: true }, { interval: '1m' }, { fromFile })).toEqual(['spec.a']);
+  expect(fields({ path: '$.spec.a', required: true }, { chartRef: { name: 'basket' } }, { fromFile })).toEqual([
+    'spec.a',
+  ]);
 });
 
 describe('the shipped examples', () => {
