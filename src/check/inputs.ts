@@ -30,13 +30,16 @@ function* readPath(path: string, seen: Set<string>): Iterable<Input> {
   const stats = reading(path, () => statSync(path));
   // A pipe, as from `<(kustomize build)`, has no real path.
   const real = stats.isFIFO() || stats.isSocket() ? path : realpathSync.native(path);
-  if (seen.has(real)) return;
-  seen.add(real);
-  if (stats.isDirectory()) yield* readFolder(path, seen);
-  else yield readInput(path);
+  yield* readOnce(path, real, stats.isDirectory(), seen);
 }
 
-function* readFolder(path: string, seen: Set<string>): Iterable<Input> {
+function* readOnce(path: string, real: string, isFolder: boolean, seen: Set<string>): Iterable<Input> {
+  if (seen.has(real)) return;
+  seen.add(real);
+  if (!isFolder) {
+    yield readInput(path);
+    return;
+  }
   const entries = reading(path, () => readdirSync(path, { withFileTypes: true }));
   for (const entry of entries.sort((one, other) => (one.name < other.name ? -1 : 1))) {
     const child = join(path, entry.name);
@@ -44,7 +47,9 @@ function* readFolder(path: string, seen: Set<string>): Iterable<Input> {
     const wanted = target?.isDirectory()
       ? !NEVER_MANIFESTS.has(entry.name)
       : target?.isFile() && MANIFEST_NAME.test(entry.name);
-    if (wanted) yield* readPath(child, seen);
+    if (!wanted) continue;
+    if (entry.isSymbolicLink()) yield* readPath(child, seen);
+    else yield* readOnce(child, join(real, entry.name), entry.isDirectory(), seen);
   }
 }
 

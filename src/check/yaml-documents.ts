@@ -1,4 +1,7 @@
 import { Composer, type CST, type Document, isScalar, Lexer, Parser, visit, type YAMLError } from 'yaml';
+import { TAB_MESSAGE } from '../syntax/go-yaml/cursor.js';
+import { readDocument } from '../syntax/go-yaml/document.js';
+import { ReadError } from '../syntax/go-yaml/read-error.js';
 
 export interface SyntaxProblem {
   readonly offset: number;
@@ -14,7 +17,7 @@ export interface ParsedYaml {
 export function parseDocuments(text: string): ParsedYaml {
   const documents = compose(new Lexer().lex(text));
   const error = firstError(documents);
-  if (!error) return { documents };
+  if (!error) return { documents, problem: refusedTab(text) };
 
   const asGoReads = compose(goLexer().lex(text));
   if (!firstError(asGoReads)) return { documents: asGoReads };
@@ -36,14 +39,31 @@ function openingOf(error: YAMLError, documents: readonly Document.Parsed[]): num
   return opening;
 }
 
-function compose(lexemes: Iterable<string>): Document.Parsed[] {
-  const parser = new Parser();
-  function* tokens(): Generator<CST.Token> {
-    for (const lexeme of lexemes) yield* parser.next(lexeme);
-    yield* parser.end();
+// The specification allows a tab on a blank line or before a comment, and Go mostly does not.
+function refusedTab(text: string): SyntaxProblem | undefined {
+  if (!/^ *\t\s*?(?:#|$)/m.test(text)) return undefined;
+  let start = 0;
+  for (const document of text.split(/^(?=---)/m)) {
+    try {
+      readDocument(document, 0, document.length, 3);
+    } catch (error) {
+      if (!(error instanceof ReadError)) throw error;
+      if (error.message === TAB_MESSAGE) return { offset: start + error.offset, message: error.message };
+    }
+    start += document.length;
   }
+  return undefined;
+}
+
+function compose(lexemes: Iterable<string>): Document.Parsed[] {
   // The library's test for repeated keys is quadratic; yaml-values.ts has its own.
-  return [...new Composer({ uniqueKeys: false, resolveKnownTags: false }).compose(tokens())];
+  return [...new Composer({ uniqueKeys: false, resolveKnownTags: false }).compose(tokensOf(lexemes))];
+}
+
+function* tokensOf(lexemes: Iterable<string>): Generator<CST.Token> {
+  const parser = new Parser();
+  for (const lexeme of lexemes) yield* parser.next(lexeme);
+  yield* parser.end();
 }
 
 function firstError(documents: readonly Document.Parsed[]): YAMLError | undefined {
@@ -55,7 +75,7 @@ function firstError(documents: readonly Document.Parsed[]): YAMLError | undefine
 const ADVICE: Partial<Record<YAMLError['code'], string>> = {
   BLOCK_AS_IMPLICIT_KEY: 'a key follows a value; correct the indentation, or quote a value that holds ": "',
   MULTILINE_IMPLICIT_KEY: 'a key runs over several lines; add the missing ":" or correct the indentation',
-  TAB_AS_INDENT: 'a tab indents this line; use spaces',
+  TAB_AS_INDENT: TAB_MESSAGE,
 };
 
 function describe({ code, message }: YAMLError): string {

@@ -1,4 +1,7 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
+import { request } from 'node:https';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
 import { postRenderersDigest } from '../../src/flux/post-renderers.js';
@@ -325,6 +328,23 @@ test('reads pass through: pages, protobuf and a watch', async () => {
   const waiting = tryKubectl(['wait', '--for=jsonpath={.data.done}=yes', 'configmap/a', '--timeout=60s']);
   await plane.api('PATCH', `${path}/a`, { data: { done: 'yes' } });
   expect((await waiting).status).toBe(0);
+});
+
+test('an upgraded connection passes through: a watch over a WebSocket', async () => {
+  await kubectl(['create', 'configmap', 'over-websocket']);
+  const path = `/api/v1/namespaces/${tenant.namespace}/configmaps?watch=1&fieldSelector=metadata.name=over-websocket`;
+  const headers = proxy.authorized({
+    connection: 'Upgrade',
+    upgrade: 'websocket',
+    origin: proxy.url,
+    'sec-websocket-version': '13',
+    'sec-websocket-key': randomBytes(16).toString('base64'),
+  });
+  const [, socket, head] = await once(request(proxy.url + path, { ca: proxy.ca, headers }).end(), 'upgrade');
+  onTestFinished(() => void socket.destroy());
+  let frames = String(head);
+  socket.on('data', (chunk) => (frames += chunk));
+  await expect.poll(() => frames).toMatch(/"ADDED".*"over-websocket"/);
 });
 
 test('flux create and flux suspend', async () => {

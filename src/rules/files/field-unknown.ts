@@ -1,4 +1,3 @@
-import type { Fault } from '../../review/finding.js';
 import type { Rule } from '../../review/rule.js';
 import { type FieldPath, isObject, type Json, stringAt } from '../../syntax/json.js';
 import { nearest } from '../../syntax/nearest.js';
@@ -19,32 +18,30 @@ export const fieldUnknown: Rule = {
       spec: SPEC_FIELDS[kind] ?? true,
     };
     const version = stringAt(object, 'apiVersion')?.split('/')[1] ?? '';
-    const removed = new Map(Object.entries(REMOVED_FIELDS[kind] ?? {}));
-
-    function* faultsIn(value: Json | undefined, known: Fields, parent: FieldPath): Iterable<Fault> {
-      if (Array.isArray(value))
-        for (const [index, item] of value.entries()) yield* faultsIn(item, known, [...parent, index]);
-      if (!isObject(value)) return;
-      for (const [key, child] of Object.entries(value)) {
-        const field = [...parent, key];
-        const fields = Object.hasOwn(known, key) ? known[key] : undefined;
-        // kustomize's directives and variables start with $, and null is how a patch deletes a field.
-        if (fields === true || key.startsWith('$') || child === null) continue;
-        if (fields) {
-          yield* faultsIn(child, fields, field);
-          continue;
-        }
-        const names = field.filter((step) => typeof step === 'string');
-        const successor = removed.get(names.slice(1).join('.'));
-        if (successor === undefined)
-          yield { field, message: `not a field of ${kind}; ${adviceFor(names, known, root)}` };
-        else if (!/alpha|beta/.test(version))
-          yield { field, message: `${version} no longer has this field; ${successor}` };
-      }
+    for (const { field, siblings } of unknownIn(object, root, [])) {
+      const names = field.filter((step) => typeof step === 'string');
+      const successor = stringAt(REMOVED_FIELDS, kind, names.slice(1).join('.'));
+      if (successor === undefined)
+        yield { field, message: `not a field of ${kind}; ${adviceFor(names, siblings, root)}` };
+      else if (!/alpha|beta/.test(version))
+        yield { field, message: `${version} no longer has this field; ${successor}` };
     }
-    yield* faultsIn(object, root, []);
   },
 };
+
+function unknownIn(
+  value: Json | undefined,
+  known: Fields,
+  parent: FieldPath,
+): { field: FieldPath; siblings: Fields }[] {
+  if (Array.isArray(value)) return value.flatMap((item, index) => unknownIn(item, known, [...parent, index]));
+  return Object.entries(isObject(value) ? value : {}).flatMap(([key, child]) => {
+    const fields = Object.hasOwn(known, key) ? known[key] : undefined;
+    // kustomize's directives and variables start with $, and null is how a patch deletes a field.
+    if (fields === true || key.startsWith('$') || child === null) return [];
+    return fields ? unknownIn(child, fields, [...parent, key]) : [{ field: [...parent, key], siblings: known }];
+  });
+}
 
 function adviceFor(names: readonly string[], siblings: Fields, root: Fields): string {
   const key = names.at(-1) ?? '';

@@ -1,5 +1,9 @@
+import { once } from 'node:events';
 import { existsSync, readFileSync, statSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { connect } from 'node:net';
 import { delimiter, dirname, join } from 'node:path';
+import { pipeline } from 'node:stream';
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { createAuthority, DAY_MS, issueLeaf } from '../../../src/tls/certificates.js';
 import { CLI } from '../../support/fluxgate.js';
@@ -42,6 +46,23 @@ describe('credentials', () => {
 
   test('with no token of its own, the user sends none', async () => {
     expect((await (await proxyFor(stub.kubeconfig({}))).echo()).headers).not.toHaveProperty('authorization');
+  });
+
+  test('proxy-url, with the server still verified by the kubeconfig', async () => {
+    const tunnels = [];
+    const gateway = createServer().on('connect', ({ url }, client) => {
+      tunnels.push(url);
+      const server = connect(Number(new URL(stub.url).port), '127.0.0.1');
+      client.write('HTTP/1.1 200 OK\r\n\r\n');
+      pipeline(client, server, client, () => {});
+    });
+    await once(gateway.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => void gateway.close());
+    const proxy = await proxyFor(
+      stub.kubeconfig(undefined, { 'proxy-url': `http://127.0.0.1:${gateway.address().port}` }),
+    );
+    expect((await proxy.echo()).headers.authorization).toEqual(['Bearer upstream-token']);
+    expect(tunnels).toEqual([new URL(stub.url).host]);
   });
 
   function plugin(name, status) {
