@@ -6,7 +6,15 @@ import type { ReviewRequest } from '../review/request.js';
 import { type Failure, validate } from '../review/validate.js';
 import { isFileRule } from '../rules/files/file-rule.js';
 import { changesBetween } from '../syntax/changes.js';
-import { formatField, isObject, type Json, type JsonObject, stringAt, valueAt } from '../syntax/json.js';
+import {
+  type FieldPath,
+  formatField,
+  isObject,
+  type Json,
+  type JsonObject,
+  stringAt,
+  valueAt,
+} from '../syntax/json.js';
 import { excerptOf } from './excerpt.js';
 import { Locator } from './position.js';
 import type { FileFinding, Place, Report } from './report.js';
@@ -46,9 +54,7 @@ export async function checkFile(file: SourceFile, tree: Tree, policy: Policy, re
     const request = requestFor(value);
     const verdict = validate(request, placed, { select: () => true, related: tree.related, fromFile: true });
     for (const finding of verdict.findings) {
-      const isAbsent = valueAt(value, ...finding.field) === undefined;
-      // What a patch lacks its base may have, and the other way round.
-      if (!isAbsent || !(tree.isPatch(file) || tree.isPatchedAt(value, finding.field))) record(finding, manifest);
+      if (!mayComeFromOverlay(value, finding.field, file, tree)) record(finding, manifest);
     }
     recordFailures(verdict.failures);
     report.summary.objects++;
@@ -74,6 +80,12 @@ export async function checkFile(file: SourceFile, tree: Tree, policy: Policy, re
   findings.sort((one, other) => one.line - other.line || one.column - other.column);
   for (const finding of findings) report.findings.push(finding);
   report.summary.files++;
+}
+
+/** What a patch lacks its base may have, and the other way round. Not so within a list, which a patch replaces whole. */
+function mayComeFromOverlay(object: JsonObject, field: FieldPath, file: SourceFile, tree: Tree): boolean {
+  if (valueAt(object, ...field) !== undefined) return false;
+  return tree.isPatch(file) ? field.every((step) => typeof step === 'string') : tree.isPatchedAt(object, field);
 }
 
 // A marker may sit in any object. One of another kind keeps its own, so that no exemption by kind covers it.

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { KUSTOMIZATION_FILES } from '../flux/kustomize-config.js';
 import type { Policy } from '../policy/policy.js';
@@ -43,6 +43,6 @@ function kustomizationsBeside(files: readonly SourceFile[]): SourceFile[] {
   const folders = new Set(files.filter(({ skipped }) => !skipped).map(({ path }) => dirname(resolve(path))));
   return [...folders]
     .flatMap((folder) => KUSTOMIZATION_FILES.map((name) => join(folder, name)))
-    .filter((path) => !given.has(path) && existsSync(path))
+    .filter((path) => !given.has(path) && statSync(path, { throwIfNoEntry: false })?.isFile())
     .map((path) => readSourceFile(readInput(path)));
 }

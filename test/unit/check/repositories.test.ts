@@ -98,6 +98,17 @@ describe('overlays', () => {
     expect(await lacking(releaseText(), releaseText())).toEqual(['base/app.yaml:5 basket']);
   });
 
+  test('a patch replaces a list whole, so what its entry lacks is lacking', async () => {
+    const policy = REQUIRE_ACCOUNT.replace('$.spec.serviceAccountName', '"$.spec.dependsOn[*].namespace"');
+    const files = { ...overlay, 'prod/patch.yaml': releaseText('  dependsOn: [{name: db}]\n') };
+    expect(await placesOf(files, policy)).toEqual(['prod/patch.yaml:8 basket']);
+  });
+
+  test('a folder named like a kustomization is not one', async () => {
+    const file = join(folderWith({ 'Kustomization/notes': '' }), 'app.yaml');
+    expect(await placesOf({ [file]: releaseText() })).toEqual([]);
+  });
+
   test('a patch is known as one when only it is named', async () => {
     const file = join(folderWith(overlay), 'prod/patch.yaml');
     expect(await placesOf({ [file]: releaseText() }, REQUIRE_ACCOUNT)).toEqual([]);
