@@ -15,24 +15,23 @@ export interface PatchEntry {
 }
 
 /** Each post-renderer of a HelmRelease, or a Kustomization's spec. */
-export function kustomizeSectionsOf(kind: Kind, object: JsonObject): KustomizeSection[] {
-  const sections: KustomizeSection[] = [];
+export function* kustomizeSectionsOf(kind: Kind, object: JsonObject): Iterable<KustomizeSection> {
   if (kind === 'Kustomization') {
     const section = objectAt(object, 'spec');
-    if (section) sections.push({ field: ['spec'], section });
+    if (section) yield { field: ['spec'], section };
   } else if (kind === 'HelmRelease') {
-    listAt(object, 'spec', 'postRenderers').forEach((renderer, index) => {
-      const section = objectAt(renderer, 'kustomize');
-      if (section) sections.push({ field: ['spec', 'postRenderers', index, 'kustomize'], section });
-    });
+    for (const [index, renderer] of listAt(object, 'spec', 'postRenderers').entries()) {
+      const section = isObject(renderer) ? renderer.kustomize : undefined;
+      if (isObject(section)) yield { field: ['spec', 'postRenderers', index, 'kustomize'], section };
+    }
   }
-  return sections;
 }
 
 /** Entries without a `patch` string are left out. */
 export function* patchEntriesOf(kind: Kind, object: JsonObject): Iterable<PatchEntry> {
   for (const { field, section } of kustomizeSectionsOf(kind, object)) {
-    for (const [index, entry] of listAt(section, 'patches').entries()) {
+    if (!Array.isArray(section.patches)) continue;
+    for (const [index, entry] of section.patches.entries()) {
       const text = stringAt(entry, 'patch');
       if (text === undefined || !isObject(entry)) continue;
       yield { field: [...field, 'patches', index], text, target: objectAt(entry, 'target') };

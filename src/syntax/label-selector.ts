@@ -1,3 +1,5 @@
+import { LRUCache } from 'lru-cache';
+
 export interface Requirement {
   readonly key: string;
   readonly operator: string;
@@ -16,8 +18,22 @@ const isWord = (token: string | undefined): token is string => token !== undefin
 const shown = (token: string | undefined): string =>
   token === undefined ? 'the end' : JSON.stringify(token.slice(0, 80));
 
+type Selector = Requirement[] | { error: string };
+
+const selectors = new LRUCache<string, Selector>({
+  max: 1000,
+  maxSize: 500_000,
+  sizeCalculation: (_, text) => text.length + 1,
+});
+
 /** Kubernetes' label selector, as kustomize reads it for annotations too. An error says what to write instead. */
-export function parseSelector(text: string): Requirement[] | { error: string } {
+export function parseSelector(text: string): Selector {
+  let selector = selectors.get(text);
+  if (!selector) selectors.set(text, (selector = parse(text)));
+  return selector;
+}
+
+function parse(text: string): Selector {
   // Go's lexer takes a NUL for the end of a word or of the text.
   if (text.includes('\0')) return [{ key: text, operator: 'exists', values: [] }];
   const tokens = (text.match(TOKEN) ?? []).reverse();

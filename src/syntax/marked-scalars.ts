@@ -122,12 +122,12 @@ export function replaceMarkedScalars(patchText: string, values: ReadonlyMap<stri
   return result + patchText.slice(copied);
 }
 
-// Dates and YAML 1.1's base-60 numbers, which some reader on the way to the cluster would convert.
-const DATE_OR_TIME = /^\d{4}-\d\d?-\d\d?(?:$|[Tt ])|^\d[\d_]*:[\d:._]+$/;
+// Dates, base-60 numbers and bare exponents, which some YAML 1.1 reader on the way to the cluster may convert.
+const CONVERTIBLE = /^\d{4}-\d\d?-\d\d?(?:$|[Tt ])|^\d[\d_]*:[\d:._]+$|^[eE][+-]?\d+$/;
 const SAFE_WITHOUT_QUOTES = /^[A-Za-z0-9][\w./@:+-]*(?<!:)$/;
 
 function readsAsString(text: string): boolean {
-  return plainType(text, 2) === 'string' && !DATE_OR_TIME.test(text);
+  return plainType(text, 2) === 'string' && !CONVERTIBLE.test(text);
 }
 
 function writeScalar(value: string, style: Scalar['style']): string {

@@ -1,6 +1,7 @@
 import type { Cursor } from './cursor.js';
+import type { Extent } from './extent.js';
 import type { YamlNode } from './nodes.js';
-import { MAX_DEPTH, ReadError, tooDeep } from './read-error.js';
+import { ReadError } from './read-error.js';
 
 /** An anchor, a tag or both, written before a node. */
 export interface Properties {
@@ -9,38 +10,28 @@ export interface Properties {
 }
 
 interface Anchor {
-  readonly sizeBefore: number;
+  /** Where it would stand with the aliases before it expanded. */
+  readonly expandedOffset: number;
   readonly depth: number;
   /** Absent until the anchored node is complete. */
-  named?: { readonly node: YamlNode; readonly size: number; readonly height: number };
+  named?: { readonly node: YamlNode; readonly length: number; readonly height: number };
 }
-
-// kustomize copies a node at each alias, at some hundreds of bytes a copy and with no limit of its own.
-const FATAL_ALIASED_NODES = 1_000_000;
 
 const NAME = /[&*][\w-]+(?=[ \t\n?:,\]}%@`]|$)/y;
 const TAG = /![\w;/?:@&=+$,.!~*'()[\]-]*(?=[ \t\n]|$)/y;
 const UNREAD_TAG = /!(?:<|\S{0,200}%|!(?:null|merge|binary|timestamp)\b|(?=[ \t\n]|$))/y;
 
-/** Keeps a document's anchors, and measures what it would grow to with every alias expanded. */
+/** A document's anchors and tags. */
 export class Anchors {
-  /** Nodes that aliases add. */
-  aliasedNodes = 0;
-  private size = 0;
-  private depth = 0;
-  private deepest = 0;
   private byName: Map<string, Anchor> | undefined;
 
-  constructor(private readonly cursor: Cursor) {}
+  constructor(
+    private readonly cursor: Cursor,
+    private readonly extent: Extent,
+  ) {}
 
-  enterCollection(): void {
-    this.depth += 1;
-    this.reach(this.depth);
-  }
-
-  leaveCollection(entries: number): void {
-    this.depth -= 1;
-    this.size += entries;
+  private get expandedOffset(): number {
+    return this.cursor.offset + this.extent.aliasedLength;
   }
 
   /** Reads the anchor or tag at the cursor, and adds it to those before it. */
@@ -61,7 +52,12 @@ export class Anchors {
     if (!properties) return node;
     const { anchor, tag } = properties;
     if (tag && node.type === 'scalar') node.tag = tag;
-    if (anchor) anchor.named = { node, size: this.size - anchor.sizeBefore + 1, height: this.deepest - anchor.depth };
+    if (anchor)
+      anchor.named = {
+        node,
+        length: this.expandedOffset - anchor.expandedOffset,
+        height: this.extent.deepest - anchor.depth,
+      };
     return node;
   }
 
@@ -77,20 +73,10 @@ export class Anchors {
     }
     if (!anchor.named) throw new ReadError('this alias is inside the value that it names; remove it', start, 'aliases');
 
-    const { node, size, height } = anchor.named;
-    this.size += size;
-    this.aliasedNodes += size;
-    if (this.aliasedNodes > FATAL_ALIASED_NODES) {
-      throw new ReadError('aliases expand to over a million values; write the patch without them', start, 'aliases');
-    }
-    this.reach(this.depth + height);
+    const { node, length, height } = anchor.named;
+    this.extent.addAlias(length, height, start);
     cursor.entryAllowed = false;
     return node;
-  }
-
-  private reach(depth: number): void {
-    if (depth > MAX_DEPTH) throw tooDeep(this.cursor.offset);
-    if (depth > this.deepest) this.deepest = depth;
   }
 
   private readAnchor(): Anchor {
@@ -99,7 +85,7 @@ export class Anchors {
       this.cursor.fail(
         '& starts an anchor, whose name may hold only letters, digits, _ and -; rename it, or quote the value',
       );
-    const anchor = { sizeBefore: this.size, depth: this.depth };
+    const anchor = { expandedOffset: this.expandedOffset, depth: this.extent.depth };
     (this.byName ??= new Map()).set(name.slice(1), anchor);
     return anchor;
   }

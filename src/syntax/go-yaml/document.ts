@@ -2,6 +2,7 @@
 // indentation inside brackets and quotes, and text after the first document, each way round. A denial has to rest on
 // Go's answer, so patches have a reader of their own. It is also fast enough to run on every write.
 import { Cursor, type GoYamlVersion } from './cursor.js';
+import { Extent } from './extent.js';
 import { NodeReader } from './node-reader.js';
 import type { YamlNode } from './nodes.js';
 import { ReadError } from './read-error.js';
@@ -11,7 +12,6 @@ export interface YamlDocument {
   /** Where content begins that Go never reads, since it stops after the first document. */
   readonly unread: number | undefined;
   readonly comments: readonly number[];
-  readonly aliasedNodes: number;
 }
 
 // eslint-disable-next-line no-control-regex -- these are what YAML forbids
@@ -24,14 +24,32 @@ const DIRECTIVE = /%(?:YAML|TAG)[ \t]/y;
 const FILLER = /[ \t\n]+|#.*|(?<=\n)(?:---|\.\.\.)(?=\s|$)/y;
 
 /** Reads the first document between two offsets of a text without CRLF. Throws a ReadError. */
-export function readDocument(text: string, start: number, end: number, version: GoYamlVersion): YamlDocument {
+export function readDocument(
+  text: string,
+  start: number,
+  end: number,
+  version: GoYamlVersion,
+  extent = new Extent(Infinity),
+): YamlDocument {
   const from = text.charAt(start) === '\ufeff' ? start + 1 : start;
   const cursor = new Cursor(withPlainLineBreaks(text, from, end), from, version);
   passDocumentStart(cursor);
-  const reader = new NodeReader(cursor);
-  const root = reader.blockNode(-1, false);
+  const root = readRoot(cursor, new NodeReader(cursor, extent));
+  extent.checkAliases(root.start);
   const unread = findUnread(cursor);
-  return { root, unread, comments: cursor.comments, aliasedNodes: reader.anchors.aliasedNodes };
+  return { root, unread, comments: cursor.comments };
+}
+
+function readRoot(cursor: Cursor, reader: NodeReader): YamlNode {
+  cursor.skipSpace();
+  const hasProperties = cursor.char === '&' || cursor.char === '!';
+  try {
+    return reader.blockNode(-1, false);
+  } catch (error) {
+    // Go may take a lone anchor or tag for the whole document, and never come to the error.
+    if (hasProperties && error instanceof ReadError && error.failure === 'syntax') cursor.giveUp();
+    throw error;
+  }
 }
 
 function withPlainLineBreaks(text: string, start: number, end: number): string {

@@ -1,20 +1,28 @@
 import { Anchors, type Properties } from './anchors.js';
 import type { Cursor } from './cursor.js';
+import type { Extent } from './extent.js';
 import { type Mapping, type Pair, scalar, type Sequence, type YamlNode } from './nodes.js';
 import { readBlockScalar, readPlain, readQuoted } from './scalars.js';
 
 // From its first character to its colon, on one line.
 const MAX_KEY_LENGTH = 1024;
 
+// Most keys and values start with one of these.
+const LOWER_A = 0x61;
+const LOWER_Z = 0x7a;
+
 const MISALIGNED = 'this line does not line up with the lines above it; fix its indentation';
 const NO_COLON = 'expected "key: value" here; add the colon and the space after it, or indent the line';
 
 /** Reads one node and all below it. `indent` is the column of the innermost block list or map, and -1 at the top. */
 export class NodeReader {
-  readonly anchors: Anchors;
+  private readonly anchors: Anchors;
 
-  constructor(private readonly cursor: Cursor) {
-    this.anchors = new Anchors(cursor);
+  constructor(
+    private readonly cursor: Cursor,
+    private readonly extent: Extent,
+  ) {
+    this.anchors = new Anchors(cursor, extent);
   }
 
   /** `above` holds the properties from earlier lines. Under a key, a list may stand at the key's own column. */
@@ -56,32 +64,33 @@ export class NodeReader {
   }
 
   private blockList(column: number, atKeyColumn: boolean): Sequence {
-    const { cursor, anchors } = this;
+    const { cursor, extent } = this;
     const list: Sequence = { type: 'list', start: cursor.offset, items: [] };
-    anchors.enterCollection();
+    extent.enter(cursor.offset);
     do {
       if (!cursor.atIndicator('-')) {
         if (atKeyColumn) break;
         cursor.fail('expected a list item here; start the line with "- ", or indent it under the item above');
       }
       cursor.offset += 1;
+      extent.addEntry(cursor.offset);
       list.items.push(this.blockNode(column, false));
     } while (this.nextEntry(column));
-    anchors.leaveCollection(list.items.length);
+    extent.leave();
     return list;
   }
 
   /** The cursor is at the colon after `firstKey`, or else at a `?`. */
   private blockMap(column: number, start: number, firstKey?: YamlNode): Mapping {
     const map: Mapping = { type: 'map', start, pairs: [] };
-    this.anchors.enterCollection();
+    this.extent.enter(start);
     map.pairs.push(firstKey ? this.pairAtColon(column, firstKey) : this.explicitPair(column));
     while (this.nextEntry(column)) {
       map.pairs.push(
         this.cursor.atIndicator('?') ? this.explicitPair(column) : this.pairAtColon(column, this.key(column)),
       );
     }
-    this.anchors.leaveCollection(map.pairs.length * 2);
+    this.extent.leave();
     return map;
   }
 
@@ -109,6 +118,7 @@ export class NodeReader {
   }
 
   private pairAtColon(column: number, key: YamlNode): Pair {
+    this.extent.addEntry(key.start);
     this.cursor.offset += 1;
     this.cursor.entryAllowed = false;
     return { key, value: this.blockNode(column, true) };
@@ -116,6 +126,7 @@ export class NodeReader {
 
   private explicitPair(column: number): Pair {
     const { cursor } = this;
+    this.extent.addEntry(cursor.offset);
     cursor.offset += 1;
     const key = this.blockNode(column, true);
     if (!this.nextEntry(column) || !cursor.atIndicator(':')) return { key, value: emptyAt(cursor.offset) };
@@ -154,7 +165,8 @@ export class NodeReader {
 
   private inlineContent(indent: number, hasProperties: boolean): YamlNode {
     const { cursor } = this;
-    const { char } = cursor;
+    const { char, code } = cursor;
+    if (code >= LOWER_A && code <= LOWER_Z) return readPlain(cursor, indent);
     switch (char) {
       case '"':
       case "'":
@@ -188,17 +200,18 @@ export class NodeReader {
 
   /** Unlike YAML 1.2, Go takes the lines between brackets at any indentation. */
   private flowCollection(indent: number): Sequence | Mapping {
-    const { cursor, anchors } = this;
+    const { cursor, extent } = this;
     const { offset: start, char: open } = cursor;
     const close = open === '[' ? ']' : '}';
     const items: YamlNode[] = [];
     const pairs: Pair[] = [];
-    anchors.enterCollection();
+    extent.enter(cursor.offset);
     cursor.flowDepth += 1;
     cursor.offset += 1;
     cursor.skipSpace();
     while (cursor.char !== close) {
       if (cursor.atDocumentEnd()) cursor.fail(`the ${open} that opens here is never closed; add ${close}`, start);
+      extent.addEntry(cursor.offset);
       const entry = this.flowEntry(indent, close);
       if (open === '{') pairs.push('key' in entry ? entry : { key: entry, value: emptyAt(cursor.offset) });
       else items.push('key' in entry ? { type: 'map', start: entry.key.start, pairs: [entry] } : entry);
@@ -213,7 +226,7 @@ export class NodeReader {
     cursor.offset += 1;
     cursor.flowDepth -= 1;
     cursor.entryAllowed = false;
-    anchors.leaveCollection(items.length + pairs.length * 2);
+    extent.leave();
     return open === '[' ? { type: 'list', start, items } : { type: 'map', start, pairs };
   }
 

@@ -49,6 +49,26 @@ export function mergedMaps({ key, value }: Pair): readonly Mapping[] | undefined
   return value.items.every((item) => item.type === 'map') ? value.items : undefined;
 }
 
+// Up to this many, comparing keys is cheaper than building a set of them.
+const FEW_PAIRS = 12;
+
+/** The pairs whose key is that of an earlier one; undefined when there are none. */
+export function repeatedPairs({ pairs }: Mapping): Set<Pair> | undefined {
+  const seen = pairs.length > FEW_PAIRS ? new Set<string>() : undefined;
+  let repeated: Set<Pair> | undefined;
+  for (const pair of pairs) {
+    const name = textOf(pair.key);
+    if (seen ? seen.has(name) : firstNamed(pairs, name) !== pair) (repeated ??= new Set()).add(pair);
+    seen?.add(name);
+  }
+  return repeated;
+}
+
+function firstNamed(pairs: readonly Pair[], name: string): Pair | undefined {
+  for (const pair of pairs) if (textOf(pair.key) === name) return pair;
+  return undefined;
+}
+
 /** Calls `visit` for every map at or below `node`, but for those within keys. */
 export function forEachMap(node: YamlNode, visit: (map: Mapping) => void): void {
   if (node.type === 'list') {

@@ -16,10 +16,3 @@ export class ReadError extends Error {
     super(message);
   }
 }
-
-// A patch to a CRD's schema, the deepest in real use, nests about 40 levels.
-export const MAX_DEPTH = 200;
-
-export function tooDeep(offset: number): ReadError {
-  return new ReadError(`the patch nests deeper than ${MAX_DEPTH} levels`, offset, 'limit');
-}

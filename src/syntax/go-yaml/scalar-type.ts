@@ -10,11 +10,17 @@ const YAML_1_1_BOOL = /^(?:y|Y|yes|Yes|YES|on|On|ON|n|N|no|No|NO|off|Off|OFF)$/;
 const INFINITE = /^(?:[+-]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))$/;
 const INT = /^[+-]?(?:\d+|0[xX][\da-fA-F]+|0[oO][+-]?[0-7]+|0[bB][+-]?[01]+)$/;
 const FLOAT = /^[+-]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][+-]?\d+)?$/;
-const MAY_NOT_BE_STRING = /^(?:$|[\d+.~-]|[nNtTfFyYoO].{0,4}$)/;
+
+/** Spares nearly all keys and paths the expressions above. */
+function isSurelyString(text: string): boolean {
+  const first = text.charAt(0);
+  if (first >= 'A' && first <= 'z') return text.length > 'false'.length || !'nNtTfFyYoO'.includes(first);
+  return first === '/';
+}
 
 /** What the text means when it stands without quotes. */
 export function plainType(text: string, version: GoYamlVersion): ScalarType {
-  if (!MAY_NOT_BE_STRING.test(text)) return 'string';
+  if (isSurelyString(text)) return 'string';
   if (NULL.test(text)) return 'null';
   if (BOOL.test(text) || (version === 2 && YAML_1_1_BOOL.test(text))) return 'bool';
   if (INFINITE.test(text)) return 'infinite';
@@ -39,8 +45,18 @@ export function contradictsTag(node: Scalar): boolean {
   return node.tag !== undefined && TYPES_OF_TAG.get(node.tag)?.includes(plainType(node.value, 2)) === false;
 }
 
+export function isInfinite(node: Scalar): boolean {
+  return node.value.length <= '-.inf'.length && scalarType(node, 2) === 'infinite';
+}
+
 export function isNull(node: YamlNode): boolean {
-  return node.type === 'scalar' && node.style === 'plain' && node.tag === undefined && NULL.test(node.value);
+  return (
+    node.type === 'scalar' &&
+    node.style === 'plain' &&
+    node.tag === undefined &&
+    node.value.length <= 'null'.length &&
+    NULL.test(node.value)
+  );
 }
 
 /** Null, `[]` or `{}`. */

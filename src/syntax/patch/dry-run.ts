@@ -1,7 +1,7 @@
 import { isMergeKey, type YamlNode } from '../go-yaml/nodes.js';
 import { isNull } from '../go-yaml/scalar-type.js';
 import { type Operation, stringOf } from './operations.js';
-import { isIndex, type Pointer, pointerOf, takesFrom } from './pointers.js';
+import { isIndex, type Pointer, takesFrom } from './pointers.js';
 
 /** What is certain about one place in the patched object, whatever the object was. */
 export interface Place {
@@ -27,7 +27,11 @@ export type Outcome =
 const place = (holds: Place['holds'], writer?: Operation): Place => ({ holds, writer, children: new Map() });
 
 /** Runs a JSON patch on an object of which only this is known: it has a kind and a metadata.name. */
-export function dryRun(operations: readonly Operation[]): Outcome {
+export function dryRun(operations: readonly Operation[], pointers: readonly Pointer[]): Outcome {
+  let taken = 0;
+  const take = (operation: Operation, member: Pointer['member']): Pointer | undefined =>
+    pointers[taken]?.operation === operation && pointers[taken]?.member === member ? pointers[taken++] : undefined;
+
   let root = place('map');
   const metadata = place('map');
   metadata.children.set('name', place('leaf'));
@@ -35,7 +39,8 @@ export function dryRun(operations: readonly Operation[]): Outcome {
 
   for (const operation of operations) {
     const op = stringOf(operation.op);
-    const path = pointerOf(operation, 'path');
+    const from = take(operation, 'from');
+    const path = take(operation, 'path');
     if (path?.text === '' && op === 'test') continue;
     if (path?.text === '' && op === 'replace' && operation.value?.type === 'map') {
       root = written(operation.value, operation);
@@ -45,7 +50,6 @@ export function dryRun(operations: readonly Operation[]): Outcome {
 
     let next = op === 'add' || op === 'replace' ? written(operation.value, operation) : place('unknown', operation);
     if (takesFrom(operation)) {
-      const from = pointerOf(operation, 'from');
       if (!from || from.steps.length === 0) return { type: 'malformed' };
       const source = op === 'move' ? change(root, from, place('absent', operation)) : change(root, from);
       if (source.blocked) return { type: 'fails', pointer: from, obstacle: source.place };

@@ -1,6 +1,7 @@
 // JSON.parse gives no positions, and the wording of its errors changes with the version of Node.
+import type { Extent } from '../go-yaml/extent.js';
 import { type Pair, type Scalar, scalar, type YamlNode } from '../go-yaml/nodes.js';
-import { MAX_DEPTH, ReadError, tooDeep } from '../go-yaml/read-error.js';
+import { ReadError } from '../go-yaml/read-error.js';
 
 // eslint-disable-next-line no-control-regex -- JSON forbids them in strings
 const STRING_RUN = /[^"\\\0-\x1f]*/y;
@@ -8,9 +9,9 @@ const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
 const LITERAL = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
 
 /** Reads strict JSON from `start` to the end of the text. Throws a ReadError. */
-export function readJson(text: string, start: number): YamlNode {
-  const reader = new JsonReader(text, start);
-  const root = reader.value(1);
+export function readJson(text: string, start: number, extent: Extent): YamlNode {
+  const reader = new JsonReader(text, start, extent);
+  const root = reader.value();
   if (reader.peek() !== '') reader.fail('remove what follows the closing ]');
   return root;
 }
@@ -19,14 +20,15 @@ class JsonReader {
   constructor(
     private readonly text: string,
     private offset: number,
+    private readonly extent: Extent,
   ) {}
 
-  value(depth: number): YamlNode {
+  value(): YamlNode {
     const char = this.peek();
     const start = this.offset;
     if (char === '"') return this.string();
-    if (char === '[') return { type: 'list', start, items: this.entries(']', depth, () => this.value(depth + 1)) };
-    if (char === '{') return { type: 'map', start, pairs: this.entries('}', depth, () => this.pair(depth + 1)) };
+    if (char === '[') return { type: 'list', start, items: this.entries(']', () => this.value()) };
+    if (char === '{') return { type: 'map', start, pairs: this.entries('}', () => this.pair()) };
     if (!this.pass(LITERAL)) this.fail('expected a value here; put text in double quotes');
     return scalar(this.text.slice(start, this.offset), 'plain', start, this.offset);
   }
@@ -45,8 +47,8 @@ class JsonReader {
     throw new ReadError(`a patch that starts with [ must be strict JSON: ${fix}`, offset);
   }
 
-  private entries<Entry>(close: string, depth: number, readEntry: () => Entry): Entry[] {
-    if (depth > MAX_DEPTH) throw tooDeep(this.offset);
+  private entries<Entry>(close: string, readEntry: () => Entry): Entry[] {
+    this.extent.enter(this.offset);
     const entries: Entry[] = [];
     this.offset += 1;
     while (this.peek() !== close) {
@@ -55,18 +57,20 @@ class JsonReader {
         const comma = this.offset++;
         if (this.peek() === close) this.fail(`remove the comma before ${close}`, comma);
       }
+      this.extent.addEntry(this.offset);
       entries.push(readEntry());
     }
     this.offset += 1;
+    this.extent.leave();
     return entries;
   }
 
-  private pair(depth: number): Pair {
+  private pair(): Pair {
     if (this.peek() !== '"') this.fail('expected a key in double quotes here');
     const key = this.string();
     if (this.peek() !== ':') this.fail('expected a colon here');
     this.offset += 1;
-    return { key, value: this.value(depth) };
+    return { key, value: this.value() };
   }
 
   private string(): Scalar {

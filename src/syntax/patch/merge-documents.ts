@@ -1,4 +1,5 @@
 import { readDocument, type YamlDocument } from '../go-yaml/document.js';
+import type { Extent } from '../go-yaml/extent.js';
 import { forEachMap, isMergeKey, type Mapping, mergedMaps, textOf, type YamlNode } from '../go-yaml/nodes.js';
 import { ReadError } from '../go-yaml/read-error.js';
 import { isNull, isNullOrEmpty } from '../go-yaml/scalar-type.js';
@@ -18,12 +19,12 @@ export function fieldOf(node: YamlNode | undefined, name: string): YamlNode | un
 const MAX_DOCUMENTS = 1000;
 
 /** kustomize cuts the text at every line that starts with `---`, and reads one document from each piece. */
-export function readPieces(text: string, start: number): YamlDocument[] {
+export function readPieces(text: string, start: number, extent: Extent): YamlDocument[] {
   const documents: YamlDocument[] = [];
   for (let from = start; ;) {
     const separator = text.indexOf('\n---', from);
     const lineEnd = separator === -1 ? -1 : text.indexOf('\n', separator + 1);
-    documents.push(readDocument(text, from, lineEnd === -1 ? text.length : separator + 1, 3));
+    documents.push(readDocument(text, from, lineEnd === -1 ? text.length : separator + 1, 3, extent));
     if (lineEnd === -1) return documents;
     if (!/^\s*(?:#|$)/.test(text.slice(separator + '\n---'.length, lineEnd))) {
       throw new ReadError('only a comment may follow ---; leave the three dashes alone on their line', separator + 1);

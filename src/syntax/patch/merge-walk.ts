@@ -1,47 +1,46 @@
-import { isMergeKey, type Mapping, type Pair, textOf, type YamlNode } from '../go-yaml/nodes.js';
+import { isMergeKey, type Mapping, type Pair, repeatedPairs, textOf, type YamlNode } from '../go-yaml/nodes.js';
 import { fieldOf } from './merge-documents.js';
 
 /** A pair of a strategic merge patch, and how kustomize comes to it. */
 export interface MergedPair extends Pair {
-  /** The keys above it, with `[]` for a list. Valid only during the visit. */
-  readonly parents: readonly string[];
-  /** Whether kustomize merges it into every object that it patches. Whether it gets into a list depends on the object. */
+  /** The pair under which its map stands, directly or in a list. Absent at the top. */
+  readonly parent: MergedPair | undefined;
+  /** Whether kustomize merges it into every object that it patches. Whether it enters a list depends on the object. */
   readonly certain: boolean;
 }
 
 const REWRITTEN_METADATA = ['labels', 'annotations', 'namespace'];
 
+/** Whether this is the object's own `metadata`. */
+export function isMetadata(pair: MergedPair | undefined): boolean {
+  return pair !== undefined && !pair.parent && textOf(pair.key) === 'metadata';
+}
+
 /**
- * Visits every pair. For a patch with a target, kustomize first overwrites the apiVersion and namespace and turns the
- * labels and annotations into plain text, so whatever was wrong in those never gets merged.
+ * Every pair, at any depth. For a patch with a target, kustomize first overwrites the apiVersion and namespace and
+ * turns the labels and annotations into plain text, so whatever was wrong in those never gets merged.
  */
-export function walkMerge(object: Mapping, targeted: boolean, visit: (pair: MergedPair) => void): void {
-  const parents: string[] = [];
+export function mergedPairsOf(objects: readonly Mapping[], targeted: boolean): MergedPair[] {
+  const pairs: MergedPair[] = [];
 
-  function isRewritten(key: string): boolean {
-    if (parents.length === 0) return key === 'apiVersion';
-    return parents.length === 1 && parents[0] === 'metadata' && REWRITTEN_METADATA.includes(key);
-  }
-
-  function descend(step: string, node: YamlNode, certain: boolean): void {
-    if (node.type === 'scalar') return;
-    parents.push(step);
-    if (node.type === 'map') walk(node, certain);
-    else for (const item of node.items) descend('[]', item, false);
-    parents.pop();
-  }
-
-  function walk(map: Mapping, reached: boolean): void {
-    const certain = reached && textOf(fieldOf(map, '$patch')) !== 'delete';
-    const seen = map.pairs.length > 1 ? new Set<string>() : undefined;
-    for (const { key, value } of map.pairs) {
-      const name = textOf(key);
-      const counts = certain && !seen?.has(name) && !isMergeKey(key) && !(targeted && isRewritten(name));
-      seen?.add(name);
-      visit({ key, value, parents, certain: counts });
-      descend(name, value, counts);
+  function walk(node: YamlNode, parent: MergedPair | undefined, reached: boolean): void {
+    if (node.type === 'list') for (const item of node.items) walk(item, parent, false);
+    if (node.type !== 'map') return;
+    const merged = reached && textOf(fieldOf(node, '$patch')) !== 'delete';
+    const repeated = repeatedPairs(node);
+    for (const written of node.pairs) {
+      const { key, value } = written;
+      const certain = merged && !repeated?.has(written) && !isMergeKey(key) && !(targeted && isRewritten(key, parent));
+      const pair = { key, value, parent, certain };
+      pairs.push(pair);
+      walk(value, pair, certain);
     }
   }
 
-  walk(object, true);
+  for (const object of objects) walk(object, undefined, true);
+  return pairs;
+}
+
+function isRewritten(key: YamlNode, parent: MergedPair | undefined): boolean {
+  return parent ? isMetadata(parent) && REWRITTEN_METADATA.includes(textOf(key)) : textOf(key) === 'apiVersion';
 }

@@ -1,5 +1,13 @@
-import { isMergeKey, type Mapping, mergedMaps, type Sequence, textOf, type YamlNode } from '../go-yaml/nodes.js';
-import { contradictsTag, isNull, scalarType } from '../go-yaml/scalar-type.js';
+import {
+  isMergeKey,
+  type Mapping,
+  mergedMaps,
+  repeatedPairs,
+  type Sequence,
+  textOf,
+  type YamlNode,
+} from '../go-yaml/nodes.js';
+import { contradictsTag, isInfinite, isNull, scalarType } from '../go-yaml/scalar-type.js';
 import { BAD_MERGE_MESSAGE, type Problem, problemAt, TEMPLATE_MESSAGE } from './problem.js';
 
 /** One item of a JSON patch, as written: any member may be missing or of the wrong type. */
@@ -63,7 +71,7 @@ export function conversionProblems(root: YamlNode): Problem[] {
       visitMap(node, kept && !mayOverwrite(node));
     } else if (contradictsTag(node)) {
       problems.push(problemAt(node, `the value does not fit its tag ${node.tag}; remove the tag`));
-    } else if (kept && node.value.length <= '-.inf'.length && scalarType(node, 2) === 'infinite') {
+    } else if (kept && isInfinite(node)) {
       problems.push(problemAt(node, 'JSON has no .inf or .nan; quote the value'));
     }
   }
@@ -84,8 +92,6 @@ export function conversionProblems(root: YamlNode): Problem[] {
   return problems;
 }
 
-function mayOverwrite({ pairs }: Mapping): boolean {
-  if (pairs.length === 1) return false;
-  const names = new Set(pairs.map(({ key }) => textOf(key)));
-  return names.size < pairs.length || names.has('<<');
+function mayOverwrite(map: Mapping): boolean {
+  return repeatedPairs(map) !== undefined || map.pairs.some(({ key }) => isMergeKey(key));
 }

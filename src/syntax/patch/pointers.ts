@@ -15,9 +15,22 @@ export function pointerOf(operation: Operation, member: Pointer['member']): Poin
   const node = operation[member];
   const text = stringOf(node);
   if (node === undefined || text === undefined) return undefined;
-  const written = text.split('/').slice(1);
-  const steps = text.includes('~') ? written.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~')) : written;
-  return { operation, member, node, text, steps };
+  return { operation, member, node, text, steps: stepsOf(text) };
+}
+
+// Several times faster than String.split, which is most of the cost of a small patch.
+function stepsOf(text: string): string[] {
+  const steps: string[] = [];
+  for (let slash = text.indexOf('/'); slash !== -1;) {
+    const next = text.indexOf('/', slash + 1);
+    steps.push(unescaped(text.slice(slash + 1, next === -1 ? text.length : next)));
+    slash = next;
+  }
+  return steps;
+}
+
+function unescaped(step: string): string {
+  return step.includes('~') ? step.replaceAll('~1', '/').replaceAll('~0', '~') : step;
 }
 
 export function takesFrom(operation: Operation): boolean {

@@ -1,4 +1,5 @@
 import { readDocument, type YamlDocument } from '../go-yaml/document.js';
+import { Extent } from '../go-yaml/extent.js';
 import type { Mapping, Sequence } from '../go-yaml/nodes.js';
 import { ReadError } from '../go-yaml/read-error.js';
 import { isNull, isNullOrEmpty } from '../go-yaml/scalar-type.js';
@@ -17,11 +18,12 @@ export interface Patch {
   readonly objects: readonly Mapping[];
   readonly documents: readonly YamlDocument[];
   readonly problems: readonly Problem[];
+  /** As far as the reading got. */
+  readonly extent: Extent;
 }
 
 // The largest patch in 14 public repositories has 4,500 characters.
 export const MAX_PATCH_LENGTH = 512 * 1024;
-export const MAX_ALIASED_NODES = 20_000;
 
 // Go's white space, which unlike JavaScript's has U+0085 and lacks the byte order mark.
 const GO_SPACE = /[^\S\ufeff]|\x85/;
@@ -62,9 +64,9 @@ export function readPatch(source: string): Patch {
 
 function readEitherWay(text: string, start: number): Patch {
   const isJson = text.charAt(start) === '[';
-  const first = attempt(text, () =>
-    withinLimits([isJson ? jsonDocument(text, start) : readDocument(text, start, text.length, 2)]),
-  );
+  const first = attempt(text, (extent) => [
+    isJson ? jsonDocument(text, start, extent) : readDocument(text, start, text.length, 2, extent),
+  ]);
   const [document] = first.documents;
   if (document?.root.type === 'list' && document.root.items.length > 0)
     return asOperations(first, document.root, isJson);
@@ -72,7 +74,7 @@ function readEitherWay(text: string, start: number): Patch {
 
   // The two versions of go-yaml read one document without tabs alike.
   const readsAlike = !isJson && !text.includes('\n---') && !text.includes('\t');
-  const merge = asMerge(readsAlike ? first : attempt(text, () => withinLimits(readPieces(text, start))));
+  const merge = asMerge(readsAlike ? first : attempt(text, (extent) => readPieces(text, start, extent)));
   if (merge.type !== 'unloaded' || merge.problems.some(({ cause }) => cause === 'limit' || cause === 'aliases'))
     return merge;
 
@@ -83,41 +85,46 @@ function readEitherWay(text: string, start: number): Patch {
   return !document && meantAsOperations ? first : merge;
 }
 
-function jsonDocument(text: string, start: number): YamlDocument {
-  return { root: readJson(text, start), unread: undefined, comments: [], aliasedNodes: 0 };
+function jsonDocument(text: string, start: number, extent: Extent): YamlDocument {
+  return { root: readJson(text, start, extent), unread: undefined, comments: [] };
 }
 
-export function aliasedNodesIn(documents: readonly YamlDocument[]): number {
-  return documents.reduce((sum, { aliasedNodes }) => sum + aliasedNodes, 0);
-}
-
-function withinLimits(documents: YamlDocument[]): YamlDocument[] {
-  if (aliasedNodesIn(documents) <= MAX_ALIASED_NODES) return documents;
-  throw new ReadError(`aliases in the patch expand to more than ${MAX_ALIASED_NODES} values`, 0, 'limit');
-}
-
-function attempt(text: string, read: () => YamlDocument[]): Patch {
+function attempt(text: string, read: (extent: Extent) => YamlDocument[]): Patch {
+  const extent = new Extent();
   try {
-    return { type: 'empty', text, operations: [], objects: [], documents: read(), problems: [] };
+    return { type: 'empty', text, operations: [], objects: [], documents: read(extent), problems: [], extent };
   } catch (error) {
     if (!(error instanceof ReadError)) throw error;
-    return refused(text, error.failure, error.offset, error.message);
+    return { ...refused(text, error.failure, error.offset, error.message), extent };
   }
 }
 
 function asOperations(read: Patch, list: Sequence, isJson: boolean): Patch {
   const problems = isJson ? itemProblems(list) : [...itemProblems(list), ...conversionProblems(list)];
   if (problems.length > 0) return { ...read, type: 'unloaded', problems };
-  return { ...read, type: 'json6902', operations: operationsOf(list) };
+  return loaded(read, 'json6902', operationsOf(list), []);
 }
 
 function asMerge(read: Patch): Patch {
   if (read.type === 'unloaded') return read;
   const { objects, problems } = mergeObjectsOf(read.documents);
   if (problems.length > 0) return { ...read, type: 'unloaded', problems };
-  return objects.length > 0 ? { ...read, type: 'merge', objects } : read;
+  return objects.length > 0 ? loaded(read, 'merge', [], objects) : read;
+}
+
+function loaded(read: Patch, type: Patch['type'], operations: Operation[], objects: Mapping[]): Patch {
+  const { text, documents, problems, extent } = read;
+  return { type, text, operations, objects, documents, problems, extent };
 }
 
 function refused(text: string, cause: Cause, offset: number, message: string): Patch {
-  return { type: 'unloaded', text, operations: [], objects: [], documents: [], problems: [{ cause, offset, message }] };
+  return {
+    type: 'unloaded',
+    text,
+    operations: [],
+    objects: [],
+    documents: [],
+    problems: [{ cause, offset, message }],
+    extent: new Extent(),
+  };
 }

@@ -44,7 +44,7 @@ function errorIn(expression: string): string | undefined {
       verdict = {};
     } catch (error) {
       if (!(error instanceof RE2JSSyntaxException)) throw error;
-      // Go has allowed a repeated group name since 1.15.
+      // Go allows a repeated group name. re2js stops at one, so the rest is unknown.
       verdict = error.getDescription().includes('duplicate') ? {} : { error: error.getDescription() };
     }
     verdicts.set(expression, verdict);
@@ -86,5 +86,6 @@ export function targetMatcher(pattern: string): Matcher | undefined {
 /** The alternatives of a pattern that is only names, such as `Deployment|StatefulSet`; dots count as letters. */
 export function literalsOf(pattern: string): string[] | undefined {
   const names = pattern.startsWith('(') && pattern.endsWith(')') ? pattern.slice(1, -1) : pattern;
-  return /^[\w./:|, -]+$/.test(names) ? names.split('|') : undefined;
+  if (!/^[\w./:|, -]+$/.test(names)) return undefined;
+  return names.includes('|') ? names.split('|') : [names];
 }

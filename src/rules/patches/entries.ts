@@ -1,0 +1,181 @@
+import { type Kind, splitApiVersion } from '../../flux/kinds.js';
+import { kustomizeSectionsOf } from '../../flux/patches.js';
+import type { Fault } from '../../review/finding.js';
+import type { Subject } from '../../review/rule.js';
+import { type FieldPath, isObject, type Json, type JsonObject, stringAt } from '../../syntax/json.js';
+import { MAX_PATCH_LENGTH } from '../../syntax/patch/read-patch.js';
+import { compileCost, MAX_PATTERN_COST } from '../../syntax/patch/target-pattern.js';
+import { type Inspection, type PlacedNote, type Reading, readingOf } from './reading.js';
+import { PATTERN_KEYS, readTarget, SELECTOR_KEYS, type Target } from './target.js';
+
+export const PATCHED_KINDS: readonly Kind[] = ['HelmRelease', 'Kustomization'];
+
+type PatchList = 'patches' | 'patchesJson6902' | 'patchesStrategicMerge';
+
+export interface Entry {
+  readonly list: PatchList;
+  readonly field: FieldPath;
+  readonly text: string;
+  readonly target: Target | undefined;
+  readonly reading: Reading;
+}
+
+export interface ImageEntry {
+  readonly field: FieldPath;
+  readonly image: JsonObject;
+}
+
+/** What an object asks of kustomize, as far as the limits let it be checked. */
+export interface Workload {
+  readonly entries: Entry[];
+  readonly images: ImageEntry[];
+  readonly skipped: Fault[];
+}
+
+// In characters of patch text, to which patterns and entries are converted. etcd stores no object over 1.5 MiB.
+const MAX_OBJECT_COST = 1024 * 1024;
+const COST_PER_ENTRY = 600;
+const COST_PER_SELECTOR_CHARACTER = 8;
+const OVER_BUDGET = 'this object has more patch text than fluxgate checks, so this entry and the rest are skipped';
+
+// As many as a review takes from one rule.
+const MAX_TEXT_FAULTS = 1000;
+
+// The rules of one review ask by turns about its object and its old object. A WeakMap would keep the garbage
+// collector busy with every review's.
+let recent: { subject: Subject; workload: Workload }[] = [];
+
+export function workloadOf(subject: Subject): Workload {
+  for (const known of recent) if (known.subject === subject) return known.workload;
+  const workload = new WorkloadReader(subject).read();
+  recent = [{ subject, workload }, ...recent.slice(0, 2)];
+  return workload;
+}
+
+export function entriesOf(subject: Subject): readonly Entry[] {
+  return workloadOf(subject).entries;
+}
+
+/** The beta APIs also have the two lists that `patches` replaced. */
+export function patchListsOf(object: JsonObject): readonly PatchList[] {
+  const isBeta = splitApiVersion(stringAt(object, 'apiVersion') ?? '').version.includes('beta');
+  return isBeta ? ['patches', 'patchesJson6902', 'patchesStrategicMerge'] : ['patches'];
+}
+
+export function patchField({ list, field }: Entry): FieldPath {
+  return list === 'patchesStrategicMerge' ? field : [...field, 'patch'];
+}
+
+/** Runs an inspection over each patch's text, or recalls what it found there before. */
+export function textFaults(subject: Subject, inspect: Inspection): Fault[] {
+  const faults: Fault[] = [];
+  for (const entry of entriesOf(subject)) {
+    if (faults.length >= MAX_TEXT_FAULTS) break;
+    for (const note of entry.reading.notesOf(inspect)) faults.push(faultIn(entry, note));
+  }
+  return faults;
+}
+
+/** The older lists hold objects, so a position in the text that was made of them means nothing to the author. */
+function faultIn(entry: Entry, note: PlacedNote): Fault {
+  const field = patchField(entry);
+  if (entry.list === 'patches') return { ...note, field };
+  const { message, evidence, doubtful, line = 1 } = note;
+  return { field: entry.list === 'patchesJson6902' ? [...field, line - 1] : field, message, evidence, doubtful };
+}
+
+class WorkloadReader {
+  private readonly workload: Workload = { entries: [], images: [], skipped: [] };
+  private cost = 0;
+
+  constructor(private readonly subject: Subject) {}
+
+  read(): Workload {
+    const { kind, object } = this.subject;
+    const lists = [...patchListsOf(object), 'images' as const];
+    for (const { field: sectionField, section } of kustomizeSectionsOf(kind, object)) {
+      for (const list of lists) {
+        const items = section[list];
+        if (!Array.isArray(items)) continue;
+        for (const [index, item] of items.entries()) {
+          const field = [...sectionField, list, index];
+          this.cost += COST_PER_ENTRY;
+          const fits = list === 'images' ? this.addImage(field, item) : this.addPatch(list, field, item);
+          if (fits && this.cost <= MAX_OBJECT_COST) continue;
+          this.workload.skipped.push({ field, message: `${OVER_BUDGET}; split it up` });
+          return this.workload;
+        }
+      }
+    }
+    return this.workload;
+  }
+
+  private addImage(field: FieldPath, image: Json): boolean {
+    if (!isObject(image) || !this.affords([...field, 'name'], stringAt(image, 'name') ?? '')) return true;
+    if (this.cost > MAX_OBJECT_COST) return false;
+    this.workload.images.push({ field, image });
+    return true;
+  }
+
+  private addPatch(list: PatchList, field: FieldPath, item: Json): boolean {
+    if (this.cost > MAX_OBJECT_COST) return false;
+    const fromFile = this.subject.fromFile === true;
+    const text = this.textOf(list, field, item);
+    if (text === undefined || (fromFile && /^"?ENC\[|"ENC\[AES/.test(text))) return true;
+
+    const target = list !== 'patchesStrategicMerge' && isObject(item) ? readTarget(item.target, fromFile) : undefined;
+    if (target) this.chargeFor(field, target);
+    if (text.length > MAX_PATCH_LENGTH) {
+      const message = `the patch is longer than ${MAX_PATCH_LENGTH / 1024} KiB, so it is not checked; split it up`;
+      this.workload.skipped.push({ field: list === 'patchesStrategicMerge' ? field : [...field, 'patch'], message });
+      return true;
+    }
+    if (this.cost + text.length > MAX_OBJECT_COST) return false;
+
+    const reading = readingOf(text, target !== undefined || list === 'patchesStrategicMerge', fromFile);
+    this.cost += reading.cost;
+    if (this.cost > MAX_OBJECT_COST) return false;
+    this.workload.entries.push({ list, field, text, target, reading });
+    return true;
+  }
+
+  /** As Flux hands it to kustomize. Undefined for a type that the API server refuses. */
+  private textOf(list: PatchList, field: FieldPath, item: Json): string | undefined {
+    const patch = isObject(item) ? (item.patch ?? '') : undefined;
+    if (list === 'patches') return typeof patch === 'string' ? patch : undefined;
+    try {
+      if (list === 'patchesStrategicMerge') return item === null ? undefined : JSON.stringify(item);
+      // One operation a line, so that a line number gives its index.
+      return Array.isArray(patch) ? `[${patch.map((operation) => JSON.stringify(operation)).join(',\n')}]` : undefined;
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      this.cost += MAX_PATCH_LENGTH;
+      this.workload.skipped.push({ field, message: 'the patch nests too deeply, so it is not checked; flatten it' });
+      return undefined;
+    }
+  }
+
+  private chargeFor(field: FieldPath, target: Target): void {
+    for (const key of PATTERN_KEYS) {
+      const pattern = target[key];
+      if (pattern === undefined || this.affords([...field, 'target', key], pattern)) continue;
+      target[key] = undefined;
+      target.partial = true;
+    }
+    for (const key of SELECTOR_KEYS) this.cost += (target[key]?.length ?? 0) * COST_PER_SELECTOR_CHARACTER;
+  }
+
+  private affords(field: FieldPath, pattern: string): boolean {
+    const cost = compileCost(pattern);
+    if (cost <= MAX_PATTERN_COST) {
+      this.cost += cost;
+      return true;
+    }
+    this.cost += Math.min(pattern.length, MAX_PATTERN_COST);
+    this.workload.skipped.push({
+      field,
+      message: 'the expression is too large, so it is not checked; shorten it, or repeat less',
+    });
+    return false;
+  }
+}

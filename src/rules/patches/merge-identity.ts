@@ -1,0 +1,27 @@
+import { splitApiVersion } from '../../flux/kinds.js';
+import { type Mapping, textOf } from '../../syntax/go-yaml/nodes.js';
+import { fieldOf } from '../../syntax/patch/merge-documents.js';
+import type { Patch } from '../../syntax/patch/read-patch.js';
+
+export interface Identity {
+  readonly group: string;
+  readonly version: string;
+  readonly kind: string;
+  readonly name: string;
+  readonly namespace: string;
+}
+
+/** The object that a strategic merge patch without a target applies to. */
+export function identityOf(object: Mapping): Identity {
+  const metadata = fieldOf(object, 'metadata');
+  return {
+    ...splitApiVersion(textOf(fieldOf(object, 'apiVersion'))),
+    kind: textOf(fieldOf(object, 'kind')),
+    name: textOf(fieldOf(metadata, 'name')),
+    namespace: textOf(fieldOf(metadata, 'namespace')),
+  };
+}
+
+export function deletesObjects({ objects }: Patch): boolean {
+  return objects.some((object) => textOf(fieldOf(object, '$patch')) === 'delete');
+}

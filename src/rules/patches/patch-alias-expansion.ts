@@ -1,0 +1,13 @@
+import type { Rule } from '../../review/rule.js';
+import { PATCHED_KINDS, textFaults } from './entries.js';
+import { loadProblems } from './load-problems.js';
+
+const inspect = loadProblems('aliases');
+
+export const patchAliasExpansion: Rule = {
+  id: 'patch-alias-expansion',
+  summary: 'Aliases in a patch must not expand without end',
+  severity: 'deny',
+  kinds: PATCHED_KINDS,
+  check: (subject) => textFaults(subject, inspect),
+};

@@ -1,0 +1,35 @@
+import type { Rule } from '../../review/rule.js';
+import { entriesOf, type Entry, PATCHED_KINDS, patchField, workloadOf } from './entries.js';
+
+export const patchLegacyEntry: Rule = {
+  id: 'patch-legacy-entry',
+  summary: 'An entry of patchesJson6902 or patchesStrategicMerge must hold a patch of that type',
+  severity: 'deny',
+  kinds: PATCHED_KINDS,
+  *check(subject) {
+    const sectionOf = ({ field }: Entry): string => field.slice(0, -1).join();
+    const merges = entriesOf(subject).filter(({ list }) => list === 'patchesStrategicMerge');
+    const filled = new Set(merges.filter(({ reading }) => reading.patch.type !== 'empty').map(sectionOf));
+
+    for (const entry of entriesOf(subject)) {
+      const { type } = entry.reading.patch;
+      if (entry.list === 'patchesJson6902' && type === 'empty') {
+        yield { field: patchField(entry), message: 'the list of operations is empty; add one, or remove the entry' };
+      } else if (entry.list === 'patchesStrategicMerge' && !filled.has(sectionOf(entry))) {
+        // One that was not read may hold the patch that kustomize wants.
+        const doubtful = subject.fromFile === true || workloadOf(subject).skipped.length > 0;
+        yield {
+          field: entry.field,
+          message: 'the list holds only empty patches; write one, or remove the list',
+          doubtful,
+        };
+      } else if (entry.list === 'patchesStrategicMerge' && type === 'json6902') {
+        yield {
+          field: entry.field,
+          message: 'a strategic merge patch is a map; move a list to patches',
+          evidence: entry.text,
+        };
+      }
+    }
+  },
+};

@@ -1,0 +1,90 @@
+import type { Rule } from '../../review/rule.js';
+import { type Json, listAt, stringAt } from '../../syntax/json.js';
+import { targetMatcher } from '../../syntax/patch/target-pattern.js';
+import { entriesOf, type Entry, patchField } from './entries.js';
+import { deletesObjects, type Identity, identityOf } from './merge-identity.js';
+import { PATTERN_KEYS, type Target, targetKey } from './target.js';
+
+// Each character of a name may be tried against each instruction of a pattern. Past this, nothing is said.
+const MAX_MATCH_STEPS = 2_000_000;
+const STEPS_PER_COMPILED_INSTRUCTION = 100;
+const MAX_INVENTORY = 20_000;
+const RENAMING = /^(?:|\/kind|\/apiVersion|\/metadata(?:\/name|\/namespace)?)$/;
+
+export const patchTargetNotInInventory: Rule = {
+  id: 'patch-target-not-in-inventory',
+  summary: "A changed patch should select one of the release's objects",
+  severity: 'warn',
+  kinds: ['HelmRelease'],
+  *check(subject) {
+    const { object, oldObject, fromFile } = subject;
+    // A manifest that was saved from a cluster has a status of its own.
+    const listed = listAt(fromFile ? object : oldObject, 'status', 'inventory', 'entries');
+    if (listed.length === 0 || listed.length > MAX_INVENTORY || entriesOf(subject).length === 0) return;
+
+    const before = oldObject ? entriesOf({ ...subject, object: oldObject, oldObject: undefined }) : [];
+    const unchanged = new Set(before.map(keyOf));
+    const changed = entriesOf(subject).filter((entry) => !unchanged.has(keyOf(entry)));
+    // The inventory shows the objects after patching, so not under the names that a renaming patch met.
+    if (changed.length === 0 || before.some(renames) || changed.some(renames)) return;
+
+    const deleted = new Set(
+      (oldObject ? before : changed)
+        .filter(({ reading }) => deletesObjects(reading.patch))
+        .flatMap(selectionsOf)
+        .map(targetKey),
+    );
+    const inventory = new Inventory(listed);
+    for (const entry of changed) {
+      if (selectionsOf(entry).every((target) => deleted.has(targetKey(target)) || inventory.mayHold(target))) continue;
+      yield {
+        field: entry.target ? [...entry.field, 'target'] : patchField(entry),
+        message:
+          'this selects none of the objects in status.inventory; check kind and name, unless it is for a hook or a new object',
+      };
+    }
+  },
+};
+
+const keyOf = ({ target, text }: Entry): string => targetKey(target) + text;
+
+const renames = ({ reading }: Entry): boolean => reading.pointers.some(({ text }) => RENAMING.test(text));
+
+function selectionsOf({ target, reading }: Entry): Target[] {
+  if (target) return [target];
+  return reading.patch.objects.map(identityOf).map(({ kind, name }) => ({ kind, name }));
+}
+
+class Inventory {
+  private readonly objects: Identity[];
+  private steps = 0;
+
+  constructor(listed: readonly Json[]) {
+    this.objects = listed.map((item) => {
+      // namespace_name_group_kind, with "__" for a colon in the name.
+      const [namespace = '', ...parts] = (stringAt(item, 'id') ?? '').split('_', 300);
+      const [group = '', kind = ''] = parts.slice(-2);
+      const name = parts.slice(0, -2).join('_').replaceAll('__', ':');
+      return { namespace, name, group, kind, version: stringAt(item, 'v') ?? '' };
+    });
+  }
+
+  mayHold(target: Target): boolean {
+    let candidates = this.objects;
+    for (const key of PATTERN_KEYS) {
+      const pattern = target[key];
+      if (pattern === undefined) continue;
+      const matcher = this.steps > MAX_MATCH_STEPS ? undefined : targetMatcher(pattern);
+      if (!matcher) return true;
+      this.steps += matcher.steps * STEPS_PER_COMPILED_INSTRUCTION;
+      for (const object of candidates) this.steps += 1 + object[key].length * matcher.steps;
+      if (this.steps > MAX_MATCH_STEPS) return true;
+      // Flux fills in the namespace that a manifest lacked, which kustomize saw as "default".
+      if (key === 'namespace' && matcher.matches('default')) continue;
+      candidates = candidates.filter(
+        (object) => matcher.matches(object[key]) || (key === 'namespace' && object[key] === ''),
+      );
+    }
+    return candidates.length > 0;
+  }
+}

@@ -1,0 +1,28 @@
+import type { Rule } from '../../review/rule.js';
+import { entriesOf, PATCHED_KINDS } from './entries.js';
+
+export const patchTargetRequired: Rule = {
+  id: 'patch-target-required',
+  summary: 'A JSON patch needs a target',
+  severity: 'deny',
+  kinds: PATCHED_KINDS,
+  *check(subject) {
+    for (const { list, field, target, reading } of entriesOf(subject)) {
+      if (reading.patch.type !== 'json6902' && list !== 'patchesJson6902') continue;
+      const evidence = (): string => reading.pointers.map(({ text }) => text).join('\n');
+      if (!target) {
+        yield {
+          field: [...field, 'target'],
+          message: 'a JSON patch needs a target; add target.kind and target.name',
+          evidence: evidence(),
+        };
+      } else if (list === 'patchesJson6902' && target.name === undefined && !target.partial) {
+        yield {
+          field: [...field, 'target'],
+          message: 'patchesJson6902 needs a target.name; add one, or move the entry to patches',
+          evidence: evidence(),
+        };
+      }
+    }
+  },
+};

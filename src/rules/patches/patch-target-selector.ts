@@ -1,0 +1,26 @@
+import type { Rule } from '../../review/rule.js';
+import { parseSelector } from '../../syntax/label-selector.js';
+import { entriesOf, PATCHED_KINDS } from './entries.js';
+import { SELECTOR_KEYS } from './target.js';
+
+export const patchTargetSelector: Rule = {
+  id: 'patch-target-selector',
+  summary: "A target's labelSelector and annotationSelector must parse",
+  severity: 'deny',
+  kinds: PATCHED_KINDS,
+  *check(subject) {
+    for (const { field, target, reading } of entriesOf(subject)) {
+      for (const key of SELECTOR_KEYS) {
+        const selector = target?.[key];
+        const parsed = selector === undefined ? [] : parseSelector(selector);
+        if (Array.isArray(parsed)) continue;
+        yield {
+          field: [...field, 'target', key],
+          message: parsed.error,
+          evidence: selector,
+          doubtful: reading.patch.type === 'empty',
+        };
+      }
+    }
+  },
+};

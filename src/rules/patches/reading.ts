@@ -1,0 +1,98 @@
+import { LRUCache } from 'lru-cache';
+import type { Fault } from '../../review/finding.js';
+import { type MergedPair, mergedPairsOf } from '../../syntax/patch/merge-walk.js';
+import { type Pointer, pointersOf } from '../../syntax/patch/pointers.js';
+import { type Patch, readPatch } from '../../syntax/patch/read-patch.js';
+import { LineIndex } from '../../syntax/text-position.js';
+
+/** A fault in a patch's text. */
+export interface Note extends Pick<Fault, 'message' | 'evidence' | 'doubtful'> {
+  readonly offset: number;
+}
+
+/** Must depend on nothing but the reading, since its notes are kept. */
+export type Inspection = (reading: Reading, note: (note: Note) => void) => void;
+
+export type PlacedNote = Omit<Fault, 'field'>;
+
+// More than anyone reads in one patch, and it bounds what the cache holds.
+const MAX_NOTES = 100;
+const MAX_EVIDENCE_LENGTH = 300;
+// Costs are in characters of plain text. What aliases stand for may be all entries.
+const COST_PER_ENTRY = 24;
+const COST_PER_ALIASED_CHARACTER = 12;
+const COST_PER_POINTER_STEP = 6;
+const NONE: readonly PlacedNote[] = [];
+
+const VARIABLE = /\$\{(?:[^{}\n]|\{[^{}\n]{0,200}\}){0,200}\}/g;
+const VARIABLE_AS_LINE = /^[ \t-]*\$\{[^\n]{0,200}\}[ \t\r]*$/m;
+
+/** One patch text, read once, with what each rule has found in it. */
+export class Reading {
+  readonly patch: Patch;
+  readonly pointers: readonly Pointer[];
+  readonly mergedPairs: readonly MergedPair[];
+  readonly cost: number;
+  private readonly notes = new Map<Inspection, readonly PlacedNote[]>();
+  private lines: LineIndex | undefined;
+
+  constructor(
+    private readonly source: string,
+    /** Whether kustomize applies it by a target, which changes how it merges. */
+    readonly targeted: boolean,
+    /** Whether Flux may yet substitute a `${VAR}` in it. */
+    readonly hasVariables: boolean,
+  ) {
+    // Digits are a valid value in JSON and YAML alike, and keep every position.
+    this.patch = readPatch(hasVariables ? source.replace(VARIABLE, ({ length }) => '1'.repeat(length)) : source);
+    this.pointers = pointersOf(this.patch.operations);
+    this.mergedPairs = mergedPairsOf(this.patch.objects, targeted);
+    const { extent, documents } = this.patch;
+    this.cost =
+      source.length +
+      extent.entries * COST_PER_ENTRY +
+      (documents.length > 0 ? extent.aliasedLength * COST_PER_ALIASED_CHARACTER : 0) +
+      this.pointers.reduce((sum, { steps }) => sum + steps.length * COST_PER_POINTER_STEP, 0);
+  }
+
+  notesOf(inspect: Inspection): readonly PlacedNote[] {
+    let placed = this.notes.get(inspect);
+    if (!placed) {
+      const found: Note[] = [];
+      inspect(this, (note) => found.length < MAX_NOTES && found.push(note));
+      placed = found.length === 0 ? NONE : this.place(found);
+      this.notes.set(inspect, placed);
+    }
+    return placed;
+  }
+
+  private place(notes: readonly Note[]): readonly PlacedNote[] {
+    // A variable that is a whole line may bring the structure that is missing.
+    if (this.hasVariables && this.patch.type === 'unloaded' && VARIABLE_AS_LINE.test(this.source)) return NONE;
+    const lines = (this.lines ??= new LineIndex(this.source.replaceAll('\r\n', '\n')));
+    return notes.flatMap(({ offset, message, evidence, doubtful }) => {
+      const { line, column } = lines.positionOf(offset);
+      const text = lines.lineAt(line);
+      if (this.hasVariables && text.includes('${')) return [];
+      const offending = (evidence ?? text.trim()).slice(0, MAX_EVIDENCE_LENGTH);
+      return [{ message, line, column, evidence: `${message}\n${offending}`, ...(doubtful && { doubtful }) }];
+    });
+  }
+}
+
+// By cost; a reading takes about 10 bytes of memory for each unit.
+const readings = new LRUCache<string, Reading>({
+  max: 2000,
+  maxSize: 4_000_000,
+  sizeCalculation: ({ cost }) => cost + 1,
+});
+
+export function readingOf(text: string, targeted: boolean, fromFile: boolean): Reading {
+  const hasVariables = fromFile && text.includes('${');
+  let reading = readings.get(text);
+  if (reading?.targeted !== targeted || reading.hasVariables !== hasVariables) {
+    reading = new Reading(text, targeted, hasVariables);
+    readings.set(text, reading);
+  }
+  return reading;
+}
