@@ -1,4 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { format, resolveConfig } from 'prettier';
 import { describe, expect, test } from 'vitest';
 import { defaultPolicy } from '../../src/policy/policy.js';
 import { builtInRules } from '../../src/rules/index.js';
@@ -19,6 +20,22 @@ function filesUnder(heading, page) {
 test('ids are unique, and every page is a rule', () => {
   const pages = readdirSync('docs/rules').map((name) => name.replace(/\.md$/, ''));
   expect(pages.sort()).toEqual(ids.toSorted());
+});
+
+// `npx vitest run --project unit rule-pages --update` writes the tables again.
+test('docs/rules.md lists every rule as it is', async () => {
+  const table = (needs) => {
+    const rules = builtInRules
+      .filter((rule) => needs.includes(rule.needs))
+      .sort((one, other) => (one.id < other.id ? -1 : 1));
+    const rows = rules.map(({ id, severity, summary }) => `| [${id}](rules/${id}.md) | ${severity} | ${summary} |\n`);
+    return `| Rule | Default | Finds |\n|---|---|---|\n${rows.join('')}`;
+  };
+  const tables = [[undefined], ['related'], ['data', 'manifest']].map(table);
+  const page = readFileSync('docs/rules.md', 'utf8').replace(/^(\|.*\n)+/gm, () => tables.shift());
+  expect(tables).toEqual([]);
+  const options = { ...(await resolveConfig(import.meta.url)), parser: 'markdown' };
+  await expect(await format(page, options)).toMatchFileSnapshot('../../docs/rules.md');
 });
 
 describe.each(builtInRules)('$id', (rule) => {
