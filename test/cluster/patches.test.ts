@@ -27,11 +27,19 @@ const numRuns = Number(process.env.PATCH_RUNS ?? 600);
 const HOPELESS =
   /trouble configuring|invalid Kustomization|must specify|Unexpected kind|failed to decode|Multiple Strategic|parsing regexp|unable to parse req|found '/;
 
-/** The corners in which fluxgate says that it cannot tell. */
+/** The corners in which fluxgate cannot tell, and at most warns. */
 function isUndecided({ patch, target }) {
   const { problems, documents } = readPatch(patch);
+  const repeatsKey = patchFindings(release({ patches: [{ patch }] })).some(
+    ({ rule }) => rule === 'patch-duplicate-key',
+  );
   const repeatsGroupName = (target?.name?.match(/<a>/g)?.length ?? 0) > 1;
-  return repeatsGroupName || problems[0]?.cause === 'unknown' || documents.some(({ unread }) => unread !== undefined);
+  return (
+    repeatsKey ||
+    repeatsGroupName ||
+    problems[0]?.cause === 'unknown' ||
+    documents.some(({ unread }) => unread !== undefined)
+  );
 }
 
 test(

@@ -77,7 +77,7 @@ function checkMergeKeys(root: YamlNode, problems: Problem[]): void {
 }
 
 function collect(node: YamlNode, found: MergeObjects): void {
-  if (isNullOrEmpty(node)) return;
+  if (holdsNothing(node)) return;
   if (node.type !== 'map') {
     found.problems.push(problemAt(node, node.type === 'list' ? MIXED : NOT_A_PATCH));
     return;
@@ -92,6 +92,11 @@ function collect(node: YamlNode, found: MergeObjects): void {
   } else if (!isNull(items)) {
     found.problems.push(problemAt(items, 'items must be a list; start each object with "- "'));
   }
+}
+
+function holdsNothing(node: YamlNode): boolean {
+  if (node.type !== 'map') return isNullOrEmpty(node);
+  return node.pairs.every((pair) => isMergeKey(pair.key) && mergedMaps(pair)?.every(holdsNothing));
 }
 
 const MIXED = 'a list cannot stand among strategic merge patches; give JSON operations a patches entry of their own';

@@ -16,6 +16,7 @@ test.each([
 ])('reports %s', (_, object, finding) => expect(report(object)).toMatch(finding));
 
 test.each([
+  ['a map that merges nothing', patched('<<: {}')],
   ['a missing apiVersion', patched('kind: A\nmetadata: {name: a}')],
   ['a name from a merge key', patched('kind: A\nmetadata:\n  <<: [{a: b}, {name: a}]')],
   ['a list kind without items', patched('kind: AllowList\nspec: {}')],
