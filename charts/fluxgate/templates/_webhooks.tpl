@@ -1,0 +1,92 @@
+{{- define "fluxgate.webhookMetadata" -}}
+{{ include "fluxgate.clusterMetadata" . }}
+{{- $annotations := deepCopy .Values.tls.webhookAnnotations }}
+{{- if eq .Values.tls.mode "certManager" }}
+{{- $_ := set $annotations "cert-manager.io/inject-ca-from" (printf "%s/%s" .Release.Namespace (include "fluxgate.name" .)) }}
+{{- end }}
+{{- with $annotations }}
+annotations: {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- end }}
+
+{{/* One entry. Takes root, phase, name, failurePolicy, resources (plurals by group) and conditions (CEL by name). */}}
+{{- define "fluxgate.webhook" -}}
+{{- $values := .root.Values -}}
+- name: {{ .name }}.fluxgate.dev
+  admissionReviewVersions: [v1]
+  failurePolicy: {{ .failurePolicy }}
+  timeoutSeconds: {{ $values.webhook.timeoutSeconds }}
+  {{- if eq .phase "mutate" }}
+  reinvocationPolicy: IfNeeded
+  {{- end }}
+  {{- /* The only side effect is a snapshot of values. */}}
+  sideEffects: {{ if and (eq .phase "mutate") $values.policy.stamps.pinValues }}NoneOnDryRun{{ else }}None{{ end }}
+  clientConfig:
+    service:
+      name: {{ include "fluxgate.name" .root }}
+      namespace: {{ .root.Release.Namespace | quote }}
+      port: {{ $values.service.port }}
+      path: /{{ .phase }}
+    {{- if and (eq $values.tls.mode "secret") $values.tls.caBundle }}
+    caBundle: {{ b64enc $values.tls.caBundle }}
+    {{- end }}
+  {{- with $values.webhook.namespaceSelector }}
+  namespaceSelector: {{- toYaml . | nindent 4 }}
+  {{- end }}
+  rules:
+    {{- range $group, $plurals := .resources }}
+    - apiGroups: [{{ $group }}]
+      apiVersions: ['*']
+      resources: {{ toJson $plurals }}
+      operations: [CREATE, UPDATE]
+      scope: Namespaced
+    {{- end }}
+  {{- with .conditions }}
+  matchConditions:
+    {{- range $name, $expression := . }}
+    - name: {{ $name }}
+      expression: |- {{- $expression | nindent 8 }}
+    {{- end }}
+  {{- end }}
+{{- end }}
+
+{{/* The entries for all writes. To fail closed takes two, since some writes never may. */}}
+{{- define "fluxgate.webhooks" -}}
+{{- if eq .root.Values.webhook.failurePolicy "Fail" }}
+{{- $closed := include "fluxgate.mayFailClosed" .root }}
+{{ include "fluxgate.webhook" (merge (dict "name" .phase "failurePolicy" "Fail" "conditions" (dict "may-fail-closed" $closed)) .) }}
+{{ include "fluxgate.webhook" (merge (dict "name" (print "open." .phase) "failurePolicy" "Ignore" "conditions" (dict "never-fails-closed" (printf "!(%s)" $closed))) .) }}
+{{- else }}
+{{ include "fluxgate.webhook" (merge (dict "name" .phase "failurePolicy" "Ignore") .) }}
+{{- end }}
+{{- end }}
+
+{{/* False for what is needed to repair fluxgate, and for deleting and suspending. */}}
+{{- define "fluxgate.mayFailClosed" -}}
+{{- $root := .Values.webhook.fluxRoot -}}
+request.namespace != {{ quote .Release.Namespace }} &&
+!(request.namespace == {{ quote $root.namespace }} && object.metadata.?name.orValue('') == {{ quote $root.name }}) &&
+(oldObject == null || !(
+  has(oldObject.metadata.deletionTimestamp) ||
+  (object.?spec.?suspend.orValue(false) == true && oldObject.?spec.?suspend.orValue(false) != true)
+))
+{{- end }}
+
+{{/* True when the object has opted in, and is new or differs from the old one in a field that fluxgate sets. */}}
+{{- define "fluxgate.undoesOptIn" -}}
+has(object.metadata.annotations) && object.metadata.annotations.exists(key,
+  {{- if .Values.policy.stamps.pinValues }}
+  (request.kind.kind == 'HelmRelease' && key == 'fluxgate.dev/pin-values' && object.metadata.annotations[key] == 'true' &&
+    (oldObject == null || object.?spec.?valuesFrom != oldObject.?spec.?valuesFrom)) ||
+  {{- end }}
+  {{- if .Values.policy.stamps.images }}
+  (request.kind.kind == 'HelmRelease' && key.startsWith('path.fluxgate.dev/') &&
+    (oldObject == null || (object.metadata.annotations[key].contains('values')
+      ? object.?spec.?values != oldObject.?spec.?values
+      : object.?spec.?chart.?spec.?version != oldObject.?spec.?chart.?spec.?version))) ||
+  (key == 'fluxgate.dev/resolve-markers' && object.metadata.annotations[key] == 'true' &&
+    (oldObject == null || object.?spec.?postRenderers != oldObject.?spec.?postRenderers ||
+      object.?spec.?patches != oldObject.?spec.?patches)) ||
+  {{- end }}
+  false)
+{{- end }}

@@ -1,0 +1,76 @@
+image:
+  # Build the Dockerfile and push it to a registry that the cluster can reach.
+  repository: fluxgate
+  # Empty for the chart's appVersion. A digest wins over the tag.
+  tag: ''
+  digest: ''
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+replicaCount: 2
+
+# The policy file (docs/policy.md). Pods reload it without a restart. RBAC follows `stamps` and `pinValues`:
+# `stamps.pinValues: false` drops all rights on ConfigMaps, and `pinValues.secrets: true` adds those on Secrets.
+policy:
+  stamps:
+    postRenderers: true
+    includes: true
+    pinValues: true
+    images: true
+  pinValues:
+    secrets: false
+
+webhook:
+  # Fail refuses every write to Flux's objects while fluxgate is down.
+  failurePolicy: Ignore
+  # Refuse, while fluxgate is down, a write that would undo pinned values or an image policy.
+  protectOptIns: true
+  timeoutSeconds: 5
+  namespaceSelector: {}
+  # The GitRepository and Kustomization that `flux bootstrap` made. Like fluxgate's namespace, they never fail closed.
+  fluxRoot:
+    namespace: flux-system
+    name: flux-system
+
+tls:
+  # selfSigned: fluxgate keeps a CA in a Secret and maintains caBundle.
+  # certManager: a Certificate, from `issuerRef` or else from a CA of its own.
+  # secret: tls.crt and tls.key from `secretName`, trusted by `caBundle` (PEM) or by `webhookAnnotations`.
+  mode: selfSigned
+  issuerRef: {}
+  secretName: ''
+  caBundle: ''
+  webhookAnnotations: {}
+
+service:
+  port: 443
+
+# For about 5,000 releases; docs/performance.md has the measurements.
+resources:
+  requests:
+    cpu: 100m
+    memory: 256Mi
+  limits:
+    memory: 512Mi
+
+podDisruptionBudget:
+  enabled: true
+
+serviceMonitor:
+  enabled: false
+  labels: {}
+
+networkPolicy:
+  enabled: false
+  # NetworkPolicy peers. An empty list allows any source.
+  webhookFrom: []
+  metricsFrom: []
+
+# More flags for `fluxgate serve`.
+extraArgs: []
+podAnnotations: {}
+podLabels: {}
+priorityClassName: ''
+nodeSelector: {}
+tolerations: []
+affinity: {}
