@@ -70,7 +70,8 @@ describe.concurrent('pinned values', () => {
 
   test('stay through every write that is no change by the author, and are reported as held back', async () => {
     const { namespace, source, manifest, pinned } = await setUp();
-    const created = await objects.apply(manifest());
+    // The first update of any HelmRelease stores the default status, so that is got out of the way.
+    const created = await objects.setStatus(await objects.apply(manifest()), { observedGeneration: 1 });
     await source('a: 2');
     expect((await objects.apply(manifest())).metadata.resourceVersion).toBe(created.metadata.resourceVersion);
     await objects.patch(created, { metadata: { labels: { a: 'b' }, finalizers: ['example.com/hold'] } });

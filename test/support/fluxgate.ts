@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import jsonPatch from 'fast-json-patch';
 import { call } from './https.js';
 import { freePort, scratchDir, startProcess } from './processes.js';
 import { ROOT } from './programs.js';
@@ -44,6 +45,21 @@ export async function startFluxgate(args = [], { command = [process.execPath, CL
       return lines.reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
     },
     post: (path, body) => call(server.url + path, { method: 'POST', body, ca: server.ca() }),
+    /** Both phases, as the API server runs them. */
+    async admit(manifest, oldObject) {
+      const review = async (path, object) =>
+        (await server.post(path, admissionReview(object, oldObject))).json.response;
+      const mutated = await review('/mutate', manifest);
+      const patch = JSON.parse(Buffer.from(mutated.patch ?? '', 'base64').toString() || '[]');
+      const object = jsonPatch.applyPatch(manifest, patch, true, false).newDocument;
+      const answers = mutated.allowed ? [mutated, await review('/validate', object)] : [mutated];
+      return {
+        object,
+        patch,
+        denial: answers.at(-1).status?.message,
+        warnings: answers.flatMap(({ warnings = [] }) => warnings),
+      };
+    },
     async restart() {
       await server.process?.stop('SIGINT');
       server.process = startProcess(command[0], [...command.slice(1), ...flags], spawnOptions);

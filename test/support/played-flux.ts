@@ -1,7 +1,7 @@
+import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect } from 'vitest';
-import { annotation, gitRepository, helmChart, helmRelease, including, objectsIn } from './objects.js';
+import { annotation, gitRepository, helmChart, helmRelease, including, objectsIn, pathOf } from './objects.js';
 import { eventually } from './processes.js';
 
 export const REQUESTED = 'reconcile.fluxcd.io/requestedAt';
@@ -40,10 +40,10 @@ export function playedFlux(plane) {
       const live = await objects.get(repository);
       const included = await Promise.all(
         (live.spec.include ?? []).map(({ repository: { name } }) =>
-          objects.get(gitRepository(live.metadata.namespace, name)),
+          plane.request('GET', pathOf(gitRepository(live.metadata.namespace, name))),
         ),
       );
-      const includedArtifacts = included.flatMap(({ status }) => status.artifact ?? []);
+      const includedArtifacts = included.flatMap(({ json }) => json.status.artifact ?? []);
       const held = content ?? commit + includedArtifacts.map(({ digest }) => digest);
       return finish(live, { artifact: artifact(`main@${hash('sha1', commit)}`, held), includedArtifacts });
     },
@@ -84,14 +84,16 @@ export function playedFlux(plane) {
     },
     /** Resolves with the object once the annotation differs from what it was. */
     async untilMoved(object, key, from) {
-      await eventually(async () => expect(await objects.annotationOf(object, key), key).not.toBe(from));
+      await eventually(async () =>
+        assert.notEqual(await objects.annotationOf(object, key), from, `${key} did not move`),
+      );
       return objects.get(object);
     },
     /** Nobody writes to these objects for a while. */
     async expectUntouched(list, forMs = 1500) {
       const before = await Promise.all(list.map(objects.get));
       await sleep(forMs);
-      expect(await Promise.all(list.map(objects.get))).toEqual(before);
+      assert.deepEqual(await Promise.all(list.map(objects.get)), before);
     },
   };
   return played;

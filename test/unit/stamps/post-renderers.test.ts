@@ -1,0 +1,127 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { postRenderersDigest } from '../../../src/flux/post-renderers.js';
+import { restamp, settled, stamp } from '../../support/core.js';
+import { helmRelease, noteRenderers } from '../../support/objects.js';
+
+const DIGEST = 'fluxgate.dev/post-renderers-digest';
+const FORCE = 'reconcile.fluxcd.io/forceAt';
+const OWED = 'fluxgate.dev/upgrade-owed';
+
+const release = (note, annotations) =>
+  helmRelease('a', 'b', { postRenderers: note && noteRenderers(note) }, annotations);
+const digestOf = (note) => postRenderersDigest(release(note));
+const deployed = (note, status) =>
+  settled(release(note, note && { [DIGEST]: digestOf(note) }), {
+    observedPostRenderersDigest: digestOf(note),
+    history: [{ version: 3 }],
+    ...status,
+  });
+const RUNNING = {
+  conditions: [
+    { type: 'Ready', status: 'Unknown', reason: 'Progressing' },
+    { type: 'Reconciling', status: 'True' },
+  ],
+};
+
+const cases = readFileSync('test/cases/post-renderer-digests.jsonl', 'utf8')
+  .trim()
+  .split('\n')
+  .map((line) => JSON.parse(line));
+test.each(cases)("the digest is Go's for $id", async ({ postRenderers, digest }) => {
+  expect((await stamp(helmRelease('a', 'b', { postRenderers }))).annotations).toEqual({ [DIGEST]: digest });
+});
+
+test("v2beta's legacy patches enter the digest", () => {
+  const digests = [
+    {},
+    { patchesStrategicMerge: [{ a: 1 }] },
+    { patchesJson6902: [{ patch: [{ op: 'add', value: 1 }] }] },
+    { patchesJson6902: [{ patch: [{ op: 'add', value: 2 }] }] },
+  ];
+  expect(
+    new Set(digests.map((kustomize) => postRenderersDigest({ spec: { postRenderers: [{ kustomize }] } }))).size,
+  ).toBe(4);
+});
+
+test.each([
+  ['an edit', 'one', 'two'],
+  ['an addition', undefined, 'one'],
+  ['a removal', 'one', undefined],
+])('%s forces one upgrade, and the same again on a second pass', async (_, before, after) => {
+  const { annotations, object } = await stamp(release(after), deployed(before));
+  expect(annotations[DIGEST]).toBe(digestOf(after));
+  expect(annotations[FORCE]).toMatch(/^fluxgate-/);
+  expect(JSON.parse(annotations[OWED])).toEqual({ causes: ['post-renderers'], after: 3, retries: 0 });
+  expect((await stamp(object, deployed(before))).patch).toEqual([]);
+});
+
+test.each([
+  ['a release without post-renderers', release(), undefined, {}],
+  [
+    'a creation from a backup',
+    release('one', { [DIGEST]: 'old', [OWED]: '{"after":9}' }),
+    undefined,
+    { [DIGEST]: digestOf('one') },
+  ],
+  ['an adoption', release('one'), settled(release('one')), { [DIGEST]: digestOf('one') }],
+  ['a re-apply', release('one'), deployed('one'), { [DIGEST]: digestOf('one') }],
+  [
+    'a digest that Flux has observed',
+    release('two'),
+    deployed('one', { observedPostRenderersDigest: digestOf('two') }),
+    { [DIGEST]: digestOf('two') },
+  ],
+])('%s requests nothing', async (_, object, oldObject, annotations) => {
+  expect((await stamp(object, oldObject)).annotations).toEqual(annotations);
+});
+
+test('an edit that is undone before Flux acts on it owes nothing', async () => {
+  const edited = { ...(await stamp(release('two'), deployed('one'))).object, status: deployed('one').status };
+  expect((await stamp(release('one'), edited)).annotations).not.toHaveProperty([OWED]);
+});
+
+test('the operator can switch it off', async () => {
+  expect(
+    (await stamp(release('two'), deployed('one'), { policy: { stamps: { postRenderers: false } } })).patch,
+  ).toEqual([]);
+});
+
+describe('an edit that slipped by', () => {
+  const slipped = (note, status) => ({ ...deployed('one', status), spec: release(note).spec });
+
+  test.each(['two', undefined])('to %s is only noted when Flux has made the upgrade', async (note) => {
+    const { annotations } = await restamp(slipped(note, { observedPostRenderersDigest: digestOf(note) }));
+    expect(annotations).toEqual({ [DIGEST]: digestOf(note) });
+  });
+
+  test('is owed, but not forced, while Flux is at work', async () => {
+    const { annotations } = await restamp(slipped('two', RUNNING));
+    expect([annotations[FORCE], JSON.parse(annotations[OWED]).after]).toEqual([undefined, 3]);
+  });
+
+  test('is forced when Flux is idle without it', async () => {
+    expect((await restamp(slipped('two'))).annotations).toHaveProperty([FORCE]);
+  });
+});
+
+describe('a debt after revision 3', () => {
+  const owing = (status) =>
+    settled(release(undefined, { [OWED]: '{"causes":["includes"],"after":3,"retries":0}' }), status);
+
+  test.each([
+    ['an upgrade', { history: [{ version: 4 }, { version: 3 }] }],
+    ['an upgrade that was rolled back', { history: [{ version: 5, action: 'rollback' }] }],
+    ['a new install', { history: [{ version: 1 }] }],
+    ['an upgrade by a controller without a history', { lastReleaseRevision: 4 }],
+  ])('is closed by %s, but only in the reconciler’s write', async (_, status) => {
+    expect((await restamp(owing(status))).annotations).toEqual({});
+    expect((await stamp(owing(status), owing(status))).patch).toEqual([]);
+  });
+
+  test('is not closed by the rollback of an earlier upgrade', async () => {
+    expect((await restamp(owing({ history: [{ version: 4, action: 'rollback' }] }))).annotations).toHaveProperty([
+      FORCE,
+    ]);
+  });
+});
