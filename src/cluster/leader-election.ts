@@ -50,7 +50,7 @@ export class LeaderElection {
     const problems = new ProblemLog(log, 'holding or following the Lease');
     while (!signal.aborted) {
       try {
-        await this.contend(AbortSignal.timeout(Math.max(durationMs / 3, 1000)));
+        await this.contend(AbortSignal.timeout(Math.max(Math.ceil(durationMs / 3), 1000)));
         problems.succeeded();
       } catch (error) {
         if (!hasCode(error, 409)) problems.failed(error);
