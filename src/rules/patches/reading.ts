@@ -19,7 +19,7 @@ export type PlacedNote = Omit<Fault, 'field'>;
 const MAX_NOTES = 100;
 const MAX_EVIDENCE_LENGTH = 300;
 // Costs are in characters of plain text. What aliases stand for may be all entries.
-const COST_PER_ENTRY = 24;
+const COST_PER_ENTRY = 40;
 const COST_PER_ALIASED_CHARACTER = 12;
 const COST_PER_POINTER_STEP = 6;
 const NONE: readonly PlacedNote[] = [];
