@@ -1,5 +1,5 @@
 import { annotationField, annotationOf } from '../flux/metadata.js';
-import { type FieldPath, isObject, type Json, type JsonObject, valueAt } from '../syntax/json.js';
+import { type FieldPath, isObject, type Json, type JsonObject, stringAt, valueAt } from '../syntax/json.js';
 
 export interface PatchOperation {
   readonly op: 'add' | 'replace' | 'remove';
@@ -16,12 +16,23 @@ export class Draft {
   // Containers that this draft has copied and may change in place.
   private readonly copies = new Set<Json>();
 
+  private readonly touched: FieldPath[] = [];
+
   constructor(public object: JsonObject) {}
+
+  /** The net effect of successive drafts: one operation a field, and none for a field that ends as it began. */
+  static combine(original: JsonObject, drafts: readonly Draft[]): Draft {
+    const net = new Draft(original);
+    const result = drafts.at(-1)?.object;
+    for (const field of drafts.flatMap(({ touched }) => touched)) net.set(field, stringAt(result, ...field));
+    return net;
+  }
 
   /** Makes missing maps on the way. Does nothing where the object has another type there: the schema refuses it. */
   set(field: FieldPath, value: string | undefined): void {
     const current = valueAt(this.object, ...field);
     if (current === value || !this.isReachable(field)) return;
+    this.touched.push(field);
 
     let parent = (this.object = this.writable(this.object) as JsonObject) as Json;
     field.slice(0, -1).forEach((step, depth) => {

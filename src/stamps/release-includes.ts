@@ -63,12 +63,13 @@ export const releaseIncludes: Stamp = {
 };
 
 function lacksRebuild(release: JsonObject, next: BuiltFrom, chart: JsonObject): boolean {
-  if (helmRevision(release) === undefined && !isUpgrading(release)) return false;
   const last = builtFromOf(release);
   if (last?.source === next.source) return isRebuildOf(last, next);
+  if (last || next.rebuild === undefined) return false;
   // First sight of a chart that fluxgate has rebuilt, say of a release that was suspended all along.
+  if (helmRevision(release) === undefined) return !isUpgrading(release);
   const deployed = Date.parse(stringAt(latestSnapshot(release), 'lastDeployed') ?? '');
-  return next.rebuild !== undefined && !last && deployed < artifactTime(chart);
+  return !(deployed > artifactTime(chart));
 }
 
 export function isRebuildOf(last: BuiltFrom, next: BuiltFrom): boolean {

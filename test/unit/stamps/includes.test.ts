@@ -79,6 +79,7 @@ test.each([
 
 test.each([
   [2, true],
+  [5, true],
   [6, false],
 ])('at first sight of a chart rebuilt at second 5, a release deployed at second %i', async (second, forced) => {
   const release = settled(helmRelease('a', 'app'), { history: [{ version: 1, lastDeployed: at(second) }] });
@@ -110,4 +111,11 @@ test('removing the last include rebuilds once, and then the chart is no longer f
   expect(object.spec.sourceRef).toHaveProperty('apiVersion');
   expect(annotations).not.toHaveProperty(['fluxgate.dev/include-digest']);
   expect((await restamp(object, { cluster: plain('two') })).patch).toEqual([]);
+});
+
+test('a release whose first install never got a revision is tried with the new content', async () => {
+  const failed = settled(helmRelease('a', 'app'), { conditions: [{ type: 'Ready', status: 'False' }] });
+  const release = (await restamp(failed, { cluster: viewOf(await baseline()) })).object;
+  expect(release.metadata.annotations).not.toHaveProperty([FORCE]);
+  expect((await restamp(release, { cluster: viewOf(await rebuilt()) })).annotations).toHaveProperty([FORCE]);
 });

@@ -84,7 +84,7 @@ test("another API version's defaults do not release pinned values", async () => 
     apiVersion: 'helm.toolkit.fluxcd.io/v2beta2',
     spec: { ...object.spec, maxHistory: 5 },
   };
-  expect((await restamp(converted, { cluster: viewOf(source('2')) })).patch).toEqual([]);
+  expect((await restamp(converted, { cluster: viewOf(source('2')) })).object.spec).toEqual(converted.spec);
 });
 
 test('a path sets each match with an operation of its own, and creates a missing last key', async () => {
