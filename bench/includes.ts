@@ -1,4 +1,4 @@
-import { ApiClient, loadKubeConfig } from '../src/cluster/api-client.js';
+import { ApiClient, fileConfig } from '../src/cluster/api-client.js';
 import { startControlPlane } from '../test/support/control-plane.js';
 import { annotation, helmChart, objectsIn, pathOf } from '../test/support/objects.js';
 import { INCLUDE_DIGEST, playedFlux, REQUESTED } from '../test/support/played-flux.js';
@@ -19,7 +19,7 @@ export default async function includes() {
 
     const seen = new Map();
     let onChange = () => {};
-    const client = new ApiClient(loadKubeConfig({ file: plane.kubeconfig }));
+    const client = new ApiClient(fileConfig(plane.kubeconfig));
     for (const object of [charts, chart]) {
       const note = (_, live) => (seen.set(pathOf(live), live), onChange());
       client.watch(pathOf(object, ''), { query: { resourceVersion: '0' }, signal: stop.signal }, note).catch(() => {});

@@ -1,11 +1,9 @@
-import { existsSync } from 'node:fs';
 import { request as httpRequest } from 'node:http';
 import { Agent, request as httpsRequest, type RequestOptions } from 'node:https';
 import { text } from 'node:stream/consumers';
-// The package's index loads a class for every Kubernetes type; these two files are all that is needed.
-import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
-import { Watch } from '@kubernetes/client-node/dist/watch.js';
+import { KubeConfig, Watch } from '@kubernetes/client-node';
 import { isObject, type JsonObject, stringAt } from '../syntax/json.js';
+import { loadContext } from './kubeconfig.js';
 
 const DEFAULT_TIMEOUT_MS = 15_000;
 // Tokens and client certificates are rotated on disk.
@@ -34,19 +32,26 @@ export interface CallOptions {
   readonly signal?: AbortSignal;
 }
 
-export function loadKubeConfig(source: { file: string } | 'pod' | 'default'): KubeConfig {
+export function podConfig(): KubeConfig {
   const config = new KubeConfig();
-  const named = typeof source === 'string' ? 'the kubeconfig' : `the kubeconfig ${source.file}`;
-  try {
-    if (source === 'pod') config.loadFromCluster();
-    else if (source !== 'default') config.loadFromFile(source.file);
-    // With no file to read, the library would fall back on an unauthenticated localhost:8080.
-    else if (process.env.KUBECONFIG || existsSync(`${process.env.HOME}/.kube/config`)) config.loadFromDefault();
-  } catch (error) {
-    // A YAML error quotes the lines around it, which may hold a token.
-    throw new Error(`cannot read ${named}: ${(error as Error).message.split('\n')[0]}`, { cause: error });
-  }
-  if (!config.getCurrentCluster()) throw new Error(`${named} has no current context with a cluster`);
+  config.loadFromCluster();
+  return config;
+}
+
+/** Without a file, the kubeconfig that kubectl would use. */
+export function fileConfig(file: string | undefined): KubeConfig {
+  const { name, namespace, server, cluster, user } = loadContext(file, undefined);
+  // The library knows a token file only as a provider.
+  const provider = user.tokenFile && { 'auth-provider': { name: 'tokenFile', config: { tokenFile: user.tokenFile } } };
+  const config = new KubeConfig();
+  config.loadFromString(
+    JSON.stringify({
+      clusters: [{ name, cluster: { ...cluster, server } }],
+      users: [{ name, user: { ...user, ...(provider as JsonObject | undefined) } }],
+      contexts: [{ name, context: { cluster: name, user: name, namespace } }],
+      'current-context': name,
+    }),
+  );
   return config;
 }
 

@@ -1,7 +1,7 @@
 import { nameOf, namespaceOf } from '../flux/metadata.js';
 import { slotsOf } from '../stamps/image-slots.js';
 import { formatField } from '../syntax/json.js';
-import { ApiClient, loadKubeConfig } from './api-client.js';
+import { ApiClient, fileConfig } from './api-client.js';
 import { KindNotServed, Resources } from './resources.js';
 
 export interface AutomatedField {
@@ -21,9 +21,7 @@ export async function listAutomatedFields(
   kubeconfig: string | undefined,
   namespace: string,
 ): Promise<AutomatedField[]> {
-  const resources = new Resources(
-    new ApiClient(loadKubeConfig(kubeconfig === undefined ? 'default' : { file: kubeconfig })),
-  );
+  const resources = new Resources(new ApiClient(fileConfig(kubeconfig)));
   const fields: AutomatedField[] = [];
   for (const kind of ['HelmRelease', 'Kustomization'] as const) {
     try {

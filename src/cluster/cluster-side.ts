@@ -5,7 +5,7 @@ import type { Policy } from '../policy/policy.js';
 import type { CertificateSource } from '../tls/certificate-source.js';
 import { ClusterAuthority } from '../tls/cluster-authority.js';
 import type { ReviewCluster } from '../webhook/reviewer.js';
-import { ApiClient, loadKubeConfig } from './api-client.js';
+import { ApiClient, fileConfig, podConfig } from './api-client.js';
 import { Events } from './events.js';
 import { LeaderElection } from './leader-election.js';
 import { liveView } from './live-view.js';
@@ -37,7 +37,7 @@ export interface ClusterSide {
 }
 
 export function connect(options: ClusterOptions, policy: () => Policy, log: Logger, metrics: Metrics): ClusterSide {
-  const client = new ApiClient(loadKubeConfig(options.kubeconfig === undefined ? 'pod' : { file: options.kubeconfig }));
+  const client = new ApiClient(options.kubeconfig === undefined ? podConfig() : fileConfig(options.kubeconfig));
   const resources = new Resources(client);
   const { name, namespace = client.namespace, caSecret } = options;
   let election: LeaderElection | undefined;

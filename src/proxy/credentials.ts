@@ -7,7 +7,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { type JsonObject, objectAt, stringAt } from '../syntax/json.js';
 import { runExecPlugin } from './exec-plugin.js';
-import type { KubeContext } from './kubeconfig.js';
+import type { KubeContext } from '../cluster/kubeconfig.js';
 
 /** How to reach the API server as the user, for now. */
 export interface Access {

@@ -4,7 +4,7 @@ import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { watchPolicy } from '../policy/watch.js';
 import { Credentials } from './credentials.js';
-import { type KubeContext, loadContext } from './kubeconfig.js';
+import { type KubeContext, loadContext } from '../cluster/kubeconfig.js';
 import { type Endpoint, startProxy } from './server.js';
 import { Upstream } from './upstream.js';
 

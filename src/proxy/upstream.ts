@@ -2,7 +2,7 @@ import { type Agent, type ClientRequest, request as httpRequest, type OutgoingHt
 import { request as httpsRequest } from 'node:https';
 import type { Credentials } from './credentials.js';
 import { endToEndHeaders, impersonationOf } from './headers.js';
-import type { KubeContext } from './kubeconfig.js';
+import type { KubeContext } from '../cluster/kubeconfig.js';
 import { Refusal, type Reply } from './reply.js';
 
 export interface Call {

@@ -208,5 +208,5 @@ describe('the examples', () => {
 
 test('fluxgate images says so when it has no cluster', async () => {
   const result = await run(process.execPath, [CLI, 'images'], { env: { HOME: plane.dir } });
-  expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining('no current context') });
+  expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining('there is no kubeconfig') });
 });

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:https';
-import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+import { KubeConfig } from '@kubernetes/client-node';
 import { pino } from 'pino';
 import { expect, onTestFinished, test } from 'vitest';
 import { ApiClient } from '../../../src/cluster/api-client.js';
