@@ -1,7 +1,7 @@
-import { POLICY_PREFIX, RESOLVE_MARKERS } from '../flux/annotations.js';
+import { POLICY_PREFIX } from '../flux/annotations.js';
 import type { Kind } from '../flux/kinds.js';
-import { annotationField, annotationOf } from '../flux/metadata.js';
-import { patchEntriesOf } from '../flux/patches.js';
+import { markedPatchesOf, resolvesMarkers } from '../flux/marked-patches.js';
+import { annotationField } from '../flux/metadata.js';
 import { imageMappingsOf, isUsable, mappedFieldsOf } from '../flux/path-annotations.js';
 import type { Draft } from '../review/draft.js';
 import { type FieldPath, formatField, type JsonObject, stringAt } from '../syntax/json.js';
@@ -32,10 +32,7 @@ export function wantsImages(object: unknown): boolean {
 
 /** Malformed paths and markers are left out: the rules refuse those. */
 export function slotsOf(kind: Kind, object: JsonObject): Slot[] {
-  return [
-    ...(kind === 'HelmRelease' ? pathSlots(object) : []),
-    ...(resolvesMarkers(object) ? markerSlots(kind, object) : []),
-  ];
+  return [...(kind === 'HelmRelease' ? pathSlots(object) : []), ...markerSlots(kind, object)];
 }
 
 /** Sets every slot for whose reference there is a value. */
@@ -58,18 +55,11 @@ export function fillSlots(
   // stored text is used where the two differ only in the marked scalars.
   const masks = new Map([...values.keys()].map((reference) => [reference, MASK]));
   const storedTexts = new Map(
-    [...patchEntriesOf(kind, stored ?? {})].map(({ text }) => [replaceMarkedScalars(text, masks), text]),
+    (markedPatchesOf(kind, stored) ?? []).map(({ text }) => [replaceMarkedScalars(text, masks), text]),
   );
-  for (const { field, text } of [...patchEntriesOf(kind, draft.object)]) {
-    draft.set(
-      [...field, 'patch'],
-      replaceMarkedScalars(storedTexts.get(replaceMarkedScalars(text, masks)) ?? text, values),
-    );
+  for (const { field, text } of markedPatchesOf(kind, draft.object) ?? []) {
+    draft.set(field, replaceMarkedScalars(storedTexts.get(replaceMarkedScalars(text, masks)) ?? text, values));
   }
-}
-
-function resolvesMarkers(object: unknown): boolean {
-  return annotationOf(object, RESOLVE_MARKERS) === 'true';
 }
 
 function* pathSlots(object: JsonObject): Iterable<Slot> {
@@ -92,9 +82,8 @@ function* pathSlots(object: JsonObject): Iterable<Slot> {
 }
 
 function* markerSlots(kind: Kind, object: JsonObject): Iterable<Slot> {
-  for (const entry of patchEntriesOf(kind, object)) {
-    const field = [...entry.field, 'patch'];
-    for (const [position, marked] of markedScalarsOf(entry.text).entries()) {
+  for (const { field, text } of markedPatchesOf(kind, object) ?? []) {
+    for (const [position, marked] of markedScalarsOf(text).entries()) {
       const policy = parsePolicyReference(marked.reference);
       if ('problem' in marked || 'error' in policy) continue;
       const { reference, line, value } = marked;

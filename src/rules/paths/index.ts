@@ -7,6 +7,7 @@ import { flux1FilterSyntax } from './flux1-filter-syntax.js';
 import { flux1ImageUnmapped } from './flux1-image-unmapped.js';
 import { flux1PathNoString } from './flux1-path-no-string.js';
 import { flux1PathSyntax } from './flux1-path-syntax.js';
+import { markerUnresolvable } from './marker-unresolvable.js';
 import { pathNoMatch } from './path-no-match.js';
 import { pathNotScalar } from './path-not-scalar.js';
 import { pathOverlap } from './path-overlap.js';
@@ -23,6 +24,7 @@ export const pathRules: readonly Rule[] = [
   flux1ImageUnmapped,
   flux1PathNoString,
   flux1PathSyntax,
+  markerUnresolvable,
   pathNoMatch,
   pathNotScalar,
   pathOverlap,
