@@ -1,5 +1,5 @@
 import { goJson, sha256 } from '../syntax/digest.js';
-import { isObject, type Json, type JsonObject, valueAt } from '../syntax/json.js';
+import { isObject, type Json, type JsonObject, listAt, objectAt, valueAt } from '../syntax/json.js';
 
 // The layout of helm-controller's Go types: their field order, and which empty fields are left out.
 type Encode = (value: Json | undefined) => Json | undefined;
@@ -56,4 +56,20 @@ const postRenderers = listOf(struct({ kustomize: pointerTo(kustomize) }));
 export function postRenderersDigest(release: unknown): string | undefined {
   const encoded = postRenderers(valueAt(release, 'spec', 'postRenderers'));
   return encoded === undefined ? undefined : sha256(`${goJson(encoded)}\n`);
+}
+
+// About as many real entries as fit into an object that etcd would store.
+export const MAX_POST_RENDERER_ENTRIES = 30_000;
+
+/** Counts the renderers and the entries of their lists, without the cost of encoding them. */
+export function hasTooManyPostRenderers(release: unknown): boolean {
+  const lengthOf = (list: Json | undefined): number => (Array.isArray(list) ? list.length : 0);
+  let count = 0;
+  for (const renderer of listAt(release, 'spec', 'postRenderers')) {
+    count += 1;
+    for (const list of Object.values(objectAt(renderer, 'kustomize') ?? {})) count += lengthOf(list);
+    for (const entry of listAt(renderer, 'kustomize', 'patchesJson6902')) count += lengthOf(valueAt(entry, 'patch'));
+    if (count > MAX_POST_RENDERER_ENTRIES) return true;
+  }
+  return false;
 }

@@ -80,10 +80,11 @@ function nextState(
   const refresh = annotationOf(object, REFRESH_VALUES) ?? recorded?.refresh;
   const fresh = { pins: [], spec, apiVersion, refresh };
   if (!oldObject || !recorded) return { state: fresh, byAuthor: !wantsPin(oldObject) };
-  if (refresh !== recorded.refresh || spec !== authorsSpec(oldObject, object, known))
-    return { state: fresh, byAuthor: true };
 
   const oldSpec = authorsSpec(oldObject, oldObject, known);
+  const edited = spec !== oldSpec && spec !== authorsSpec(oldObject, object, known);
+  if (edited || refresh !== recorded.refresh) return { state: fresh, byAuthor: true };
+
   const editedInOutage = recorded.apiVersion === apiVersion && recorded.spec !== oldSpec;
   if (editedInOutage) return { state: isOwnWrite(request) ? fresh : recorded, byAuthor: false };
   // These differ when the write changed which fields fluxgate sets.

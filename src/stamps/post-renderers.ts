@@ -1,6 +1,6 @@
 import { POST_RENDERERS_DIGEST, POST_RENDERERS_SEEN } from '../flux/annotations.js';
 import { annotationOf } from '../flux/metadata.js';
-import { postRenderersDigest } from '../flux/post-renderers.js';
+import { hasTooManyPostRenderers, MAX_POST_RENDERER_ENTRIES, postRenderersDigest } from '../flux/post-renderers.js';
 import { isBusy, isUpgrading } from '../flux/status.js';
 import { isOwnWrite } from '../review/request.js';
 import { type JsonObject, numberAt, stringAt } from '../syntax/json.js';
@@ -15,6 +15,10 @@ export const postRenderers: Stamp = {
   apply(context) {
     const { draft, request } = context;
     const { oldObject } = request;
+    if (hasTooManyPostRenderers(draft.object)) {
+      const message = `there are more than ${MAX_POST_RENDERER_ENTRIES} entries, so no digest is stamped; merge some`;
+      return context.report('warn', { field: ['spec', 'postRenderers'], message });
+    }
     const digest = postRenderersDigest(draft.object);
     draft.annotate(POST_RENDERERS_DIGEST, digest);
 
@@ -25,7 +29,8 @@ export const postRenderers: Stamp = {
     if (!oldObject) return;
 
     const stamped = annotationOf(oldObject, POST_RENDERERS_DIGEST);
-    if (digest !== postRenderersDigest(oldObject)) followEdit(context, oldObject, digest);
+    const edited = hasTooManyPostRenderers(oldObject) || digest !== postRenderersDigest(oldObject);
+    if (edited) followEdit(context, oldObject, digest);
     else if (digest !== stamped && (stamped !== undefined || seen)) repair(context, oldObject, digest);
   },
 };

@@ -11,15 +11,19 @@ export function goJson(value: Json): string {
   );
 }
 
+// Far deeper than any chart's values, and well within the stack.
+const MAX_DEPTH = 500;
+
 /** JSON with sorted keys, so that equal values have equal text. */
-export function canonicalJson(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`;
+function canonicalJson(value: unknown, depth = 0): string {
+  if (depth > MAX_DEPTH) throw new Error(`the object is nested more than ${MAX_DEPTH} levels deep`);
+  if (Array.isArray(value) && value.some((item) => typeof item === 'object')) {
+    return `[${value.map((item) => canonicalJson(item, depth + 1)).join(',')}]`;
+  }
   if (!isObject(value)) return JSON.stringify(value ?? null);
   const keys = Object.keys(value).filter((key) => value[key] !== undefined);
-  return `{${keys
-    .sort()
-    .map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key])}`)
-    .join(',')}}`;
+  const pairs = keys.sort().map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key], depth + 1)}`);
+  return `{${pairs.join(',')}}`;
 }
 
 export function sha256(text: string): string {

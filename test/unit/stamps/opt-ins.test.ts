@@ -111,3 +111,10 @@ test.each([
 ])('the parts of %j', (status, parts) => {
   expect([undefined, 'name', 'tag', 'digest'].map((part) => latestImage({ status }, part))).toEqual(parts);
 });
+
+test('a spec too deep to fingerprint is refused with the limit', async () => {
+  const values = JSON.parse(`${'{"a":'.repeat(600)}1${'}'.repeat(600)}`);
+  expect((await stamp(pinned({ values }), undefined, { cluster })).findings).toMatchObject([
+    { severity: 'deny', message: expect.stringContaining('500 levels') },
+  ]);
+});

@@ -125,3 +125,13 @@ describe('a debt after revision 3', () => {
     ]);
   });
 });
+
+test('post-renderers past the limit get a warning and no stamp', async () => {
+  const { patch, findings } = await stamp(
+    helmRelease('a', 'b', { postRenderers: [{ kustomize: { images: Array(30_000).fill({}) } }] }),
+  );
+  expect([patch, findings]).toMatchObject([
+    [],
+    [{ severity: 'warn', message: expect.stringContaining('more than 30000') }],
+  ]);
+});
