@@ -29,7 +29,8 @@ export const postRenderers: Stamp = {
     if (!oldObject) return;
 
     const stamped = annotationOf(oldObject, POST_RENDERERS_DIGEST);
-    const edited = hasTooManyPostRenderers(oldObject) || digest !== postRenderersDigest(oldObject);
+    const sameSpec = draft.object.spec === oldObject.spec;
+    const edited = !sameSpec && (hasTooManyPostRenderers(oldObject) || digest !== postRenderersDigest(oldObject));
     if (edited) followEdit(context, oldObject, digest);
     else if (digest !== stamped && (stamped !== undefined || seen)) repair(context, oldObject, digest);
   },

@@ -5,6 +5,7 @@ import type { PatchOperation } from '../review/draft.js';
 import type { Finding } from '../review/finding.js';
 import type { ReviewRequest } from '../review/request.js';
 import { type JsonObject, listAt, objectAt, stringAt, valueAt } from '../syntax/json.js';
+import { parseReview } from './parse-review.js';
 
 const API_VERSION = 'admission.k8s.io/v1';
 
@@ -39,7 +40,7 @@ export function decodeAdmission(body: Buffer): Admission {
 
 function parseJson(body: Buffer): unknown {
   try {
-    return JSON.parse(body.toString());
+    return parseReview(body);
   } catch {
     // The parser's message quotes the body, which may hold values.
     throw new BadRequest('the body is not JSON');
