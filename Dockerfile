@@ -12,6 +12,8 @@ COPY --from=build /app/dist dist
 COPY package.json LICENSE ./
 COPY docs/rules docs/rules
 ENV NODE_ENV=production
+# On a large machine Node 24 would take 128 MiB for short-lived objects alone.
+ENV NODE_OPTIONS=--max-semi-space-size=8
 # By number, so that the kubelet can check runAsNonRoot.
 USER 1000:1000
 EXPOSE 9443 8081

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { ServeOptions } from '../webhook/serve.js';
 import { durationOption } from './duration.js';
@@ -31,6 +32,8 @@ export function register(program: Command): void {
         .default('info'),
     )
     .action(async (options: ServeOptions) => {
+      // Left alone, V8 lets the heap grow to four times the live data, which a pod's memory request must then cover.
+      setFlagsFromString('--heap-growing-percent=25');
       const { serve } = await import('../webhook/serve.js');
       await serve(options);
       process.exit(0);

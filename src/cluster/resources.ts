@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { type Resource, REVIEWED } from '../flux/kinds.js';
 import { isObject, type JsonObject, listAt, stringAt } from '../syntax/json.js';
 import { type ApiClient, type CallOptions, hasCode } from './api-client.js';
@@ -71,15 +72,20 @@ export class Resources {
     namespace: string,
     accept?: string,
   ): AsyncGenerator<{ items: JsonObject[]; resourceVersion: string }> {
-    let next: string | undefined;
-    do {
-      const page = await this.call('GET', kind, namespace, '', { accept, query: { limit: PAGE_SIZE, continue: next } });
-      next = stringAt(page, 'metadata', 'continue');
+    const fetchPage = (token?: string): Promise<JsonObject> =>
+      this.call('GET', kind, namespace, '', { accept, query: { limit: PAGE_SIZE, continue: token } });
+    for (let pending: Promise<JsonObject> | undefined = fetchPage(); pending;) {
+      const page: JsonObject = await pending;
+      const token = stringAt(page, 'metadata', 'continue');
+      // The API server prepares the next page while the caller works on this one, and may never come for it.
+      pending = token ? fetchPage(token) : undefined;
+      pending?.catch(() => undefined);
+      await setImmediate();
       yield {
         items: listAt(page, 'items').filter(isObject),
         resourceVersion: stringAt(page, 'metadata', 'resourceVersion') ?? '',
       };
-    } while (next);
+    }
   }
 
   async path(kind: ResourceKind, namespace = '', name = '', signal?: AbortSignal): Promise<string> {

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Logger, pino } from 'pino';
+import { destination, type Logger, pino } from 'pino';
 import type { ClusterOptions, ClusterSide } from '../cluster/cluster-side.js';
 import { createHealthServer } from '../observe/health.js';
 import { Metrics } from '../observe/metrics.js';
@@ -24,12 +24,14 @@ export interface ServeOptions extends ClusterOptions {
 }
 
 const POD_TOKEN = '/var/run/secrets/kubernetes.io/serviceaccount/token';
+const LOG_BUFFER_BYTES = 8 * 1024 * 1024;
 // Longer than a review may take.
 const CLOSE_TIMEOUT_MS = 5000;
 
 /** Resolves once a signal has shut it down. */
 export async function serve(options: ServeOptions): Promise<void> {
-  const log = pino({ level: options.logLevel });
+  // A slow reader of the log must not hold up reviews. pino flushes on exit, and drops lines past the limit.
+  const log = pino({ level: options.logLevel }, destination({ sync: false, maxLength: LOG_BUFFER_BYTES }));
   const metrics = new Metrics();
   metrics.collectProcessMetrics();
   let cluster: ClusterSide | undefined;

@@ -85,7 +85,7 @@ test("the Dockerfile's commands give a server that runs", { timeout: 900_000 }, 
           recursive: true,
           verbatimSymlinks: true,
         });
-    } else if (instruction === 'ENV') image.env[words[0].split('=')[0]] = words[0].split('=')[1];
+    } else if (instruction === 'ENV') image.env[words[0].split('=')[0]] = words[0].replace(/^\w+=/, '');
     else if (['ENTRYPOINT', 'USER'].includes(instruction)) image[instruction] = words.join(' ');
     else expect(['', '#', 'EXPOSE', 'CMD']).toContain(instruction);
   }
