@@ -26,7 +26,6 @@ webhook:
   # Refuse, while fluxgate is down, a write that would undo pinned values or an image policy.
   protectOptIns: true
   timeoutSeconds: 5
-  namespaceSelector: {}
   # The GitRepository and Kustomization that `flux bootstrap` made. Like fluxgate's namespace, they never fail closed.
   fluxRoot:
     namespace: flux-system

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { INCLUDE_DIGEST } from '../flux/annotations.js';
 import { isSuspended } from '../flux/metadata.js';
 import { isOwnWrite } from '../review/request.js';
+import { objectAt } from '../syntax/json.js';
 import { heldDigest, includedNames, IncludeGraph } from './include-graph.js';
 import { keepTokens, requestReconcile } from './reconcile-request.js';
 import { carryOver, isResuming, type Stamp } from './stamp.js';
@@ -26,8 +27,8 @@ export const repositoryIncludes: Stamp = {
     const [stamp, digest] = [draft.annotation(INCLUDE_DIGEST), graph.currentDigest()];
     if (digest === undefined || digest === stamp || graph.hasCycle() || (!byAuthor && graph.isSettling())) return;
     draft.annotate(INCLUDE_DIGEST, digest);
-    // The first stamp is a baseline: installing fluxgate sets nothing in motion.
-    if (!byAuthor && stamp !== undefined && digest !== heldDigest(oldObject ?? object))
-      requestReconcile(context, digest);
+    // The first stamp of a repository with an artifact is a baseline: installing fluxgate sets nothing in motion.
+    const baseline = stamp === undefined && objectAt(oldObject, 'status', 'artifact') !== undefined;
+    if (!byAuthor && !baseline && digest !== heldDigest(oldObject ?? object)) requestReconcile(context, digest);
   },
 };

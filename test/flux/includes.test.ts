@@ -164,6 +164,26 @@ describe('with fluxgate', () => {
       await Promise.all([first, second].map((release) => flux.expectSettled(release, 2, { greeting: 'two' })));
     });
 
+    test('an upgrade that fails and is rolled back is not asked for again, and the next commit is deployed', async () => {
+      const namespace = await flux.plane.namespace();
+      const values = await flux.repository(namespace, 'values', { ...greeting('one'), 'shared/key': 'valid' });
+      const keyed =
+        'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: keyed\ndata:\n  {{ .Files.Get "shared/key" | quote }}: a';
+      await flux.repository(namespace, 'charts', chartFiles({ 'app/templates/keyed.yaml': keyed }), {
+        include: [include('values', 'app/shared', 'shared')],
+      });
+      const release = await install(
+        helmRelease(namespace, 'app', { upgrade: { remediation: { remediateLastFailure: true } } }),
+      );
+
+      await values.push({ 'shared/key': 'not valid' });
+      await flux.untilObject(release, 'rolled back', (live) => live.status.history[0].version === 3);
+      await flux.reconcile(release);
+      await flux.expectSettled(release, 3, { greeting: 'one' });
+      await values.push({ ...greeting('two'), 'shared/key': 'valid' });
+      await flux.expectSettled(release, 4, { greeting: 'two' });
+    });
+
     test.each(['release', 'chart', 'repository'])(
       'a suspended %s is not written to, and catches up on resuming',
       async (which) => {

@@ -30,9 +30,6 @@ annotations: {{- toYaml . | nindent 2 }}
     {{- if and (eq $values.tls.mode "secret") $values.tls.caBundle }}
     caBundle: {{ b64enc $values.tls.caBundle }}
     {{- end }}
-  {{- with $values.webhook.namespaceSelector }}
-  namespaceSelector: {{- toYaml . | nindent 4 }}
-  {{- end }}
   rules:
     {{- range $group, $plurals := .resources }}
     - apiGroups: [{{ $group }}]

@@ -119,3 +119,11 @@ test('a release whose first install never got a revision is tried with the new c
   expect(release.metadata.annotations).not.toHaveProperty([FORCE]);
   expect((await restamp(release, { cluster: viewOf(await rebuilt()) })).annotations).toHaveProperty([FORCE]);
 });
+
+test('a repository that has no artifact yet is woken by the first one of its include', async () => {
+  const cluster = viewOf(settled(gitRepository('a', 'values'), { artifact: { digest: 'v2' } }));
+  const requested = async (repository) =>
+    'reconcile.fluxcd.io/requestedAt' in (await restamp(repository, { cluster })).annotations;
+  expect(await requested(gitRepository('a', 'charts', including('values')))).toBe(true);
+  expect(await requested(parent('r1', 'v1'))).toBe(false);
+});
