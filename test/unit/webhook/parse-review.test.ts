@@ -26,13 +26,11 @@ test('it agrees with JSON.parse on any body, whole or damaged', () => {
       { maxKeys: 3 },
     ),
   }));
-  const body = fc
-    .tuple(map, map, map, fc.option(map, { freq: 2 }))
-    .map(([metadata, spec, status, oldSpec]) =>
-      JSON.stringify({
-        request: { object: { metadata, spec, status }, oldObject: { metadata, spec: oldSpec ?? spec } },
-      }),
-    );
+  const body = fc.tuple(map, map, map, fc.option(map, { freq: 2 })).map(([metadata, spec, status, oldSpec]) =>
+    JSON.stringify({
+      request: { object: { metadata, spec, status }, oldObject: { metadata, spec: oldSpec ?? spec } },
+    }),
+  );
   fc.assert(
     fc.property(body, fc.nat(), fc.option(text, { freq: 2 }), (whole, at, damage) => {
       const sent =
