@@ -1,11 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { ApiClient, fileConfig } from '../src/cluster/api-client.js';
+import { Resources } from '../src/cluster/resources.js';
 import { startControlPlane } from '../test/support/control-plane.js';
 import { startFluxgate } from '../test/support/fluxgate.js';
 import { chartTemplate, gitRepository, helmChart, objectsIn } from '../test/support/objects.js';
 import { playedFlux } from '../test/support/played-flux.js';
 import { until } from '../test/support/processes.js';
 import { sampleRelease } from './workload.js';
+
+const KINDS = ['HelmRelease', 'HelmChart', 'GitRepository'];
 
 export default async function scale() {
   const plane = await startControlPlane();
@@ -20,18 +24,33 @@ export default async function scale() {
       await flux.release(await objects.apply(sampleRelease('default', name, serial, { chart })), 1);
     }
   };
+  // What the API server alone takes to hand out the same objects.
+  const resources = new Resources(new ApiClient(fileConfig(plane.kubeconfig)));
+  const timeListing = async () => {
+    const started = performance.now();
+    await Promise.all(
+      KINDS.map(async (kind) => {
+        for await (const page of resources.pages(kind, '')) void page;
+      }),
+    );
+    return (performance.now() - started) / 1000;
+  };
   const measure = async (total) => {
     await Promise.all(Array.from({ length: 8 }, () => grow(total)));
+    const listing = await timeListing();
     const started = performance.now();
-    const server = await startFluxgate(['--kubeconfig', plane.kubeconfig, '--resync', '5s']);
+    const server = await startFluxgate(['--kubeconfig', plane.kubeconfig, '--resync', '20s']);
+    const ready = (performance.now() - started) / 1000;
     try {
       const listed = (kind) => server.logs().some((entry) => entry.msg === 'listed' && entry.kind === kind);
-      await until('the lists', () => ['HelmRelease', 'HelmChart', 'GitRepository'].every(listed), 120_000);
+      await until('the lists', () => KINDS.every(listed), 120_000);
       await until('the first pass', async () => (await server.metric('fluxgate_queue_depth')) === 0);
       const seconds = (performance.now() - started) / 1000;
-      await sleep(20_000);
+      await sleep(35_000);
       return {
         seconds,
+        ready,
+        listing,
         mib: Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${server.process.pid}/status`, 'utf8'))[1]) / 1024,
       };
     } finally {
@@ -49,8 +68,14 @@ export default async function scale() {
         met: large.mib < 256,
       },
       {
+        name: 'the same: from start to /readyz',
+        figure: `${large.ready.toFixed(1)} s`,
+        target: 'within 15 s',
+        met: large.ready <= 15,
+      },
+      {
         name: 'the same: from start to the end of the first pass',
-        figure: `${large.seconds.toFixed(1)} s`,
+        figure: `${large.seconds.toFixed(1)} s (listing alone: ${large.listing.toFixed(1)} s)`,
         target: 'within 15 s',
         met: large.seconds <= 15,
       },

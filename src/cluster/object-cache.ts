@@ -14,7 +14,7 @@ export const keyOfObject = (kind: ResourceKind, object: JsonObject): string =>
   keyOf(kind, namespaceOf(object), nameOf(object));
 
 export class NotSynced extends Error {
-  constructor(kind: ResourceKind) {
+  constructor(readonly kind: ResourceKind) {
     super(`${kind} objects have not been listed yet`);
   }
 }

@@ -58,7 +58,8 @@ export class Reconciler {
       onChange: (kind, previous, current) => this.route(kind, previous, current),
       onSynced: (kind) => {
         log.info({ kind }, 'listed');
-        this.pass();
+        for (const reader of this.dependencies.readersOf(kind)) this.queue.add(reader);
+        this.pass([kind]);
       },
     });
     this.watch();
@@ -85,8 +86,8 @@ export class Reconciler {
     if (stamps.pinValues && pinSecrets) this.cache.watch('Secret');
   }
 
-  private pass(): void {
-    for (const kind of [...KINDS, 'ConfigMap', 'Secret'] as const) {
+  private pass(kinds: readonly ResourceKind[] = [...KINDS, 'ConfigMap', 'Secret']): void {
+    for (const kind of kinds) {
       for (const object of this.cache.all(kind)) if (hasWork(kind, object)) this.queue.add(keyOfObject(kind, object));
     }
     this.queue.addAfter(RELATED, RELATED_DELAY_MS);
@@ -94,7 +95,9 @@ export class Reconciler {
 
   private route(kind: ResourceKind, previous: JsonObject | undefined, current: JsonObject | undefined): void {
     const key = keyOfObject(kind, current ?? previous ?? {});
-    if ([previous, current].some((object) => object && hasWork(kind, object))) this.queue.add(key);
+    // A pass follows the first list.
+    const listed = this.cache.isSynced(kind);
+    if (listed && [previous, current].some((object) => object && hasWork(kind, object))) this.queue.add(key);
     for (const reader of this.dependencies.readersOf(key)) this.queue.add(reader);
     if (RELATED_KINDS.includes(kind) && generationOf(previous) !== generationOf(current))
       this.queue.addAfter(RELATED, RELATED_DELAY_MS);
@@ -118,8 +121,10 @@ export class Reconciler {
     try {
       await this.dispatch(turn);
     } catch (error) {
-      // The pass that follows each first list brings the object back.
       if (!(error instanceof NotSynced)) throw error;
+      // It depends on a whole kind, and comes back when that has been listed.
+      if (this.cache.isSynced(error.kind)) this.queue.add(key);
+      else this.dependencies.add(key, error.kind);
     }
   }
 
