@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import { nameOf, namespaceOf } from '../flux/metadata.js';
+import { isSourceKind } from '../stamps/snapshot.js';
 import type { Metrics } from '../observe/metrics.js';
 import type { JsonObject } from '../syntax/json.js';
 import { Informer } from './informer.js';
@@ -63,7 +64,7 @@ export class ObjectCache {
       kind,
       resources,
       log,
-      metadataOnly: kind === 'ConfigMap' || kind === 'Secret',
+      metadataOnly: isSourceKind(kind),
       reduce(object) {
         onObject(kind, object);
         return reduce(kind, object);

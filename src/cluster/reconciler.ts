@@ -3,7 +3,7 @@ import { namespaceOf } from '../flux/metadata.js';
 import { generationOf } from '../flux/status.js';
 import { builtFromOf } from '../stamps/built-from.js';
 import { debtOf } from '../stamps/owed-upgrade.js';
-import { originOf, type SourceKind } from '../stamps/snapshot.js';
+import { isSourceKind, originOf } from '../stamps/snapshot.js';
 import type { JsonObject } from '../syntax/json.js';
 import { Audit, RELATED_KINDS } from './audit.js';
 import { Dependencies } from './dependencies.js';
@@ -23,7 +23,6 @@ const RELATED_DELAY_MS = 5000;
 const RELATED = 'related';
 
 const isReviewed = (kind: ResourceKind): kind is Kind => (KINDS as readonly string[]).includes(kind);
-const isSource = (kind: ResourceKind): kind is SourceKind => kind === 'ConfigMap' || kind === 'Secret';
 
 /** The leader's work, from the start of its term to the signal. It routes changes; its parts do the rest. */
 export class Reconciler {
@@ -135,7 +134,7 @@ export class Reconciler {
       this.baselined.delete(turn.key);
       return [this.restamper, this.heldBack, this.snapshots].forEach((part) => part.forget(turn.key));
     }
-    if (isSource(kind) && this.term.policy().stamps.pinValues) await this.snapshots.run(kind, object, turn);
+    if (isSourceKind(kind) && this.term.policy().stamps.pinValues) await this.snapshots.run(kind, object, turn);
     if (!isReviewed(kind)) return;
 
     if (this.baselined.delete(turn.key)) {
@@ -163,5 +162,5 @@ export class Reconciler {
 }
 
 function hasWork(kind: ResourceKind, object: JsonObject): boolean {
-  return isSource(kind) ? originOf(kind, object) !== undefined : isReviewed(kind);
+  return isSourceKind(kind) ? originOf(kind, object) !== undefined : isReviewed(kind);
 }

@@ -1,7 +1,7 @@
 import { latestSnapshot } from '../flux/status.js';
 import { wantsImages } from '../stamps/image-slots.js';
 import { wantsPin } from '../stamps/pins.js';
-import { originOf } from '../stamps/snapshot.js';
+import { isSourceKind, originOf } from '../stamps/snapshot.js';
 import { type Json, type JsonObject, listAt, objectAt, valueAt } from '../syntax/json.js';
 import type { ResourceKind } from './resources.js';
 
@@ -22,7 +22,7 @@ const STATUS = [
 export function reduce(kind: ResourceKind, object: JsonObject): JsonObject {
   const metadata = pick(object.metadata, IDENTITY);
   const annotations = filter(valueAt(object, 'metadata', 'annotations'), (key) => KEPT_ANNOTATION.test(key));
-  if (kind === 'ConfigMap' || kind === 'Secret') {
+  if (isSourceKind(kind)) {
     if (!originOf(kind, object)) return { metadata };
     return { metadata: { ...metadata, annotations, ...pick(object.metadata, ['labels', 'ownerReferences']) } };
   }

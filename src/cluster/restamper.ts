@@ -1,4 +1,5 @@
 import type { Kind } from '../flux/kinds.js';
+import { isSourceKind } from '../stamps/snapshot.js';
 import { nameOf, namespaceOf } from '../flux/metadata.js';
 import type { ClusterView } from '../review/cluster-view.js';
 import { type Finding, isDenial } from '../review/finding.js';
@@ -73,9 +74,7 @@ export class Restamper {
       get: async (...id) => {
         try {
           const cached = read(...id);
-          return cached && (id[0] === 'ConfigMap' || id[0] === 'Secret')
-            ? await this.term.resources.get(...id)
-            : cached;
+          return cached && isSourceKind(id[0]) ? await this.term.resources.get(...id) : cached;
         } catch (error) {
           if (error instanceof NotSynced) unsynced = error;
           throw error;

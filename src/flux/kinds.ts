@@ -32,3 +32,7 @@ export function kindNamed(group: string | undefined, kind: string | undefined): 
 export function kindOf(object: unknown): Kind | undefined {
   return kindNamed(splitApiVersion(stringAt(object, 'apiVersion') ?? '').group, stringAt(object, 'kind'));
 }
+
+export function isBetaVersion(object: unknown): boolean {
+  return splitApiVersion(stringAt(object, 'apiVersion') ?? '').version.includes('beta');
+}

@@ -1,5 +1,5 @@
 import type { Change } from '../syntax/changes.js';
-import { type FieldPath, isObject, type Json, type JsonObject, objectAt, valueAt } from '../syntax/json.js';
+import { formatPointer, isObject, type Json, type JsonObject, objectAt, put, valueAt } from '../syntax/json.js';
 
 // Each function puts the stamps into one form of request body. All values are in the form that verbatim.ts reads.
 
@@ -35,20 +35,10 @@ export function addToMergePatch(patch: JsonObject, { field }: Change, stamped: J
  * defaults and other webhooks' work, so a finer operation could name something that is not there yet.
  */
 export function jsonPatchFor(changes: readonly Change[], stamped: Json): Json[] {
-  const parents = new Map(changes.map(({ field }) => [pointerTo(field.slice(0, -1)), field.slice(0, -1)]));
+  const parents = new Map(changes.map(({ field }) => [formatPointer(field.slice(0, -1)), field.slice(0, -1)]));
   return [...parents].map(([path, field]) => ({
     op: typeof field.at(-1) === 'number' ? 'replace' : 'add',
     path,
     value: valueAt(stamped, ...field),
   }));
-}
-
-export function pointerTo(field: FieldPath): string {
-  return field.map((step) => `/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
-}
-
-// JSON leaves out a key whose value is undefined, so this removes too. Assignment would not store `__proto__`.
-function put<Value extends Json | undefined>(container: Json, step: string | number, value: Value): Value {
-  Object.defineProperty(container, step, { value, enumerable: true, writable: true, configurable: true });
-  return value;
 }

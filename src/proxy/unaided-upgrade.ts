@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { kindOf } from '../flux/kinds.js';
+import { isBetaVersion, kindOf } from '../flux/kinds.js';
 import { isBusy, latestSnapshot } from '../flux/status.js';
 import { numberAt, stringAt, valueAt } from '../syntax/json.js';
 import type { Reviewed } from './write-plan.js';
@@ -15,8 +15,7 @@ export function fluxUpgradesUnaided({ old, result }: Pick<Reviewed, 'old' | 'res
   if (!isDeepStrictEqual(valueAt(old, 'spec', 'values'), valueAt(result, 'spec', 'values'))) return true;
 
   // API version v2 came with 1.0, which tracks post-renderers but loses an edit made while it is at work.
-  const reconciledAsV2 =
-    (numberAt(old, 'status', 'observedGeneration') ?? 0) > 0 && !stringAt(old, 'apiVersion')?.includes('beta');
+  const reconciledAsV2 = (numberAt(old, 'status', 'observedGeneration') ?? 0) > 0 && !isBetaVersion(old);
   const tracksEdits = reconciledAsV2 || stringAt(old, 'status', 'observedPostRenderersDigest') !== undefined;
   return tracksEdits && !isBusy(old);
 }

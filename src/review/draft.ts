@@ -1,5 +1,14 @@
 import { annotationField, annotationOf } from '../flux/metadata.js';
-import { type FieldPath, isObject, type Json, type JsonObject, stringAt, valueAt } from '../syntax/json.js';
+import {
+  type FieldPath,
+  formatPointer,
+  isObject,
+  type Json,
+  type JsonObject,
+  put,
+  stringAt,
+  valueAt,
+} from '../syntax/json.js';
 
 export interface PatchOperation {
   readonly op: 'add' | 'replace' | 'remove';
@@ -37,17 +46,18 @@ export class Draft {
     let parent = (this.object = this.writable(this.object) as JsonObject) as Json;
     field.slice(0, -1).forEach((step, depth) => {
       const child = valueAt(parent, step) ?? undefined;
-      if (child === undefined) this.patch.push({ op: 'add', path: pointerTo(field.slice(0, depth + 1)), value: {} });
+      if (child === undefined)
+        this.patch.push({ op: 'add', path: formatPointer(field.slice(0, depth + 1)), value: {} });
       parent = put(parent, step, this.writable(child ?? {}));
     });
 
     const last = field.at(-1) ?? '';
     if (value === undefined) {
       delete (parent as JsonObject)[last];
-      this.patch.push({ op: 'remove', path: pointerTo(field) });
+      this.patch.push({ op: 'remove', path: formatPointer(field) });
     } else {
       put(parent, last, value);
-      this.patch.push({ op: current === undefined ? 'add' : 'replace', path: pointerTo(field), value });
+      this.patch.push({ op: current === undefined ? 'add' : 'replace', path: formatPointer(field), value });
     }
   }
 
@@ -73,14 +83,4 @@ export class Draft {
     this.copies.add(copy);
     return copy;
   }
-}
-
-// Plain assignment would not store a key named `__proto__`.
-function put(container: Json, step: string | number, value: Json): Json {
-  Object.defineProperty(container, step, { value, enumerable: true, writable: true, configurable: true });
-  return value;
-}
-
-function pointerTo(field: FieldPath): string {
-  return field.map((step) => `/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
 }

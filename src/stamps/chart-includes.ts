@@ -31,7 +31,7 @@ export const chartIncludes: Stamp = {
     const source = followedRepository(object.spec);
     if (source === undefined) {
       releaseCarrier(context, version);
-      return [INCLUDE_DIGEST, BUILT_FROM].forEach((key) => draft.annotate(key, undefined));
+      return forgetBuild(context);
     }
     carryOver(context, INCLUDE_DIGEST, BUILT_FROM);
     keepCarrier(context);
@@ -50,6 +50,10 @@ export const chartIncludes: Stamp = {
     );
   },
 };
+
+function forgetBuild({ draft }: StampContext): void {
+  for (const key of [INCLUDE_DIGEST, BUILT_FROM]) draft.annotate(key, undefined);
+}
 
 interface Occasion {
   readonly recorded: BuiltFrom | undefined;
@@ -73,8 +77,7 @@ async function nextBuild(
   const last = recorded?.source === source ? recorded : undefined;
   if (!asked && !includes && !(last && draft.annotation(INCLUDE_DIGEST))) {
     // What was recorded for another source says nothing about this one.
-    if (!last)
-      [INCLUDE_DIGEST, BUILT_FROM].forEach((key) => versionIsCarrier(context) || draft.annotate(key, undefined));
+    if (!last && !versionIsCarrier(context)) forgetBuild(context);
     return undefined;
   }
   const sameRevision = last !== undefined && sameCommit(last.revision, revision);

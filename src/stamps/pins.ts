@@ -1,7 +1,7 @@
 import { PIN_VALUES, PINNED_VALUES } from '../flux/annotations.js';
 import { annotationOf } from '../flux/metadata.js';
 import { type FieldPath, listAt, stringAt, valueAt } from '../syntax/json.js';
-import { type SourceKind, sourceNamedBy } from './snapshot.js';
+import { isSourceKind, type SourceKind, sourceNamedBy } from './snapshot.js';
 import { stateOf } from './stamp.js';
 
 export interface Pin {
@@ -29,8 +29,6 @@ export interface ValuesReference {
   readonly key: string;
   readonly optional: boolean;
 }
-
-const isSourceKind = (kind: unknown): kind is SourceKind => kind === 'ConfigMap' || kind === 'Secret';
 
 export function wantsPin(release: unknown): boolean {
   return annotationOf(release, PIN_VALUES) === 'true';

@@ -1,4 +1,5 @@
 import { POST_RENDERERS_DIGEST, POST_RENDERERS_SEEN } from '../flux/annotations.js';
+import { isBetaVersion } from '../flux/kinds.js';
 import { annotationOf } from '../flux/metadata.js';
 import { hasTooManyPostRenderers, MAX_POST_RENDERER_ENTRIES, postRenderersDigest } from '../flux/post-renderers.js';
 import { isBusy, isUpgrading } from '../flux/status.js';
@@ -24,7 +25,7 @@ export const postRenderers: Stamp = {
 
     // Where Flux tracks nothing, a first post-renderer added in an outage would look like one from before the install.
     const seen = annotationOf(oldObject, POST_RENDERERS_SEEN) !== undefined;
-    const marked = digest === undefined && (seen || (isOwnWrite(request) && isBeta(draft.object)));
+    const marked = digest === undefined && (seen || (isOwnWrite(request) && isBetaVersion(draft.object)));
     draft.annotate(POST_RENDERERS_SEEN, marked ? 'none' : undefined);
     if (!oldObject) return;
 
@@ -63,9 +64,5 @@ function observedDigest(release: JsonObject): string | undefined {
 // API version v2 and the tracking both came with helm-controller 1.0.
 function fluxTracksDigest(release: JsonObject): boolean {
   if (observedDigest(release) !== undefined) return true;
-  return numberAt(release, 'status', 'observedGeneration') !== undefined && !isBeta(release);
-}
-
-function isBeta(release: JsonObject): boolean {
-  return stringAt(release, 'apiVersion')?.includes('beta') ?? false;
+  return numberAt(release, 'status', 'observedGeneration') !== undefined && !isBetaVersion(release);
 }

@@ -4,6 +4,8 @@ import { type JsonObject, objectAt, stringAt } from '../syntax/json.js';
 
 export type SourceKind = 'ConfigMap' | 'Secret';
 
+export const isSourceKind = (kind: unknown): kind is SourceKind => kind === 'ConfigMap' || kind === 'Secret';
+
 const SNAPSHOT_LABEL = 'fluxgate.dev/snapshot';
 const RELEASE = 'fluxgate.dev/release';
 const SOURCE = 'fluxgate.dev/source';

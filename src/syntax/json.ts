@@ -53,3 +53,13 @@ export function formatField(path: FieldPath): string {
     })
     .join('');
 }
+
+export function formatPointer(path: FieldPath): string {
+  return path.map((step) => `/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
+}
+
+/** Assignment would not store a key named `__proto__`. JSON leaves out an undefined value, so this removes too. */
+export function put<Value extends Json | undefined>(container: Json, step: string | number, value: Value): Value {
+  Object.defineProperty(container, step, { value, enumerable: true, writable: true, configurable: true });
+  return value;
+}

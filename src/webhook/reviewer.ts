@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import type { Metrics } from '../observe/metrics.js';
+import { isSourceKind } from '../stamps/snapshot.js';
 import type { Policy } from '../policy/policy.js';
 import type { ClusterView } from '../review/cluster-view.js';
 import { isDenial } from '../review/finding.js';
@@ -57,8 +58,7 @@ export class Reviewer {
     } catch (error) {
       // Answer as if the sources could not be read, so that the stamp alone decides what a failure means.
       return mutate(request, policy, {
-        get: (kind, ...name) =>
-          kind === 'ConfigMap' || kind === 'Secret' ? Promise.reject(error as Error) : cluster.get(kind, ...name),
+        get: (kind, ...name) => (isSourceKind(kind) ? Promise.reject(error as Error) : cluster.get(kind, ...name)),
       });
     }
   }

@@ -1,4 +1,4 @@
-import { type Kind, splitApiVersion } from '../../flux/kinds.js';
+import { isBetaVersion, type Kind } from '../../flux/kinds.js';
 import { kustomizeSectionsOf } from '../../flux/patches.js';
 import type { Fault } from '../../review/finding.js';
 import type { Subject } from '../../review/rule.js';
@@ -58,8 +58,7 @@ export function entriesOf(subject: Subject): readonly Entry[] {
 
 /** The beta APIs also have the two lists that `patches` replaced. */
 export function patchListsOf(object: JsonObject): readonly PatchList[] {
-  const isBeta = splitApiVersion(stringAt(object, 'apiVersion') ?? '').version.includes('beta');
-  return isBeta ? ['patches', 'patchesJson6902', 'patchesStrategicMerge'] : ['patches'];
+  return isBetaVersion(object) ? ['patches', 'patchesJson6902', 'patchesStrategicMerge'] : ['patches'];
 }
 
 export function patchField({ list, field }: Entry): FieldPath {

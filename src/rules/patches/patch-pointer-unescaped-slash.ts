@@ -1,7 +1,8 @@
 import type { Rule } from '../../review/rule.js';
+import { formatPointer } from '../../syntax/json.js';
 import { forEachMap, textOf } from '../../syntax/go-yaml/nodes.js';
 import type { Operation } from '../../syntax/patch/operations.js';
-import { formatPointer, type Pointer, pointerOf, takesFrom } from '../../syntax/patch/pointers.js';
+import { type Pointer, pointerOf, takesFrom } from '../../syntax/patch/pointers.js';
 import { PATCHED_KINDS, textFaults } from './entries.js';
 import { METADATA_STRINGS, OBJECT, type Shape, shapeBelow } from './field-shapes.js';
 import type { Inspection } from './reading.js';

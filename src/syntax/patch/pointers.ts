@@ -53,7 +53,3 @@ export function pointersOf(operations: readonly Operation[]): Pointer[] {
 export function isIndex(step: string): boolean {
   return /^[+-]?\d+$/.test(step);
 }
-
-export function formatPointer(steps: readonly string[]): string {
-  return steps.map((step) => `/${step.replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
-}
