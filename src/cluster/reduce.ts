@@ -1,4 +1,3 @@
-import { latestSnapshot } from '../flux/status.js';
 import { wantsImages } from '../stamps/image-slots.js';
 import { wantsPin } from '../stamps/pins.js';
 import { isSourceKind, originOf } from '../stamps/snapshot.js';
@@ -8,10 +7,18 @@ import type { ResourceKind } from './resources.js';
 const IDENTITY = ['name', 'namespace', 'uid', 'resourceVersion', 'generation', 'deletionTimestamp'];
 const KEPT_ANNOTATION = /^(?:(?:\w+\.)?fluxgate\.dev|reconcile\.fluxcd\.io)\//;
 const BULKY_SPEC = ['values', 'patches', 'postBuild'];
+const HISTORY = ['version', 'status', 'action', 'lastDeployed', 'name', 'namespace', 'chartVersion'];
 const STATUS = [
   'observedGeneration',
   'lastHandledReconcileAt',
   'lastReleaseRevision',
+  'lastAttemptedGeneration',
+  'lastAttemptedRevision',
+  'lastAttemptedReleaseAction',
+  'lastHandledForceAt',
+  'installFailures',
+  'upgradeFailures',
+  'storageNamespace',
   'observedPostRenderersDigest',
   'observedSourceArtifactRevision',
   'latestRef',
@@ -43,11 +50,11 @@ function reduceStatus(object: JsonObject): JsonObject {
       pick(condition, ['type', 'status', 'reason']),
     ),
     includedArtifacts: listAt(object, 'status', 'includedArtifacts').map((artifact) => pick(artifact, ['digest'])),
+    history: listAt(object, 'status', 'history').map((entry) => pick(entry, HISTORY)),
   };
   for (const [key, list] of Object.entries(lists)) if (list.length > 0) status[key] = list;
-  const [artifact, snapshot] = [objectAt(object, 'status', 'artifact'), latestSnapshot(object)];
+  const artifact = objectAt(object, 'status', 'artifact');
   if (artifact) status.artifact = pick(artifact, ['revision', 'digest', 'lastUpdateTime']);
-  if (snapshot) status.history = [pick(snapshot, ['version', 'status', 'action', 'lastDeployed'])];
   return status;
 }
 
