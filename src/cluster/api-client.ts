@@ -1,7 +1,8 @@
-import { request as httpRequest } from 'node:http';
+import { type IncomingMessage, request as httpRequest } from 'node:http';
 import { Agent, request as httpsRequest, type RequestOptions } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { KubeConfig, Watch } from '@kubernetes/client-node';
+import { withRetries } from '../kube/retry-after.js';
 import { isObject, type JsonObject, stringAt } from '../syntax/json.js';
 import { loadContext } from './kubeconfig.js';
 
@@ -70,7 +71,11 @@ export class ApiClient {
   async call(method: string, path: string, options: CallOptions = {}): Promise<JsonObject> {
     const url = new URL(this.server + path);
     for (const [key, value] of Object.entries(options.query ?? {})) if (value) url.searchParams.set(key, value);
-    const { code, body } = await this.send(method, url, options, await this.authenticate());
+    const signal = options.signal ?? AbortSignal.timeout(DEFAULT_TIMEOUT_MS);
+    const send = async (): ReturnType<ApiClient['send']> =>
+      this.send(method, url, { ...options, signal }, await this.authenticate());
+    const { response, body } = await withRetries(send, signal);
+    const code = response.statusCode ?? 0;
     const answer = parseObject(body);
     if (code === 401) this.credentials = undefined;
     if (code >= 300) throw new ApiError(code, answer);
@@ -138,7 +143,7 @@ export class ApiClient {
     url: URL,
     options: CallOptions,
     base: RequestOptions,
-  ): Promise<{ code: number; body: string }> {
+  ): Promise<{ response: IncomingMessage; body: string }> {
     const { accept = 'application/json', contentType = 'application/json' } = options;
     const payload = options.body === undefined ? undefined : JSON.stringify(options.body);
     const headers = {
@@ -153,7 +158,7 @@ export class ApiClient {
         reject(signal.aborted ? new Error('the API server did not answer in time') : error);
       const start = url.protocol === 'http:' ? httpRequest : httpsRequest;
       const request = start(url, { ...base, method, headers, signal }, (response) => {
-        text(response).then((body) => resolve({ code: response.statusCode ?? 0, body }), fail);
+        text(response).then((body) => resolve({ response, body }), fail);
       });
       request.on('error', (error: NodeJS.ErrnoException) => {
         // The server closed an idle connection just as it was taken. Every call here is safe to repeat.
