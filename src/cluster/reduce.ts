@@ -1,3 +1,4 @@
+import { annotationBytes, OMITTED_BYTES } from '../review/annotation-room.js';
 import { wantsImages } from '../stamps/image-slots.js';
 import { wantsPin } from '../stamps/pins.js';
 import { isSourceKind, originOf } from '../stamps/snapshot.js';
@@ -33,6 +34,7 @@ export function reduce(kind: ResourceKind, object: JsonObject): JsonObject {
     if (!originOf(kind, object)) return { metadata };
     return { metadata: { ...metadata, annotations, ...pick(object.metadata, ['labels', 'ownerReferences']) } };
   }
+  metadata[OMITTED_BYTES] = annotationBytes(objectAt(object, 'metadata', 'annotations')) - annotationBytes(annotations);
   const whole = wantsPin(object) || wantsImages(object);
   return {
     apiVersion: object.apiVersion,
