@@ -8,7 +8,18 @@ import type { ResourceKind } from './resources.js';
 const IDENTITY = ['name', 'namespace', 'uid', 'resourceVersion', 'generation', 'deletionTimestamp'];
 const KEPT_ANNOTATION = /^(?:(?:\w+\.)?fluxgate\.dev|reconcile\.fluxcd\.io)\//;
 const BULKY_SPEC = ['values', 'patches', 'postBuild'];
-const HISTORY = ['version', 'status', 'action', 'lastDeployed', 'name', 'namespace', 'chartVersion'];
+const HISTORY = [
+  'version',
+  'status',
+  'action',
+  'lastDeployed',
+  'name',
+  'namespace',
+  'chartVersion',
+  'firstDeployed',
+  'testHooks',
+  'ociDigest',
+];
 const STATUS = [
   'observedGeneration',
   'lastHandledReconcileAt',
@@ -17,6 +28,9 @@ const STATUS = [
   'lastAttemptedRevision',
   'lastAttemptedReleaseAction',
   'lastHandledForceAt',
+  'lastHandledResetAt',
+  'lastAppliedRevision',
+  'observedChartName',
   'installFailures',
   'upgradeFailures',
   'storageNamespace',
@@ -51,7 +65,9 @@ function reduceStatus(object: JsonObject): JsonObject {
     conditions: listAt(object, 'status', 'conditions').map((condition) =>
       pick(condition, ['type', 'status', 'reason']),
     ),
-    includedArtifacts: listAt(object, 'status', 'includedArtifacts').map((artifact) => pick(artifact, ['digest'])),
+    includedArtifacts: listAt(object, 'status', 'includedArtifacts').map((artifact) =>
+      pick(artifact, ['digest', 'lastUpdateTime']),
+    ),
     history: listAt(object, 'status', 'history').map((entry) => pick(entry, HISTORY)),
   };
   for (const [key, list] of Object.entries(lists)) if (list.length > 0) status[key] = list;
