@@ -3,7 +3,8 @@ import { annotationOf, nameOf, namespaceOf } from '../flux/metadata.js';
 import { artifactTime, builtFromOf, formatBuiltFrom } from '../stamps/built-from.js';
 import { imagesOf } from '../stamps/images.js';
 import { heldDigest, IncludeGraph } from '../stamps/include-graph.js';
-import { type Cause, debtOf } from '../stamps/owed-upgrade.js';
+import { type Cause, debtOf, givenUpDebtOf } from '../stamps/debt.js';
+import { GIVEN_UP } from '../stamps/owed-upgrade.js';
 import { isRebuildOf } from '../stamps/release-includes.js';
 import { type JsonObject, stringAt } from '../syntax/json.js';
 import type { Notice } from './events.js';
@@ -12,6 +13,7 @@ import type { ResourceKind } from './resources.js';
 
 const WHY: Record<Cause, string> = {
   'post-renderers': 'its post-renderers changed',
+  'post-render-strategy': 'its postRenderStrategy changed',
   includes: "its chart was rebuilt for a change in the source's included repositories",
 };
 
@@ -34,6 +36,10 @@ function* upgradeNotices(previous: JsonObject | undefined, current: JsonObject):
   );
   const [before, now] = [builtFromOf(previous), builtFromOf(current)];
   const requested = { type: 'Normal', reason: 'UpgradeRequested' } as const;
+  const givenUp = givenUpDebtOf(current);
+  if (givenUp && !givenUpDebtOf(previous)) {
+    yield { type: 'Warning', reason: 'UpgradeGivenUp', message: GIVEN_UP, occasion: JSON.stringify(givenUp) };
+  }
   if (debt && moved) {
     const why = debt.causes.map((cause) => WHY[cause]).join(' and ');
     const again = debt.retries > 0 ? `; Flux dropped the request, so this is number ${debt.retries + 1}` : '';

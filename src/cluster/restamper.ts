@@ -1,22 +1,26 @@
 import type { Kind } from '../flux/kinds.js';
 import { isSourceKind } from '../stamps/snapshot.js';
 import { nameOf, namespaceOf } from '../flux/metadata.js';
+import { asChart } from '../flux/views/helm-chart.js';
 import type { ClusterView } from '../review/cluster-view.js';
 import { type Finding, isDenial } from '../review/finding.js';
 import { type Mutation, mutate } from '../review/mutate.js';
 import { RECONCILER, RECONCILER_AFTER_REPUBLISH } from '../review/request.js';
-import { sameCommit } from '../stamps/built-from.js';
-import { followedRepository } from '../stamps/chart-includes.js';
-import { debtOf, owedUpgrade } from '../stamps/owed-upgrade.js';
+import { followedRepository, sameCommit } from '../stamps/built-from.js';
+import { type Debt, debtOf } from '../stamps/debt.js';
+import { owedUpgrade } from '../stamps/owed-upgrade.js';
 import { type JsonObject, stringAt } from '../syntax/json.js';
 import { hasCode, MERGE_PATCH } from './api-client.js';
 import { backoff } from './backoff.js';
 import { keyOf, NotSynced } from './object-cache.js';
 import type { Term, Turn } from './term.js';
 
-// Before an owed upgrade is asked for again: 2 s, 8 s, 32 s and so on.
+// After a request that came to nothing: 2 s, 8 s, 32 s and so on.
 const FIRST_ASK_MS = 2000;
 const MAX_ASK_MS = 3_600_000;
+// After a rollback, about as helm-controller waits between its own retries.
+const FIRST_RETRY_MS = 750;
+const MAX_RETRY_MS = 900_000;
 
 /** Asks the core whether an object's stamps are out of date and, if so, sends the object through the webhook. */
 export class Restamper {
@@ -41,7 +45,7 @@ export class Restamper {
   async run(kind: Kind, object: JsonObject, turn: Turn, report: (findings: readonly Finding[]) => void): Promise<void> {
     const { resources, metrics } = this.term;
     const [namespace, name] = [namespaceOf(object), nameOf(object)];
-    const source = keyOf('GitRepository', namespace, followedRepository(object.spec) ?? '');
+    const source = keyOf('GitRepository', namespace, followedRepository(asChart(object).spec) ?? '');
     const fieldManager = this.republished.has(source) ? RECONCILER_AFTER_REPUBLISH : RECONCILER;
 
     const due = await this.rehearse(kind, object, fieldManager, turn);
@@ -98,15 +102,20 @@ export class Restamper {
 
   /** The core has no clock, so the back-off between requests for an owed upgrade is kept here. */
   private holdsBack(release: JsonObject, due: Mutation, { key, comeBackAfter }: Turn): boolean {
-    const asksAgain = due.stamped.length === 1 && due.stamped[0] === owedUpgrade.id && debtOf(due.object) !== undefined;
     // The time stands while the release is briefly busy, or a short interval would put the request off for ever.
     if (!debtOf(release)) this.askAgainAt.delete(key);
-    if (!asksAgain) return false;
-    const delay = backoff(2 * (debtOf(release)?.retries ?? 0), FIRST_ASK_MS, MAX_ASK_MS);
-    const at = this.askAgainAt.get(key) ?? performance.now() + delay;
+    const next = debtOf(due.object);
+    const onlyAsksAgain = due.stamped.length === 1 && due.stamped[0] === owedUpgrade.id;
+    if (!next || !onlyAsksAgain) return false;
+    const at = this.askAgainAt.get(key) ?? performance.now() + delayBefore(next);
     this.askAgainAt.set(key, at);
     const wait = at - performance.now();
     if (wait > 0) comeBackAfter(wait);
     return wait > 0;
   }
+}
+
+function delayBefore({ retries, failures }: Debt): number {
+  if (retries > 0) return backoff(2 * (retries - 1), FIRST_ASK_MS, MAX_ASK_MS);
+  return failures ? backoff(failures - 1, FIRST_RETRY_MS, MAX_RETRY_MS) : 0;
 }

@@ -1,6 +1,7 @@
 // Flux's own.
 export const REQUESTED_AT = 'reconcile.fluxcd.io/requestedAt';
 export const FORCE_AT = 'reconcile.fluxcd.io/forceAt';
+export const RESET_AT = 'reconcile.fluxcd.io/resetAt';
 
 // Written by users.
 export const PIN_VALUES = 'fluxgate.dev/pin-values';
@@ -16,7 +17,11 @@ export const REBUILD = 'fluxgate.dev/rebuild';
 export const POST_RENDERERS_DIGEST = 'fluxgate.dev/post-renderers-digest';
 export const INCLUDE_DIGEST = 'fluxgate.dev/include-digest';
 export const POST_RENDERERS_SEEN = 'fluxgate.dev/post-renderers-seen';
+export const POST_RENDER_STRATEGY = 'fluxgate.dev/post-render-strategy';
+export const INCLUDES_SEEN = 'fluxgate.dev/includes-seen';
 export const BUILT_FROM = 'fluxgate.dev/built-from';
 export const UPGRADE_OWED = 'fluxgate.dev/upgrade-owed';
+export const UPGRADE_FAILED = 'fluxgate.dev/upgrade-failed';
 export const PINNED_VALUES = 'fluxgate.dev/pinned-values';
 export const IMAGES = 'fluxgate.dev/images';
+export const SUSPENSION = 'fluxgate.dev/suspension';

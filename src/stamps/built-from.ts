@@ -1,5 +1,7 @@
 import { BUILT_FROM } from '../flux/annotations.js';
-import { stringAt } from '../syntax/json.js';
+import { shape, text } from '../flux/view.js';
+import { type Artifact, asFluxObject } from '../flux/views/common.js';
+import type { ChartSpec } from '../flux/views/helm-chart.js';
 import { stateOf } from './stamp.js';
 
 /** The source artifact behind a chart or a release. Flux records its revision, but not its digest. */
@@ -16,16 +18,10 @@ export interface BuiltFrom {
   readonly version?: string;
 }
 
+const asStored = shape({ source: text, revision: text, digest: text, rebuild: text, asked: text, version: text }).view;
+
 export function builtFromOf(object: unknown): BuiltFrom | undefined {
-  const state = stateOf(object, BUILT_FROM);
-  const [source, revision, digest, rebuild, asked, version] = [
-    'source',
-    'revision',
-    'digest',
-    'rebuild',
-    'asked',
-    'version',
-  ].map((field) => stringAt(state, field));
+  const { source, revision, digest, rebuild, asked, version } = asStored(stateOf(object, BUILT_FROM));
   if (source === undefined || revision === undefined || digest === undefined) return undefined;
   return { source, revision, digest, rebuild, asked, version };
 }
@@ -34,13 +30,22 @@ export function formatBuiltFrom({ source, revision, digest, rebuild, asked, vers
   return JSON.stringify({ source, revision, digest, rebuild, asked, version });
 }
 
+/** The name of the GitRepository, for a chart spec that follows its revisions. */
+export function followedRepository({ reconcileStrategy, sourceRef }: ChartSpec): string | undefined {
+  return reconcileStrategy === 'Revision' && sourceRef.kind === 'GitRepository' ? sourceRef.name : undefined;
+}
+
 /** Only the commit enters a chart's version, so a new branch or tag on the same commit rebuilds nothing. */
 export function sameCommit(one: string | undefined, other: string | undefined): boolean {
   const commitOf = (revision = ''): string | undefined => revision.split(/[:/]/).at(-1);
   return commitOf(one) === commitOf(other);
 }
 
-/** NaN when the object has no artifact. Flux keeps whole seconds. */
+/** NaN when there is no artifact. Flux keeps whole seconds. */
+export function timeOf(artifact: Artifact): number {
+  return Date.parse(artifact.lastUpdateTime ?? '');
+}
+
 export function artifactTime(object: unknown): number {
-  return Date.parse(stringAt(object, 'status', 'artifact', 'lastUpdateTime') ?? '');
+  return timeOf(asFluxObject(object).status.artifact);
 }

@@ -1,43 +1,64 @@
-import { type FieldPath, stringAt } from '../syntax/json.js';
-import type { StampContext } from './stamp.js';
+import { asChart } from '../flux/views/helm-chart.js';
+import type { Edit } from '../review/decision.js';
 
-// Only a new generation makes Flux package a chart again, so the stamp goes into a spec field that Flux never reads.
-// The first is left out by nearly all authors. The second is reset by its owner in an outage, so it is the fallback.
-const API_VERSION = { field: ['spec', 'sourceRef', 'apiVersion'], prefix: 'fluxgate.dev/' };
-const VERSION = { field: ['spec', 'version'], prefix: '0.0.0-fluxgate.r' };
+// Only a new generation makes Flux package a chart again, so the stamp goes into a spec field that Flux never reads:
+// its carrier.
 
-function stampIn(chart: unknown, { field, prefix }: { field: FieldPath; prefix: string }): string | undefined {
-  const value = stringAt(chart, ...field);
+interface Carrier {
+  readonly field: Edit['field'];
+  readonly prefix: string;
+  readonly read: (chart: unknown) => string | undefined;
+}
+
+// Nearly all authors leave this one out.
+const API_VERSION: Carrier = {
+  field: ['spec', 'sourceRef', 'apiVersion'],
+  prefix: 'fluxgate.dev/',
+  read: (chart) => asChart(chart).spec.sourceRef.apiVersion,
+};
+
+// Its owner resets this one in an outage, so it is the fallback.
+const VERSION: Carrier = {
+  field: ['spec', 'version'],
+  prefix: '0.0.0-fluxgate.r',
+  read: (chart) => asChart(chart).spec.version,
+};
+
+function stampIn(chart: unknown, { read, prefix }: Carrier): string | undefined {
+  const value = read(chart);
   return value?.startsWith(prefix) ? value : undefined;
 }
 
+function authorSetsApiVersion(chart: unknown): boolean {
+  return API_VERSION.read(chart) !== undefined && !stampIn(chart, API_VERSION);
+}
+
 /** What the author last wrote in `spec.version`, given what was recorded when the stamp took the field over. */
-export function authorsVersion({ request }: StampContext, recorded: string | undefined): string | undefined {
-  return stampIn(request.object, VERSION) ? recorded : stringAt(request.object, ...VERSION.field);
+export function authorsVersion(written: unknown, recorded: string | undefined): string | undefined {
+  return stampIn(written, VERSION) ? recorded : VERSION.read(written);
 }
 
 /** Undoes what a re-apply does to the stamp. One that an outage removed stays away: putting it back would rebuild. */
-export function keepCarrier({ draft, request }: StampContext): void {
-  const [apiVersion, version] = [stampIn(request.oldObject, API_VERSION), stampIn(request.oldObject, VERSION)];
-  if (apiVersion && !authorSetsApiVersion(draft.object)) draft.set(API_VERSION.field, apiVersion);
-  if (version) draft.set(VERSION.field, version);
+export function keepCarrier(written: unknown, stored: unknown): Edit[] {
+  const carriers = authorSetsApiVersion(written) ? [VERSION] : [API_VERSION, VERSION];
+  const edits = carriers.map((carrier) => ({ field: carrier.field, value: stampIn(stored, carrier) }));
+  return edits.filter(({ value }) => value !== undefined);
 }
 
-export function setCarrier({ draft }: StampContext, token: string): void {
-  const { field, prefix } = authorSetsApiVersion(draft.object) ? VERSION : API_VERSION;
-  draft.set(field, prefix + token);
+export function setCarrier(chart: unknown, token: string): Edit {
+  const { field, prefix } = authorSetsApiVersion(chart) ? VERSION : API_VERSION;
+  return { field, value: prefix + token };
 }
 
-export function versionIsCarrier({ draft }: StampContext): boolean {
-  return stampIn(draft.object, VERSION) !== undefined;
+/** Whether `spec.version` holds the stamp, once this edit is applied. */
+export function versionIsCarrier(chart: unknown, edit?: Edit): boolean {
+  return edit?.field === VERSION.field || stampIn(chart, VERSION) !== undefined;
 }
 
 /** For a chart that fluxgate no longer follows. With another kind of source, `spec.version` is read again. */
-export function releaseCarrier({ draft }: StampContext, version: string | undefined): void {
-  if (stampIn(draft.object, API_VERSION)) draft.set(API_VERSION.field, undefined);
-  if (stampIn(draft.object, VERSION)) draft.set(VERSION.field, version ?? '*');
-}
-
-function authorSetsApiVersion(chart: unknown): boolean {
-  return stringAt(chart, ...API_VERSION.field) !== undefined && !stampIn(chart, API_VERSION);
+export function removeCarrier(chart: unknown, version: string | undefined): Edit[] {
+  const edits: Edit[] = [];
+  if (stampIn(chart, API_VERSION)) edits.push({ field: API_VERSION.field, value: undefined });
+  if (stampIn(chart, VERSION)) edits.push({ field: VERSION.field, value: version ?? '*' });
+  return edits;
 }

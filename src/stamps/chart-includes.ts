@@ -2,105 +2,121 @@ import { isDeepStrictEqual } from 'node:util';
 import { BUILT_FROM, INCLUDE_DIGEST, REBUILD } from '../flux/annotations.js';
 import { annotationOf, isSuspended } from '../flux/metadata.js';
 import { generationOf, hasCondition } from '../flux/status.js';
+import { asRepository } from '../flux/views/git-repository.js';
+import { asChart } from '../flux/views/helm-chart.js';
 import type { ClusterView } from '../review/cluster-view.js';
-import { isOwnWrite, RECONCILER_AFTER_REPUBLISH } from '../review/request.js';
+import { annotate, type Decision, decision, type Edit } from '../review/decision.js';
+import { isOwnWrite, RECONCILER_AFTER_REPUBLISH, type ReviewRequest } from '../review/request.js';
 import { shortHash } from '../syntax/digest.js';
-import { type JsonObject, listAt, stringAt } from '../syntax/json.js';
-import { artifactTime, type BuiltFrom, builtFromOf, formatBuiltFrom, sameCommit } from './built-from.js';
-import { authorsVersion, keepCarrier, releaseCarrier, setCarrier, versionIsCarrier } from './chart-carrier.js';
-import { heldDigest, includedNames, IncludeGraph } from './include-graph.js';
-import { carryOver, type Stamp, type StampContext } from './stamp.js';
+import type { JsonObject } from '../syntax/json.js';
+import { artifactTime, builtFromOf, followedRepository, formatBuiltFrom, sameCommit, timeOf } from './built-from.js';
+import { authorsVersion, keepCarrier, removeCarrier, setCarrier, versionIsCarrier } from './chart-carrier.js';
+import { hasIncludes, heldDigest, IncludeGraph } from './include-graph.js';
+import { deciding, type StampInput, stored } from './stamp.js';
 
-/** The name of the GitRepository, for a chart spec that follows its revisions. */
-export function followedRepository(spec: unknown): string | undefined {
-  const follows =
-    stringAt(spec, 'reconcileStrategy') === 'Revision' && stringAt(spec, 'sourceRef', 'kind') === 'GitRepository';
-  return follows ? stringAt(spec, 'sourceRef', 'name') : undefined;
-}
+const NO_STAMP = [annotate(INCLUDE_DIGEST, undefined), annotate(BUILT_FROM, undefined)];
 
 /** Flux keeps a chart's package while its source's revision stands, even when the includes have changed its content. */
-export const chartIncludes: Stamp = {
+export const chartIncludes = deciding({
   id: 'chart-includes',
   kinds: ['HelmChart'],
   switches: ['includes'],
-  async apply(context) {
-    const { request, draft, cluster } = context;
-    const { object, oldObject } = request;
-    const recorded = builtFromOf(oldObject);
-    const version = authorsVersion(context, (recorded ?? builtFromOf(object))?.version);
-    const source = followedRepository(object.spec);
-    if (source === undefined) {
-      releaseCarrier(context, version);
-      return forgetBuild(context);
-    }
-    carryOver(context, INCLUDE_DIGEST, BUILT_FROM);
-    keepCarrier(context);
-
-    const rebuildsAnyway = !isDeepStrictEqual(draft.object.spec, oldObject?.spec);
-    const ask = annotationOf(object, REBUILD);
-    const lastAsk = recorded ? recorded.asked : annotationOf(oldObject ?? object, REBUILD);
-    const asked = ask !== undefined && ask !== lastAsk;
-    if (!cluster || isSuspended(object) || !(rebuildsAnyway || asked || isOwnWrite(request))) return;
-
-    const next = await nextBuild(context, cluster, source, { recorded, rebuildsAnyway, asked });
-    if (!next) return;
-    draft.annotate(
-      BUILT_FROM,
-      formatBuiltFrom({ ...next, asked: ask ?? lastAsk, version: versionIsCarrier(context) ? version : undefined }),
-    );
+  restore({ object, request }) {
+    if (followedRepository(asChart(object).spec) === undefined) return [];
+    return [...stored(request, INCLUDE_DIGEST, BUILT_FROM), ...keepCarrier(object, request.oldObject)];
   },
-};
+  decide(input) {
+    const { object, request, cluster } = input;
+    const source = followedRepository(asChart(object).spec);
+    if (source === undefined) {
+      const edits = [...removeCarrier(object, versionOfAuthor(request)), ...NO_STAMP];
+      return decision('unused', 'it does not follow the revisions of a GitRepository', edits);
+    }
+    if (!cluster) return decision('kept', 'there is no cluster to read its source from');
+    if (isSuspended(object)) return decision('waiting', 'the chart is suspended');
+    const occasion = isOwnWrite(request) || changesSpec(input) || asksForRebuild(request);
+    if (!occasion) return decision('kept', 'this write changes nothing that the chart is built from');
+    return compareWithSource(input, cluster, source);
+  },
+});
 
-function forgetBuild({ draft }: StampContext): void {
-  for (const key of [INCLUDE_DIGEST, BUILT_FROM]) draft.annotate(key, undefined);
-}
-
-interface Occasion {
-  readonly recorded: BuiltFrom | undefined;
-  readonly rebuildsAnyway: boolean;
-  readonly asked: boolean;
-}
-
-/** Moves the include digest and, where Flux would not rebuild, the carrier. Undefined when nothing moves. */
-async function nextBuild(
-  context: StampContext,
-  cluster: ClusterView,
-  source: string,
-  { recorded, rebuildsAnyway, asked }: Occasion,
-): Promise<BuiltFrom | undefined> {
-  const { request, draft } = context;
+async function compareWithSource(input: StampInput, cluster: ClusterView, source: string): Promise<Decision> {
+  const { object, request } = input;
   const repository = await cluster.get('GitRepository', request.namespace, source);
-  const [revision, digest] = ['revision', 'digest'].map((field) => stringAt(repository, 'status', 'artifact', field));
-  if (!repository || revision === undefined || digest === undefined) return undefined;
-
-  const includes = includedNames(repository).length + listAt(repository, 'status', 'includedArtifacts').length > 0;
-  const last = recorded?.source === source ? recorded : undefined;
-  if (!asked && !includes && !(last && draft.annotation(INCLUDE_DIGEST))) {
-    // What was recorded for another source says nothing about this one.
-    if (!last && !versionIsCarrier(context)) forgetBuild(context);
-    return undefined;
+  const { revision, digest } = asRepository(repository).status.artifact;
+  if (!repository || revision === undefined || digest === undefined) {
+    return decision('waiting', `GitRepository ${source} has no artifact`);
   }
+
+  const record = (rebuild?: string): Edit[] => {
+    // A new generation makes Flux rebuild anyway.
+    const carrier = rebuild && !changesSpec(input) ? setCarrier(object, rebuild) : undefined;
+    const version = versionIsCarrier(object, carrier) ? versionOfAuthor(request) : undefined;
+    const asked = annotationOf(object, REBUILD) ?? lastRebuildRequest(request);
+    return [
+      annotate(INCLUDE_DIGEST, hasIncludes(repository) ? heldDigest(repository) : undefined),
+      ...(carrier ? [carrier] : []),
+      annotate(BUILT_FROM, formatBuiltFrom({ source, revision, digest, rebuild, asked, version })),
+    ];
+  };
+  const rebuild = (why: string): Decision => {
+    const token = shortHash(digest, generationOf(request.oldObject));
+    return decision('requested', `the chart is rebuilt because ${why}`, record(token));
+  };
+  if (asksForRebuild(request)) return rebuild(`${REBUILD} asks for it`);
+
+  const recorded = builtFromOf(request.oldObject);
+  // What was recorded for another source says nothing about this one.
+  const last = recorded?.source === source ? recorded : undefined;
+  const hadIncludes = last !== undefined && annotationOf(object, INCLUDE_DIGEST) !== undefined;
+  if (!hasIncludes(repository) && !hadIncludes) {
+    const keepsRecord = last !== undefined || versionIsCarrier(object);
+    return decision('unused', `GitRepository ${source} includes nothing`, keepsRecord ? [] : NO_STAMP);
+  }
+
   const sameRevision = last !== undefined && sameCommit(last.revision, revision);
-  if (!asked && sameRevision && last.digest === digest) return undefined;
-  if (!asked && (await IncludeGraph.read(repository, cluster)).hasCycle()) return undefined;
+  if (sameRevision && last.digest === digest) return decision('current', `it is built from ${revision} as that is now`);
+  const graph = await IncludeGraph.read(repository, cluster);
+  if (graph.hasCycle()) return decision('waiting', 'the includes form a cycle');
 
-  const stale =
-    sameRevision || (last !== undefined && !rebuildsAnyway && builtFromEarlierArtifact(context, repository));
-  draft.annotate(INCLUDE_DIGEST, includes ? heldDigest(repository) : undefined);
-  if (!asked && !stale) return { source, revision, digest };
-
-  const rebuild = shortHash(digest, generationOf(request.oldObject));
-  if (!rebuildsAnyway) setCarrier(context, rebuild);
-  return { source, revision, digest, rebuild };
+  if (!last) return decision('recorded', `GitRepository ${source} is seen for the first time`, record());
+  if (sameRevision || isBuiltFromEarlierArtifact(input, repository)) {
+    return rebuild(`GitRepository ${source} has new content under ${revision}`);
+  }
+  return decision('recorded', `GitRepository ${source} is at ${revision}, which Flux builds unaided`, record());
 }
 
 /** The revision is new, so Flux rebuilds unaided; but it may have done so before the includes changed under it. */
-function builtFromEarlierArtifact({ request, draft }: StampContext, repository: JsonObject): boolean {
-  if (draft.annotation(INCLUDE_DIGEST) === heldDigest(repository)) return false;
-  if (request.fieldManager === RECONCILER_AFTER_REPUBLISH) return true;
-  const chart = request.oldObject;
-  const observed = stringAt(chart, 'status', 'observedSourceArtifactRevision');
-  const built = sameCommit(observed, stringAt(repository, 'status', 'artifact', 'revision'));
+function isBuiltFromEarlierArtifact(input: StampInput, repository: JsonObject): boolean {
+  if (changesSpec(input)) return false;
+  if (input.request.fieldManager === RECONCILER_AFTER_REPUBLISH) return true;
+
+  const chart = input.request.oldObject;
+  const { artifact, includedArtifacts } = asRepository(repository).status;
+  if (!sameCommit(asChart(chart).status.observedSourceArtifactRevision, artifact.revision)) return false;
   // Flux notes the revision before it packages, so also for a build that failed.
-  return built && hasCondition(chart, 'Ready') && artifactTime(chart) < artifactTime(repository);
+  if (!hasCondition(chart, 'Ready')) return false;
+  if (annotationOf(chart, INCLUDE_DIGEST) !== heldDigest(repository)) return artifactTime(chart) < timeOf(artifact);
+  // The includes are as they were stamped, but may have changed and changed back since the build.
+  return includedArtifacts.some((included) => artifactTime(chart) < timeOf(included));
+}
+
+function changesSpec({ object, request }: StampInput): boolean {
+  return !isDeepStrictEqual(object.spec, request.oldObject?.spec);
+}
+
+function asksForRebuild(request: ReviewRequest): boolean {
+  const value = annotationOf(request.object, REBUILD);
+  return value !== undefined && value !== lastRebuildRequest(request);
+}
+
+/** A value that was there before the first stamp asks for nothing. */
+function lastRebuildRequest({ object, oldObject }: ReviewRequest): string | undefined {
+  const recorded = builtFromOf(oldObject);
+  return recorded ? recorded.asked : annotationOf(oldObject ?? object, REBUILD);
+}
+
+function versionOfAuthor({ object, oldObject }: ReviewRequest): string | undefined {
+  // A chart that is restored from a backup brings its own record.
+  return authorsVersion(object, (builtFromOf(oldObject) ?? builtFromOf(object))?.version);
 }

@@ -2,6 +2,7 @@ import { chartIncludes } from './chart-includes.js';
 import { images } from './images.js';
 import { owedUpgrade } from './owed-upgrade.js';
 import { pinValues } from './pin-values.js';
+import { postRenderStrategy } from './post-render-strategy.js';
 import { postRenderers } from './post-renderers.js';
 import { releaseIncludes } from './release-includes.js';
 import { repositoryIncludes } from './repository-includes.js';
@@ -13,6 +14,7 @@ export const stamps: readonly Stamp[] = [
   images,
   pinValues,
   postRenderers,
+  postRenderStrategy,
   repositoryIncludes,
   chartIncludes,
   releaseIncludes,

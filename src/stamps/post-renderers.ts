@@ -1,68 +1,100 @@
 import { POST_RENDERERS_DIGEST, POST_RENDERERS_SEEN } from '../flux/annotations.js';
+import { helmRevision, isRolledBack, isUpgrading } from '../flux/history.js';
 import { isBetaVersion } from '../flux/kinds.js';
 import { annotationOf } from '../flux/metadata.js';
 import { hasTooManyPostRenderers, MAX_POST_RENDERER_ENTRIES, postRenderersDigest } from '../flux/post-renderers.js';
-import { isBusy, isUpgrading } from '../flux/status.js';
+import { isBusy } from '../flux/status.js';
+import { asRelease } from '../flux/views/helm-release.js';
+import { annotate, type Decision, decision } from '../review/decision.js';
 import { isOwnWrite } from '../review/request.js';
-import { type JsonObject, numberAt, stringAt } from '../syntax/json.js';
-import { forgive, owe } from './owed-upgrade.js';
-import { forceUpgrade } from './reconcile-request.js';
-import type { Stamp, StampContext } from './stamp.js';
+import type { JsonObject } from '../syntax/json.js';
+import { forgive, owe } from './debt.js';
+import { requestUpgrade } from './request-upgrade.js';
+import { deciding, type StampInput } from './stamp.js';
 
-export const postRenderers: Stamp = {
+const CAUSE = 'post-renderers';
+const CHANGED = 'its post-renderers changed';
+
+/** Stamps Flux's own digest of `spec.postRenderers`, and requests an upgrade when they change. */
+export const postRenderers = deciding({
   id: 'post-renderers',
   kinds: ['HelmRelease'],
   switches: ['postRenderers'],
-  apply(context) {
-    const { draft, request } = context;
-    const { oldObject } = request;
-    if (hasTooManyPostRenderers(draft.object)) {
+  restore: () => [],
+  decide(input) {
+    const { object, request } = input;
+    if (hasTooManyPostRenderers(object)) {
       const message = `there are more than ${MAX_POST_RENDERER_ENTRIES} entries, so no digest is stamped; merge some`;
-      return context.report('warn', { field: ['spec', 'postRenderers'], message });
+      return { ...decision('failed', message), warnings: [{ field: ['spec', 'postRenderers'], message }] };
     }
-    const digest = postRenderersDigest(draft.object);
-    draft.annotate(POST_RENDERERS_DIGEST, digest);
-
+    const digest = postRenderersDigest(object);
     // Where Flux tracks nothing, a first post-renderer added in an outage would look like one from before the install.
-    const seen = annotationOf(oldObject, POST_RENDERERS_SEEN) !== undefined;
-    const marked = digest === undefined && (seen || (isOwnWrite(request) && isBetaVersion(draft.object)));
-    draft.annotate(POST_RENDERERS_SEEN, marked ? 'none' : undefined);
-    if (!oldObject) return;
+    const marksAbsence = wasSeenWithout(request.oldObject) || (isOwnWrite(request) && isBetaVersion(object));
+    const seen = digest === undefined && marksAbsence ? 'none' : undefined;
 
-    const stamped = annotationOf(oldObject, POST_RENDERERS_DIGEST);
-    const sameSpec = draft.object.spec === oldObject.spec;
-    const edited = !sameSpec && (hasTooManyPostRenderers(oldObject) || digest !== postRenderersDigest(oldObject));
-    if (edited) followEdit(context, oldObject, digest);
-    else if (digest !== stamped && (stamped !== undefined || seen)) repair(context, oldObject, digest);
+    const upgrade = decideUpgrade(input, digest);
+    const stamp = [annotate(POST_RENDERERS_DIGEST, digest), annotate(POST_RENDERERS_SEEN, seen)];
+    return { ...upgrade, edits: [...stamp, ...upgrade.edits] };
   },
-};
+});
 
-function followEdit(context: StampContext, release: JsonObject, digest: string | undefined): void {
-  if (digest === undefined || digest !== observedDigest(release)) return demandUpgrade(context, digest);
-  // Back to what Flux has observed; but an upgrade that is running may be deploying the edit in between.
-  if (isUpgrading(release)) owe(context, 'post-renderers');
-  else forgive(context, 'post-renderers');
+function decideUpgrade(input: StampInput, digest: string | undefined): Decision {
+  const release = input.request.oldObject;
+  if (release && isEdited(input.object, release, digest)) return followEdit(input, release, digest);
+
+  const stamped = annotationOf(release, POST_RENDERERS_DIGEST);
+  if (digest === undefined && stamped === undefined) return decision('unused', 'it has no post-renderers');
+  if (digest === stamped) return decision('current', 'its post-renderers are as stamped');
+  const seenBefore = stamped !== undefined || wasSeenWithout(release);
+  if (!release || !seenBefore) return decision('recorded', 'its post-renderers are seen for the first time');
+  return repair(input, release, digest);
+}
+
+function isEdited(object: JsonObject, release: JsonObject, digest: string | undefined): boolean {
+  if (object.spec === release.spec) return false;
+  return hasTooManyPostRenderers(release) || digest !== postRenderersDigest(release);
+}
+
+function followEdit(input: StampInput, release: JsonObject, digest: string | undefined): Decision {
+  const backToObserved = digest !== undefined && digest === observedDigest(release);
+  // Flux also observes the digest of an upgrade that it then rolls back.
+  if (!backToObserved || isRolledBack(release)) return requestUpgrade(input, CAUSE, CHANGED);
+  if (isUpgrading(release)) {
+    return decision('waiting', 'an edit was undone, but the running upgrade may deploy it', owe(input, CAUSE));
+  }
+  return decision('recorded', 'an edit was undone before Flux acted on it', forgive(input, CAUSE));
 }
 
 /** The edit was stored while fluxgate was down, so Flux has had time to act on it. */
-function repair(context: StampContext, release: JsonObject, digest: string | undefined): void {
-  if (!fluxTracksDigest(release)) return demandUpgrade(context, digest);
-  if (digest === observedDigest(release)) return;
-  if (isBusy(release)) owe(context, 'post-renderers', { runningUpgradePays: true });
-  else demandUpgrade(context, digest);
+function repair(input: StampInput, release: JsonObject, digest: string | undefined): Decision {
+  if (!fluxTracksDigest(release)) return requestUpgrade(input, CAUSE, CHANGED);
+  const revision = helmRevision(release) ?? 0;
+  const observed = digest === observedDigest(release);
+  if (!observed && !isBusy(release)) return requestUpgrade(input, CAUSE, CHANGED);
+  if (!observed) {
+    return decision('waiting', `${CHANGED}, and Flux is at work on it`, owe(input, CAUSE, { after: revision }));
+  }
+  if (isRolledBack(release)) {
+    // The failed upgrade and its rollback count as the first attempt.
+    return decision('waiting', `${CHANGED}, and Flux rolled that back`, owe(input, CAUSE, { after: revision - 2 }));
+  }
+  if (isBusy(release)) {
+    // The newest revision holds the edit, and Flux may yet roll it back.
+    return decision('waiting', `${CHANGED}, and Flux is at work on it`, owe(input, CAUSE, { after: revision - 1 }));
+  }
+  return decision('recorded', `${CHANGED}, and Flux has upgraded for that`);
 }
 
-function demandUpgrade(context: StampContext, digest: string | undefined): void {
-  owe(context, 'post-renderers');
-  forceUpgrade(context, `post-renderers ${digest}`);
+function wasSeenWithout(release: unknown): boolean {
+  return annotationOf(release, POST_RENDERERS_SEEN) !== undefined;
 }
 
 function observedDigest(release: JsonObject): string | undefined {
-  return stringAt(release, 'status', 'observedPostRenderersDigest');
+  return asRelease(release).status.observedPostRenderersDigest;
 }
 
 // API version v2 and the tracking both came with helm-controller 1.0.
 function fluxTracksDigest(release: JsonObject): boolean {
   if (observedDigest(release) !== undefined) return true;
-  return numberAt(release, 'status', 'observedGeneration') !== undefined && !isBetaVersion(release);
+  return asRelease(release).status.observedGeneration !== undefined && !isBetaVersion(release);
 }

@@ -1,29 +1,50 @@
-import { FORCE_AT, REQUESTED_AT } from '../flux/annotations.js';
+import { FORCE_AT, REQUESTED_AT, RESET_AT } from '../flux/annotations.js';
+import { isUpgrading } from '../flux/history.js';
 import { annotationOf } from '../flux/metadata.js';
 import { generationOf } from '../flux/status.js';
+import { asFluxObject } from '../flux/views/common.js';
+import { asRelease } from '../flux/views/helm-release.js';
+import { annotate, type Edit } from '../review/decision.js';
+import type { ReviewRequest } from '../review/request.js';
 import { shortHash } from '../syntax/digest.js';
-import { stringAt } from '../syntax/json.js';
-import type { StampContext } from './stamp.js';
+import type { StampInput } from './stamp.js';
 
 const TOKEN_PREFIX = 'fluxgate-';
 
-/** Wakes the controller. The token is the same in a dry run and on any replica, and never one that Flux has seen. */
-export function requestReconcile({ draft, request: { oldObject } }: StampContext, cause: string): string {
+/** The same in a dry run and on any replica, and never one that Flux has seen. */
+function tokenFor({ oldObject }: ReviewRequest, occasion: string): string {
+  const { uid } = asFluxObject(oldObject).metadata;
   const earlier = [REQUESTED_AT, FORCE_AT].map((key) => annotationOf(oldObject, key));
-  const token =
-    TOKEN_PREFIX + shortHash(stringAt(oldObject, 'metadata', 'uid'), generationOf(oldObject), earlier, cause);
-  draft.annotate(REQUESTED_AT, token);
-  return token;
+  return TOKEN_PREFIX + shortHash(uid, generationOf(oldObject), earlier, occasion);
 }
 
-export function forceUpgrade(context: StampContext, cause: string): void {
-  context.draft.annotate(FORCE_AT, requestReconcile(context, cause));
+/** Wakes the object's controller, as `flux reconcile` does. */
+export function requestReconcile(request: ReviewRequest, occasion: string): Edit {
+  return annotate(REQUESTED_AT, tokenFor(request, occasion));
+}
+
+/** As `flux reconcile helmrelease --force` does. */
+export function forceUpgrade(request: ReviewRequest, occasion: string): Edit[] {
+  const token = tokenFor(request, occasion);
+  return [annotate(REQUESTED_AT, token), annotate(FORCE_AT, token)];
+}
+
+/**
+ * The first attempt at a change. Flux counts failures from the last new generation, chart version or values, and a
+ * rebuilt chart brings none of these. So the count is reset, or earlier failures would use up this change's retries.
+ */
+export function forceFirstAttempt(request: ReviewRequest, occasion: string): Edit[] {
+  const { installFailures, upgradeFailures } = asRelease(request.oldObject).status;
+  const mayHaveFailures = Boolean(installFailures || upgradeFailures) || isUpgrading(request.oldObject);
+  const force = forceUpgrade(request, occasion);
+  return mayHaveFailures ? [...force, annotate(RESET_AT, tokenFor(request, occasion))] : force;
 }
 
 /** `kubectl replace` drops the tokens, and with them a request that Flux has yet to see. */
-export function keepTokens({ draft, request }: StampContext): void {
-  for (const key of [REQUESTED_AT, FORCE_AT]) {
+export function droppedTokens({ object, request }: StampInput): Edit[] {
+  return [REQUESTED_AT, FORCE_AT, RESET_AT].flatMap((key) => {
     const token = annotationOf(request.oldObject, key);
-    if (token?.startsWith(TOKEN_PREFIX) && draft.annotation(key) === undefined) draft.annotate(key, token);
-  }
+    const dropped = token?.startsWith(TOKEN_PREFIX) && annotationOf(object, key) === undefined;
+    return dropped ? [annotate(key, token)] : [];
+  });
 }

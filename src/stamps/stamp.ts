@@ -2,6 +2,7 @@ import type { Kind } from '../flux/kinds.js';
 import { annotationOf, isSuspended } from '../flux/metadata.js';
 import type { Policy, StampName } from '../policy/policy.js';
 import type { ClusterView } from '../review/cluster-view.js';
+import { annotate, type Decision, type Edit } from '../review/decision.js';
 import type { Draft } from '../review/draft.js';
 import type { Fault, Severity } from '../review/finding.js';
 import type { ReviewRequest } from '../review/request.js';
@@ -28,6 +29,8 @@ export interface Stamp {
   readonly switches?: readonly StampName[];
   /** Whether the user asked for it. Then a failure refuses the write, which would otherwise undo the stamp. */
   optedIn?(object: JsonObject): boolean;
+  /** Starts the reads that it will need, so that they overlap those of earlier stamps. Never throws or waits. */
+  readAhead?(request: ReviewRequest, policy: Policy, cluster: ClusterView): void;
   apply(context: StampContext): void | Promise<void>;
 }
 
@@ -54,4 +57,33 @@ export function isResuming({ object, oldObject }: ReviewRequest): boolean {
 
 export function needsServe(field: FieldPath, consequence: string): Fault {
   return { field, message: `this needs \`fluxgate serve\` running with a cluster; without it, ${consequence}` };
+}
+
+export interface StampInput extends Pick<StampContext, 'request' | 'policy' | 'cluster'> {
+  /** The written object, with the work of the stamps that ran before and this stamp's `restore`. */
+  readonly object: JsonObject;
+}
+
+export interface DecidingStamp extends Omit<Stamp, 'apply'> {
+  /** Puts back the stored stamp, whatever the write dropped or forged. It stands even if `decide` fails. */
+  restore(input: StampInput): Edit[];
+  decide(input: StampInput): Decision | Promise<Decision>;
+}
+
+export function deciding(stamp: DecidingStamp): Stamp {
+  return {
+    ...stamp,
+    async apply({ request, policy, cluster, draft, report }) {
+      const input = (): StampInput => ({ request, policy, cluster, object: draft.object });
+      for (const { field, value } of stamp.restore(input())) draft.set(field, value);
+      const { edits, warnings = [] } = await stamp.decide(input());
+      for (const { field, value } of edits) draft.set(field, value);
+      for (const warning of warnings) report('warn', warning);
+    },
+  };
+}
+
+/** The edits that give these annotations their stored values. On creation there are none to give. */
+export function stored({ oldObject }: ReviewRequest, ...annotations: string[]): Edit[] {
+  return annotations.map((key) => annotate(key, annotationOf(oldObject, key)));
 }

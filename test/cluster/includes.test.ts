@@ -144,10 +144,12 @@ describe.concurrent('an owed upgrade', () => {
     await flux.untilMoved(release, FORCE, annotation(release, FORCE));
   });
 
-  test('is not asked for while the release fails', async () => {
+  test('is not asked for while the release waits for a dependency, but once it stalls', async () => {
     const release = await editedRelease();
-    await flux.release(release, 4, { conditions: conditions('False', 'UpgradeFailed') });
+    await flux.release(release, 4, { conditions: conditions('False', 'DependencyNotReady') });
     await flux.expectUntouched([release], 4000);
+    await flux.release(release, 4, { conditions: conditions('False', 'UpgradeFailed') });
+    await flux.untilMoved(release, FORCE, annotation(release, FORCE));
   });
 });
 

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { RECONCILER_AFTER_REPUBLISH } from '../../../src/review/request.js';
 import { restamp, settled, stamp, viewOf } from '../../support/core.js';
 import { gitRepository, helmChart, helmRelease, including } from '../../support/objects.js';
@@ -126,4 +126,34 @@ test('a repository that has no artifact yet is woken by the first one of its inc
     'reconcile.fluxcd.io/requestedAt' in (await restamp(repository, { cluster })).annotations;
   expect(await requested(gitRepository('a', 'charts', including('values')))).toBe(true);
   expect(await requested(parent('r1', 'v1'))).toBe(false);
+});
+
+describe('an include that changed under a new commit and changed back', () => {
+  const REQUESTED = 'reconcile.fluxcd.io/requestedAt';
+  const values = viewOf(settled(gitRepository('a', 'values'), { artifact: { digest: 'v1' } }));
+
+  test('wakes the repository once', async () => {
+    const { metadata } = (await restamp(parent('r1', 'v1'), { cluster: values })).object;
+    const woken = await restamp({ ...parent('r2', 'v2', 2), metadata }, { cluster: values });
+    expect(woken.annotations).toHaveProperty([REQUESTED]);
+    expect((await restamp(woken.object, { cluster: values })).patch).toEqual([]);
+  });
+
+  test('is told from a repository that was behind at first sight', async () => {
+    const { object, annotations } = await restamp(parent('r2', 'v2'), { cluster: values });
+    expect(annotations).not.toHaveProperty([REQUESTED]);
+    expect((await restamp(object, { cluster: values })).patch).toEqual([]);
+  });
+
+  test.each([
+    ['published again after the build', 5, undefined, true],
+    ['seen to be published twice', 1, RECONCILER_AFTER_REPUBLISH, true],
+    ['older than the build', 1, undefined, false],
+  ])('rebuilds the chart if it was %s', async (_, second, fieldManager, rebuilds) => {
+    const repository = parent('r2', 'v1', 6);
+    repository.status.includedArtifacts[0].lastUpdateTime = at(second);
+    const options = { cluster: viewOf(repository), ...(fieldManager && { fieldManager }) };
+    const { object } = await restamp(built(await baseline(), 'r2', 3), options);
+    expect('apiVersion' in object.spec.sourceRef).toBe(rebuilds);
+  });
 });

@@ -105,27 +105,6 @@ describe('an edit that slipped by', () => {
   });
 });
 
-describe('a debt after revision 3', () => {
-  const owing = (status) =>
-    settled(release(undefined, { [OWED]: '{"causes":["includes"],"after":3,"retries":0}' }), status);
-
-  test.each([
-    ['an upgrade', { history: [{ version: 4 }, { version: 3 }] }],
-    ['an upgrade that was rolled back', { history: [{ version: 5, action: 'rollback' }] }],
-    ['a new install', { history: [{ version: 1 }] }],
-    ['an upgrade by a controller without a history', { lastReleaseRevision: 4 }],
-  ])('is closed by %s, but only in the reconciler’s write', async (_, status) => {
-    expect((await restamp(owing(status))).annotations).toEqual({});
-    expect((await stamp(owing(status), owing(status))).patch).toEqual([]);
-  });
-
-  test('is not closed by the rollback of an earlier upgrade', async () => {
-    expect((await restamp(owing({ history: [{ version: 4, action: 'rollback' }] }))).annotations).toHaveProperty([
-      FORCE,
-    ]);
-  });
-});
-
 test('post-renderers past the limit get a warning and no stamp', async () => {
   const { patch, findings } = await stamp(
     helmRelease('a', 'b', { postRenderers: [{ kustomize: { images: Array(30_000).fill({}) } }] }),

@@ -1,0 +1,20 @@
+import { flag, listOf, shape, text, type ViewOf } from '../view.js';
+import { artifact, identityFields, reference, statusFields } from './common.js';
+
+/** A HelmChart's spec, and the template for one in a HelmRelease. */
+export const chartSpec = shape({
+  suspend: flag,
+  version: text,
+  reconcileStrategy: text,
+  sourceRef: reference,
+  valuesFiles: listOf(text),
+});
+export type ChartSpec = ViewOf<typeof chartSpec>;
+
+export const helmChart = shape({
+  ...identityFields,
+  spec: chartSpec,
+  status: shape({ ...statusFields, artifact, observedSourceArtifactRevision: text }),
+});
+
+export const asChart = helmChart.view;

@@ -1,0 +1,48 @@
+import { flag, listOf, map, number, shape, text, type ViewOf } from '../view.js';
+import { identityFields, reference, statusFields } from './common.js';
+import { chartSpec } from './helm-chart.js';
+
+const remediation = shape({ retries: number, remediateLastFailure: flag, ignoreTestFailures: flag, strategy: text });
+
+/** One Helm revision. */
+const historyEntry = shape({
+  name: text,
+  namespace: text,
+  version: number,
+  status: text,
+  action: text,
+  firstDeployed: text,
+  lastDeployed: text,
+  testHooks: map,
+});
+export type HistoryEntry = ViewOf<typeof historyEntry>;
+
+export const helmRelease = shape({
+  ...identityFields,
+  spec: shape({
+    suspend: flag,
+    chart: shape({ spec: chartSpec }),
+    chartRef: reference,
+    releaseName: text,
+    targetNamespace: text,
+    storageNamespace: text,
+    postRenderStrategy: text,
+    install: shape({ remediation }),
+    upgrade: shape({ remediation, strategy: shape({ name: text }) }),
+    uninstall: shape({ keepHistory: flag }),
+    test: shape({ enable: flag, ignoreFailures: flag }),
+  }),
+  status: shape({
+    ...statusFields,
+    history: listOf(historyEntry),
+    lastReleaseRevision: number,
+    lastAttemptedReleaseAction: text,
+    lastHandledResetAt: text,
+    installFailures: number,
+    upgradeFailures: number,
+    storageNamespace: text,
+    observedPostRenderersDigest: text,
+  }),
+});
+
+export const asRelease = helmRelease.view;
