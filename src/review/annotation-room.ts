@@ -3,10 +3,13 @@ import {
   FORCE_AT,
   IMAGES,
   INCLUDE_DIGEST,
+  INCLUDES_SEEN,
   PINNED_VALUES,
+  POST_RENDER_STRATEGY,
   POST_RENDERERS_DIGEST,
   POST_RENDERERS_SEEN,
   REQUESTED_AT,
+  UPGRADE_FAILED,
   UPGRADE_OWED,
 } from '../flux/annotations.js';
 import { type JsonObject, numberAt, objectAt } from '../syntax/json.js';
@@ -21,7 +24,16 @@ export const OMITTED_BYTES = 'omittedAnnotationBytes';
 
 /** What opt-ins record. Without it, Git's next apply undoes them. */
 export const OPT_IN_STATE = [IMAGES, PINNED_VALUES];
-const AUTOMATIC_STATE = [POST_RENDERERS_DIGEST, POST_RENDERERS_SEEN, INCLUDE_DIGEST, BUILT_FROM, UPGRADE_OWED];
+const AUTOMATIC_STATE = [
+  POST_RENDERERS_DIGEST,
+  POST_RENDERERS_SEEN,
+  INCLUDE_DIGEST,
+  BUILT_FROM,
+  UPGRADE_OWED,
+  UPGRADE_FAILED,
+  INCLUDES_SEEN,
+  POST_RENDER_STRATEGY,
+];
 
 export function annotationBytes(annotations: JsonObject | undefined): number {
   let bytes = 0;
