@@ -16,7 +16,12 @@ const COMPARISON = new RegExp(
   String.raw`\s*(!=|>=|=>|<=|=<|~>|[=<>~^])?\s*v?(${PART}(?:\.${PART}){0,2})(?:-(${LABEL}))?(?:\+${LABEL})?`,
   'y',
 );
+const VERSION = String.raw`v?${PART}(?:\.${PART}){0,2}(?:-${LABEL})?(?:\+${LABEL})?`;
+const SPAN = new RegExp(String.raw`\s*(${VERSION})\s+-\s+(${VERSION})\s*`, 'g');
 const SEPARATOR = /\s*,\s*|\s+-\s+(?=[v\dxX*])|\s+/y;
+
+// The library's own limit. It also bounds the search for spans.
+const MAX_LENGTH = 512;
 
 export function isWildcard(part: string): boolean {
   return part === 'x' || part === 'X' || part === '*';
@@ -27,6 +32,13 @@ export function isWildcard(part: string): boolean {
  * The release in Flux 1 is `lenient`: it needs nothing between comparisons, and lets a comma trail.
  */
 export function parseSemverRange(text: string, { lenient = false } = {}): SemverRange | undefined {
+  const range = readRange(text, lenient);
+  if (range || !/\s-\s/.test(text) || text.length > MAX_LENGTH) return range;
+  // The library first turns each span into two comparisons and a space, so anything may touch a span's end.
+  return readRange(text.replace(SPAN, '>= $1, <= $2 '), lenient);
+}
+
+function readRange(text: string, lenient: boolean): SemverRange | undefined {
   const comparisons: Comparison[] = [];
   for (const alternative of text.split('||').map((part) => part.trim())) {
     let at = 0;

@@ -1,7 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { setImmediate as yieldToRunner } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parseAllDocuments } from 'yaml';
+import { parse, parseAllDocuments } from 'yaml';
 import { replaceMarkedScalars } from '../../src/syntax/marked-scalars.js';
 import { readPatch } from '../../src/syntax/patch/read-patch.js';
 import { postRender } from '../support/kustomize.js';
@@ -66,6 +67,17 @@ test(
 const remove = { op: 'remove', path: '/spec/replicas' };
 const web = { apiVersion: 'apps/v1', kind: 'Deployment', metadata: { name: 'web' } };
 
+const CLASS_NAMES = [
+  '\\pl+',
+  '[\\pp]',
+  '\\p{^greek}',
+  '\\p{lowercase letter}',
+  '\\p{ascii}',
+  '\\pq',
+  '\\p{Gree}',
+  '\\pl(',
+];
+
 test.each([
   ...['web[', '(web', 'a)|(b', '*', 'registry.example.com/web'].map((name) => ({ images: [{ name, newTag: '2' }] })),
   { patchesJson6902: [{ patch: [remove], target: WEB }] },
@@ -77,10 +89,21 @@ test.each([
   })),
   { patchesStrategicMerge: [{}, web] },
   { patchesStrategicMerge: [{}] },
+  ...CLASS_NAMES.map((name) => ({ patches: [{ patch: JSON.stringify([remove]), target: { ...WEB, name } }] })),
+  { images: [{ name: '\\pl+', newTag: '2' }] },
+  {
+    patches: [
+      {
+        patch: `null\n---\nkind: AList\nkind: AList\nitems: [${[web, web].map((item) => JSON.stringify(item))}]`,
+        target: WEB,
+      },
+    ],
+  },
 ])('denies %j exactly if kustomize fails', (section) => {
   // Flux writes the objects of the two older lists as JSON.
   const { ok } = postRender(RENDERED, {
     images: section.images,
+    patches: section.patches,
     patchesJson6902: section.patchesJson6902?.map(({ patch, target }) => ({ patch: JSON.stringify(patch), target })),
     patchesStrategicMerge: section.patchesStrategicMerge?.map((patch) => JSON.stringify(patch)),
   });
@@ -115,4 +138,13 @@ test.each([
   const objects = parseAllDocuments(output, { version: '1.1' }).map((document) => document.toJS());
   const { spec } = objects.find(({ kind }) => kind === 'Deployment');
   expect([spec.added, spec.merged, spec.template.metadata.annotations['checksum/config']]).toEqual([tag, tag, tag]);
+});
+
+test("a custom resource's template may hold annotations as a list", () => {
+  const { patches } = parse(readFileSync('test/cases/findings/custom-resource-template.yaml', 'utf8')).spec;
+  const template = { metadata: { annotations: [{ name: 'a', value: 'b' }] } };
+  const thing = { apiVersion: 'x.example/v1', kind: 'Thing', metadata: { name: 'thing' }, spec: { template } };
+  const { output } = postRender(JSON.stringify(thing), { patches });
+  expect(parse(output).spec.template.metadata.annotations).toEqual([{ name: 'a', value: 'c' }]);
+  expect(patchFindings(release({ patches }))).toEqual([]);
 });

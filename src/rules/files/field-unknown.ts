@@ -57,7 +57,7 @@ function adviceFor(names: readonly string[], siblings: Fields, root: Fields): st
   const [home] = [...homesOf(key, root, [])]
     .filter((candidate) => candidate.length > 0 && distanceTo(candidate) <= 2)
     .sort((one, other) => distanceTo(one) - distanceTo(other));
-  return home ? `move it to ${home.join('.')}, or remove it` : 'remove it, unless a Flux newer than 2.8 has it';
+  return home ? `move it to ${home.join('.')}, or remove it` : 'remove it, unless a Flux newer than 2.9 has it';
 }
 
 function* homesOf(key: string, known: Fields, path: readonly string[]): Iterable<readonly string[]> {

@@ -14,6 +14,7 @@ const reference = fields('apiVersion kind name namespace');
 const metadata = fields('annotations labels');
 const target = fields('annotationSelector group kind labelSelector name namespace version');
 const patching = { patches: fields('patch', { target }), images: fields('digest name newName newTag') };
+const ignoreRule = fields('paths', { target });
 const strategy = fields('name retryInterval');
 const ACTION = 'disableHooks disableWait disableWaitForJobs serverSideApply timeout';
 const RENDERING = 'crds disableOpenAPIValidation disableSchemaValidation disableTakeOwnership';
@@ -27,7 +28,7 @@ const applier = fields('interval serviceAccountName suspend targetNamespace time
   kubeConfig: { configMapRef: local, secretRef: fields('key name') },
 });
 
-/** `spec` in the CRDs of Flux 2.8. A cluster test holds this against `flux install --export`. */
+/** `spec` in the CRDs of Flux 2.9. A cluster test holds all that 2.8 has against `flux install --export`. */
 export const SPEC_FIELDS: Partial<Record<Kind, Fields>> = {
   GitRepository: fields(
     'ignore interval provider recurseSubmodules serviceAccountName sparseCheckout suspend timeout url',
@@ -44,24 +45,25 @@ export const SPEC_FIELDS: Partial<Record<Kind, Fields>> = {
     verify: fields('provider', { matchOIDCIdentity: fields('issuer subject'), secretRef: local }),
   }),
   Kustomization: fields(
-    'components deletionPolicy force ignoreMissingComponents namePrefix nameSuffix path prune retryInterval wait',
+    'buildMetadata components deletionPolicy force ignoreMissingComponents namePrefix nameSuffix path prune retryInterval wait',
     {
       ...applier,
       ...patching,
       decryption: fields('provider serviceAccountName', { secretRef: local }),
       healthChecks: reference,
-      postBuild: fields('substitute', { substituteFrom: fields('kind name optional') }),
+      ignore: ignoreRule,
+      postBuild: fields('substitute substituteStrategy', { substituteFrom: fields('kind name optional') }),
       sourceRef: reference,
     },
   ),
-  HelmRelease: fields('maxHistory persistentClient releaseName storageNamespace values', {
+  HelmRelease: fields('maxHistory persistentClient postRenderStrategy releaseName storageNamespace values', {
     ...applier,
     chart: {
       metadata,
       spec: fields(CHART, { sourceRef: reference, verify: fields('provider', { secretRef: local }) }),
     },
     chartRef: reference,
-    driftDetection: fields('mode', { ignore: fields('paths', { target }) }),
+    driftDetection: fields('mode', { ignore: ignoreRule }),
     install: fields(`${ACTION} ${RENDERING} createNamespace replace skipCRDs`, {
       remediation: fields(REMEDIATION),
       strategy,
@@ -70,11 +72,11 @@ export const SPEC_FIELDS: Partial<Record<Kind, Fields>> = {
     rollback: fields(`${ACTION} cleanupOnFail force recreate`),
     test: fields('enable ignoreFailures timeout', { filters: fields('exclude name') }),
     uninstall: fields('deletionPropagation disableHooks disableWait keepHistory timeout'),
-    upgrade: fields(`${ACTION} ${RENDERING} cleanupOnFail force preserveValues`, {
+    upgrade: fields(`${ACTION} ${RENDERING} chartNameChangeStrategy cleanupOnFail force preserveValues`, {
       remediation: fields(`${REMEDIATION} strategy`),
       strategy,
     }),
-    valuesFrom: fields('kind name optional targetPath valuesKey'),
+    valuesFrom: fields('kind literal name optional targetPath valuesKey'),
     waitStrategy: local,
   }),
 };

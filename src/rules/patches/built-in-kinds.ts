@@ -1,3 +1,6 @@
+import { literalsOf } from '../../syntax/patch/target-pattern.js';
+import type { Target } from './target.js';
+
 export interface BuiltInKind {
   readonly kind: string;
   readonly group: string;
@@ -36,4 +39,11 @@ export function builtInKind(spelling: string): BuiltInKind | undefined {
 /** Custom resources reuse kind names, but never in these groups. */
 export function isBuiltInGroup(group: string): boolean {
   return Object.hasOwn(KINDS_BY_GROUP, group);
+}
+
+/** Whether no custom resource is meant, so that the fields below `spec` are known. */
+export function selectsOnlyBuiltIn({ group, kind }: Target = {}): boolean {
+  if (group !== undefined) return literalsOf(group)?.every(isBuiltInGroup) ?? false;
+  if (kind === undefined) return false;
+  return literalsOf(kind)?.every((name) => builtInKind(name) !== undefined) ?? false;
 }

@@ -67,10 +67,15 @@ export function patchField({ list, field }: Entry): FieldPath {
 
 /** Runs an inspection over each patch's text, or recalls what it found there before. */
 export function textFaults(subject: Subject, inspect: Inspection): Fault[] {
+  return textFaultsByTarget(subject, () => inspect);
+}
+
+/** For a rule whose inspection depends on what the patch may select. */
+export function textFaultsByTarget(subject: Subject, inspectionFor: (target?: Target) => Inspection): Fault[] {
   const faults: Fault[] = [];
   for (const entry of entriesOf(subject)) {
     if (faults.length >= MAX_TEXT_FAULTS) break;
-    for (const note of entry.reading.notesOf(inspect)) faults.push(faultIn(entry, note));
+    for (const note of entry.reading.notesOf(inspectionFor(entry.target))) faults.push(faultIn(entry, note));
   }
   return faults;
 }

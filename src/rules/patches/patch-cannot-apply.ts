@@ -1,30 +1,36 @@
 import type { Rule } from '../../review/rule.js';
 import { textOf } from '../../syntax/go-yaml/nodes.js';
 import { childOf, dryRun, isBlank, type Place } from '../../syntax/patch/dry-run.js';
-import { PATCHED_KINDS, textFaults } from './entries.js';
+import { selectsOnlyBuiltIn } from './built-in-kinds.js';
+import { PATCHED_KINDS, textFaultsByTarget } from './entries.js';
 import { slashedKey } from './patch-pointer-unescaped-slash.js';
 import type { Inspection } from './reading.js';
 import { quote } from './wording.js';
 
-const inspect: Inspection = ({ patch, pointers, hasVariables }, note) => {
-  // A variable may stand for a map, or for any step of a path.
-  if (patch.operations.length === 0 || hasVariables) return;
-  const outcome = dryRun(patch.operations, pointers);
-  if (outcome.type === 'fails' && !slashedKey(outcome.pointer)?.certain) {
-    const { member, node, text } = outcome.pointer;
-    note({ offset: node.start, message: `${member} ${quote(text)} ${whyBlocked(outcome.obstacle)}`, evidence: text });
-  } else if (outcome.type === 'applies') {
-    for (const [{ writer }, message] of damageTo(outcome.root))
-      note({ offset: writer?.node.start ?? 0, message, evidence: '' });
-  }
-};
+const inspection =
+  (isBuiltIn: boolean): Inspection =>
+  ({ patch, pointers, hasVariables }, note) => {
+    // A variable may stand for a map, or for any step of a path.
+    if (patch.operations.length === 0 || hasVariables) return;
+    const outcome = dryRun(patch.operations, pointers);
+    if (outcome.type === 'fails' && !slashedKey(outcome.pointer, isBuiltIn)?.certain) {
+      const { member, node, text } = outcome.pointer;
+      note({ offset: node.start, message: `${member} ${quote(text)} ${whyBlocked(outcome.obstacle)}`, evidence: text });
+    } else if (outcome.type === 'applies') {
+      for (const [{ writer }, message] of damageTo(outcome.root))
+        note({ offset: writer?.node.start ?? 0, message, evidence: '' });
+    }
+  };
+
+const ON_BUILT_IN = inspection(true);
+const ON_ANY_KIND = inspection(false);
 
 export const patchCannotApply: Rule = {
   id: 'patch-cannot-apply',
   summary: 'The operations of a JSON patch must be able to succeed on some object',
   severity: 'deny',
   kinds: PATCHED_KINDS,
-  check: (subject) => textFaults(subject, inspect),
+  check: (subject) => textFaultsByTarget(subject, (target) => (selectsOnlyBuiltIn(target) ? ON_BUILT_IN : ON_ANY_KIND)),
 };
 
 function whyBlocked({ holds, writer }: Place): string {

@@ -2,8 +2,9 @@ import type { Rule } from '../../review/rule.js';
 import { formatPointer } from '../../syntax/json.js';
 import { forEachMap, textOf } from '../../syntax/go-yaml/nodes.js';
 import type { Operation } from '../../syntax/patch/operations.js';
-import { type Pointer, pointerOf, takesFrom } from '../../syntax/patch/pointers.js';
-import { PATCHED_KINDS, textFaults } from './entries.js';
+import { isIndex, type Pointer, pointerOf, takesFrom } from '../../syntax/patch/pointers.js';
+import { selectsOnlyBuiltIn } from './built-in-kinds.js';
+import { PATCHED_KINDS, textFaultsByTarget } from './entries.js';
 import { METADATA_STRINGS, OBJECT, type Shape, shapeBelow } from './field-shapes.js';
 import type { Inspection } from './reading.js';
 import { quote } from './wording.js';
@@ -12,38 +13,47 @@ import { quote } from './wording.js';
 const STRING_MAP = /(?:[aA]nnotations|[lL]abels|[sS]elector)$|^(?:limits|requests)$/;
 const DOMAIN = /^[a-z0-9.-]{1,250}\.[a-z]{2,20}$/;
 
-const inspect: Inspection = ({ patch, pointers }, note) => {
-  let nested: Set<string> | undefined;
-  for (const pointer of pointers) {
-    const slashed = slashedKey(pointer);
-    if (!slashed) continue;
-    const { member, node, steps, text } = pointer;
-    nested ??= keysOfCollections(patch.operations);
-    if (nested.has(steps[slashed.position] ?? '')) continue;
-    const meant = formatPointer([...steps.slice(0, slashed.position), steps.slice(slashed.position).join('/')]);
-    note({
-      offset: node.start,
-      message: `a slash inside a key must be written ~1; write ${member} ${quote(meant)}`,
-      evidence: text,
-      doubtful: !slashed.certain,
-    });
-  }
-};
+const inspection =
+  (isBuiltIn: boolean): Inspection =>
+  ({ patch, pointers }, note) => {
+    let nested: Set<string> | undefined;
+    for (const pointer of pointers) {
+      const slashed = slashedKey(pointer, isBuiltIn);
+      if (!slashed) continue;
+      const { member, node, steps, text } = pointer;
+      nested ??= keysOfCollections(patch.operations);
+      if (nested.has(steps[slashed.position] ?? '')) continue;
+      const meant = formatPointer([...steps.slice(0, slashed.position), steps.slice(slashed.position).join('/')]);
+      note({
+        offset: node.start,
+        message: `a slash inside a key must be written ~1; write ${member} ${quote(meant)}`,
+        evidence: text,
+        doubtful: !slashed.certain,
+      });
+    }
+  };
+
+const ON_BUILT_IN = inspection(true);
+const ON_ANY_KIND = inspection(false);
 
 export const patchPointerUnescapedSlash: Rule = {
   id: 'patch-pointer-unescaped-slash',
   summary: 'A slash inside a label or annotation key is written ~1',
   severity: 'deny',
   kinds: PATCHED_KINDS,
-  check: (subject) => textFaults(subject, inspect),
+  check: (subject) => textFaultsByTarget(subject, (target) => (selectsOnlyBuiltIn(target) ? ON_BUILT_IN : ON_ANY_KIND)),
 };
 
 /** The step at which a key with a slash in it begins. */
-export function slashedKey({ steps }: Pointer): { position: number; certain: boolean } | undefined {
+export function slashedKey({ steps }: Pointer, isBuiltIn: boolean): { position: number; certain: boolean } | undefined {
   let shape: Shape | undefined = OBJECT;
   for (let position = 0; position < steps.length - 1; position += 1) {
     const step = steps[position] ?? '';
-    if (shape === METADATA_STRINGS) return { position, certain: true };
+    if (shape === METADATA_STRINGS) {
+      // Every kind has the same metadata of its own, but a custom resource's template may hold anything.
+      if (isBuiltIn || steps[0] === 'metadata') return { position, certain: true };
+      return isIndex(step) ? undefined : { position, certain: false };
+    }
     const isLikely = position === steps.length - 2 && DOMAIN.test(step) && STRING_MAP.test(steps[position - 1] ?? '');
     if (isLikely) return { position, certain: false };
     shape = shapeBelow(shape, step);

@@ -1,36 +1,42 @@
 import { entryFields } from '../../flux/entries.js';
 import { settledStringAt } from '../../flux/unfinished.js';
-import type { Fault } from '../../review/finding.js';
 import type { Rule } from '../../review/rule.js';
+import { stringAt } from '../../syntax/json.js';
 
 export const driftIgnorePath: Rule = {
   id: 'drift-ignore-path',
   summary: 'A path that drift detection should ignore is not a JSON pointer',
   severity: 'deny',
-  kinds: ['HelmRelease'],
+  kinds: ['HelmRelease', 'Kustomization'],
   *check(subject) {
-    for (const entry of entryFields(subject.object, 'spec', 'driftDetection', 'ignore')) {
-      for (const field of entryFields(subject.object, ...entry, 'paths')) {
+    const { kind, object } = subject;
+    const list = kind === 'Kustomization' ? ['spec', 'ignore'] : ['spec', 'driftDetection', 'ignore'];
+    const mode = stringAt(object, 'spec', 'driftDetection', 'mode');
+    const isRead = kind === 'Kustomization' || mode === 'enabled' || mode === 'warn';
+    for (const entry of entryFields(object, ...list)) {
+      for (const field of entryFields(object, ...entry, 'paths')) {
         // The empty pointer is the whole object.
         const pointer = settledStringAt(subject, ...field);
-        const problem = pointer && problemWith(pointer);
-        if (problem) yield { field, evidence: pointer, ...problem };
+        const message = pointer && problemWith(pointer);
+        if (!message) continue;
+        // Flux follows any path with a slash, and some object may have what that leads to.
+        const leadsNowhere = !pointer.includes('/');
+        yield { field, message, evidence: pointer, doubtful: !(isRead && leadsNowhere) };
       }
     }
   },
 };
 
-function problemWith(pointer: string): Pick<Fault, 'message' | 'doubtful'> | undefined {
-  if (!pointer.startsWith('/')) {
-    const message = `at character 1: a JSON pointer starts with "/"; write ${JSON.stringify(asPointer(pointer))}`;
-    // Flux skips whatever precedes the first slash, so `./spec/replicas` happens to work.
-    return { message, doubtful: /^[.#$]\//.test(pointer) };
+function problemWith(pointer: string): string | undefined {
+  const slash = pointer.indexOf('/');
+  if (slash !== 0) {
+    const reading = slash === -1 ? '' : `, so Flux reads it as ${JSON.stringify(pointer.slice(slash))}`;
+    const withoutKind = pointer.replace(/^[A-Z]\w*(?=\/)/, '');
+    return `at character 1: a JSON pointer starts with "/"${reading}; write ${JSON.stringify(asPointer(withoutKind))}`;
   }
   const tilde = pointer.search(/~(?![01])/);
-  if (tilde !== -1)
-    return { message: `at character ${tilde + 1}: "~" starts an escape; write "~1" for "/", "~0" for "~"` };
-  const message = surpriseIn(pointer);
-  return message ? { message, doubtful: true } : undefined;
+  if (tilde !== -1) return `at character ${tilde + 1}: "~" starts an escape; write "~1" for "/", "~0" for "~"`;
+  return surpriseIn(pointer);
 }
 
 function surpriseIn(pointer: string): string | undefined {

@@ -6,6 +6,7 @@ import { mayBeSubstituted } from '../../flux/unfinished.js';
 import type { Fault } from '../../review/finding.js';
 import type { Rule } from '../../review/rule.js';
 import { parseSemverRange } from '../../syntax/semver-range.js';
+import { withExactClassNames } from '../../syntax/unicode-classes.js';
 
 // Real filters have a few dozen characters each. Text beyond this much in one object is not compiled.
 const MAX_TOTAL_LENGTH = 4096;
@@ -39,6 +40,10 @@ function problemWith(filter: string): Pick<Fault, 'message' | 'doubtful'> | unde
   }
   const error = regexErrors.memo(pattern);
   if (!error) return undefined;
+  if (!regexErrors.memo(withExactClassNames(pattern))) {
+    const message = 'a Flux 1 built before Go 1.25 cannot compile this; name the Unicode class exactly, as in "\\pL"';
+    return { message, doubtful: true };
+  }
   return { message: `the expression does not compile (${error}), so Flux 1 accepts every tag; ${adviceOn(pattern)}` };
 }
 

@@ -82,16 +82,19 @@ function collect(node: YamlNode, found: MergeObjects): void {
     found.problems.push(problemAt(node, node.type === 'list' ? MIXED : NOT_A_PATCH));
     return;
   }
-  const isList = nameIn(fieldOf(node, 'kind')).endsWith('List');
-  const items = isList ? fieldOf(node, 'items') : undefined;
+  const items = isList(node) ? fieldOf(node, 'items') : undefined;
   if (items === undefined) {
-    if (!isList) found.problems.push(...identityProblems(node));
+    if (!isList(node)) found.problems.push(...identityProblems(node));
     found.objects.push(node);
   } else if (items.type === 'list') {
     for (const item of items.items) collect(item, found);
   } else if (!isNull(items)) {
     found.problems.push(problemAt(items, 'items must be a list; start each object with "- "'));
   }
+}
+
+export function isList(node: YamlNode): boolean {
+  return nameIn(fieldOf(node, 'kind')).endsWith('List');
 }
 
 function holdsNothing(node: YamlNode): boolean {

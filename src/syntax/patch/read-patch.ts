@@ -4,7 +4,7 @@ import type { Mapping, Sequence } from '../go-yaml/nodes.js';
 import { ReadError } from '../go-yaml/read-error.js';
 import { isNull, isNullOrEmpty } from '../go-yaml/scalar-type.js';
 import { readJson } from './json-document.js';
-import { mergeObjectsOf, readPieces } from './merge-documents.js';
+import { isList, mergeObjectsOf, readPieces } from './merge-documents.js';
 import { conversionProblems, itemProblems, type Operation, operationsOf } from './operations.js';
 import { type Cause, type Problem } from './problem.js';
 
@@ -75,6 +75,10 @@ function readEitherWay(text: string, start: number): Patch {
   // The two versions of go-yaml read one document without tabs alike.
   const readsAlike = !isJson && !text.includes('\n---') && !text.includes('\t');
   const merge = asMerge(readsAlike ? first : attempt(text, (extent) => readPieces(text, start, extent)));
+  // Go decodes a List whole. Where that fails, the empty first document passes for a JSON patch that does nothing.
+  if (document && isNullOrEmpty(document.root) && merge.documents.some(({ root }) => isList(root))) {
+    return refused(text, 'unknown', start, 'a List follows an empty document');
+  }
   if (merge.type !== 'unloaded' || merge.problems.some(({ cause }) => cause === 'limit' || cause === 'aliases'))
     return merge;
 

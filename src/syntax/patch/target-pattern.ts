@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { RE2JS, RE2JSSyntaxException } from 're2js';
+import { withExactClassNames } from '../unicode-classes.js';
 
 // Names, dots and ".*", with alternatives: nearly every real pattern, and valid without compiling.
 const SURELY_VALID = /^(?:[\w/:|-]|\.\*?|\((?:[\w/:|-]|\.\*?)*\))*$/;
@@ -40,7 +41,7 @@ function errorIn(expression: string): string | undefined {
   let verdict = verdicts.get(expression);
   if (!verdict) {
     try {
-      RE2JS.compile(expression);
+      RE2JS.compile(withExactClassNames(expression));
       verdict = {};
     } catch (error) {
       if (!(error instanceof RE2JSSyntaxException)) throw error;

@@ -17,7 +17,7 @@ test.each([
     '  valuesFrom:\n    - {kind: Secret, name: a, valueKey: b}\n',
     'spec.valuesFrom[0].valueKey: not a field of HelmRelease; write "valuesKey"',
   ],
-  ['  constructor: 1\n', 'remove it, unless a Flux newer than 2.8 has it'],
+  ['  constructor: 1\n', 'remove it, unless a Flux newer than 2.9 has it'],
 ])('%j', async (spec, expected) => {
   expect(await findingsOf('field-unknown', releaseText(spec))).toEqual([expect.stringContaining(expected)]);
 });

@@ -37,3 +37,7 @@ test.each(['fluxcd.io/tag.app', 'flux.weave.works/tag.app'])('reads %s', (key) =
 test.each(['~1.3', 'Semver:1.x', 'glob: prod-*', 'glob:v[0-9]*'])('warns that %s matches no tag', (filter) => {
   expect(check(filter)).toEqual([expect.stringMatching(/^warn .*no tag can match/)]);
 });
+
+test.each(['\\pp', '\\Pz', '\\p{greek}'])('only warns on %s, which a newer Go compiles', (pattern) => {
+  expect(check(`regexp:${pattern}`)).toEqual([expect.stringMatching(/^warn .*Go 1.25/)]);
+});

@@ -26,3 +26,28 @@ test.each([
     patched('- {op: add, path: /metadata/labels, value: {a: {}}}\n- {op: add, path: /metadata/labels/a/b, value: c}'),
   ],
 ])('is silent on %s', (_, object) => expect(report(object)).toBe(''));
+
+const removing = (path, target) => patched(`- {op: remove, path: ${path}}`, target);
+
+test.each([
+  { kind: 'Thing' },
+  { kind: 'Deployment|Thing' },
+  { kind: 'Deployment', group: 'x.example' },
+  { name: 'web' },
+])("denies only in the object's own metadata where %j may select a custom resource", (target) => {
+  expect(report(removing('/spec/template/metadata/annotations/0/value', target))).toBe('');
+  expect(report(removing('/spec/jobTemplate/metadata/labels/team/name', target))).toMatch(/^warn:1: /);
+  expect(report(removing('/metadata/labels/team/name', target))).toMatch(/^deny:1: /);
+});
+
+test.each([{ kind: '(Deployment|StatefulSet)' }, { group: 'apps' }])('denies in the pod template of %j', (target) => {
+  expect(report(removing('/spec/template/metadata/labels/team/name', target))).toMatch(/^deny:1: /);
+});
+
+test("a custom resource's template that the patch itself closes is still denied", () => {
+  const operations = [
+    '- {op: add, path: /spec/template/metadata/labels, value: {}}',
+    '- {op: add, path: /spec/template/metadata/labels/a/b, value: c}',
+  ];
+  expect(reporterFor('patch-cannot-apply')(patched(operations.join('\n'), { kind: 'Thing' }))).toMatch(/^deny:2: /);
+});

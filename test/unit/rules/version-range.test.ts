@@ -15,6 +15,8 @@ test.each([
   '=>1 !=1.5 || ~>3.1',
   '1.2 - 1.4',
   ' ^1.x-0 ',
+  '1 - 2!=1.5',
+  '1 - 2v3',
 ])('admits %j', (version) => {
   expect(check(version)).toEqual([]);
 });
