@@ -1,12 +1,20 @@
 import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { decodeText, readFailure } from '../syntax/text.js';
+import { decodeText, hasForeignBytes, readFailure } from '../syntax/text.js';
 
 export interface Input {
   /** As the user would write it. */
   readonly path: string;
   readonly text: string;
+  /** The text has U+FFFD for the bytes that are not. */
+  readonly notUtf8?: boolean;
+}
+
+/** A name need not be UTF-8, so files are opened by its bytes. */
+interface Location {
+  readonly path: string;
+  readonly bytes: Buffer;
 }
 
 const STDIN = '<stdin>';
@@ -17,44 +25,50 @@ const NEVER_MANIFESTS = new Set(['.git', 'node_modules']);
 export async function* readInputs(paths: readonly string[]): AsyncIterable<Input> {
   const seen = new Set<string>();
   for (const path of new Set(paths)) {
-    if (path === '-') yield { path: STDIN, text: decodeText(await buffer(process.stdin)) };
-    else yield* readPath(path, seen);
+    if (path === '-') yield inputOf(STDIN, await buffer(process.stdin));
+    else yield* readPath({ path, bytes: Buffer.from(path) }, seen);
   }
 }
 
-export function readInput(path: string): Input {
-  return { path, text: decodeText(reading(path, () => readFileSync(path))) };
+export function readInput(path: string, bytes: Buffer = Buffer.from(path)): Input {
+  const content = reading(path, () => readFileSync(bytes));
+  return inputOf(path, content);
 }
 
-function* readPath(path: string, seen: Set<string>): Iterable<Input> {
-  const stats = reading(path, () => statSync(path));
+function inputOf(path: string, content: Buffer): Input {
+  return { path, text: decodeText(content), notUtf8: hasForeignBytes(content) };
+}
+
+// Real paths are compared in Latin-1, which has one character for each byte.
+function* readPath(location: Location, seen: Set<string>): Iterable<Input> {
+  const { path, bytes } = location;
+  const stats = reading(path, () => statSync(bytes));
   // A pipe, as from `<(kustomize build)`, has no real path.
-  const real = stats.isFIFO() || stats.isSocket() ? path : realpathSync.native(path);
-  yield* readOnce(path, real, stats.isDirectory(), seen);
+  const real = stats.isFIFO() || stats.isSocket() ? path : realpathSync.native(bytes, 'latin1');
+  yield* readOnce(location, real, stats.isDirectory(), seen);
 }
 
-function* readOnce(path: string, real: string, isFolder: boolean, seen: Set<string>): Iterable<Input> {
+function* readOnce({ path, bytes }: Location, real: string, isFolder: boolean, seen: Set<string>): Iterable<Input> {
   if (seen.has(real)) return;
   seen.add(real);
   if (!isFolder) {
-    yield readInput(path);
+    yield readInput(path, bytes);
     return;
   }
-  const entries = reading(path, () => readdirSync(path, { withFileTypes: true }));
-  for (const entry of entries.sort((one, other) => (one.name < other.name ? -1 : 1))) {
-    const child = join(path, entry.name);
-    const target = entry.isSymbolicLink() ? linkTarget(child) : entry;
-    const wanted = target?.isDirectory()
-      ? !NEVER_MANIFESTS.has(entry.name)
-      : target?.isFile() && MANIFEST_NAME.test(entry.name);
+  const entries = reading(path, () => readdirSync(bytes, { withFileTypes: true, encoding: 'buffer' }));
+  for (const entry of entries.sort((one, other) => one.name.compare(other.name))) {
+    const name = entry.name.toString();
+    const child = { path: join(path, name), bytes: Buffer.concat([bytes, Buffer.from(sep), entry.name]) };
+    const target = entry.isSymbolicLink() ? linkTarget(child.bytes) : entry;
+    const wanted = target?.isDirectory() ? !NEVER_MANIFESTS.has(name) : target?.isFile() && MANIFEST_NAME.test(name);
     if (!wanted) continue;
     if (entry.isSymbolicLink()) yield* readPath(child, seen);
-    else yield* readOnce(child, join(real, entry.name), entry.isDirectory(), seen);
+    else yield* readOnce(child, join(real, entry.name.toString('latin1')), entry.isDirectory(), seen);
   }
 }
 
 // Flux passes over a broken link too.
-function linkTarget(path: string): { isDirectory(): boolean; isFile(): boolean } | undefined {
+function linkTarget(path: Buffer): { isDirectory(): boolean; isFile(): boolean } | undefined {
   try {
     return statSync(path);
   } catch {
@@ -66,6 +80,9 @@ function reading<Result>(path: string, read: () => Result): Result {
   try {
     return read();
   } catch (error) {
-    throw new Error(`cannot read ${path}: ${readFailure(error)}`, { cause: error });
+    // Node has replaced such bytes in an argument before any code sees it.
+    const isMangled = path.includes('\ufffd') && (error as NodeJS.ErrnoException).code === 'ENOENT';
+    const reason = isMangled ? 'the name is not UTF-8; name its folder instead' : readFailure(error);
+    throw new Error(`cannot read ${path}: ${reason}`, { cause: error });
   }
 }

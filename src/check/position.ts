@@ -3,7 +3,7 @@ import type { Fault } from '../review/finding.js';
 import { LineIndex, type TextPosition } from '../syntax/text-position.js';
 import { locateField } from '../syntax/yaml-position.js';
 import type { Manifest } from './source-file.js';
-import { parseDocuments } from './yaml-documents.js';
+import { parseLeniently } from './yaml-documents.js';
 
 /** Turns fields and offsets of one file into lines and columns. */
 export class Locator {
@@ -13,7 +13,7 @@ export class Locator {
   constructor(private readonly text: string) {}
 
   offsetOf(manifest: Manifest, { field, line, column }: Pick<Fault, 'field' | 'line' | 'column'>): number {
-    this.documents ??= parseDocuments(this.text).documents;
+    this.documents ??= parseLeniently(this.text).documents;
     const document = this.documents[manifest.document];
     if (!document) return 0;
     const { offset, node } = locateField(document, [...manifest.root, ...field]);

@@ -30,21 +30,30 @@ export interface SourceFile extends Input {
 
 // Parsing is nearly all of the work, so these decide first which files need it.
 const FLUX_VERSION = /\bapiVersion["']?\s*:\s*(?:[&!]\S+\s+)?["']?(?:[a-z]+\.toolkit|helm)\.fluxcd\.io\\?\//;
+const FLUX_OBJECT = /^apiVersion:.*\.fluxcd\.io\//m;
 const KUSTOMIZE_VERSION = /^apiVersion:\s*["']?kustomize\.config\.k8s\.io\//m;
 const VALUES_SOURCE = /\bkind["']?\s*:\s*["']?(?:ConfigMap|Secret)\b/;
 
-export function readSourceFile({ path, text }: Input): SourceFile {
+export function readSourceFile({ path, text, notUtf8 }: Input): SourceFile {
   const skip = (skipped: SkipReason): SourceFile => ({ path, text: '', manifests: [], skipped });
   const mentionsFlux = FLUX_VERSION.test(text);
   const hasMarkers = text.includes(MARKER_WORD);
-  const isKustomization = KUSTOMIZATION_FILES.includes(basename(path)) || KUSTOMIZE_VERSION.test(text);
+  const isNamedKustomization = KUSTOMIZATION_FILES.includes(basename(path));
+  const isKustomization = isNamedKustomization || KUSTOMIZE_VERSION.test(text);
   if (!mentionsFlux && !hasMarkers && !isKustomization && !VALUES_SOURCE.test(text)) return skip('notFlux');
   if (isChartTemplate(path, text)) return skip('template');
 
-  const { manifests, problem } = manifestsOf(text, hasMarkers);
+  // Many name the file of a Flux Kustomization as kustomize names its own.
+  const isConfiguration = isNamedKustomization && !FLUX_OBJECT.test(text);
+  const { manifests, problem } = notUtf8
+    ? {
+        manifests: [],
+        problem: { offset: text.indexOf('\ufffd'), message: 'this character is not in UTF-8; save the file as UTF-8' },
+      }
+    : manifestsOf(text, { hasMarkers, isKustomization: isConfiguration });
   if (problem) {
     if (hasTemplateActions(text)) return skip('template');
-    return mentionsFlux ? { path, text, manifests: [], problem } : skip('notFlux');
+    return mentionsFlux || isKustomization ? { path, text, manifests: [], problem } : skip('notFlux');
   }
 
   const readable = manifests.filter(({ value }) => !isEncrypted(value));
@@ -64,8 +73,11 @@ function isFluxObject(value: Json): boolean {
   return /^[a-z.]+\.fluxcd\.io\//.test(stringAt(value, 'apiVersion') ?? '');
 }
 
-function manifestsOf(text: string, hasMarkers: boolean): { manifests: Manifest[]; problem?: SyntaxProblem } {
-  const parsed = parseDocuments(text);
+function manifestsOf(
+  text: string,
+  { hasMarkers, isKustomization }: { hasMarkers: boolean; isKustomization: boolean },
+): { manifests: Manifest[]; problem?: SyntaxProblem } {
+  const parsed = parseDocuments(text, { isKustomization });
   if (parsed.problem) return { manifests: [], problem: parsed.problem };
 
   const manifests: Manifest[] = [];

@@ -1,11 +1,15 @@
-import { Composer, type CST, type Document, isScalar, Lexer, Parser, visit, type YAMLError } from 'yaml';
+import { Composer, CST, type Document, isScalar, Lexer, Parser, visit, type YAMLError } from 'yaml';
 import { TAB_MESSAGE } from '../syntax/go-yaml/cursor.js';
-import { readDocument } from '../syntax/go-yaml/document.js';
-import { ReadError } from '../syntax/go-yaml/read-error.js';
+import { lookAlikeSpaceAt } from '../syntax/look-alike-space.js';
+import { isTooDeepForGo, MAX_GO_DEPTH, MAX_YAML_DEPTH, tooDeep } from '../syntax/yaml-depth.js';
+import { goLexer } from './go-lexer.js';
+import { readAsGo } from './go-reading.js';
 
 export interface SyntaxProblem {
   readonly offset: number;
   readonly message: string;
+  /** fluxgate cannot read the file, and kustomize may. */
+  readonly doubtful?: boolean;
 }
 
 export interface ParsedYaml {
@@ -13,15 +17,37 @@ export interface ParsedYaml {
   readonly problem?: SyntaxProblem;
 }
 
-/** Parses a file, and accepts what Go's parser accepts beyond the YAML specification. */
-export function parseDocuments(text: string): ParsedYaml {
-  const documents = compose(new Lexer().lex(text));
-  const error = firstError(documents);
-  if (!error) return { documents, problem: refusedTab(text) };
+/** Parses a file with the `yaml` package, which keeps comments and positions. Go's parser says whether it is valid. */
+export function parseDocuments(text: string, options?: { isKustomization: boolean }): ParsedYaml {
+  const { documents, problem } = parseLeniently(text);
+  const { refusal, mayBuild } = readAsGo(text, options);
+  if (!problem) return { documents, problem: refusal };
+  const message = lookAlikeSpaceAt(text, problem.offset) ?? problem.message;
+  return { documents, problem: { offset: problem.offset, message, doubtful: mayBuild && problem.doubtful !== false } };
+}
 
-  const asGoReads = compose(goLexer().lex(text));
-  if (!firstError(asGoReads)) return { documents: asGoReads };
-  return { documents, problem: { offset: openingOf(error, documents) ?? error.pos[0], message: describe(error) } };
+/** Accepts what Go's parser accepts beyond the YAML specification, as far as the package can be made to. */
+export function parseLeniently(text: string): ParsedYaml {
+  try {
+    const documents = compose(text, new Lexer());
+    const error = firstError(documents);
+    if (!error) return { documents };
+
+    const asGoReads = compose(text, goLexer());
+    if (!firstError(asGoReads)) return { documents: asGoReads };
+    return { documents, problem: { offset: openingOf(error, documents) ?? error.pos[0], message: describe(error) } };
+  } catch (error) {
+    if (!(error instanceof TooDeep)) throw error;
+    const doubtful = !isTooDeepForGo(text);
+    const message = tooDeep(doubtful ? MAX_YAML_DEPTH : MAX_GO_DEPTH);
+    return { documents: [], problem: { offset: error.offset, message, doubtful } };
+  }
+}
+
+class TooDeep extends Error {
+  constructor(readonly offset: number) {
+    super();
+  }
 }
 
 // The parser notices an unclosed quote or bracket where it gives up, which may be the end of the file.
@@ -39,31 +65,39 @@ function openingOf(error: YAMLError, documents: readonly Document.Parsed[]): num
   return opening;
 }
 
-// The specification allows a tab on a blank line or before a comment, and Go mostly does not.
-function refusedTab(text: string): SyntaxProblem | undefined {
-  if (!/^ *\t\s*?(?:#|$)/m.test(text)) return undefined;
-  let start = 0;
-  for (const document of text.split(/^(?=---)/m)) {
-    try {
-      readDocument(document, 0, document.length, 3);
-    } catch (error) {
-      if (!(error instanceof ReadError)) throw error;
-      if (error.message === TAB_MESSAGE) return { offset: start + error.offset, message: error.message };
-    }
-    start += document.length;
-  }
-  return undefined;
-}
-
-function compose(lexemes: Iterable<string>): Document.Parsed[] {
+function compose(text: string, lexer: Lexer): Document.Parsed[] {
   // The library's test for repeated keys is quadratic; yaml-values.ts has its own.
-  return [...new Composer({ uniqueKeys: false, resolveKnownTags: false }).compose(tokensOf(lexemes))];
+  const composer = new Composer({ uniqueKeys: false, resolveKnownTags: false });
+  const documents = [...composer.compose(tokensOf(lexer.lex(text)))];
+  for (const document of documents) acceptEscapedApostrophes(document, text);
+  return documents;
 }
 
 function* tokensOf(lexemes: Iterable<string>): Generator<CST.Token> {
   const parser = new Parser();
-  for (const lexeme of lexemes) yield* parser.next(lexeme);
+  for (const lexeme of lexemes) {
+    yield* parser.next(lexeme);
+    if (parser.stack.length > MAX_YAML_DEPTH) throw new TooDeep(parser.offset);
+  }
   yield* parser.end();
+}
+
+/** Go reads `\'` in double quotes as an apostrophe. The package reports it, and leaves the backslash in. */
+function acceptEscapedApostrophes(document: Document.Parsed, text: string): void {
+  const others = document.errors.filter(({ code, pos }) => code !== 'BAD_DQ_ESCAPE' || text[pos[0] + 1] !== "'");
+  if (others.length === document.errors.length) return;
+  document.errors = others;
+  visit(document, {
+    Scalar(_key, node) {
+      if (node.type !== 'QUOTE_DOUBLE' || !node.range) return;
+      const written = text.slice(node.range[0], node.range[1]);
+      const source = written.replace(/\\./gs, (escape) => (escape === "\\'" ? "'" : escape));
+      const token = { type: 'double-quoted-scalar', offset: 0, indent: 0, source } as const;
+      // Any other error in the string is already among the document's.
+      node.source = CST.resolveAsScalar(token, false, () => undefined).value;
+      node.value = node.source;
+    },
+  });
 }
 
 function firstError(documents: readonly Document.Parsed[]): YAMLError | undefined {
@@ -82,41 +116,4 @@ function describe({ code, message }: YAMLError): string {
   // What follows a colon is the file's own text, which may be secret.
   const reason = message.replace(/(?<=\w): .*/s, '');
   return ADVICE[code] ?? reason.charAt(0).toLowerCase() + reason.slice(1);
-}
-
-type Lexing<Result> = Generator<string, Result>;
-
-interface LexerInternals {
-  indentNext: number;
-  flowLevel: number;
-  charAt(offset: number): string | undefined;
-  parseFlowCollection: () => Lexing<string>;
-  parseQuotedScalar: () => Lexing<string>;
-  pushIndicators: () => Lexing<number>;
-  pushUntil: (isEnd: (character: string) => boolean) => Lexing<number>;
-}
-
-/**
- * go-yaml ignores indentation inside brackets and quotes, ends an alias at a colon and reads `[-]` as a string.
- * The library has no options for these, so its lexer is adjusted; the tests hold each case against kustomize.
- */
-function goLexer(): Lexer {
-  const lexer = new Lexer() as unknown as LexerInternals;
-  const { pushIndicators, pushUntil } = lexer;
-  for (const method of ['parseFlowCollection', 'parseQuotedScalar'] as const) {
-    const strict = lexer[method];
-    lexer[method] = function* () {
-      const { indentNext } = lexer;
-      lexer.indentNext = 0;
-      const next = yield* strict.call(lexer);
-      lexer.indentNext = indentNext;
-      return next;
-    };
-  }
-  lexer.pushUntil = (isEnd) => pushUntil.call(lexer, (character) => character === ':' || isEnd(character));
-  lexer.pushIndicators = function* () {
-    const isLoneDash = lexer.flowLevel > 0 && lexer.charAt(0) === '-' && /[,\]}]/.test(lexer.charAt(1) ?? '');
-    return isLoneDash ? 0 : yield* pushIndicators.call(lexer);
-  };
-  return lexer as unknown as Lexer;
 }

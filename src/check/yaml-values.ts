@@ -1,5 +1,6 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, type Node, type Scalar, type YAMLMap } from 'yaml';
 import { isObject, type Json, type JsonObject } from '../syntax/json.js';
+import { MAX_YAML_DEPTH, tooDeep } from '../syntax/yaml-depth.js';
 import type { SyntaxProblem } from './yaml-documents.js';
 
 export interface DocumentValue {
@@ -15,7 +16,11 @@ const MAX_VALUES = 2_000_000;
 
 class Unreadable extends Error {
   readonly offset: number;
-  constructor(node: unknown, message: string) {
+  constructor(
+    node: unknown,
+    message: string,
+    readonly doubtful = false,
+  ) {
     super(message);
     this.offset = offsetOf(node);
   }
@@ -25,9 +30,12 @@ const offsetOf = (node: unknown): number => (isNode(node) ? (node.range?.[0] ?? 
 
 /** A document as JSON. Unlike the library's `toJS`, it gives positions, and never a cycle or an endless expansion. */
 export function valueOf(document: Document, readScalar = (node: Scalar): Json => node.value as Json): DocumentValue {
-  const anchors = new Map<string, { value: Json; size: number }>();
+  const anchors = new Map<string, { value: Json; size: number; height: number }>();
   const repeatedKeys: number[] = [];
   let size = 0;
+  let depth = 0;
+  /** The lowest level reached within the node that is being read, aliases included. */
+  let deepest = 0;
 
   function read(node: unknown): Json {
     if (isAlias(node)) {
@@ -35,12 +43,19 @@ export function valueOf(document: Document, readScalar = (node: Scalar): Json =>
       if (!anchored) throw new Unreadable(node, 'this alias has no anchor above it; quote a value that starts with *');
       size += anchored.size;
       if (size > MAX_VALUES) throw new Unreadable(node, `aliases expand to more than ${MAX_VALUES} values`);
+      deepest = Math.max(deepest, depth + anchored.height);
+      if (deepest > MAX_YAML_DEPTH) throw new Unreadable(node, tooDeep(MAX_YAML_DEPTH), true);
       return anchored.value;
     }
     if (!isNode(node)) return null;
     const before = size++;
+    const deepestBefore = deepest;
+    depth += 1;
+    deepest = depth;
     const value = readContent(node);
-    if (node.anchor) anchors.set(node.anchor, { value, size: size - before });
+    depth -= 1;
+    if (node.anchor) anchors.set(node.anchor, { value, size: size - before, height: deepest - depth });
+    deepest = Math.max(deepest, deepestBefore);
     return value;
   }
 
@@ -59,7 +74,7 @@ export function valueOf(document: Document, readScalar = (node: Scalar): Json =>
         throw new Unreadable(pair.key, 'a key cannot be a list or a mapping; quote a value that starts with { or [');
       }
       const value = read(pair.value);
-      if (key === '<<') {
+      if (key === '<<' && isScalar(pair.key) && pair.key.type === 'PLAIN') {
         for (const source of [value].flat()) {
           if (!isObject(source)) throw new Unreadable(pair.key, '"<<" takes a mapping or a list of mappings');
           for (const [name, inherited] of Object.entries(source)) if (!merged.has(name)) merged.set(name, inherited);
@@ -75,8 +90,8 @@ export function valueOf(document: Document, readScalar = (node: Scalar): Json =>
   try {
     return { value: read(document.contents), repeatedKeys };
   } catch (error) {
-    if (error instanceof RangeError) return { problem: { offset: 0, message: 'it nests too deeply' }, repeatedKeys };
     if (!(error instanceof Unreadable)) throw error;
-    return { problem: { offset: error.offset, message: error.message }, repeatedKeys };
+    const { offset, message, doubtful } = error;
+    return { problem: { offset, message, doubtful }, repeatedKeys };
   }
 }

@@ -1,10 +1,9 @@
-import { readFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { loadPolicy } from '../policy/load.js';
 import type { Policy } from '../policy/policy.js';
 import type { Level } from '../review/finding.js';
 import type { Rule } from '../review/rule.js';
-import { builtInRules } from '../rules/index.js';
+import { pageOf } from '../rules/page.js';
 import { nearest } from '../syntax/nearest.js';
 import { print } from './terminal.js';
 
@@ -41,11 +40,8 @@ function explain(id: string, policy: Policy): string {
     );
     throw new Error(`there is no rule "${id}"; ${meant ? `did you mean "${meant}"?` : '`fluxgate rules` lists them'}`);
   }
-  const page = builtInRules.includes(rule)
-    ? readFileSync(new URL(`../../docs/rules/${id}.md`, import.meta.url), 'utf8')
-    : `# ${id}\n\nA custom rule: ${rule.summary}\n`;
   const kinds = rule.kinds.length > 0 ? ` Kinds: ${rule.kinds.join(', ')}.` : '';
-  return `${page}\nLevel: ${levelOf(rule, policy)}. Runs in: ${RUNS_IN[rule.needs ?? 'object']}.${kinds}\n`;
+  return `${pageOf(rule)}\nLevel: ${levelOf(rule, policy)}. Runs in: ${RUNS_IN[rule.needs ?? 'object']}.${kinds}\n`;
 }
 
 // The level where no namespace's override and no exemption applies.

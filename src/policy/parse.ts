@@ -1,6 +1,7 @@
-import { LineCounter, parseDocument } from 'yaml';
+import { type Document, LineCounter, parseDocument, type YAMLError } from 'yaml';
 import type { core } from 'zod';
 import { type FieldPath, formatField, valueAt } from '../syntax/json.js';
+import { lookAlikeSpaceAt } from '../syntax/look-alike-space.js';
 import { nearest } from '../syntax/nearest.js';
 import { locateField } from '../syntax/yaml-position.js';
 import { compilePolicy } from './compile.js';
@@ -16,14 +17,15 @@ const TYPE_NAMES: Record<string, string> = {
   string: 'a string',
 };
 
+const TOO_DEEP = 'the file nests too deeply to be read; flatten it';
+
 /** Throws an Error with one line a mistake: `file:line:column: field: reason`. */
 export function parsePolicy(text: string, file: string): Policy {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
-  const mistakes: { offset: number; reason: string }[] = document.errors.slice(0, 1).map(({ pos, code, message }) => ({
-    offset: pos[0],
-    reason: code === 'MULTIPLE_DOCS' ? 'a policy is one YAML document; remove this "---"' : message,
-  }));
+  const document = documentOf(text, file, lineCounter);
+  const mistakes = document.errors
+    .slice(0, 1)
+    .map((error) => ({ offset: error.pos[0], reason: reasonOf(error, text) }));
   const report: ReportMistake = (field, reason) => {
     const { offset } = locateField(document, field);
     mistakes.push({ offset, reason: field.length === 0 ? reason : `${formatField(field)}: ${reason}` });
@@ -40,6 +42,21 @@ export function parsePolicy(text: string, file: string): Policy {
       return `${file}:${line}:${col}: ${reason}`;
     });
   throw new Error(lines.join('\n'));
+}
+
+function documentOf(text: string, file: string, lineCounter: LineCounter): Document {
+  try {
+    return parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw new Error(`${file}:1:1: ${TOO_DEEP}`, { cause: error });
+  }
+}
+
+function reasonOf({ code, pos, message }: YAMLError, text: string): string {
+  if (code === 'MULTIPLE_DOCS') return 'a policy is one YAML document; remove this "---"';
+  if (code === 'RESOURCE_EXHAUSTION') return TOO_DEEP;
+  return lookAlikeSpaceAt(text, pos[0]) ?? message;
 }
 
 function policyOf(read: () => unknown, report: ReportMistake): Policy | undefined {

@@ -1,7 +1,14 @@
+import { isUtf8 } from 'node:buffer';
+
 /** Decodes a file as YAML parsers do: UTF-16 when a byte order mark says so, else UTF-8. The mark is dropped. */
 export function decodeText(bytes: Uint8Array): string {
   // YAML takes a lone carriage return for a line break, and the yaml library does not.
   return new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/\r(?!\n)/g, '\n');
+}
+
+/** Whether `decodeText` has to replace some of the bytes with U+FFFD, as for a file in a Windows code page. */
+export function hasForeignBytes(bytes: Uint8Array): boolean {
+  return encodingOf(bytes) === 'utf-8' && !isUtf8(bytes);
 }
 
 function encodingOf([first, second]: Uint8Array): string {

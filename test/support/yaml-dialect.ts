@@ -9,6 +9,19 @@ export const ONLY_GO_PARSES = [
   ['  values:\n    a: &key b\n    *key: 1\n', { a: 'b', b: 1 }],
   ['  values:\n    a: |\n      x\n      \t# y\n', { a: 'x\n\t# y\n' }],
   ['  values:\n    a: [-f, -]\n', { a: ['-f', '-'] }],
+  ['  values:\n    a: {b: -, c: -}\n', { a: { b: '-', c: '-' } }],
+  [String.raw`  values: {"a\'": ["b\'c", "\\'", "\\\'"]}`, { "a'": ["b'c", "\\'", "\\'"] }],
+  ['  values:\n    a: "b\\\'\n    c"\n', { a: "b' c" }],
+];
+
+/** kustomize builds these, and the `yaml` package cannot be made to read them. */
+export const ONLY_GO_READS = [
+  '  values:\n    a:\n    >\n      x\n',
+  '  values:\n    a: !<!> x\n',
+  '...\nunread: [\n',
+  '---#comment\n',
+  `  values:\n    a: ${'['.repeat(600)}${']'.repeat(600)}\n`,
+  `  values:\n    a:\n      ${'- '.repeat(3000)}x\n`,
 ];
 
 /** With each, the line at fault. */
@@ -23,4 +36,12 @@ export const NOBODY_PARSES = [
   ['  values:\n    a: @x\n', 9],
   ['  values:\n    <<: 1\n', 9],
   ['  suspend: true\n---\na: [1,,2]\n', 10],
+  [`  values: ${'['.repeat(10_001)}${']'.repeat(10_001)}\n`, 8],
+  // The YAML specification allows these.
+  ['  values:\n    a: "x\\/y"\n', 9],
+  ['  values:\n    a: "\\ud83d\\ude00"\n', 9],
+  ['  values:\n    a: [https://example.com/?b]\n', 9],
+  ['  values:\n    a: &b.c 1\n', 9],
+  ['  values:\n    a:\n      -\tx\n', 10],
+  ['  values:\n    a: "\x1b[0m"\n', 9],
 ];

@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -88,6 +88,36 @@ Checked 1 object in 1 file: 0 denied, 1 warning. Skipped 1 file: 1 not Flux's.
     expect(tool.driver.rules[results[0].ruleIndex].id).toBe('file-duplicate-key');
   });
 
+  test('SARIF doubles braces, and gives each rule the help that GitHub asks for', () => {
+    const args = ['check', 'test/cases/findings/sarif-braces.yaml', '--policy', 'examples/policies/no-latest-tag.yaml'];
+    const [{ tool, results }] = JSON.parse(runFluxgate([...args, '-o', 'sarif']).stdout).runs;
+    expect(results.map(({ message }) => message.text)).toContainEqual(expect.stringContaining('"web{{0}}("'));
+    expect(tool.driver.rules.length).toBeGreaterThan(builtInRules.length);
+    for (const { shortDescription, fullDescription, help } of tool.driver.rules) {
+      for (const text of [shortDescription.text, fullDescription?.text, help?.text, help?.markdown]) {
+        expect(text.replaceAll(/\{\{|\}\}/g, '')).toMatch(/^[^{}]+$/);
+      }
+      expect(fullDescription.text.length).toBeLessThanOrEqual(1024);
+      expect(help.markdown).not.toMatch(/\]\([^)]*\.md/);
+    }
+    const { help } = tool.driver.rules.find(({ id }) => id === 'include-cycle');
+    expect(help.text).toMatch(/^A GitRepository builds its artifact.*fluxgate rules include-cycle/s);
+  });
+
+  // Other systems refuse such names.
+  test.runIf(process.platform === 'linux')('files, folders and links whose names are not UTF-8 are read', () => {
+    const cwd = folderWith({});
+    const latin1 = (name) => Buffer.concat([Buffer.from(`${cwd}/`), Buffer.from(name, 'latin1')]);
+    mkdirSync(latin1('büro'));
+    for (const name of ['büro/a.yaml', 'café.yaml', 'cafè.yaml']) writeFileSync(latin1(name), WARNED);
+    symlinkSync(latin1('café.yaml'), latin1('über.yaml'));
+    const { status, stdout } = runFluxgate(['check', '.', '-o', 'json'], { cwd });
+    expect(status).toBe(0);
+    const files = JSON.parse(stdout).findings.map(({ file }) => file);
+    expect(files).toEqual(['b\ufffdro/a.yaml', 'caf\ufffd.yaml', 'caf\ufffd.yaml']);
+    expect(runFluxgate(['check', 'caf\ufffd.yaml'], { cwd }).stderr).toContain('not UTF-8; name its folder');
+  });
+
   test("GitHub's annotations, which a file cannot forge", () => {
     const text = releaseText('  intervall: 1m\n', { name: '"a\\n::error::b"' });
     expect(checkIn({ 'a,b.yaml': text }, ['./a,b.yaml', '-o', 'github']).stdout.split('\n')).toEqual([
@@ -113,6 +143,12 @@ Checked 1 object in 1 file: 0 denied, 1 warning. Skipped 1 file: 1 not Flux's.
     };
     const { findings } = JSON.parse(checkIn(files, ['.', '-o', 'json']).stdout);
     expect(findings.map(({ line, column }) => [line, column])).toEqual(Array(5).fill([8, 3]));
+  });
+
+  test('a file in a Windows code page is denied, as kustomize refuses it', () => {
+    const { status, stdout } = checkIn({ 'a.yaml': Buffer.from(releaseText('  # café\n'), 'latin1') });
+    expect(stdout).toMatch(/^a.yaml:8:8: deny: .*save the file as UTF-8/);
+    expect(status).toBe(1);
   });
 
   test('each file is read once, through loops, broken links and repeated paths', () => {
