@@ -13,6 +13,8 @@ export interface Tree {
   isPatch(file: SourceFile): boolean;
   /** Whether a patch file for an object of this kind and name sets the field. */
   isPatchedAt(object: JsonObject, field: FieldPath): boolean;
+  /** Whether one Flux Kustomization applies both: they share a file, a build, or a folder that has no kustomization. */
+  appliedTogether(one: JsonObject, other: JsonObject): boolean;
   /** Where kustomize puts the object; empty when that is unknown or differs by overlay. */
   namespaceOf(object: JsonObject): string;
 }
@@ -25,6 +27,7 @@ interface Kustomization {
 export function buildTree(files: readonly SourceFile[]): Tree {
   const includers = new Map<string, Kustomization[]>();
   const patchPaths = new Set<string>();
+  const builtFolders = new Set<string>();
   const pathOf = new Map<JsonObject, string>();
 
   for (const file of files) {
@@ -34,6 +37,7 @@ export function buildTree(files: readonly SourceFile[]): Tree {
       pathOf.set(value, path);
       if (!isKustomizeConfig(path, value) || !KUSTOMIZATION_FILES.includes(basename(path))) continue;
       const folder = dirname(path);
+      builtFolders.add(folder);
       const kustomization = { folder, namespace: stringAt(value, 'namespace') };
       for (const name of namesIn(value, 'resources', 'bases')) append(includers, resolve(folder, name), kustomization);
       for (const name of namesIn(value, 'patches', 'patchesStrategicMerge')) patchPaths.add(resolve(folder, name));
@@ -57,7 +61,21 @@ export function buildTree(files: readonly SourceFile[]): Tree {
     return namespacesImposedOn(path);
   }
 
+  /** The object's file, and each folder from which a Flux Kustomization would reach it. */
+  function entryPointsOf(object: JsonObject): Set<string> {
+    const file = pathOf.get(object) ?? '';
+    const paths = new Set([file]);
+    for (const path of paths) for (const { folder } of includers.get(path) ?? []) paths.add(folder);
+    // Flux lists every file of a folder that has no kustomization.
+    if (paths.size === 1 && !inPatch(object) && !builtFolders.has(dirname(file))) paths.add(dirname(file));
+    return paths;
+  }
+
   return {
+    appliedTogether(one, other) {
+      const ofOther = entryPointsOf(other);
+      return [...entryPointsOf(one)].some((path) => ofOther.has(path));
+    },
     related: indexRelated(pathOf.keys(), {
       complete: false,
       together(one, other) {

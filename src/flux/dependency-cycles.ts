@@ -2,18 +2,21 @@ import type { Related } from '../review/rule.js';
 import type { JsonObject } from '../syntax/json.js';
 import { type Dependency, type Dependent, dependenciesOf, isOn } from './dependencies.js';
 import { likelyTargets } from './lookup.js';
-import { nameOf } from './metadata.js';
+import { nameOf, namespaceOf } from './metadata.js';
 
-/** Objects that all wait for each other. */
+/** Objects that all wait for each other, in the order of their namespaces and names. */
 type Knot = readonly JsonObject[];
 
 const NAMES_SHOWN = 5;
 const knotsByObjects = new WeakMap<readonly JsonObject[], Map<JsonObject, Knot>>();
 
-/** The owner's dependencies that lead back to it through other objects, with those objects' names. */
-export function cyclesOf(owner: Dependent, related: Related): { dependency: Dependency; members: string }[] {
+/**
+ * The owner's first dependency that leads back to it, with the names of the objects on the way. Only the first of
+ * those objects gets an answer, so that a cycle is reported once.
+ */
+export function cycleOf(owner: Dependent, related: Related): { dependency: Dependency; members: string } | undefined {
   const edges = edgesOf(owner, related);
-  if (edges.length === 0) return [];
+  if (edges.length === 0) return undefined;
 
   const objects = related.all(owner.kind);
   const knots =
@@ -22,10 +25,11 @@ export function cyclesOf(owner: Dependent, related: Related): { dependency: Depe
   knotsByObjects.set(objects, knots);
 
   const knot = knots.get(owner.object);
-  if (!knot) return [];
+  if (knot?.[0] !== owner.object) return undefined;
   const names = knot.slice(0, NAMES_SHOWN).map(nameOf).sort().join(', ');
   const members = knot.length > NAMES_SHOWN ? `${names} and ${knot.length - NAMES_SHOWN} more` : names;
-  return edges.filter(({ target }) => knots.get(target) === knot).map(({ dependency }) => ({ dependency, members }));
+  const edge = edges.find(({ target }) => knots.get(target) === knot);
+  return edge && { dependency: edge.dependency, members };
 }
 
 // A name that stands for several environments gives no edge: a cycle across them is none.
@@ -36,6 +40,8 @@ function edgesOf(owner: Dependent, related: Related): { dependency: Dependency; 
     return target && !another && target !== owner.object ? { dependency, target } : [];
   });
 }
+
+const idOf = (object: JsonObject): string => `${namespaceOf(object)}/${nameOf(object)}`;
 
 interface Visit {
   readonly object: JsonObject;
@@ -73,7 +79,7 @@ function findKnots(objects: readonly JsonObject[], next: (object: JsonObject) =>
       if (parent && visit.reach < visit.place) {
         parent.reach = Math.min(parent.reach, visit.reach);
       } else {
-        const knot = open.splice(visit.place);
+        const knot = open.splice(visit.place).sort((one, other) => (idOf(one) < idOf(other) ? -1 : 1));
         for (const member of knot) knots.set(member, knot);
       }
     }

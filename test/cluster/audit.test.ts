@@ -1,10 +1,11 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { fluxCrds, startControlPlane } from '../support/control-plane.js';
 import { startFluxgate } from '../support/fluxgate.js';
-import { helmRelease, kustomization, objectsIn } from '../support/objects.js';
+import { chartTemplate, gitRepository, helmRelease, including, kustomization, objectsIn } from '../support/objects.js';
 import { eventually } from '../support/processes.js';
 
 let plane, server, objects, policyFile, lateCrds;
@@ -55,6 +56,45 @@ test('rules across objects run, and fall silent when the other object changes', 
   );
   await objects.remove(two);
   await eventually(async () => expect(await count('release-name-collision')).toBe(0));
+});
+
+test('a target that selects nothing becomes an Event once Flux has deployed it', async () => {
+  const rule = 'patch-target-not-in-inventory';
+  const apply = (name) => {
+    const manifest = parse(readFileSync(`test/cases/findings/target-typo/${name}.yaml`, 'utf8'));
+    return objects.apply({ ...manifest, metadata: { ...manifest.metadata, namespace: 'default' } });
+  };
+  const inventory = { entries: [{ id: 'default_post__ConfigMap', v: 'v1' }] };
+  const deploy = (release) =>
+    objects.setStatus(release, { observedGeneration: release.metadata.generation, inventory });
+
+  await deploy(await apply('before'));
+  const release = await apply('after');
+  // The watch keeps the order of writes, so this one's Event shows that the leader has seen those above.
+  const later = await objects.apply(helmRelease('default', 'later', { postRenderers: [{ kustomize: {} }] }));
+  await eventually(async () => expect(await messages(later)).toHaveLength(1));
+  expect(await count(rule)).toBe(0);
+  expect(await messages(release)).toEqual([]);
+
+  await deploy(release);
+  await eventually(async () =>
+    expect(await messages(release)).toEqual([expect.stringMatching(`patches.0..target: this selects none.*${rule}`)]),
+  );
+  expect(await count(rule)).toBe(1);
+  await deploy(await apply('before'));
+  await eventually(async () => expect(await count(rule)).toBe(0));
+});
+
+test('a cycle is one Event, and so is an include that a release does not follow', async () => {
+  const first = await objects.apply(gitRepository('default', 'ring-a', including('ring-b')));
+  await objects.apply(gitRepository('default', 'ring-b', including('ring-a')));
+  const chart = chartTemplate({ reconcileStrategy: undefined, sourceRef: { kind: 'GitRepository', name: 'ring-a' } });
+  const release = await objects.apply(helmRelease('default', 'unfollowed', { chart }));
+  await eventually(async () => {
+    expect(await messages(first)).toEqual([expect.stringContaining('include-cycle')]);
+    expect(await messages(release)).toEqual([expect.stringContaining('include-not-followed')]);
+  });
+  expect(await count('include-cycle')).toBe(1);
 });
 
 test('a reloaded policy is applied to stored objects', async () => {

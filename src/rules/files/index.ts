@@ -2,6 +2,7 @@ import type { Rule } from '../../review/rule.js';
 import { fieldUnknown } from './field-unknown.js';
 import { fileDuplicateKey } from './file-duplicate-key.js';
 import { fileSyntax } from './file-syntax.js';
+import { imagePolicyDeadlock } from './image-policy-deadlock.js';
 import { kindUnknown } from './kind-unknown.js';
 import { markerInJsonPatch } from './marker-in-json-patch.js';
 import { markerInKustomizationPatch } from './marker-in-kustomization-patch.js';
@@ -14,6 +15,7 @@ export const fileRules: readonly Rule[] = [
   fileDuplicateKey,
   kindUnknown,
   fieldUnknown,
+  imagePolicyDeadlock,
   markerInKustomizationPatch,
   markerInJsonPatch,
   markerMalformed,

@@ -1,4 +1,4 @@
-import { cyclesOf } from '../../flux/dependency-cycles.js';
+import { cycleOf } from '../../flux/dependency-cycles.js';
 import type { Rule } from '../../review/rule.js';
 
 export const dependsOnCycle: Rule = {
@@ -8,9 +8,10 @@ export const dependsOnCycle: Rule = {
   kinds: ['HelmRelease', 'Kustomization'],
   needs: 'related',
   *check(subject) {
-    for (const { dependency, members } of subject.related ? cyclesOf(subject, subject.related) : []) {
-      const message = `dependsOn forms a cycle (${members}), so none can become ready first; remove one of the entries`;
-      yield { field: dependency.field, message };
-    }
+    const cycle = subject.related && cycleOf(subject, subject.related);
+    if (!cycle) return;
+    const { dependency, members } = cycle;
+    const message = `dependsOn forms a cycle (${members}), so none can become ready first; remove one of the entries`;
+    yield { field: dependency.field, message };
   },
 };

@@ -1,4 +1,4 @@
-import { cyclesOf } from '../../flux/dependency-cycles.js';
+import { cycleOf } from '../../flux/dependency-cycles.js';
 import type { Rule } from '../../review/rule.js';
 
 export const includeCycle: Rule = {
@@ -8,9 +8,10 @@ export const includeCycle: Rule = {
   kinds: ['GitRepository'],
   needs: 'related',
   *check(subject) {
-    for (const { dependency, members } of subject.related ? cyclesOf(subject, subject.related) : []) {
-      const message = `the includes form a cycle (${members}), so each needs its own artifact; remove one of them`;
-      yield { field: dependency.field, message };
-    }
+    const cycle = subject.related && cycleOf(subject, subject.related);
+    if (!cycle) return;
+    const { dependency, members } = cycle;
+    const message = `the includes form a cycle (${members}), so each needs its own artifact; remove one of them`;
+    yield { field: dependency.field, message };
   },
 };

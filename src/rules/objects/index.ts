@@ -15,6 +15,7 @@ import { gitSecretRequired } from './git-secret-required.js';
 import { gitUrl } from './git-url.js';
 import { includeCycle } from './include-cycle.js';
 import { includeMissing } from './include-missing.js';
+import { includeNotFollowed } from './include-not-followed.js';
 import { includePath } from './include-path.js';
 import { includeSelf } from './include-self.js';
 import { releaseNameCollision } from './release-name-collision.js';
@@ -45,6 +46,7 @@ export const objectRules: readonly Rule[] = [
   gitUrl,
   includeCycle,
   includeMissing,
+  includeNotFollowed,
   includePath,
   includeSelf,
   releaseNameCollision,

@@ -1,5 +1,6 @@
+import { conditionOf, generationOf } from '../../flux/status.js';
 import type { Rule } from '../../review/rule.js';
-import { type Json, listAt, stringAt } from '../../syntax/json.js';
+import { type Json, listAt, numberAt, stringAt } from '../../syntax/json.js';
 import { targetMatcher } from '../../syntax/patch/target-pattern.js';
 import { entriesOf, type Entry, patchField } from './entries.js';
 import { deletesObjects, type Identity, identityOf } from './merge-identity.js';
@@ -13,13 +14,14 @@ const RENAMING = /^(?:|\/kind|\/apiVersion|\/metadata(?:\/name|\/namespace)?)$/;
 
 export const patchTargetNotInInventory: Rule = {
   id: 'patch-target-not-in-inventory',
-  summary: "A changed patch should select one of the release's objects",
+  summary: "A patch should select one of the release's objects",
   severity: 'warn',
   kinds: ['HelmRelease'],
   *check(subject) {
-    const { object, oldObject, fromFile } = subject;
-    // A manifest that was saved from a cluster has a status of its own.
-    const listed = listAt(fromFile ? object : oldObject, 'status', 'inventory', 'entries');
+    const { object, oldObject } = subject;
+    // Without an old object, this is a stored release or one that was saved from a cluster, with a status of its own.
+    if (!oldObject && isInventoryBehind(object)) return;
+    const listed = listAt(oldObject ?? object, 'status', 'inventory', 'entries');
     if (listed.length === 0 || listed.length > MAX_INVENTORY || entriesOf(subject).length === 0) return;
 
     const before = oldObject ? entriesOf({ ...subject, object: oldObject, oldObject: undefined }) : [];
@@ -45,6 +47,13 @@ export const patchTargetNotInInventory: Rule = {
     }
   },
 };
+
+/** Until Flux has deployed the spec, a patch may be for an object that the same change adds. */
+function isInventoryBehind(release: Json): boolean {
+  const observed = numberAt(release, 'status', 'observedGeneration') ?? generationOf(release);
+  const ready = conditionOf(release, 'Ready')?.status ?? 'True';
+  return observed < generationOf(release) || ready !== 'True';
+}
 
 const keyOf = ({ target, text }: Entry): string => targetKey(target) + text;
 

@@ -6,7 +6,7 @@ import { findings, kustomization, release } from '../../support/rules.js';
 const node = (name, names, metadata) =>
   kustomization({ dependsOn: names.map((other) => ({ name: other })) }, { name, ...metadata });
 
-test('reports exactly the entries that lead back', () => {
+test('reports each cycle once, on its first object, at the first entry that leads back', () => {
   const graphs = fc.array(fc.uniqueArray(fc.nat(7), { maxLength: 3 }), { minLength: 8, maxLength: 8 });
   const property = fc.property(graphs, (graph) => {
     const reaches = (from, to) => {
@@ -25,16 +25,17 @@ test('reports exactly the entries that lead back', () => {
       const expected = edges.flatMap((to, index) =>
         to !== n && reaches(to, n) ? expect.stringContaining(`dependsOn[${index}]`) : [],
       );
-      expect(findings('depends-on-cycle', objects[n], { related })).toEqual(expected);
+      const isFirst = !graph.some((_, other) => other < n && reaches(n, other) && reaches(other, n));
+      expect(findings('depends-on-cycle', objects[n], { related })).toEqual(isFirst ? expected.slice(0, 1) : []);
     }
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
 test('follows namespaces, and a readyExpr breaks the cycle', () => {
-  const a = release({ dependsOn: [{ name: 'basket', namespace: 'other' }] });
+  const a = release({ dependsOn: [{ name: 'basket', namespace: 'store' }] });
   const back = (entry) => ({
-    others: [release({ dependsOn: [{ name: 'basket', namespace: 'shop', ...entry }] }, { namespace: 'other' })],
+    others: [release({ dependsOn: [{ name: 'basket', namespace: 'shop', ...entry }] }, { namespace: 'store' })],
   });
   expect(findings('depends-on-cycle', a, back({}))).toHaveLength(1);
   expect(findings('depends-on-cycle', a, back({ namespace: 'third' }))).toEqual([]);

@@ -15,3 +15,11 @@ test('passes a diamond, and leaves an include of itself to its own rule', () => 
   const others = [repository('b', 'c'), repository('c')];
   expect(findings('include-cycle', repository('a', 'a', 'b', 'c'), { others })).toEqual([]);
 });
+
+test('reports a cycle once, in whatever order the objects come', () => {
+  const all = [repository('c', 'a'), repository('a', 'b'), repository('b', 'c')];
+  const counts = all.map(
+    (one) => findings('include-cycle', one, { others: all.filter((other) => other !== one) }).length,
+  );
+  expect(counts).toEqual([0, 1, 0]);
+});

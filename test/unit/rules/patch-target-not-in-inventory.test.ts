@@ -8,11 +8,21 @@ const entries = [
 ];
 const installed = (object) => ({ ...object, status: { inventory: { entries } } });
 
-test('without an old object, compares only a saved manifest with its own status', () => {
+test('without an old object, compares a stored or saved release with its own status', () => {
   const object = patched(SCALE, { kind: 'Job' });
   expect(report(installed(object), { fromFile: true })).toMatch(/^warn: this selects none/);
   expect(report(object, { fromFile: true })).toBe('');
-  expect(report(installed(object))).toBe('');
+  expect(report(installed(object))).toMatch(/^warn: this selects none/);
+});
+
+test.each([
+  ['has yet to see the spec', { observedGeneration: 1 }],
+  ['is upgrading', { conditions: [{ type: 'Ready', status: 'Unknown' }] }],
+  ['failed to upgrade', { conditions: [{ type: 'Ready', status: 'False' }] }],
+])('says nothing of a stored release while Flux %s', (_, status) => {
+  const object = installed(patched(SCALE, { kind: 'Job' }));
+  object.metadata.generation = 2;
+  expect(report({ ...object, status: { ...object.status, observedGeneration: 2, ...status } })).toBe('');
 });
 
 const update = (object, before = release({})) => report(object, { oldObject: installed(before) });
