@@ -4,14 +4,13 @@ import { markedPatchesOf, resolvesMarkers } from '../flux/marked-patches.js';
 import { annotationField } from '../flux/metadata.js';
 import { imageMappingsOf, isUsable, mappedFieldsOf } from '../flux/path-annotations.js';
 import type { Draft } from '../review/draft.js';
+import { append } from '../review/related.js';
 import { type FieldPath, formatField, type JsonObject, stringAt } from '../syntax/json.js';
 import { markedScalarsOf, replaceMarkedScalars } from '../syntax/marked-scalars.js';
 import { parsePolicyReference, type PolicyReference } from '../syntax/markers.js';
 
 /** One value that follows an ImagePolicy: a field that a path selects, or a marked scalar in a patch. */
 export interface Slot {
-  /** The same in the next version of the object, even when that names another policy. */
-  readonly id: string;
   /** In Flux's marker form. */
   readonly reference: string;
   readonly policy: PolicyReference;
@@ -62,6 +61,29 @@ export function fillSlots(
   }
 }
 
+/** Sets single slots, and leaves others with the same reference as they are. */
+export function setSlots(draft: Draft, values: ReadonlyMap<Slot, string>): void {
+  // Markers that get one value in one patch are set together, since each turn parses the patch.
+  const groups = new Map<string, Slot[]>();
+  for (const [slot, value] of values) {
+    if (slot.line === undefined) draft.set(slot.field, value);
+    else append(groups, `${formatField(slot.field)} ${value}`, slot);
+  }
+  for (const slots of groups.values()) {
+    const [first] = slots;
+    if (first) setMarkers(draft, first.field, slots, values.get(first) ?? '');
+  }
+}
+
+function setMarkers(draft: Draft, patchField: FieldPath, slots: readonly Slot[], value: string): void {
+  const text = stringAt(draft.object, ...patchField) ?? '';
+  const replaced = replaceMarkedScalars(text, new Map(slots.map(({ reference }) => [reference, value]))).split('\n');
+  // A marked scalar is on one line, so the two texts have the same lines.
+  const chosen = new Set(slots.map(({ line }) => line));
+  const lines = text.split('\n').map((line, index) => (chosen.has(index + 1) ? replaced[index] : line));
+  draft.set(patchField, lines.join('\n'));
+}
+
 function* pathSlots(object: JsonObject): Iterable<Slot> {
   const policies = new Map(
     imageMappingsOf(object)
@@ -76,18 +98,18 @@ function* pathSlots(object: JsonObject): Iterable<Slot> {
     const reference = stringAt(object, ...origin) ?? '';
     for (const { field, value } of matches) {
       if (typeof value === 'object' && value !== null) continue;
-      yield { id: formatField(field), reference, policy, origin, field, value: value?.toString() };
+      yield { reference, policy, origin, field, value: value?.toString() };
     }
   }
 }
 
 function* markerSlots(kind: Kind, object: JsonObject): Iterable<Slot> {
   for (const { field, text } of markedPatchesOf(kind, object) ?? []) {
-    for (const [position, marked] of markedScalarsOf(text).entries()) {
+    for (const marked of markedScalarsOf(text)) {
       const policy = parsePolicyReference(marked.reference);
       if ('problem' in marked || 'error' in policy) continue;
       const { reference, line, value } = marked;
-      yield { id: `${formatField(field)}#${position}`, reference, policy, origin: field, field, line, value };
+      yield { reference, policy, origin: field, field, line, value };
     }
   }
 }

@@ -106,6 +106,39 @@ describe.concurrent('a path', () => {
     await untilTag(release, '1');
   });
 
+  test("of a new container is not given its neighbour's image", async () => {
+    const namespace = await plane.namespace();
+    await publish(namespace, 'app', '7');
+    const release = (...names) => {
+      const containers = names.map((name) => ({ name, image: `${name}:git` }));
+      const annotations = names.flatMap((name) => [
+        [`path.fluxgate.dev/${name}`, `$.spec.values.containers[?(@.name=='${name}')].image`],
+        [`policy.fluxgate.dev/${name}`, `${namespace}:${name}`],
+      ]);
+      return helmRelease(namespace, 'app', { values: { containers } }, Object.fromEntries(annotations));
+    };
+    const imagesIn = ({ spec }) => spec.values.containers.map(({ image }) => image);
+    await objects.apply(release('app'));
+    expect(imagesIn(await objects.apply(release('side', 'app')))).toEqual(['side:git', 'registry.example.com/app:7']);
+    await publish(namespace, 'side', '2');
+    await eventually(async () => expect(imagesIn(await objects.get(release()))[0]).toBe('registry.example.com/side:2'));
+  });
+
+  test('is restored from a backup before its policy, and follows it again', async () => {
+    const namespace = await plane.namespace();
+    const policy = await publish(namespace, 'app', '7');
+    const { apiVersion, kind, metadata, spec } = await objects.apply(tagged(namespace));
+    const backup = { apiVersion, kind, metadata: { namespace, name: 'app', annotations: metadata.annotations }, spec };
+    await objects.remove(backup);
+    await objects.remove(policy);
+
+    const restored = await plane.tryKubectl(['create', '-f-'], backup);
+    expect(restored).toMatchObject({ status: 0, stderr: expect.stringContaining('the value last set is kept') });
+    expect((await objects.apply(tagged(namespace))).spec.values.image.tag).toBe('7');
+    await publish(namespace, 'app', '8');
+    await untilTag(backup, '8');
+  });
+
   test('is not moved while suspended, and catches up in the resuming write', async () => {
     const namespace = await plane.namespace();
     await publish(namespace, 'app', '1');
@@ -167,6 +200,18 @@ describe.concurrent('a marker', () => {
       expect(annotation(live, FORCE)).toBeDefined();
       expect((await objects.apply(release)).metadata.resourceVersion).toBe(live.metadata.resourceVersion);
     }
+  });
+
+  test("of a new operation is not given its neighbour's image", async () => {
+    const namespace = await plane.namespace();
+    await publish(namespace, 'app', '7');
+    const add = (name, tag) =>
+      `- op: add\n  path: /${name}\n  value: '${tag}' # {"$imagepolicy": "${namespace}:${name}:tag"}\n`;
+    const apply = (patch) =>
+      objects.apply(kustomization(namespace, 'app', { patches: [{ target: { kind: 'Pod' }, patch }] }, MARKERS));
+    await apply(add('app', 'git'));
+    const { spec } = await apply(add('side', 'git') + add('app', 'git'));
+    expect(spec.patches[0].patch).toBe(add('side', 'git') + add('app', '7'));
   });
 
   test("in a Kustomization's strategic merge patch changes that scalar alone", async () => {
