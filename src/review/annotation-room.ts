@@ -9,6 +9,8 @@ import {
   POST_RENDERERS_DIGEST,
   POST_RENDERERS_SEEN,
   REQUESTED_AT,
+  RESET_AT,
+  SUSPENSION,
   UPGRADE_FAILED,
   UPGRADE_OWED,
 } from '../flux/annotations.js';
@@ -57,8 +59,8 @@ export function makeRoom(object: JsonObject): Draft | undefined {
   const draft = new Draft(object);
   if (annotationsFit(object)) return draft;
 
-  const tokens = [REQUESTED_AT, FORCE_AT].filter((key) => draft.annotation(key)?.startsWith('fluxgate-'));
-  for (const keys of [[...AUTOMATIC_STATE, ...tokens], OPT_IN_STATE]) {
+  const tokens = [REQUESTED_AT, FORCE_AT, RESET_AT].filter((key) => draft.annotation(key)?.startsWith('fluxgate-'));
+  for (const keys of [[...AUTOMATIC_STATE, ...tokens], [SUSPENSION], OPT_IN_STATE]) {
     for (const key of keys) draft.annotate(key, undefined);
     if (annotationsFit(draft.object)) return draft;
   }

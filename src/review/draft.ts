@@ -27,7 +27,11 @@ export class Draft {
 
   private readonly touched: FieldPath[] = [];
 
-  constructor(public object: JsonObject) {}
+  object: JsonObject;
+
+  constructor(private readonly original: JsonObject) {
+    this.object = original;
+  }
 
   /** The net effect of successive drafts: one operation a field, and none for a field that ends as it began. */
   static combine(original: JsonObject, drafts: readonly Draft[]): Draft {
@@ -67,6 +71,14 @@ export class Draft {
 
   annotate(key: string, value: string | undefined): void {
     this.set(annotationField(key), value);
+  }
+
+  /** A draft with this one's changes to the spec, in which each annotation that it set is as in `source` instead. */
+  withAnnotationsOf(source: JsonObject | undefined): Draft {
+    const other = new Draft(this.original);
+    for (const field of this.touched)
+      other.set(field, stringAt(field[0] === 'metadata' ? source : this.object, ...field));
+    return other;
   }
 
   private isReachable(field: FieldPath): boolean {

@@ -1,8 +1,11 @@
 import { isDeleting } from '../flux/metadata.js';
 import type { Policy } from '../policy/policy.js';
+import { isResuming } from '../stamps/stamp.js';
+import { identityOf } from './fault-identity.js';
 import { type Fault, type Finding, isDenial } from './finding.js';
 import type { ReviewRequest } from './request.js';
 import type { Related, Rule, Subject } from './rule.js';
+import { isSuspending, withoutDeferred } from './suspension.js';
 
 /** A rule or stamp that threw. It decides nothing; the caller logs and counts it. */
 export interface Failure {
@@ -28,6 +31,21 @@ const MAX_FAULTS_PER_RULE = 1000;
 const needsOnlyTheObject = (rule: Rule): boolean => rule.needs === undefined;
 
 export function validate(request: ReviewRequest, policy: Policy, options: ValidateOptions = {}): Verdict {
+  const verdict = runRules(request, policy, options);
+  return isSuspending(request) ? { ...verdict, findings: verdict.findings.map(defer) } : verdict;
+}
+
+/** The faults for which the write would be refused if it did not suspend. */
+export function newDenials(request: ReviewRequest, policy: Policy): Finding[] {
+  return runRules(request, policy, {}).findings.filter(isDenial);
+}
+
+function defer(finding: Finding): Finding {
+  if (!isDenial(finding)) return finding;
+  return { ...finding, severity: 'warn', message: `${finding.message}; mend this before you resume` };
+}
+
+function runRules(request: ReviewRequest, policy: Policy, options: ValidateOptions): Verdict {
   const verdict: Verdict = { findings: [], failures: [] };
   if (isDeleting(request.oldObject)) return verdict;
 
@@ -46,8 +64,9 @@ export function validate(request: ReviewRequest, policy: Policy, options: Valida
         rule: rule.id,
         severity: fault.doubtful ? 'warn' : level,
       }));
-      const excusable = oldSubject && findings.some(isDenial);
-      verdict.findings.push(...(excusable ? excuse(findings, faultsOf(rule, oldSubject)) : findings));
+      const oldFaults = oldSubject && findings.some(isDenial) ? faultsOf(rule, oldSubject) : [];
+      const excused = isResuming(request) ? withoutDeferred(oldFaults, rule.id, oldObject) : oldFaults;
+      verdict.findings.push(...excuse(findings, excused));
     } catch (error) {
       verdict.failures.push({ id: rule.id, error });
     }
@@ -65,6 +84,7 @@ function faultsOf(rule: Rule, subject: Subject): Fault[] {
 
 /** Turns faults that the old object had into warnings. Each old fault excuses one, so a second copy is new. */
 function excuse(findings: Finding[], oldFaults: Fault[]): Finding[] {
+  if (oldFaults.length === 0) return findings;
   const remaining = new Map<string, number>();
   for (const key of oldFaults.map(identityOf)) remaining.set(key, (remaining.get(key) ?? 0) + 1);
 
@@ -75,9 +95,4 @@ function excuse(findings: Finding[], oldFaults: Fault[]): Finding[] {
     remaining.set(key, count - 1);
     return { ...finding, severity: 'warn' };
   });
-}
-
-// List positions and lines are left out: a fault that moved is not new.
-function identityOf({ field, message, evidence }: Fault): string {
-  return JSON.stringify([field.filter((step) => typeof step === 'string'), evidence ?? message]);
 }

@@ -152,7 +152,20 @@ describe('installed', () => {
   });
 
   describe('in an outage', () => {
-    beforeAll(() => chart.stopReplicas());
+    const renamed = (object, name) => ({
+      ...object,
+      metadata: { ...object.metadata, name: `${object.metadata.name}-${name}` },
+    });
+    const suspended = (object) => ({ ...object, spec: { ...object.spec, suspend: true } });
+    const resume = (object) => objects.patch(object, { spec: { suspend: false } });
+    beforeAll(async () => {
+      for (const object of optedIn) {
+        await objects.apply(renamed(object, 'unseen'));
+        await objects.apply(renamed(object, 'seen'));
+        await objects.apply(suspended(renamed(object, 'seen')));
+      }
+      await chart.stopReplicas();
+    });
     const dryApply = (object) => objects.apply(object, '&dryRun=All');
 
     test.each(optedIn)('$kind $metadata.name cannot be undone or created, but all else passes', async (object) => {
@@ -166,6 +179,15 @@ describe('installed', () => {
       await objects.apply(object);
       await objects.patch(object, { metadata: { finalizers: null } });
     });
+
+    test.each(optedIn)(
+      "$kind $metadata.name resumes, unless its suspension may have stored Git's values",
+      async (object) => {
+        await resume(renamed(object, 'seen'));
+        await objects.apply(suspended(renamed(object, 'unseen')));
+        await expect(resume(renamed(object, 'unseen'))).rejects.toThrow(OUTAGE);
+      },
+    );
 
     test("plain objects, fluxgate's namespace and Flux's root pass", async () => {
       const passing = [
@@ -181,6 +203,12 @@ describe('installed', () => {
       await eventually(() => expect(dryApply(gitRepository('flux-system', 'other'))).rejects.toThrow(OUTAGE));
       for (const object of [gitRepository('flux-system', 'flux-system'), helmRelease(NAMESPACE, 'fluxgate')])
         await dryApply(object);
+    });
+
+    test('with failurePolicy Fail a write that suspends still passes, whatever else it edits', async () => {
+      const edited = pinned('pinned-seen', { valuesFrom: [], postRenderers: marked });
+      await expect(dryApply(edited)).rejects.toThrow(OUTAGE);
+      expect((await dryApply(suspended(edited))).spec.suspend).toBe(true);
     });
   });
 });

@@ -95,6 +95,20 @@ test('a warning reaches kubectl', async () => {
   expect(stderr).toMatch(/^Warning: spec\.postRenderers\[0\]\.kustomize\.patches\[0\]\.target/m);
 });
 
+test('a write that suspends passes with a fault, which is refused on resuming until it is mended', async () => {
+  const write = (suspend, ...patches) =>
+    plane.tryKubectl(['apply', '--server-side', '-f-'], kustomization('default', 'braked', { suspend, patches }));
+  await write(false);
+  expect(await write(true, BROKEN)).toMatchObject({ status: 0, stderr: expect.stringContaining('before you resume') });
+  const suspended = await objects.get(kustomization('default', 'braked'));
+  expect((await write(true, BROKEN)).status).toBe(0);
+  expect(await objects.get(suspended)).toEqual(suspended);
+
+  expect(await write(false, BROKEN)).toMatchObject({ status: 1, stderr: expect.stringContaining('patches[0]') });
+  expect(await write(false)).toMatchObject({ status: 0, stderr: '' });
+  expect((await objects.get(suspended)).metadata.annotations).toBeUndefined();
+});
+
 test('an object that was stored broken can be edited and deleted, finalizer and all', async () => {
   await server.pause();
   const stored = withPatches('old', BROKEN);

@@ -69,20 +69,27 @@ request.namespace != {{ quote .Release.Namespace }} &&
 ))
 {{- end }}
 
-{{/* True when the object has opted in, and is new or differs from the old one in a field that fluxgate sets. */}}
+{{/* True for a write that resumes what fluxgate did not see suspended, and so may hold Git's values in place of its own. */}}
+{{- define "fluxgate.resumesUnseen" -}}
+(oldObject.?spec.?suspend.orValue(false) == true && object.?spec.?suspend.orValue(false) != true &&
+  !oldObject.metadata.?annotations[?'fluxgate.dev/suspension'].hasValue())
+{{- end }}
+
+{{/* True when the object has opted in, and is new, resumes unseen or differs from the old one in a field that fluxgate sets. */}}
 {{- define "fluxgate.undoesOptIn" -}}
+{{- $unseen := printf "oldObject == null || %s" (include "fluxgate.resumesUnseen" .) -}}
 has(object.metadata.annotations) && object.metadata.annotations.exists(key,
   {{- if .Values.policy.stamps.pinValues }}
   (request.kind.kind == 'HelmRelease' && key == 'fluxgate.dev/pin-values' && object.metadata.annotations[key] == 'true' &&
-    (oldObject == null || object.?spec.?valuesFrom != oldObject.?spec.?valuesFrom)) ||
+    ({{ $unseen }} || object.?spec.?valuesFrom != oldObject.?spec.?valuesFrom)) ||
   {{- end }}
   {{- if .Values.policy.stamps.images }}
   (request.kind.kind == 'HelmRelease' && key.startsWith('path.fluxgate.dev/') &&
-    (oldObject == null || (object.metadata.annotations[key].contains('values')
+    ({{ $unseen }} || (object.metadata.annotations[key].contains('values')
       ? object.?spec.?values != oldObject.?spec.?values
       : object.?spec.?chart.?spec.?version != oldObject.?spec.?chart.?spec.?version))) ||
   (key == 'fluxgate.dev/resolve-markers' && object.metadata.annotations[key] == 'true' &&
-    (oldObject == null || object.?spec.?postRenderers != oldObject.?spec.?postRenderers ||
+    ({{ $unseen }} || object.?spec.?postRenderers != oldObject.?spec.?postRenderers ||
       object.?spec.?patches != oldObject.?spec.?patches)) ||
   {{- end }}
   false)
