@@ -36,10 +36,10 @@ async function crdsOfFlux22() {
 }
 
 /** A control plane, a Git server and Flux's real controllers, all on loopback. */
-export async function startFlux({ old = false } = {}) {
+export async function startFlux({ old = false, crds } = {}) {
   const programs = old ? ['source-controller', 'helm-controller-0.37.4'] : CONTROLLERS;
   const paths = programs.map(controller);
-  const plane = await startControlPlane({ crds: old ? await crdsOfFlux22() : undefined });
+  const plane = await startControlPlane({ crds: old ? await crdsOfFlux22() : crds });
   const git = await startGitServer();
   const objects = objectsIn(plane);
   const storage = `127.0.0.1:${await freePort()}`;
@@ -101,10 +101,11 @@ export async function startFlux({ old = false } = {}) {
     /** The data of the ConfigMap that the test chart deploys. */
     deployed: async ({ metadata }) => (await objects.get(configMap(metadata.namespace, metadata.name))).data,
     /** Helm's own history, from its storage. */
-    async history({ metadata }) {
+    async history({ metadata, spec }) {
+      const name = spec.releaseName ?? [spec.targetNamespace, metadata.name].filter(Boolean).join('-');
       const { items } = await plane.api(
         'GET',
-        `/api/v1/namespaces/${metadata.namespace}/secrets?labelSelector=name%3D${metadata.name}`,
+        `/api/v1/namespaces/${metadata.namespace}/secrets?labelSelector=name%3D${name}`,
       );
       return items.map((secret) => secret.metadata.labels).sort((one, other) => one.version - other.version);
     },

@@ -87,8 +87,8 @@ export async function until(what, probe, timeoutMs = 60_000) {
 }
 
 /** Repeats assertions until they hold. Unlike `expect.poll`, it works in concurrent tests. */
-export async function eventually(assertions) {
-  await until('the assertions', async () => (await assertions(), true)).catch((error) =>
+export async function eventually(assertions, timeoutMs) {
+  await until('the assertions', async () => (await assertions(), true), timeoutMs).catch((error) =>
     Promise.reject(error.cause ?? error),
   );
 }
