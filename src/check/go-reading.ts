@@ -1,3 +1,4 @@
+import type { GoYamlVersion } from '../syntax/go-yaml/cursor.js';
 import { readDocument } from '../syntax/go-yaml/document.js';
 import { ReadError } from '../syntax/go-yaml/read-error.js';
 import { fieldOf } from '../syntax/patch/merge-documents.js';
@@ -10,29 +11,42 @@ export interface GoReading {
 }
 
 // kustomize cuts a file at these lines, and reads one document from each piece.
-const SEPARATOR = /^(?=---)/m;
-const SEPARATOR_LINE = /^---[ \t]*(?:#.*)?/;
+const SEPARATOR = /\n---([^\n]*)\n/g;
+const BAD_SEPARATOR = 'only a comment may follow ---; leave the three dashes alone on their line';
 // JSON may be meant for kubectl, which has a parser for it. A directive belongs to the piece after it.
-const NOT_JUDGED = /^\s*[{[%]/;
+const NOT_JUDGED = /^(?:---)?\s*[{[%]/;
 
 /** What kustomize's parser makes of a file. Of its own configuration it reads the first document alone. */
 export function readAsGo(text: string, { isKustomization = false } = {}): GoReading {
-  let mayBuild = true;
-  let end = 0;
-  for (const piece of isKustomization ? [text] : text.split(SEPARATOR)) {
-    const body = isKustomization ? piece : piece.replace(SEPARATOR_LINE, '');
-    end += piece.length;
-    try {
-      const { root, unread } = readDocument(body, 0, body.length, isKustomization ? 2 : 3);
-      const isObject = fieldOf(root, isKustomization ? 'resources' : 'metadata') !== undefined;
-      if (unread !== undefined && !isObject) mayBuild = false;
-    } catch (error) {
-      if (!(error instanceof ReadError)) throw error;
-      if (error.failure !== 'syntax') continue;
-      mayBuild = false;
-      if (NOT_JUDGED.test(body)) continue;
-      return { mayBuild, refusal: { offset: end - body.length + error.offset, message: error.message } };
-    }
+  if (isKustomization) return readPiece(text, 0, { version: 2, essentialKey: 'resources' });
+
+  const dialect = { version: 3, essentialKey: 'metadata' } as const;
+  const readings: GoReading[] = [];
+  let start = 0;
+  for (const { 0: line, 1: rest = '', index } of text.matchAll(SEPARATOR)) {
+    readings.push(readPiece(text.slice(start, index + 1), start, dialect));
+    if (!/^\s*(?:#|$)/.test(rest))
+      readings.push({ mayBuild: false, refusal: { offset: index + 1, message: BAD_SEPARATOR } });
+    start = index + line.length;
   }
-  return { mayBuild };
+  readings.push(readPiece(text.slice(start), start, dialect));
+  return readings.find(({ refusal }) => refusal) ?? { mayBuild: readings.every(({ mayBuild }) => mayBuild) };
+}
+
+function readPiece(
+  piece: string,
+  start: number,
+  { version, essentialKey }: { version: GoYamlVersion; essentialKey: string },
+): GoReading {
+  // Go takes U+0085 for a line break.
+  const text = piece.replaceAll('\x85', '\n');
+  try {
+    const { root, unread } = readDocument(text, 0, text.length, version);
+    return { mayBuild: unread === undefined || fieldOf(root, essentialKey) !== undefined };
+  } catch (error) {
+    if (!(error instanceof ReadError)) throw error;
+    if (error.failure !== 'syntax') return { mayBuild: true };
+    if (NOT_JUDGED.test(text)) return { mayBuild: false };
+    return { mayBuild: false, refusal: { offset: start + error.offset, message: error.message } };
+  }
 }

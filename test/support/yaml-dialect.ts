@@ -20,6 +20,7 @@ export const ONLY_GO_READS = [
   '  values:\n    a: !<!> x\n',
   '...\nunread: [\n',
   '---#comment\n',
+  '  values:\n    a: [1]\x85    b: 2\n',
   `  values:\n    a: ${'['.repeat(600)}${']'.repeat(600)}\n`,
   `  values:\n    a:\n      ${'- '.repeat(3000)}x\n`,
 ];
@@ -37,7 +38,9 @@ export const NOBODY_PARSES = [
   ['  values:\n    <<: 1\n', 9],
   ['  suspend: true\n---\na: [1,,2]\n', 10],
   [`  values: ${'['.repeat(10_001)}${']'.repeat(10_001)}\n`, 8],
+  ['-----\n# comment\n', 8],
   // The YAML specification allows these.
+  ['--- !tag\n', 8],
   ['  values:\n    a: "x\\/y"\n', 9],
   ['  values:\n    a: "\\ud83d\\ude00"\n', 9],
   ['  values:\n    a: [https://example.com/?b]\n', 9],
