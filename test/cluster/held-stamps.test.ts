@@ -85,6 +85,7 @@ describe('with full annotations', () => {
     await flux.release(created, 1, { observedPostRenderersDigest: postRenderersDigest(created) });
     const stamps = sizeOf(created);
     expect(sizeOf(await objects.apply(filled(release('two'), stamps)))).toBe(LIMIT);
+    await flux.release(created, 1);
     await untilWarned(release('two'));
     expect(await objects.annotationOf(release('two'), FORCE)).toBeUndefined();
     expect(annotation(await objects.apply(release('two')), FORCE)).toBeDefined();
