@@ -12,6 +12,7 @@ import { noticesOf, staleNotice } from './notices.js';
 import { idOf, keyOf, keyOfObject, NotSynced, ObjectCache } from './object-cache.js';
 import type { ResourceKind } from './resources.js';
 import { Restamper } from './restamper.js';
+import { restoreSnapshots } from './restore-snapshots.js';
 import { SnapshotKeeper } from './snapshot-keeper.js';
 import type { Term, Turn } from './term.js';
 import { WorkQueue } from './work-queue.js';
@@ -142,7 +143,9 @@ export class Reconciler {
       if (notice) this.term.events.record(object, notice);
     }
     await this.restamper.run(kind, object, turn, (findings) => this.audit.report('stamps', kind, object, findings));
-    if (kind === 'HelmRelease') await this.heldBack.run(object, turn);
+    if (kind !== 'HelmRelease') return;
+    await restoreSnapshots(this.term, object, turn);
+    await this.heldBack.run(object, turn);
   }
 
   private async auditRelated(): Promise<void> {

@@ -8,6 +8,7 @@ const SOURCE_GROUP = REVIEWED.GitRepository.group;
 export const RESOURCES = {
   ...REVIEWED,
   HelmRepository: { group: SOURCE_GROUP, kind: 'HelmRepository', plural: 'helmrepositories' },
+  OCIRepository: { group: SOURCE_GROUP, kind: 'OCIRepository', plural: 'ocirepositories' },
   ImagePolicy: { group: 'image.toolkit.fluxcd.io', kind: 'ImagePolicy', plural: 'imagepolicies' },
   ConfigMap: { group: '', kind: 'ConfigMap', plural: 'configmaps' },
   Secret: { group: '', kind: 'Secret', plural: 'secrets' },
@@ -29,6 +30,7 @@ export class KindNotServed extends Error {
 /** Calls by kind, at whichever API version the cluster prefers for it. */
 export class Resources {
   private readonly roots = new Map<ResourceKind, string>();
+  private readonly discoveries = new Map<ResourceKind, Promise<string>>();
 
   constructor(readonly client: ApiClient) {}
 
@@ -44,8 +46,9 @@ export class Resources {
     try {
       return await attempt();
     } catch (error) {
-      // A 404 that names no object is about the version, which an upgrade of Flux has taken away.
-      if (!hasCode(error, 404) || stringAt(error.status, 'details', 'name') || !this.roots.delete(kind)) throw error;
+      // An upgrade of Flux has taken the version away. Another call may have found that out first.
+      if (!isUnknownVersion(error) || !RESOURCES[kind].group) throw error;
+      this.roots.delete(kind);
       return attempt();
     }
   }
@@ -59,7 +62,8 @@ export class Resources {
   ): Promise<JsonObject | undefined> {
     if (!OBJECT_NAME.test(namespace) || !OBJECT_NAME.test(name)) return undefined;
     try {
-      return await this.call('GET', kind, namespace, name, { signal });
+      const early = await this.getBeforeDiscovery(kind, namespace, name, signal);
+      return early ?? (await this.call('GET', kind, namespace, name, { signal }));
     } catch (error) {
       if (error instanceof KindNotServed || hasCode(error, 404)) return undefined;
       throw error;
@@ -89,21 +93,69 @@ export class Resources {
   }
 
   async path(kind: ResourceKind, namespace = '', name = '', signal?: AbortSignal): Promise<string> {
-    const { group, plural } = RESOURCES[kind];
-    const root = group ? (this.roots.get(kind) ?? (await this.discover(kind, signal))) : '/api/v1';
-    return [root, namespace && `namespaces/${namespace}`, plural, name].filter(Boolean).join('/');
+    if (!RESOURCES[kind].group) return pathBelow('/api/v1', kind, namespace, name);
+    const root = this.roots.get(kind) ?? (await unlessAborted(this.discover(kind), signal));
+    return pathBelow(root, kind, namespace, name);
+  }
+
+  /**
+   * Discovery is two calls in a row, which a review on a slow cluster has no time for. So a kind's first read tries
+   * the stable version meanwhile. Undefined when the kind is discovered, or is not served at that version.
+   */
+  private async getBeforeDiscovery(
+    kind: ResourceKind,
+    namespace: string,
+    name: string,
+    signal?: AbortSignal,
+  ): Promise<JsonObject | undefined> {
+    const { group } = RESOURCES[kind];
+    if (!group || this.roots.has(kind)) return undefined;
+    this.discover(kind).catch(() => undefined);
+    const root = `/apis/${group}/${kind === 'HelmRelease' ? 'v2' : 'v1'}`;
+    try {
+      return await this.client.call('GET', pathBelow(root, kind, namespace, name), { signal });
+    } catch (error) {
+      if (!isUnknownVersion(error)) throw error;
+      return undefined;
+    }
+  }
+
+  /** Shared by all callers, and finished even when they give up, so that their next try finds it done. */
+  private discover(kind: ResourceKind): Promise<string> {
+    const discovery = this.discoveries.get(kind) ?? this.findRoot(kind).finally(() => this.discoveries.delete(kind));
+    this.discoveries.set(kind, discovery);
+    return discovery;
   }
 
   // A group's preferred version need not hold all its kinds: Flux 2.2 has GitRepository at v1 and HelmChart at v1beta2.
-  private async discover(kind: ResourceKind, signal?: AbortSignal): Promise<string> {
+  private async findRoot(kind: ResourceKind): Promise<string> {
     const { group, plural } = RESOURCES[kind];
-    for (const version of listAt(await this.client.find(`/apis/${group}`, { signal }), 'versions')) {
-      const root = `/apis/${stringAt(version, 'groupVersion')}`;
-      const served = listAt(await this.client.find(root, { signal }), 'resources');
-      if (!served.some((resource) => stringAt(resource, 'name') === plural)) continue;
-      this.roots.set(kind, root);
-      return root;
-    }
-    throw new KindNotServed(kind);
+    const versions = listAt(await this.client.find(`/apis/${group}`), 'versions');
+    const roots = versions.map((version) => `/apis/${stringAt(version, 'groupVersion')}`);
+    const lists = await Promise.all(roots.map((root) => this.client.find(root)));
+    const root = roots.find((_, position) =>
+      listAt(lists[position], 'resources').some((resource) => stringAt(resource, 'name') === plural),
+    );
+    if (!root) throw new KindNotServed(kind);
+    this.roots.set(kind, root);
+    return root;
   }
+}
+
+function pathBelow(root: string, kind: ResourceKind, namespace: string, name: string): string {
+  return [root, namespace && `namespaces/${namespace}`, RESOURCES[kind].plural, name].filter(Boolean).join('/');
+}
+
+/** A 404 that names no object is about the API version. */
+function isUnknownVersion(error: unknown): boolean {
+  return hasCode(error, 404) && !stringAt(error.status, 'details', 'name');
+}
+
+function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal | undefined): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => reject(new Error('the API server did not answer in time'));
+    if (signal?.aborted) giveUp();
+    signal?.addEventListener('abort', giveUp);
+    void work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', giveUp));
+  });
 }

@@ -1,4 +1,4 @@
-import { nameOf, namespaceOf } from '../flux/metadata.js';
+import { isDeleting, nameOf, namespaceOf } from '../flux/metadata.js';
 import { pinStateOf } from '../stamps/pins.js';
 import { originOf, type SourceKind } from '../stamps/snapshot.js';
 import { type JsonObject, listAt, stringAt } from '../syntax/json.js';
@@ -25,7 +25,11 @@ export class SnapshotKeeper {
     const release = read('HelmRelease', namespaceOf(snapshot), origin.release);
     if (release && uses(release, kind, snapshot)) {
       this.unused.delete(key);
-      return this.setOwners(kind, snapshot, [release]);
+      if (isOwnedBy(snapshot, release)) return;
+      // The cache may hold a deleted release of this name, and the garbage collector takes what that one owns.
+      const live = await this.term.resources.get('HelmRelease', namespaceOf(release), origin.release);
+      if (live && uses(live, kind, snapshot)) await this.setOwners(kind, snapshot, [live]);
+      return;
     }
 
     const version = stringAt(snapshot, 'metadata', 'resourceVersion');
@@ -49,13 +53,15 @@ export class SnapshotKeeper {
 
   // The webhook cannot do this, since a release has no uid yet when it is created.
   private async setOwners(kind: SourceKind, snapshot: JsonObject, releases: readonly JsonObject[]): Promise<void> {
-    const ownerReferences = releases.map((release) => ({
+    // One that is being deleted may be followed at once by a new one that needs the snapshot.
+    const owners = releases.filter((release) => !isDeleting(release));
+    if (owners.every((release) => isOwnedBy(snapshot, release))) return;
+    const ownerReferences = owners.map((release) => ({
       apiVersion: release.apiVersion,
       kind: 'HelmRelease',
       name: nameOf(release),
       uid: stringAt(release, 'metadata', 'uid'),
     }));
-    if (ownerReferences.every(({ uid }) => ownerUids(snapshot).includes(uid))) return;
     const resourceVersion = stringAt(snapshot, 'metadata', 'resourceVersion');
     await this.write('PATCH', kind, snapshot, { metadata: { resourceVersion, ownerReferences } }, MERGE_PATCH);
   }
@@ -85,6 +91,10 @@ function uses(release: JsonObject, kind: SourceKind, snapshot: JsonObject): bool
     ) ||
     (pinStateOf(release)?.pins.some((pin) => pin.kind === kind && pin.snapshot === name) ?? false)
   );
+}
+
+function isOwnedBy(snapshot: JsonObject, release: JsonObject): boolean {
+  return ownerUids(snapshot).includes(stringAt(release, 'metadata', 'uid'));
 }
 
 function ownerUids(object: JsonObject): (string | undefined)[] {

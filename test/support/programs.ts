@@ -12,22 +12,27 @@ const PACKAGES = {
   flux: 'flux=2.8',
   kustomize: 'kustomize=5.8',
   helm: 'kubernetes-helm=4',
+  crane: 'crane',
   opa: 'opa',
 };
 
+// Programs that come in another's package, and so are installed in its folder.
+const INSTALLED_WITH = { 'kube-controller-manager': 'kube-apiserver' };
+
 /** The path of a real program: from PATH, or installed into `.tools`. Throws when it cannot be had. */
 export function program(name) {
-  const prefix = join(ROOT, '.tools', name);
+  const folder = INSTALLED_WITH[name] ?? name;
+  const prefix = join(ROOT, '.tools', folder);
   const find = () =>
     [...(process.env.PATH ?? '').split(delimiter), join(prefix, 'bin')].map((dir) => join(dir, name)).find(existsSync);
   if (find()) return find();
 
-  const args = ['create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', PACKAGES[name]];
+  const args = ['create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', PACKAGES[folder]];
   const install = spawnSync('micromamba', args, { encoding: 'utf8' });
   if (find()) return find();
   throw new Error(
     `${name} is not on PATH, and micromamba could not install it (${install.error?.message ?? install.stderr.trim()}).\n` +
-      `Put ${name} on PATH, or install micromamba (https://mamba.readthedocs.io) to get conda-forge's ${PACKAGES[name]}.`,
+      `Put ${name} on PATH, or install micromamba (https://mamba.readthedocs.io) to get conda-forge's ${PACKAGES[folder]}.`,
   );
 }
 

@@ -33,6 +33,16 @@ rules:
     verbs: [get, list, watch]
   {{- end }}
   {{- if $stamps.pinValues }}
+  - apiGroups: [helm.toolkit.fluxcd.io]
+    resources: [helmreleases]
+    verbs: [get]
+  # Where a chart's version is written, and whether the values that go with it have been applied.
+  - apiGroups: [source.toolkit.fluxcd.io]
+    resources: [gitrepositories, helmcharts, ocirepositories]
+    verbs: [get, list, watch]
+  - apiGroups: [kustomize.toolkit.fluxcd.io]
+    resources: [kustomizations]
+    verbs: [get]
   - apiGroups: ['']
     resources: [configmaps{{ if .Values.policy.pinValues.secrets }}, secrets{{ end }}]
     verbs: [get, list, watch, create, patch, delete]
