@@ -26,7 +26,8 @@ export class HeldBack {
     const pins = pinStateOf(release)?.pins.filter(
       ({ kind, snapshot }) => snapshot && (pinSecrets || kind !== 'Secret'),
     );
-    if (!pins || !stamps.pinValues) return this.forget(key);
+    // While a new chart version arrives, a changed source is taken.
+    if (!pins || !stamps.pinValues || pinStateOf(release)?.arriving) return this.forget(key);
 
     const versionsOf = ({ kind, source, snapshot = '' }: Pin): string[] =>
       [source, snapshot].map((name) => versionOf(read(kind, namespaceOf(release), name)));
@@ -35,9 +36,10 @@ export class HeldBack {
 
     let holdsBack = false;
     for (const pin of pins) {
-      const [sourceVersion = '', snapshotVersion] = versionsOf(pin);
+      const [sourceVersion = ''] = versionsOf(pin);
       const untouched = pin.snapshot === snapshotName(nameOf(release), pin.kind, pin.source, sourceVersion);
-      if (untouched && (snapshotVersion === 'absent') === (sourceVersion === 'absent')) continue;
+      // If the snapshot of an untouched source is missing, it is being restored.
+      if (untouched) continue;
       if (await this.differs(release, pin)) holdsBack = true;
     }
     if (holdsBack) this.releases.add(key);

@@ -1,6 +1,7 @@
 import type { JsonObject } from '../syntax/json.js';
 
-export type ReadableKind = 'GitRepository' | 'HelmChart' | 'ImagePolicy' | 'ConfigMap' | 'Secret';
+export type ReadableKind =
+  'GitRepository' | 'OCIRepository' | 'HelmChart' | 'Kustomization' | 'ImagePolicy' | 'ConfigMap' | 'Secret';
 
 /** The core's only window on other objects. In the write path it reads live. */
 export interface ClusterView {

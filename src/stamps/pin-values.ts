@@ -1,15 +1,19 @@
-import { PIN_VALUES, PINNED_VALUES, REFRESH_VALUES } from '../flux/annotations.js';
-import { annotationField, annotationOf, nameOf } from '../flux/metadata.js';
+import { isDeepStrictEqual } from 'node:util';
+import { PIN_VALUES, PINNED_VALUES } from '../flux/annotations.js';
+import { chartSourceOf } from '../flux/chart-version.js';
+import { annotationField, nameOf } from '../flux/metadata.js';
+import type { Policy } from '../policy/policy.js';
 import type { ClusterView } from '../review/cluster-view.js';
-import { Draft } from '../review/draft.js';
-import { isOwnWrite } from '../review/request.js';
-import { shortHash } from '../syntax/digest.js';
-import { type JsonObject, objectAt, stringAt } from '../syntax/json.js';
-import { fillSlots, MASK } from './image-slots.js';
+import { isOwnWrite, type ReviewRequest } from '../review/request.js';
+import type { JsonObject } from '../syntax/json.js';
+import { decidePins, describeWrite, type PinDecision } from './pin-decision.js';
+import { aliasesAmong } from './pin-lookalikes.js';
 import {
+  formatPinState,
   type Pin,
   type PinState,
   pinStateOf,
+  pointAt,
   referencesOf,
   sameSource,
   type ValuesReference,
@@ -19,84 +23,111 @@ import { snapshotName, snapshotOf, versionOf } from './snapshot.js';
 import { needsServe, type Stamp, type StampContext } from './stamp.js';
 
 const OPT_IN = annotationField(PIN_VALUES);
-// Each costs a read and a write inside one review.
+// Each costs two reads and a write inside one review.
 const MAX_REFERENCES = 100;
 
-/** Points `valuesFrom` at immutable copies, which are taken again only when the release itself changes. */
+/** Points `valuesFrom` at immutable copies, which are taken again only when the release or its chart's version changes. */
 export const pinValues: Stamp = {
   id: 'pin-values',
   kinds: ['HelmRelease'],
   optedIn: wantsPin,
+
+  readAhead(request, policy, cluster) {
+    const { object, namespace } = request;
+    if (!wantsPin(object) || !policy.stamps.pinValues || !asksForValues(request)) return;
+    const sources = readable(referencesOf(object, knownPins(request)), policy);
+    const reads = sources.map(({ kind, source }) => cluster.get(kind, namespace, source));
+    const chartSource = chartSourceOf(object, namespace);
+    if (chartSource) reads.push(cluster.get(...chartSource));
+    void Promise.allSettled(reads);
+  },
+
   async apply(context) {
     const { request, draft, policy, cluster, report } = context;
     const { object, oldObject } = request;
     const recorded = pinStateOf(oldObject);
-    // A release restored from a backup brings its own map from snapshots to sources.
-    const known = (recorded ?? pinStateOf(object))?.pins ?? [];
-    const unpin = (): void => {
-      if (recorded || wantsPin(object)) pointAt(draft, referencesOf(object, known), []);
-      draft.annotate(PINNED_VALUES, undefined);
-    };
-    if (!wantsPin(object)) return unpin();
+    const asWritten = referencesOf(object, knownPins(request));
+    if (!wantsPin(object)) return record(context, recorded ? asWritten : [], undefined);
     if (!policy.stamps.pinValues) {
       const message = 'the operator has switched pinning off, so values are not pinned; remove this annotation';
       report(wantsPin(oldObject) ? 'warn' : 'deny', { field: OPT_IN, message });
-      return unpin();
+      return record(context, asWritten, undefined);
     }
     if (!cluster) return report('warn', needsServe(OPT_IN, 'values are not pinned'));
 
+    // Whatever fails below, a write that is let through keeps the pins that it had.
+    record(context, asWritten, recorded);
+
+    const known = [...knownPins(request), ...(await findAliases(context, cluster, asWritten))];
     const references = referencesOf(object, known);
-    const { state, byAuthor } = nextState(context, recorded, known);
+    const write = describeWrite(request, draft.object, known);
     let next: PinState | undefined;
     try {
-      next = { ...state, pins: await completePins(context, cluster, references, state.pins) };
+      const decision = await decidePins(write, readable(references, policy), cluster);
+      next = await carryOut(context, cluster, references, decision);
     } catch (error) {
-      // Only a write that asks for new values is refused; suspending and the like must pass.
+      // Only a write that asks for new values is refused.
       const message = `values cannot be pinned: ${(error as Error).message}`;
-      report(byAuthor && !policy.audit ? 'deny' : 'warn', { field: OPT_IN, message });
+      report(write.authorsChange && !policy.audit ? 'deny' : 'warn', { field: OPT_IN, message });
       next = recorded;
     }
-    if (!next) return unpin();
-
-    pointAt(draft, references, next.pins);
-    draft.annotate(PINNED_VALUES, JSON.stringify(next));
-    for (const reference of references) {
-      if (next.pins.find(sameSource(reference))?.snapshot) continue;
-      const message = `${reference.kind} ${reference.source} does not exist yet; it is pinned when it appears`;
-      report('warn', { field: reference.field, message });
-    }
+    record(context, references, next);
+    if (next) warnOfMissingSources(context, references, next);
   },
 };
 
-/** The state after this write, with only those pins that still stand. */
-function nextState(
-  { request, draft }: StampContext,
-  recorded: PinState | undefined,
-  known: readonly Pin[],
-): { state: PinState; byAuthor: boolean } {
-  const { object, oldObject } = request;
-  const spec = authorsSpec(draft.object, object, known);
-  const apiVersion = stringAt(object, 'apiVersion') ?? '';
-  const refresh = annotationOf(object, REFRESH_VALUES) ?? recorded?.refresh;
-  const fresh = { pins: [], spec, apiVersion, refresh };
-  if (!oldObject || !recorded) return { state: fresh, byAuthor: !wantsPin(oldObject) };
-
-  const oldSpec = authorsSpec(oldObject, oldObject, known);
-  const edited = spec !== oldSpec && spec !== authorsSpec(oldObject, object, known);
-  if (edited || refresh !== recorded.refresh) return { state: fresh, byAuthor: true };
-
-  const editedInOutage = recorded.apiVersion === apiVersion && recorded.spec !== oldSpec;
-  if (editedInOutage) return { state: isOwnWrite(request) ? fresh : recorded, byAuthor: false };
-  // These differ when the write changed which fields fluxgate sets.
-  return { state: spec === oldSpec ? recorded : { ...fresh, pins: recorded.pins }, byAuthor: false };
+/**
+ * Maps snapshots back to their sources; the stored pins come last, and win. The written object has pins of its own when
+ * it is restored from a backup, and when the API server calls the webhook a second time for one write.
+ */
+function knownPins({ object, oldObject }: ReviewRequest): readonly Pin[] {
+  return [object, oldObject].flatMap((release) => pinStateOf(release)?.pins ?? []);
 }
 
-/** A fingerprint of the spec without `suspend` and the fields that fluxgate sets, going by `annotated`'s annotations. */
-function authorsSpec(release: JsonObject, annotated: JsonObject, known: readonly Pin[]): string {
-  const draft = new Draft({ ...release, metadata: annotated.metadata });
-  pointAt(draft, referencesOf(release, known), []);
-  fillSlots('HelmRelease', draft, () => MASK);
-  return shortHash({ ...objectAt(draft.object, 'spec'), suspend: undefined });
+function asksForValues(request: ReviewRequest): boolean {
+  if (isOwnWrite(request)) return false;
+  try {
+    return describeWrite(request, request.object, knownPins(request)).authorsChange !== undefined;
+  } catch {
+    // The stamp meets the same error, and reports it.
+    return false;
+  }
+}
+
+/** Leaves out what `completePins` refuses to read. */
+function readable(references: readonly ValuesReference[], policy: Policy): ValuesReference[] {
+  if (references.length > MAX_REFERENCES) return [];
+  return references.filter(({ kind }) => kind !== 'Secret' || policy.pinSecrets);
+}
+
+async function findAliases(
+  { request, policy, report }: StampContext,
+  cluster: ClusterView,
+  references: readonly ValuesReference[],
+): Promise<Pin[]> {
+  const settled = knownPins(request).filter(({ snapshot }) => snapshot);
+  const unpinned = readable(references, policy).filter((reference) => !settled.some(sameSource(reference)));
+  const aliases = await aliasesAmong(unpinned, request.namespace, cluster);
+  for (const { kind, source, snapshot, guessed } of aliases) {
+    const message = `${kind} ${snapshot} does not exist, and is taken for a lost snapshot of ${source}; write ${source}`;
+    if (guessed) report('warn', { field: ['spec', 'valuesFrom'], message });
+  }
+  return aliases;
+}
+
+/** Takes the snapshots that the decision lacks, and returns the state to store. */
+async function carryOut(
+  context: StampContext,
+  cluster: ClusterView,
+  references: readonly ValuesReference[],
+  { state }: PinDecision,
+): Promise<PinState> {
+  const { request, draft } = context;
+  const pins = await completePins(context, cluster, references, state.pins);
+  pointAt(draft, references, pins);
+  // No later stamp changes the spec, so this is what the API server will count.
+  const changesSpec = !isDeepStrictEqual(draft.object.spec, request.oldObject?.spec);
+  return { ...state, pins, generation: state.generation + (changesSpec ? 1 : 0) };
 }
 
 async function completePins(
@@ -132,7 +163,17 @@ async function completePins(
   return pins;
 }
 
-function pointAt(draft: Draft, references: readonly ValuesReference[], pins: readonly Pin[]): void {
-  for (const reference of references)
-    draft.set(reference.field, pins.find(sameSource(reference))?.snapshot ?? reference.source);
+/** Without a state, the references go back to their sources. */
+function record({ draft }: StampContext, references: readonly ValuesReference[], state: PinState | undefined): void {
+  pointAt(draft, references, state?.pins ?? []);
+  draft.annotate(PINNED_VALUES, state && formatPinState(state));
+}
+
+function warnOfMissingSources({ report }: StampContext, references: readonly ValuesReference[], state: PinState): void {
+  for (const reference of references) {
+    const pin = state.pins.find(sameSource(reference));
+    if (!pin || pin.snapshot) continue;
+    const message = `${reference.kind} ${reference.source} does not exist yet; it is pinned when it appears`;
+    report('warn', { field: reference.field, message });
+  }
 }

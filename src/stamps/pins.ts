@@ -1,7 +1,8 @@
 import { PIN_VALUES, PINNED_VALUES } from '../flux/annotations.js';
 import { annotationOf } from '../flux/metadata.js';
-import { type FieldPath, listAt, stringAt, valueAt } from '../syntax/json.js';
-import { isSourceKind, type SourceKind, sourceNamedBy } from './snapshot.js';
+import type { Draft } from '../review/draft.js';
+import { type FieldPath, listAt, numberAt, objectAt, stringAt, valueAt } from '../syntax/json.js';
+import { isSourceKind, type SourceKind } from './snapshot.js';
 import { stateOf } from './stamp.js';
 
 export interface Pin {
@@ -19,6 +20,12 @@ export interface PinState {
   readonly apiVersion: string;
   /** The last value of `fluxgate.dev/refresh-values`. */
   readonly refresh?: string;
+  /** The release's generation that `spec` stands for. While that holds, another fingerprint is no edit. */
+  readonly generation: number;
+  /** For a chart whose version is written outside the release: `KIND/NAMESPACE/NAME`, and `CHART@VERSION`. */
+  readonly chart?: { readonly source: string; readonly version: string };
+  /** From a move of that version until it is deployed and these Kustomizations have applied their revision. */
+  readonly arriving?: { readonly appliers: readonly string[] };
 }
 
 export interface ValuesReference {
@@ -38,29 +45,52 @@ export function pinStateOf(release: unknown): PinState | undefined {
   const state = stateOf(release, PINNED_VALUES);
   if (!state) return undefined;
   const pins = listAt(state, 'pins').flatMap((pin) => {
-    const [kind, source] = [stringAt(pin, 'kind'), stringAt(pin, 'source')];
+    const kind = stringAt(pin, 'kind');
+    const source = stringAt(pin, 'source');
     return isSourceKind(kind) && source ? [{ kind, source, snapshot: stringAt(pin, 'snapshot') }] : [];
   });
-  const [spec = '', apiVersion = '', refresh] = ['spec', 'apiVersion', 'refresh'].map((field) =>
-    stringAt(state, field),
-  );
-  return { pins, spec, apiVersion, refresh };
+  const source = stringAt(state, 'chart', 'source');
+  const version = stringAt(state, 'chart', 'version');
+  const appliers = listAt(state, 'arriving', 'appliers').filter((applier) => typeof applier === 'string');
+  return {
+    pins,
+    spec: stringAt(state, 'spec') ?? '',
+    apiVersion: stringAt(state, 'apiVersion') ?? '',
+    refresh: stringAt(state, 'refresh'),
+    generation: numberAt(state, 'generation') ?? 1,
+    chart: source && version ? { source, version } : undefined,
+    arriving: objectAt(state, 'arriving') && { appliers },
+  };
+}
+
+/** One text for one state. The first generation is left out, so that a state of release 0.1 reads back unchanged. */
+export function formatPinState({ pins, spec, apiVersion, refresh, generation, chart, arriving }: PinState): string {
+  const laterGeneration = generation > 1 ? generation : undefined;
+  return JSON.stringify({ pins, spec, apiVersion, refresh, generation: laterGeneration, chart, arriving });
 }
 
 /** The `valuesFrom` entries, with snapshots mapped back to their sources. */
 export function referencesOf(release: unknown, pins: readonly Pin[]): ValuesReference[] {
-  const sources = new Map(pins.map(({ snapshot, source }) => [snapshot, source]));
+  const sources = new Map(pins.map(({ kind, snapshot, source }) => [`${kind}/${snapshot ?? ''}`, source]));
   return listAt(release, 'spec', 'valuesFrom').flatMap((entry, position) => {
-    const [kind, name] = [stringAt(entry, 'kind'), stringAt(entry, 'name')];
+    const kind = stringAt(entry, 'kind');
+    const name = stringAt(entry, 'name');
     if (!isSourceKind(kind) || !name) return [];
     return {
       field: ['spec', 'valuesFrom', position, 'name'],
       kind,
-      source: sources.get(name) ?? sourceNamedBy(name),
+      source: sources.get(`${kind}/${name}`) ?? name,
       key: stringAt(entry, 'valuesKey') || 'values.yaml',
       optional: valueAt(entry, 'optional') === true,
     };
   });
+}
+
+/** A reference without a snapshot among the pins gets its source's name. */
+export function pointAt(draft: Draft, references: readonly ValuesReference[], pins: readonly Pin[]): void {
+  for (const reference of references) {
+    draft.set(reference.field, pins.find(sameSource(reference))?.snapshot ?? reference.source);
+  }
 }
 
 export function sameSource(one: Pin): (other: Pin) => boolean {

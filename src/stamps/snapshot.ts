@@ -26,9 +26,9 @@ export function snapshotName(release: string, kind: SourceKind, source: string, 
   return `${stem}-fluxgate-${shortHash(release, kind, source, version)}`;
 }
 
-/** For a reference that has lost the state that goes with it. */
-export function sourceNamedBy(reference: string): string {
-  return reference.replace(SUFFIX, '');
+/** The source's part of a name that has the form of a snapshot's. A user's object may have that form too. */
+export function stemOf(name: string): string | undefined {
+  return SUFFIX.test(name) ? name.replace(SUFFIX, '') : undefined;
 }
 
 /** None of the source's labels or annotations: they would make Flux prune or watch the copy, or repeat its data. */

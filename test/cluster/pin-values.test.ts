@@ -227,13 +227,14 @@ describe.concurrent('pinned values', () => {
     expect(await objects.get(forged)).toEqual(forged);
   });
 
-  test('are reported when a snapshot is gone, and come back on a refresh', async () => {
-    const { manifest, target, pinned } = await setUp();
+  test('are reported when a snapshot is gone and its source has changed, and come back on a refresh', async () => {
+    const { source, manifest, target, pinned } = await setUp();
     await objects.apply(manifest());
+    await source('a: 2');
     await objects.remove(await target());
     await eventually(async () => expect(await objects.eventsOf(manifest(), 'SnapshotMissing')).toHaveLength(1));
     await objects.apply(manifest({}, { ...PIN, 'fluxgate.dev/refresh-values': '1' }));
-    expect(await pinned()).toBe('a: 1');
+    expect(await pinned()).toBe('a: 2');
   });
 
   test('need --force-conflicts from a second field manager, and nothing from the first', async () => {

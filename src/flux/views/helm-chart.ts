@@ -4,6 +4,7 @@ import { artifact, identityFields, reference, statusFields } from './common.js';
 /** A HelmChart's spec, and the template for one in a HelmRelease. */
 export const chartSpec = shape({
   suspend: flag,
+  chart: text,
   version: text,
   reconcileStrategy: text,
   sourceRef: reference,
@@ -14,7 +15,7 @@ export type ChartSpec = ViewOf<typeof chartSpec>;
 export const helmChart = shape({
   ...identityFields,
   spec: chartSpec,
-  status: shape({ ...statusFields, artifact, observedSourceArtifactRevision: text }),
+  status: shape({ ...statusFields, artifact, observedSourceArtifactRevision: text, observedChartName: text }),
 });
 
 export const asChart = helmChart.view;

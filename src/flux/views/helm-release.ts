@@ -14,6 +14,8 @@ const historyEntry = shape({
   firstDeployed: text,
   lastDeployed: text,
   testHooks: map,
+  chartVersion: text,
+  ociDigest: text,
 });
 export type HistoryEntry = ViewOf<typeof historyEntry>;
 

@@ -1,0 +1,180 @@
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { startFlux } from '../support/flux.js';
+import { chartTemplate, configMap, helmChart, helmRelease } from '../support/objects.js';
+import { ociRepository, PIN, pinState } from '../support/pinned.js';
+import { eventually } from '../support/processes.js';
+import { startRegistry } from '../support/registry.js';
+import { installFluxgate } from '../support/webhooks.js';
+
+let flux, server, registry;
+beforeAll(async () => {
+  flux = await startFlux();
+  registry = await startRegistry();
+  server = await installFluxgate(flux.plane);
+});
+afterAll(async () => {
+  await server?.stop();
+  await registry?.stop();
+  await flux?.stop();
+});
+
+/** A chart that shows one value, and fails without it. */
+const chart = (version, value) => ({
+  'app/Chart.yaml': { apiVersion: 'v2', name: 'app', version },
+  'app/templates/configmap.yaml': [
+    'apiVersion: v1',
+    'kind: ConfigMap',
+    'metadata:',
+    '  name: {{ .Release.Name }}',
+    'data:',
+    `  out: {{ ${value} | quote }}`,
+    '  version: {{ regexReplaceAll "[+].*" .Chart.Version "" | quote }}',
+  ].join('\n'),
+});
+const required = (key) => `required "${key} is required" .Values.${key}`;
+const FIRST = chart('1.0.0', required('message'));
+const SECOND = chart('2.0.0', required('greeting'));
+
+const values = (namespace, text) => configMap(namespace, 'values', { 'values.yaml': text });
+const release = (namespace, spec) =>
+  helmRelease(namespace, 'app', { valuesFrom: [{ kind: 'ConfigMap', name: 'values' }], ...spec }, PIN);
+const byReference = (namespace, kind) => release(namespace, { chart: undefined, chartRef: { kind, name: 'app' } });
+
+function ociSource(namespace, ref) {
+  const layerSelector = { mediaType: 'application/vnd.cncf.helm.chart.content.v1.tar+gzip', operation: 'copy' };
+  return ociRepository(namespace, { url: `${registry.urlOf(namespace)}/app`, insecure: true, layerSelector, ref });
+}
+
+/** The release runs this, and holds its values again. */
+async function expectRunning(app, data) {
+  await eventually(async () => expect(await flux.deployed(app)).toEqual(data));
+  await flux.ready(app);
+  await flux.untilObject(app, 'pinned to its chart', (live) => {
+    const state = pinState(live);
+    return state.chart && !state.arriving;
+  });
+}
+
+async function expectHeldBack(app, data) {
+  await eventually(async () => expect(await flux.objects.eventsOf(app, 'ValuesHeldBack')).not.toEqual([]));
+  await flux.reconcile(app);
+  expect(await flux.deployed(app)).toEqual(data);
+}
+
+describe.concurrent('one commit that moves a chart and its values deploys both', () => {
+  const inRegistry = {
+    'an OCIRepository': (namespace, version) => ({
+      'source.yaml': ociSource(namespace, { tag: version }),
+      'release.yaml': byReference(namespace, 'OCIRepository'),
+    }),
+    'a HelmChart': (namespace, version) => ({
+      'repository.yaml': {
+        apiVersion: 'source.toolkit.fluxcd.io/v1',
+        kind: 'HelmRepository',
+        metadata: { namespace, name: 'charts' },
+        spec: { type: 'oci', insecure: true, url: registry.urlOf(namespace) },
+      },
+      'source.yaml': helmChart(namespace, 'app', {
+        chart: 'app',
+        version,
+        reconcileStrategy: 'ChartVersion',
+        sourceRef: { kind: 'HelmRepository', name: 'charts' },
+      }),
+      'release.yaml': byReference(namespace, 'HelmChart'),
+    }),
+  };
+
+  test.for(Object.keys(inRegistry))('by chartRef to %s', async (kind) => {
+    const namespace = await flux.plane.namespace();
+    for (const files of [FIRST, SECOND]) await registry.push(namespace, files);
+    const commit = (version, text) => ({
+      ...inRegistry[kind](namespace, version),
+      'values.yaml': values(namespace, text),
+    });
+    const app = release(namespace);
+    const fleet = await flux.fleet(namespace, commit('1.0.0', 'message: one'));
+    await expectRunning(app, { version: '1.0.0', out: 'one' });
+
+    await fleet.push(commit('2.0.0', 'greeting: two'));
+    await expectRunning(app, { version: '2.0.0', out: 'two' });
+    await flux.expectSettled(app, 2, { out: 'two' });
+
+    await fleet.push(commit('2.0.0', 'greeting: three'));
+    await expectHeldBack(app, { version: '2.0.0', out: 'two' });
+    await flux.expectNoDrift(fleet);
+  });
+
+  test.for([
+    ['that needs the values', SECOND],
+    ['that deploys without them', chart('2.0.0', '.Values.greeting')],
+  ])('by Chart.yaml in Git, for a chart %s', async ([, second]) => {
+    const namespace = await flux.plane.namespace();
+    const app = release(namespace, { chart: chartTemplate({ sourceRef: { kind: 'GitRepository', name: 'fleet' } }) });
+    const commit = (files, text) => ({
+      ...files,
+      'deploy/release.yaml': app,
+      'deploy/values.yaml': values(namespace, text),
+    });
+    const fleet = await flux.fleet(namespace, commit(FIRST, 'message: one'), { path: './deploy' });
+    await expectRunning(app, { version: '1.0.0', out: 'one' });
+
+    // The Kustomization waits for a dependency, so the values come after Flux has tried the chart.
+    await flux.objects.patch(fleet, { spec: { dependsOn: [{ name: 'absent' }] } });
+    await flux.git.commit(`${namespace}-fleet`, commit(second, 'greeting: two'));
+    await flux.reconcile({ ...fleet, apiVersion: 'source.toolkit.fluxcd.io/v1', kind: 'GitRepository' });
+    await flux.untilObject(
+      app,
+      'tried',
+      (live) =>
+        live.status.lastAttemptedRevision.startsWith('2.0.0') && flux.condition(live, 'Ready').status !== 'Unknown',
+    );
+    await flux.objects.patch(fleet, { spec: { dependsOn: null } });
+    await expectRunning(app, { version: '2.0.0', out: 'two' });
+
+    // Each commit rebuilds the chart under the same version.
+    await fleet.push(commit(second, 'greeting: three'));
+    await expectHeldBack(app, { version: '2.0.0', out: 'two' });
+    await flux.expectNoDrift(fleet);
+  });
+});
+
+describe.concurrent('with an OCIRepository', () => {
+  async function install(ref) {
+    const namespace = await flux.plane.namespace();
+    const apply = (object) => flux.plane.kubectl(['apply', '-f-'], object);
+    const app = byReference(namespace, 'OCIRepository');
+    await registry.push(namespace, FIRST);
+    for (const object of [ociSource(namespace, ref), values(namespace, 'message: one'), app]) await apply(object);
+    await expectRunning(app, { version: '1.0.0', out: 'one' });
+    const fetchAgain = () =>
+      flux.plane.kubectl(['annotate', '-n', namespace, 'ocirepository/app', 'reconcile.fluxcd.io/requestedAt=1']);
+    return { namespace, app, apply, fetchAgain };
+  }
+
+  test('the values are taken before the chart is fetched, so no attempt fails', async () => {
+    const { namespace, app, apply, fetchAgain } = await install({ tag: '1.0.0' });
+    await apply(ociSource(namespace, { tag: '2.0.0' }));
+    await apply(values(namespace, 'greeting: two'));
+    await eventually(async () => {
+      const { spec } = await flux.objects.get(app);
+      const { data } = await flux.objects.get(configMap(namespace, spec.valuesFrom[0].name));
+      expect(data).toEqual({ 'values.yaml': 'greeting: two' });
+    });
+    await flux.untilObject(app, 'waiting', (live) => flux.condition(live, 'Ready').reason === 'SourceNotReady');
+
+    await registry.push(namespace, SECOND);
+    await fetchAgain();
+    await expectRunning(app, { version: '2.0.0', out: 'two' });
+    expect(await flux.objects.eventsOf(app, 'UpgradeFailed')).toEqual([]);
+    await eventually(async () => expect(await flux.objects.eventsOf(app, 'UpgradeSucceeded')).toHaveLength(1));
+  });
+
+  test('a range that resolves anew takes nothing', async () => {
+    const { namespace, app, apply, fetchAgain } = await install({ semver: '1.x' });
+    await apply(values(namespace, 'message: two'));
+    await registry.push(namespace, chart('1.1.0', required('message')));
+    await fetchAgain();
+    await expectRunning(app, { version: '1.1.0', out: 'one' });
+    await expectHeldBack(app, { version: '1.1.0', out: 'one' });
+  });
+});
