@@ -76,7 +76,13 @@ export class ReviewedWrite {
 
     const { kind, namespace, query } = route;
     const fieldManager = query.get('fieldManager') ?? undefined;
-    const stampedByServe = await isStampedByServe({ old, body, result, tryPatch: (patch) => this.tryPatch(patch) });
+    const stampedByServe = await isStampedByServe({
+      old,
+      body,
+      result,
+      tryPatch: (patch) => this.tryPatch(patch),
+      tryCreate: (object) => this.tryCreate(object),
+    });
     const { findings, failures, changes } = await decide(
       { kind, namespace, name: nameOf(result), object: result, oldObject: old, fieldManager },
       this.parts.policy(),
@@ -139,6 +145,12 @@ export class ReviewedWrite {
 
   private async tryPatch(patch: JsonObject): Promise<JsonObject | undefined> {
     const reply = await this.mergePatch(patch, 'dryRun=All', AS_JSON);
+    return isSuccess(reply) ? objectIn(reply) : undefined;
+  }
+
+  private async tryCreate(object: JsonObject): Promise<JsonObject | undefined> {
+    // JSON is also YAML, so it fits the content type of any write that creates.
+    const reply = await this.dryRun(writeJson(object));
     return isSuccess(reply) ? objectIn(reply) : undefined;
   }
 

@@ -1,6 +1,6 @@
 import { IMAGES, INCLUDE_DIGEST, PINNED_VALUES } from '../flux/annotations.js';
 import { annotationOf } from '../flux/metadata.js';
-import type { JsonObject } from '../syntax/json.js';
+import { type JsonObject, objectAt } from '../syntax/json.js';
 
 // Only `serve` makes these, and on every write it puts back what a user has done to them.
 const KEPT_BY_SERVE = [INCLUDE_DIGEST, PINNED_VALUES, IMAGES];
@@ -12,18 +12,30 @@ export interface DryRun {
   readonly result: JsonObject;
   /** The stored object as a dry run of this merge patch leaves it; undefined when that is refused. */
   readonly tryPatch: (patch: JsonObject) => Promise<JsonObject | undefined>;
+  /** The same for a new object, which is sent in place of the write's own. */
+  readonly tryCreate: (object: JsonObject) => Promise<JsonObject | undefined>;
 }
 
 /**
  * Whether the webhook has set stamps that need a cluster, which the proxy must then leave as they are. A tenant
  * cannot list webhooks, so this goes by their effect. Other stamps come out the same whoever sets them.
  */
-export async function isStampedByServe({ old, body, result, tryPatch }: DryRun): Promise<boolean> {
+export async function isStampedByServe({ old, body, result, tryPatch, tryCreate }: DryRun): Promise<boolean> {
   const key = KEPT_BY_SERVE.find((name) => annotationOf(result, name) !== undefined);
   if (key === undefined) return false;
-  // A JSON patch escapes the slash.
-  if (annotationOf(old, key) === undefined) return !body.includes(key.slice(key.indexOf('/') + 1));
+  // Without its prefix, since a JSON patch escapes the slash.
+  const mayBeInBody = body.includes(key.slice(key.indexOf('/') + 1));
+  if (!mayBeInBody && annotationOf(old, key) === undefined) return true;
 
-  const probed = await tryPatch({ metadata: { annotations: { [key]: PROBE } } });
+  const probe = { [key]: PROBE };
+  const probed = await (old ? tryPatch({ metadata: { annotations: probe } }) : tryCreate(manifestOf(result, probe)));
   return probed !== undefined && annotationOf(probed, key) !== PROBE;
+}
+
+/** Without the fields that the API server sets, which it would refuse in a new object. */
+function manifestOf(object: JsonObject, moreAnnotations: JsonObject): JsonObject {
+  const { apiVersion, kind, spec } = object;
+  const { name, namespace, labels } = objectAt(object, 'metadata') ?? {};
+  const annotations = { ...objectAt(object, 'metadata', 'annotations'), ...moreAnnotations };
+  return { apiVersion, kind, metadata: { name, namespace, labels, annotations }, spec };
 }
