@@ -10,9 +10,12 @@ import type { Reviewed } from './write-plan.js';
  */
 export function fluxUpgradesUnaided({ old, result }: Pick<Reviewed, 'old' | 'result'>): boolean {
   if (kindOf(old) !== 'HelmRelease') return false;
+  const changed = (key: string): boolean => !isDeepStrictEqual(valueAt(old, 'spec', key), valueAt(result, 'spec', key));
+  if (changed('values')) return true;
+  // No version of Flux tracks it.
+  if (changed('postRenderStrategy')) return false;
   // helm-controller 1.5 names the action in the history, and is the first to lose no edit.
   if (latestSnapshot(old)?.action !== undefined) return true;
-  if (!isDeepStrictEqual(valueAt(old, 'spec', 'values'), valueAt(result, 'spec', 'values'))) return true;
 
   // API version v2 came with 1.0, which tracks post-renderers but loses an edit made while it is at work.
   const reconciledAsV2 = (numberAt(old, 'status', 'observedGeneration') ?? 0) > 0 && !isBetaVersion(old);

@@ -1,4 +1,3 @@
-import { FORCE_AT, REQUESTED_AT } from '../flux/annotations.js';
 import type { Change } from '../syntax/changes.js';
 import { isObject, type Json, type JsonObject, stringAt, valueAt } from '../syntax/json.js';
 import { fluxUpgradesUnaided } from './unaided-upgrade.js';
@@ -72,5 +71,5 @@ export function stampBody(body: Json, form: WriteForm, reviewed: Reviewed): Chan
 
 // A manager that applied these would own them, and its next apply would conflict with `flux reconcile`.
 function isFluxRequest({ field: [root, map, key] }: Change): boolean {
-  return root === 'metadata' && map === 'annotations' && (key === REQUESTED_AT || key === FORCE_AT);
+  return root === 'metadata' && map === 'annotations' && String(key).startsWith('reconcile.fluxcd.io/');
 }
