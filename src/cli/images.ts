@@ -3,6 +3,7 @@ import type { AutomatedField } from '../cluster/automated-fields.js';
 
 interface ImagesOptions {
   readonly kubeconfig?: string;
+  readonly context?: string;
   readonly namespace?: string;
   readonly output: 'text' | 'json';
 }
@@ -12,11 +13,13 @@ export function register(program: Command): void {
     .command('images')
     .description('print the live value of each field that follows an ImagePolicy')
     .option('--kubeconfig <file>', "cluster to read (default: kubectl's)")
+    .option('--context <name>', "the kubeconfig's context (default: the current one)")
     .option('-n, --namespace <name>', 'only this namespace (default: all)')
     .addOption(new Option('-o, --output <format>', 'output format').choices(['text', 'json']).default('text'))
-    .action(async ({ kubeconfig, namespace = '', output }: ImagesOptions) => {
+    .action(async ({ kubeconfig, context, namespace = '', output }: ImagesOptions) => {
       const { listAutomatedFields } = await import('../cluster/automated-fields.js');
-      const fields = await listAutomatedFields(kubeconfig, namespace);
+      const { loadContext } = await import('../kube/kubeconfig.js');
+      const fields = await listAutomatedFields(loadContext(kubeconfig, context), namespace);
       process.stdout.write(output === 'json' ? `${JSON.stringify({ fields }, undefined, 2)}\n` : asText(fields));
     });
 }
@@ -28,7 +31,8 @@ function asText(fields: readonly AutomatedField[]): string {
   let lastHeading = '';
   for (const { kind, namespace, name, field, line, value, policy } of fields) {
     const heading = `${kind} ${namespace}/${name}\n`;
-    if (heading !== lastHeading) text += lastHeading = heading;
+    if (heading !== lastHeading) text += heading;
+    lastHeading = heading;
     text += `  ${field}${line === undefined ? '' : `, line ${line}`}: ${JSON.stringify(value)} # ${policy}\n`;
   }
   return text;

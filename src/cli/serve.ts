@@ -13,6 +13,7 @@ export function register(program: Command): void {
     .option('--cert-dir <dir>', 'folder with tls.crt and tls.key, made for localhost when missing', 'certs')
     .option('--policy <file>', 'policy file, reloaded when it changes')
     .option('--kubeconfig <file>', 'cluster to use; inside a pod the default is its own')
+    .option('--context <name>', "the kubeconfig's context (default: the current one)")
     .option('--namespace <name>', "namespace of the Lease and the CA Secret (default: the pod's or the context's)")
     .option('--name <name>', 'name of the Lease and of both webhook configurations', 'fluxgate')
     .addOption(new Option('--ca-secret <name>', 'keep a CA in this Secret and maintain caBundle').conflicts('certDir'))

@@ -1,14 +1,14 @@
-import { type IncomingMessage, request as httpRequest } from 'node:http';
-import { Agent, request as httpsRequest, type RequestOptions } from 'node:https';
+import { addAbortListener } from 'node:events';
+import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { KubeConfig, Watch } from '@kubernetes/client-node';
+import { Connection } from '../kube/connection.js';
+import type { KubeContext } from '../kube/context.js';
 import { withRetries } from '../kube/retry-after.js';
-import { isObject, type JsonObject, stringAt } from '../syntax/json.js';
-import { loadContext } from './kubeconfig.js';
+import { isObject, type JsonObject, objectAt, stringAt } from '../syntax/json.js';
+
+export { loadContext as fileConfig } from '../kube/kubeconfig.js';
 
 const DEFAULT_TIMEOUT_MS = 15_000;
-// Tokens and client certificates are rotated on disk.
-const CREDENTIALS_TTL_MS = 30_000;
 
 export const MERGE_PATCH = 'application/merge-patch+json';
 
@@ -33,54 +33,35 @@ export interface CallOptions {
   readonly signal?: AbortSignal;
 }
 
-export function podConfig(): KubeConfig {
-  const config = new KubeConfig();
-  config.loadFromCluster();
-  return config;
+interface Answer {
+  readonly response: IncomingMessage;
+  readonly body: JsonObject | undefined;
 }
 
-/** Without a file, the kubeconfig that kubectl would use. */
-export function fileConfig(file: string | undefined): KubeConfig {
-  const { name, namespace, server, cluster, user } = loadContext(file, undefined);
-  // The library knows a token file only as a provider.
-  const provider = user.tokenFile && { 'auth-provider': { name: 'tokenFile', config: { tokenFile: user.tokenFile } } };
-  const config = new KubeConfig();
-  config.loadFromString(
-    JSON.stringify({
-      clusters: [{ name, cluster: { ...cluster, server } }],
-      users: [{ name, user: { ...user, ...(provider as JsonObject | undefined) } }],
-      contexts: [{ name, context: { cluster: name, user: name, namespace } }],
-      'current-context': name,
-    }),
-  );
-  return config;
-}
-
-/** JSON calls over kept-alive connections; the library's own clients shake hands anew for each call. */
+/** Calls and watches, in JSON. */
 export class ApiClient {
   readonly namespace: string;
-  private readonly server: string;
-  private readonly agent = new Agent({ keepAlive: true, timeout: 60_000 });
-  private credentials?: { options: RequestOptions; expires: number };
+  private readonly connection: Connection;
 
-  constructor(private readonly config: KubeConfig) {
-    this.server = (config.getCurrentCluster()?.server ?? '').replace(/\/$/, '');
-    this.namespace = config.getContextObject(config.getCurrentContext())?.namespace ?? 'default';
+  constructor(context: KubeContext) {
+    this.connection = new Connection(context);
+    this.namespace = context.namespace || 'default';
   }
 
   async call(method: string, path: string, options: CallOptions = {}): Promise<JsonObject> {
-    const url = new URL(this.server + path);
-    for (const [key, value] of Object.entries(options.query ?? {})) if (value) url.searchParams.set(key, value);
+    // A plugin may wait for its user to log in, which the default timeout must not cut short.
+    if (!options.signal) await this.connection.authorize({});
     const signal = options.signal ?? AbortSignal.timeout(DEFAULT_TIMEOUT_MS);
-    const send = async (): ReturnType<ApiClient['send']> =>
-      this.send(method, url, { ...options, signal }, await this.authenticate());
-    const { response, body } = await withRetries(send, signal);
-    const code = response.statusCode ?? 0;
-    const answer = parseObject(body);
-    if (code === 401) this.credentials = undefined;
-    if (code >= 300) throw new ApiError(code, answer);
-    if (!answer) throw new Error(`the answer to ${method} ${path} is not a JSON object`);
-    return answer;
+    const attempt = (): Promise<Answer> =>
+      this.send(method, path, { ...options, signal })
+        .then(readAnswer)
+        .catch((error: unknown) => {
+          throw signal.aborted ? new Error('the API server did not answer in time') : error;
+        });
+    const answer = await withRetries(attempt, signal);
+    if (isRefusal(answer.response)) throw errorOf(answer);
+    if (!answer.body) throw new Error(`the answer to ${method} ${path} is not a JSON object`);
+    return answer.body;
   }
 
   /** Undefined on 404. */
@@ -92,82 +73,78 @@ export class ApiClient {
   }
 
   /** Resolves when the server ends the watch; rejects on an error and on the signal. */
-  watch(
-    path: string,
-    { query = {}, accept = 'application/json', signal }: CallOptions,
-    onEvent: (type: string, object: JsonObject) => void,
-  ): Promise<void> {
-    return new Promise((resolve, reject) => {
-      let agent: Agent | undefined;
-      const finish = (error?: Error | null): void => {
-        signal?.removeEventListener('abort', abort);
-        // Until the headers arrive the library gives no way to abort, so the connection is cut from below.
-        agent?.destroy();
-        if (!error) resolve();
-        else reject('statusCode' in error ? new ApiError(Number(error.statusCode)) : error);
-      };
-      const abort = (): void => finish(signal?.reason as Error);
-      const config = Object.assign(Object.create(this.config) as KubeConfig, {
-        getCurrentCluster: () => ({ ...this.config.getCurrentCluster(), server: this.server }),
-        applyToFetchOptions: async () => {
-          const init = await this.config.applyToFetchOptions({ headers: { accept } });
-          signal?.throwIfAborted();
-          agent = init.agent as Agent;
-          return init;
-        },
-      });
-      const receive = (type: string, object: JsonObject): void => {
-        try {
-          if (type === 'ERROR') throw new ApiError(Number(object.code), object);
-          if (!signal?.aborted) onEvent(type, object);
-        } catch (error) {
-          finish(error as Error);
-        }
-      };
-      signal?.addEventListener('abort', abort);
-      new Watch(config).watch(path, query, receive, finish).catch(finish);
-    });
+  async watch(path: string, options: CallOptions, onEvent: (type: string, object: JsonObject) => void): Promise<void> {
+    try {
+      const response = await this.send('GET', path, { ...options, query: { ...options.query, watch: 'true' } });
+      if (isRefusal(response)) throw errorOf(await readAnswer(response));
+      for await (const line of linesOf(response)) {
+        options.signal?.throwIfAborted();
+        const event = parseObject(line);
+        const object = objectAt(event, 'object');
+        if (!object) throw new Error(`the watch of ${path} sent something that is not an event`);
+        if (event?.type === 'ERROR') throw new ApiError(Number(object.code), object);
+        onEvent(stringAt(event, 'type') ?? '', object);
+      }
+    } finally {
+      // Its reason says more than the broken connection does.
+      options.signal?.throwIfAborted();
+    }
   }
 
-  private async authenticate(): Promise<RequestOptions> {
-    if (this.credentials && this.credentials.expires > Date.now()) return this.credentials.options;
-    const options: RequestOptions = {};
-    await this.config.applyToHTTPSOptions(options);
-    if (this.server.startsWith('https:') && !this.config.getCurrentCluster()?.proxyUrl) options.agent = this.agent;
-    this.credentials = { options, expires: Date.now() + CREDENTIALS_TTL_MS };
-    return options;
-  }
-
-  private send(
-    method: string,
-    url: URL,
-    options: CallOptions,
-    base: RequestOptions,
-  ): Promise<{ response: IncomingMessage; body: string }> {
-    const { accept = 'application/json', contentType = 'application/json' } = options;
-    const payload = options.body === undefined ? undefined : JSON.stringify(options.body);
+  /** Resolves when the answer's headers have come. */
+  private send(method: string, path: string, options: CallOptions): Promise<IncomingMessage> {
+    const { query = {}, accept = 'application/json', contentType = 'application/json', signal } = options;
+    const url = new URL(this.connection.server.origin + path);
+    for (const [key, value] of Object.entries(query)) if (value) url.searchParams.set(key, value);
+    const payload = options.body === undefined ? undefined : Buffer.from(JSON.stringify(options.body));
     const headers = {
-      ...(base.headers as Record<string, string>),
       accept,
       'user-agent': 'fluxgate',
-      ...(payload && { 'content-type': contentType, 'content-length': Buffer.byteLength(payload) }),
+      ...(payload && { 'content-type': contentType, 'content-length': payload.length }),
     };
-    const signal = options.signal ?? AbortSignal.timeout(DEFAULT_TIMEOUT_MS);
-    return new Promise((resolve, reject) => {
-      const fail = (error: Error): void =>
-        reject(signal.aborted ? new Error('the API server did not answer in time') : error);
-      const start = url.protocol === 'http:' ? httpRequest : httpsRequest;
-      const request = start(url, { ...base, method, headers, signal }, (response) => {
-        text(response).then((body) => resolve({ response, body }), fail);
-      });
-      request.on('error', (error: NodeJS.ErrnoException) => {
-        // The server closed an idle connection just as it was taken. Every call here is safe to repeat.
-        if (request.reusedSocket && error.code === 'ECONNRESET')
-          resolve(this.send(method, url, { ...options, signal }, base));
-        else fail(error);
-      });
-      request.end(payload);
-    });
+
+    let listener: Disposable | undefined;
+    return new Promise<IncomingMessage>((resolve, reject) => {
+      // A request notices its signal only once it has credentials and a socket.
+      if (signal) listener = addAbortListener(signal, () => reject(signal.reason as Error));
+      this.connection.open({ method, path: url.pathname + url.search, headers, signal }).then((request) => {
+        let answered = false;
+        request.on('response', (response) => {
+          answered = true;
+          resolve(response);
+        });
+        request.on('error', (error: NodeJS.ErrnoException) => {
+          // The server closed an idle connection just as it was taken. Every call here is safe to repeat.
+          const wasIdle = request.reusedSocket && !answered && error.code === 'ECONNRESET';
+          if (wasIdle) resolve(this.send(method, path, options));
+          else reject(error);
+        });
+        request.end(payload);
+      }, reject);
+    }).finally(() => listener?.[Symbol.dispose]());
+  }
+}
+
+function isRefusal({ statusCode = 0 }: IncomingMessage): boolean {
+  return statusCode >= 300;
+}
+
+function errorOf({ response, body }: Answer): ApiError {
+  return new ApiError(response.statusCode ?? 0, body);
+}
+
+async function readAnswer(response: IncomingMessage): Promise<Answer> {
+  return { response, body: parseObject(await text(response)) };
+}
+
+// Not `readline`, which also breaks lines at characters that JSON allows in a string.
+async function* linesOf(response: IncomingMessage): AsyncGenerator<string> {
+  let unfinished = '';
+  for await (const chunk of response.setEncoding('utf8') as AsyncIterable<string>) {
+    const lines = chunk.split('\n');
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? '';
+    yield* lines.filter(Boolean);
   }
 }
 

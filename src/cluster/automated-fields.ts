@@ -1,7 +1,8 @@
 import { nameOf, namespaceOf } from '../flux/metadata.js';
+import type { KubeContext } from '../kube/context.js';
 import { slotsOf } from '../stamps/image-slots.js';
 import { formatField } from '../syntax/json.js';
-import { ApiClient, fileConfig } from './api-client.js';
+import { ApiClient } from './api-client.js';
 import { KindNotServed, Resources } from './resources.js';
 
 export interface AutomatedField {
@@ -17,11 +18,8 @@ export interface AutomatedField {
 }
 
 /** An empty namespace stands for all. */
-export async function listAutomatedFields(
-  kubeconfig: string | undefined,
-  namespace: string,
-): Promise<AutomatedField[]> {
-  const resources = new Resources(new ApiClient(fileConfig(kubeconfig)));
+export async function listAutomatedFields(context: KubeContext, namespace: string): Promise<AutomatedField[]> {
+  const resources = new Resources(new ApiClient(context));
   const fields: AutomatedField[] = [];
   for (const kind of ['HelmRelease', 'Kustomization'] as const) {
     try {

@@ -1,11 +1,12 @@
 import { setMaxListeners } from 'node:events';
 import type { Logger } from 'pino';
+import type { KubeContext } from '../kube/context.js';
 import type { Metrics } from '../observe/metrics.js';
 import type { Policy } from '../policy/policy.js';
 import type { CertificateSource } from '../tls/certificate-source.js';
 import { ClusterAuthority } from '../tls/cluster-authority.js';
 import type { ReviewCluster } from '../webhook/reviewer.js';
-import { ApiClient, fileConfig, podConfig } from './api-client.js';
+import { ApiClient } from './api-client.js';
 import { Events } from './events.js';
 import { LeaderElection } from './leader-election.js';
 import { liveView } from './live-view.js';
@@ -14,7 +15,6 @@ import { Resources } from './resources.js';
 
 /** Times are in milliseconds. */
 export interface ClusterOptions {
-  readonly kubeconfig?: string;
   readonly namespace?: string;
   readonly name: string;
   readonly caSecret?: string;
@@ -36,8 +36,14 @@ export interface ClusterSide {
   stop(): Promise<void>;
 }
 
-export function connect(options: ClusterOptions, policy: () => Policy, log: Logger, metrics: Metrics): ClusterSide {
-  const client = new ApiClient(options.kubeconfig === undefined ? podConfig() : fileConfig(options.kubeconfig));
+export function connect(
+  context: KubeContext,
+  options: ClusterOptions,
+  policy: () => Policy,
+  log: Logger,
+  metrics: Metrics,
+): ClusterSide {
+  const client = new ApiClient(context);
   const resources = new Resources(client);
   const { name, namespace = client.namespace, caSecret } = options;
   let election: LeaderElection | undefined;

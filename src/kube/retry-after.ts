@@ -9,7 +9,7 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 /** Sends again for as long as the server asks for that and the signal allows. Resolves with the last answer. */
 export async function withRetries<Answer extends { readonly response: IncomingMessage }>(
   send: () => Promise<Answer>,
-  signal: AbortSignal | undefined,
+  signal: AbortSignal,
 ): Promise<Answer> {
   for (let retries = 0; ; retries += 1) {
     const answer = await send();
@@ -17,7 +17,7 @@ export async function withRetries<Answer extends { readonly response: IncomingMe
     if (waitMs === undefined || retries === MAX_RETRIES) return answer;
     await sleep(waitMs, undefined, { signal }).catch(() => undefined);
     // The server's refusal tells the caller more than a timeout would.
-    if (signal?.aborted) return answer;
+    if (signal.aborted) return answer;
   }
 }
 

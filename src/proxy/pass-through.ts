@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Readable } from 'node:stream';
 import { createProxyServer } from 'http-proxy-3';
+import type { Authorized } from '../kube/connection.js';
 import { distinctHeaders, endToEndHeaders } from './headers.js';
 import { readBody } from './request-body.js';
 import type { Upstream } from './upstream.js';
@@ -11,8 +12,9 @@ export type Forward = (request: IncomingMessage, response: ServerResponse) => Pr
 export function passThrough(upstream: Upstream): Forward {
   // `toProxy` sends the path as it was written.
   const proxy = createProxyServer({ target: upstream.server, toProxy: true });
-  proxy.on('proxyRes', (answer, _request, response) => {
-    upstream.observe(answer.statusCode);
+  const observers = new WeakMap<IncomingMessage, Authorized['observe']>();
+  proxy.on('proxyRes', (answer, request, response) => {
+    observers.get(request)?.(answer);
     answer.headers = distinctHeaders(answer);
     // A stream that breaks must not look complete.
     answer.on('error', () => response.destroy());
@@ -22,7 +24,8 @@ export function passThrough(upstream: Upstream): Forward {
   });
 
   return async (request, response) => {
-    const { agent, headers } = await upstream.authorize(endToEndHeaders(request));
+    const { agent, headers, observe } = await upstream.authorize(endToEndHeaders(request));
+    observers.set(request, observe);
     let buffer: Readable | undefined;
     if (request.headers['transfer-encoding'] !== undefined) {
       if (request.method === 'DELETE' || request.method === 'OPTIONS') {

@@ -2,9 +2,10 @@ import { spawn } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { Connection } from '../kube/connection.js';
+import type { KubeContext } from '../kube/context.js';
+import { loadContext } from '../kube/kubeconfig.js';
 import { watchPolicy } from '../policy/watch.js';
-import { Credentials } from './credentials.js';
-import { type KubeContext, loadContext } from '../cluster/kubeconfig.js';
 import { type Endpoint, startProxy } from './server.js';
 import { Upstream } from './upstream.js';
 
@@ -28,9 +29,8 @@ export async function runProxy([command, ...args]: readonly string[], options: P
     onError: (error) => log(`the last good policy stays in force: ${error.message}`),
   });
   const context = loadContext(options.kubeconfig, options.context);
-  const credentials = new Credentials(context);
-  await credentials.verify();
-  const proxy = await startProxy({ upstream: new Upstream(context, credentials), policy: () => policy.current(), log });
+  const upstream = new Upstream(new Connection(context));
+  const proxy = await startProxy({ upstream, policy: () => policy.current(), log });
 
   const status = await new Promise<number>((resolve) => {
     // Before the token is on disk, so that no signal can leave it there.

@@ -1,50 +1,26 @@
-import { type Agent, type ClientRequest, request as httpRequest, type OutgoingHttpHeaders } from 'node:http';
-import { request as httpsRequest } from 'node:https';
-import type { Credentials } from './credentials.js';
-import { endToEndHeaders, impersonationOf } from './headers.js';
-import type { KubeContext } from '../cluster/kubeconfig.js';
+import type { ClientRequest, OutgoingHttpHeaders } from 'node:http';
+import type { Authorized, Connection, RequestHead } from '../kube/connection.js';
+import { endToEndHeaders } from './headers.js';
 import { Refusal, type Reply } from './reply.js';
 
-export interface Call {
-  readonly method: string;
-  /** With the query, and without the prefix of the server's URL. */
-  readonly path: string;
-  readonly headers: OutgoingHttpHeaders;
+export interface Call extends RequestHead {
   readonly body?: Buffer;
 }
 
-/** The API server, reached as the user. */
+/** The connection to the API server, with its failures turned into answers for the proxy's client. */
 export class Upstream {
   readonly server: URL;
-  private readonly impersonation: OutgoingHttpHeaders;
 
-  constructor(
-    context: KubeContext,
-    private readonly credentials: Credentials,
-  ) {
-    this.server = context.server;
-    this.impersonation = impersonationOf(context.user);
+  constructor(private readonly connection: Connection) {
+    this.server = connection.server;
   }
 
-  /** The connection pool, and these headers with the user's credentials added. */
-  async authorize(given: OutgoingHttpHeaders): Promise<{ agent: Agent; headers: OutgoingHttpHeaders }> {
-    const { agent, authorization } = await this.credentials.get().catch((error: Error) => {
-      throw new Refusal(503, error.message);
-    });
-    // `kubectl --as` replaces the kubeconfig's impersonation.
-    const impersonation = given['impersonate-user'] === undefined ? this.impersonation : {};
-    return {
-      agent,
-      headers: { ...impersonation, ...given, host: this.server.host, ...(authorization && { authorization }) },
-    };
+  authorize(headers: OutgoingHttpHeaders): Promise<Authorized> {
+    return this.connection.authorize(headers).catch(refuse);
   }
 
-  /** Starts a request; the caller ends it. */
-  async open({ method, path, headers }: Call): Promise<ClientRequest> {
-    const start = this.server.protocol === 'http:' ? httpRequest : httpsRequest;
-    const prefix = this.server.pathname.replace(/\/$/, '');
-    const request = start(this.server, { method, path: prefix + path, ...(await this.authorize(headers)) });
-    return request.once('response', ({ statusCode }) => this.observe(statusCode));
+  open(head: RequestHead): Promise<ClientRequest> {
+    return this.connection.open(head).catch(refuse);
   }
 
   async call(call: Call): Promise<Reply> {
@@ -66,12 +42,12 @@ export class Upstream {
     });
   }
 
-  observe(status: number | undefined): void {
-    if (status === 401) this.credentials.forget();
-  }
-
   unreachable(error: NodeJS.ErrnoException): Refusal {
     const reason = error.message.trim() || error.code;
     return new Refusal(503, `cannot reach the cluster at ${this.server.origin}: ${reason}`);
   }
+}
+
+function refuse(error: Error): never {
+  throw new Refusal(503, error.message);
 }

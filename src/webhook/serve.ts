@@ -1,10 +1,11 @@
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { destination, type Logger, pino } from 'pino';
 import type { ClusterOptions, ClusterSide } from '../cluster/cluster-side.js';
+import { loadContext } from '../kube/kubeconfig.js';
+import { podContext } from '../kube/pod.js';
 import { createHealthServer } from '../observe/health.js';
 import { Metrics } from '../observe/metrics.js';
 import { type PolicyWatch, watchPolicy } from '../policy/watch.js';
@@ -14,6 +15,8 @@ import { Reviewer } from './reviewer.js';
 import { createWebhookServer } from './server.js';
 
 export interface ServeOptions extends ClusterOptions {
+  readonly kubeconfig?: string;
+  readonly context?: string;
   readonly host?: string;
   readonly port: number;
   readonly healthPort: number;
@@ -23,7 +26,6 @@ export interface ServeOptions extends ClusterOptions {
   readonly logLevel: string;
 }
 
-const POD_TOKEN = '/var/run/secrets/kubernetes.io/serviceaccount/token';
 const LOG_BUFFER_BYTES = 8 * 1024 * 1024;
 // Longer than a review may take.
 const CLOSE_TIMEOUT_MS = 5000;
@@ -37,10 +39,12 @@ export async function serve(options: ServeOptions): Promise<void> {
   let cluster: ClusterSide | undefined;
   const policy = await followPolicy(options.policy, log, metrics, () => cluster?.policyChanged());
 
-  const inPod = process.env.KUBERNETES_SERVICE_HOST !== undefined && existsSync(POD_TOKEN);
-  if (inPod || options.kubeconfig !== undefined) {
+  if (options.context && options.kubeconfig === undefined) throw new Error('--context needs --kubeconfig');
+  const pod = podContext();
+  const context = options.kubeconfig === undefined ? pod : loadContext(options.kubeconfig, options.context);
+  if (context) {
     const { connect } = await import('../cluster/cluster-side.js');
-    cluster = connect(options, () => policy.current(), log, metrics);
+    cluster = connect(context, options, () => policy.current(), log, metrics);
   } else {
     if (options.caSecret) throw new Error('--ca-secret needs a cluster; give --kubeconfig');
     log.warn('no cluster (give --kubeconfig): includes, pinned values, image policies, follow-ups and Events are off');
@@ -62,7 +66,7 @@ export async function serve(options: ServeOptions): Promise<void> {
     metrics,
   );
   const signal = new Promise<string>((resolve) => ['SIGTERM', 'SIGINT'].forEach((name) => process.once(name, resolve)));
-  const host = options.host ?? (inPod ? undefined : '127.0.0.1');
+  const host = options.host ?? (pod ? undefined : '127.0.0.1');
   const port = await listen(webhook.server, host, options.port);
   const healthPort = await listen(health, host, options.healthPort);
   log.info({ host, port, healthPort }, 'listening');

@@ -20,15 +20,15 @@ export async function fluxCrds() {
 }
 
 /** Real etcd and kube-apiserver on loopback, with RBAC, the watch cache and, by default, Flux's CRDs. */
-export async function startControlPlane({ crds } = {}) {
+export async function startControlPlane({ crds, certificates } = {}) {
   const scratch = scratchDir();
   const write = (name, content) => {
     writeFileSync(join(scratch.path, name), content);
     return join(scratch.path, name);
   };
   const [port, etcdPort, peerPort] = [await freePort(), await freePort(), await freePort()];
-  const authority = await createAuthority(DAY_MS);
-  const leaf = await issueLeaf(authority, LOOPBACK_NAMES, DAY_MS);
+  const authority = certificates?.authority ?? (await createAuthority(DAY_MS));
+  const leaf = certificates?.leaf ?? (await issueLeaf(authority, LOOPBACK_NAMES, DAY_MS));
   const token = randomUUID();
   const accountKey = generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({
     type: 'sec1',

@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import { createServer } from 'node:https';
-import { KubeConfig } from '@kubernetes/client-node';
 import { pino } from 'pino';
 import { expect, onTestFinished, test } from 'vitest';
 import { ApiClient } from '../../../src/cluster/api-client.js';
@@ -51,14 +50,14 @@ async function setUp(initial = {}) {
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
 
-  const config = new KubeConfig();
-  config.loadFromClusterAndUser(
-    { name: 'a', server: `https://127.0.0.1:${server.address().port}`, caData: btoa(authority.cert) },
-    { name: 'a' },
-  );
+  const context = {
+    server: new URL(`https://127.0.0.1:${server.address().port}`),
+    cluster: { 'certificate-authority-data': btoa(authority.cert) },
+    user: {},
+  };
   const informer = new Informer({
     kind: 'HelmChart',
-    resources: new Resources(new ApiClient(config)),
+    resources: new Resources(new ApiClient(context)),
     log: pino({ level: 'silent' }),
     times: { watchMs: 600, firstRetryMs: 10, maxRetryMs: 50 },
     reduce: ({ metadata }) => ({ name: metadata.name }),

@@ -41,7 +41,7 @@ describe('credentials', () => {
       headers: { authorization: ['Bearer from-file'], 'impersonate-user': ['kim'], 'impersonate-group': ['a', 'b'] },
     });
     const { headers } = await proxy.echo({ 'impersonate-user': 'lee' });
-    expect([headers['impersonate-user'], headers['impersonate-group']]).toEqual([['lee'], undefined]);
+    expect([headers['impersonate-user'], headers['impersonate-group']]).toEqual([['lee'], ['a', 'b']]);
   });
 
   test('with no token of its own, the user sends none', async () => {

@@ -4,15 +4,8 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 import { parseDocument } from 'yaml';
 import { isObject, type JsonObject, listAt, objectAt, stringAt } from '../syntax/json.js';
 import { decodeText, readFailure } from '../syntax/text.js';
-
-/** One context of the user's kubeconfig, with its entries as written and their paths made absolute. */
-export interface KubeContext {
-  readonly name: string;
-  readonly namespace: string | undefined;
-  readonly server: URL;
-  readonly cluster: JsonObject;
-  readonly user: JsonObject;
-}
+import type { KubeContext } from './context.js';
+import { podContext } from './pod.js';
 
 interface ConfigFile {
   readonly path: string;
@@ -20,16 +13,23 @@ interface ConfigFile {
 }
 
 const PATH_KEYS = ['certificate-authority', 'client-certificate', 'client-key', 'tokenFile'];
+const TLS_KEYS = ['certificate-authority', 'certificate-authority-data', 'insecure-skip-tls-verify'];
 
-/**
- * Chooses a context as kubectl does: of the files in KUBECONFIG, the first to name something wins. The client library
- * takes the last file's context, which could send a write to another cluster.
- */
-export function loadContext(file: string | undefined, contextName: string | undefined): KubeContext {
+/** The context that kubectl would use with these values of `--kubeconfig` and `--context`. */
+export function loadContext(file?: string, contextName?: string): KubeContext {
+  if (file !== undefined) return contextIn([file], contextName);
   const listed = process.env.KUBECONFIG?.split(delimiter).filter(Boolean) ?? [];
   const candidates = listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')];
-  const paths = file === undefined ? candidates.filter((path) => existsSync(path)) : [file];
-  if (paths.length === 0) throw new Error(`there is no kubeconfig at ${candidates.join(' or ')}; pass --kubeconfig`);
+  const paths = candidates.filter((path) => existsSync(path));
+  if (paths.length > 0) return contextIn(paths, contextName);
+
+  const pod = contextName ? undefined : podContext();
+  if (!pod) throw new Error(`there is no kubeconfig at ${candidates.join(' or ')}; pass --kubeconfig`);
+  return pod;
+}
+
+/** Of several files, the first to name something wins. */
+function contextIn(paths: readonly string[], contextName: string | undefined): KubeContext {
   const files = paths.map(readConfig);
   const wrong = (reason: string): Error => new Error(`the kubeconfig ${paths.join(delimiter)} ${reason}`);
 
@@ -41,13 +41,14 @@ export function loadContext(file: string | undefined, contextName: string | unde
     throw wrong(`has no ${type} "${name}"`);
   };
 
-  const name = contextName ?? files.map(({ config }) => stringAt(config, 'current-context')).find(Boolean);
+  const name = contextName || files.map(({ config }) => stringAt(config, 'current-context')).find(Boolean);
   if (!name) throw wrong('has no current-context; set one, or pass --context');
   const context = entry('context', name);
   const cluster = entry('cluster', stringAt(context, 'cluster') ?? '');
   const userName = stringAt(context, 'user');
   const address = stringAt(cluster, 'server') ?? '';
-  const server = address.includes('://') ? address : `https://${address}`;
+  const mentionsTls = TLS_KEYS.some((key) => cluster[key]);
+  const server = address.includes('://') ? address : `${mentionsTls ? 'https' : 'http'}://${address}`;
   if (!/^https?:/.test(server) || !URL.canParse(server)) throw wrong(`has no server URL for the context "${name}"`);
   const user = userName ? entry('user', userName) : {};
   return { name, namespace: stringAt(context, 'namespace'), server: new URL(server), cluster, user };

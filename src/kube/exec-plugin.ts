@@ -1,23 +1,24 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
+import { isatty } from 'node:tty';
 import { type JsonObject, listAt, objectAt, stringAt } from '../syntax/json.js';
+import { pemOf } from './files.js';
 
-/**
- * Runs a kubeconfig's credential plugin and returns its `status`. The client library's own runner hides the plugin's
- * prompts and does not set KUBERNETES_EXEC_INFO, which many plugins need.
- */
+/** Runs a kubeconfig's credential plugin and returns the `status` that it prints. */
 export async function runExecPlugin(exec: JsonObject, cluster: JsonObject): Promise<JsonObject> {
   const command = stringAt(exec, 'command') ?? '';
   const failure = (reason: string): Error => new Error(`the kubeconfig's credential plugin "${command}" ${reason}`);
-  // Standard input belongs to the user's command.
-  const spec = { interactive: false, cluster: exec.provideClusterInfo === true ? clusterInfo(cluster) : undefined };
+  const interactive = exec.interactiveMode !== 'Never' && isatty(0);
+  if (exec.interactiveMode === 'Always' && !interactive) throw failure('needs a terminal as standard input');
+
+  const spec = { interactive, cluster: exec.provideClusterInfo === true ? clusterInfo(cluster) : undefined };
   const env: NodeJS.ProcessEnv = { ...process.env };
   for (const variable of listAt(exec, 'env')) env[stringAt(variable, 'name') ?? ''] = stringAt(variable, 'value');
   env.KUBERNETES_EXEC_INFO = JSON.stringify({ apiVersion: exec.apiVersion, kind: 'ExecCredential', spec });
 
   const args = listAt(exec, 'args').map((arg) => (typeof arg === 'string' ? arg : JSON.stringify(arg)));
-  const plugin = spawn(command, args, { env, stdio: ['ignore', 'pipe', 'inherit'] });
+  const plugin = spawn(command, args, { env, stdio: [interactive ? 'inherit' : 'ignore', 'pipe', 'inherit'] });
   const stop = (): boolean => plugin.kill();
   process.once('exit', stop);
   const [output] = await Promise.all([text(plugin.stdout), once(plugin, 'close')])
@@ -29,6 +30,7 @@ export async function runExecPlugin(exec: JsonObject, cluster: JsonObject): Prom
 
   const status = statusIn(output);
   if (!status?.token && !status?.clientCertificateData) throw failure('printed no token and no certificate');
+  if (!status.clientCertificateData !== !status.clientKeyData) throw failure('printed half of a key pair');
   return status;
 }
 
@@ -36,7 +38,16 @@ function clusterInfo(cluster: JsonObject): JsonObject {
   const extension = listAt(cluster, 'extensions').find(
     (entry) => stringAt(entry, 'name') === 'client.authentication.k8s.io/exec',
   );
-  return { ...cluster, extensions: undefined, config: objectAt(extension, 'extension') };
+  const ca = pemOf(cluster, 'certificate-authority');
+  return {
+    server: cluster.server,
+    'tls-server-name': cluster['tls-server-name'] || undefined,
+    'insecure-skip-tls-verify': cluster['insecure-skip-tls-verify'] || undefined,
+    'certificate-authority-data': ca && Buffer.from(ca).toString('base64'),
+    'proxy-url': cluster['proxy-url'] || undefined,
+    'disable-compression': cluster['disable-compression'] || undefined,
+    config: objectAt(extension, 'extension') ?? null,
+  };
 }
 
 function statusIn(output: string): JsonObject | undefined {
