@@ -118,3 +118,14 @@ test('a spec too deep to fingerprint is refused with the limit', async () => {
     { severity: 'deny', message: expect.stringContaining('500 levels') },
   ]);
 });
+
+test.each([
+  ['in audit mode', {}, { audit: true }],
+  ['on a write that suspends', { suspend: true }, {}],
+])('%s, a spec too deep to fingerprint keeps its pins', async (_, spec, policy) => {
+  const values = JSON.parse(`${'{"a":'.repeat(600)}1${'}'.repeat(600)}`);
+  const { object: old } = await stamp(pinned(), undefined, { cluster });
+  const result = await stamp(pinned({ values, ...spec }), old, { cluster, policy });
+  expect(severities(result)).toEqual(['warn']);
+  expect(result.object.spec.valuesFrom).toEqual(old.spec.valuesFrom);
+});
