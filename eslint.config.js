@@ -2,6 +2,32 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import tseslint from 'typescript-eslint';
 
+// The folders of `src`. Each imports only from the rows below its own, types included.
+const LAYERS = [
+  ['cli'],
+  ['webhook', 'proxy', 'check', 'diff'],
+  ['controller', 'explain'],
+  ['build', 'tls'],
+  ['kube'],
+  ['engine'],
+  ['rules', 'stamps'],
+  ['model'],
+  ['flux'],
+  ['syntax', 'observe'],
+];
+
+const layering = LAYERS.flatMap((row, depth) =>
+  row.map((folder) => {
+    const notBelow = LAYERS.slice(0, depth + 1).flat();
+    const forbidden = notBelow.filter((other) => other !== folder);
+    const path = `/^(\\.\\.\\u002F)+(${forbidden.join('|')})\\u002F/`;
+    // Imports, re-exports and `import()` all have a `source`.
+    const selector = `[source.value=${path}]`;
+    const message = `src/${folder} may import only from the layers below it; see LAYERS in eslint.config.js`;
+    return { files: [`src/${folder}/**/*.ts`], rules: { 'no-restricted-syntax': ['error', { selector, message }] } };
+  }),
+);
+
 export default defineConfig(
   { ignores: ['dist', '.tools'] },
   js.configs.recommended,
@@ -16,4 +42,5 @@ export default defineConfig(
       'no-console': 'error',
     },
   },
+  layering,
 );

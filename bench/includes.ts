@@ -1,4 +1,4 @@
-import { ApiClient, fileConfig } from '../src/cluster/api-client.js';
+import { ApiClient, fileConfig } from '../src/kube/api-client.js';
 import { startControlPlane } from '../test/support/control-plane.js';
 import { annotation, helmChart, objectsIn, pathOf } from '../test/support/objects.js';
 import { INCLUDE_DIGEST, playedFlux, REQUESTED } from '../test/support/played-flux.js';

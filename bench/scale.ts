@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ApiClient, fileConfig } from '../src/cluster/api-client.js';
-import { Resources } from '../src/cluster/resources.js';
+import { ApiClient, fileConfig } from '../src/kube/api-client.js';
+import { Resources } from '../src/kube/resources.js';
 import { startControlPlane } from '../test/support/control-plane.js';
 import { startFluxgate } from '../test/support/fluxgate.js';
 import { chartTemplate, gitRepository, helmChart, objectsIn } from '../test/support/objects.js';

@@ -1,9 +1,10 @@
+import { type Failure, validate } from '../engine/validate.js';
 import { kindOf } from '../flux/kinds.js';
 import { nameOf, namespaceOf } from '../flux/metadata.js';
-import type { Policy } from '../policy/policy.js';
-import type { Finding } from '../review/finding.js';
-import type { ReviewRequest } from '../review/request.js';
-import { type Failure, validate } from '../review/validate.js';
+import type { Manifest, SourceFile, Tree } from '../model/file.js';
+import type { Finding } from '../model/finding.js';
+import type { Policy } from '../model/policy.js';
+import type { ReviewRequest } from '../model/request.js';
 import { isFileRule } from '../rules/files/file-rule.js';
 import { changesBetween } from '../syntax/changes.js';
 import {
@@ -18,8 +19,7 @@ import {
 import { excerptOf } from './excerpt.js';
 import { Locator } from './position.js';
 import type { FileFinding, Place, Report } from './report.js';
-import { isEncrypted, type Manifest, type SourceFile } from './source-file.js';
-import type { Tree } from './tree.js';
+import { isEncrypted } from './source-file.js';
 
 /** Runs every rule on one file and adds the outcome to the report. */
 export async function checkFile(file: SourceFile, tree: Tree, policy: Policy, report: Report): Promise<void> {
@@ -60,7 +60,7 @@ export async function checkFile(file: SourceFile, tree: Tree, policy: Policy, re
     report.summary.objects++;
     if (!report.stamps) continue;
 
-    const { mutate } = await import('../review/mutate.js');
+    const { mutate } = await import('../engine/mutate.js');
     const mutation = await mutate(request, policy);
     recordFailures(mutation.failures);
     for (const change of changesBetween(value, mutation.object)) {

@@ -1,11 +1,12 @@
 import { statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { KUSTOMIZATION_FILES } from '../flux/kustomize-config.js';
-import type { Policy } from '../policy/policy.js';
+import type { SourceFile } from '../model/file.js';
+import type { Policy } from '../model/policy.js';
 import { checkFile } from './check-file.js';
 import { type Input, readInput } from './inputs.js';
 import type { Report } from './report.js';
-import { readSourceFile, type SourceFile } from './source-file.js';
+import { readSourceFile } from './source-file.js';
 import { buildTree } from './tree.js';
 
 export interface CheckOptions {

@@ -1,9 +1,9 @@
 import { type Document, isScalar, type Scalar } from 'yaml';
-import type { Fault } from '../review/finding.js';
+import type { Manifest } from '../model/file.js';
+import type { Fault } from '../model/finding.js';
 import { LineIndex, type TextPosition } from '../syntax/text-position.js';
+import { parseLeniently } from '../syntax/yaml-file/documents.js';
 import { locateField } from '../syntax/yaml-position.js';
-import type { Manifest } from './source-file.js';
-import { parseLeniently } from './yaml-documents.js';
 
 /** Turns fields and offsets of one file into lines and columns. */
 export class Locator {

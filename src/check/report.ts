@@ -1,6 +1,6 @@
-import type { Severity } from '../review/finding.js';
+import type { SkipReason } from '../model/file.js';
+import type { Severity } from '../model/finding.js';
 import type { TextPosition } from '../syntax/text-position.js';
-import type { SkipReason } from './source-file.js';
 
 /** `kind`, `namespace` and `name` are empty where the file does not give them. */
 export interface Place extends TextPosition {

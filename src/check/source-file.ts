@@ -2,31 +2,12 @@ import { existsSync } from 'node:fs';
 import { basename, resolve, sep } from 'node:path';
 import { Lexer } from 'yaml';
 import { isKustomizeConfig, KUSTOMIZATION_FILES } from '../flux/kustomize-config.js';
+import type { Manifest, SkipReason, SourceFile } from '../model/file.js';
 import { type FieldPath, type Json, listAt, stringAt } from '../syntax/json.js';
-import { type CommentMarker, commentMarkersOf, MARKER_WORD } from './comment-markers.js';
+import { commentMarkersOf, MARKER_WORD } from '../syntax/yaml-file/comment-markers.js';
+import { parseDocuments, type SyntaxProblem } from '../syntax/yaml-file/documents.js';
+import { valueOf } from '../syntax/yaml-file/values.js';
 import type { Input } from './inputs.js';
-import { parseDocuments, type SyntaxProblem } from './yaml-documents.js';
-import { valueOf } from './yaml-values.js';
-
-/** A document, or an item of a List. */
-export interface Manifest {
-  readonly value: Json;
-  /** Which of the file's documents holds it, and where. */
-  readonly document: number;
-  readonly root: FieldPath;
-  readonly markers: readonly CommentMarker[];
-  readonly repeatedKeys: readonly number[];
-}
-
-export type SkipReason = 'notFlux' | 'template' | 'encrypted';
-
-/** Keeps values and no syntax tree: few files have findings, and those are parsed again. */
-export interface SourceFile extends Input {
-  readonly manifests: readonly Manifest[];
-  readonly problem?: SyntaxProblem;
-  /** Set for a file that is not checked. Its ConfigMaps and Secrets still inform the rules. */
-  readonly skipped?: SkipReason;
-}
 
 // Parsing is nearly all of the work, so these decide first which files need it.
 const FLUX_VERSION = /\bapiVersion["']?\s*:\s*(?:[&!]\S+\s+)?["']?(?:[a-z]+\.toolkit|helm)\.fluxcd\.io\\?\//;

@@ -1,23 +1,9 @@
 import { basename, dirname, resolve } from 'node:path';
 import { isKustomizeConfig, KUSTOMIZATION_FILES } from '../flux/kustomize-config.js';
 import { namespaceOf } from '../flux/metadata.js';
-import { append, indexRelated } from '../review/related.js';
-import type { Related } from '../review/rule.js';
-import { type FieldPath, isObject, type JsonObject, listAt, stringAt, valueAt } from '../syntax/json.js';
-import type { SourceFile } from './source-file.js';
-
-/** How the files of one run belong together, as far as their kustomizations tell. */
-export interface Tree {
-  readonly related: Related;
-  /** Whether a kustomization applies the file as a patch. */
-  isPatch(file: SourceFile): boolean;
-  /** Whether a patch file for an object of this kind and name sets the field. */
-  isPatchedAt(object: JsonObject, field: FieldPath): boolean;
-  /** Whether one Flux Kustomization applies both: they share a file, a build, or a folder that has no kustomization. */
-  appliedTogether(one: JsonObject, other: JsonObject): boolean;
-  /** Where kustomize puts the object; empty when that is unknown or differs by overlay. */
-  namespaceOf(object: JsonObject): string;
-}
+import type { SourceFile, Tree } from '../model/file.js';
+import { append, indexRelated } from '../model/related.js';
+import { isObject, type JsonObject, listAt, stringAt, valueAt } from '../syntax/json.js';
 
 interface Kustomization {
   readonly folder: string;

@@ -5,7 +5,7 @@ import { formatGithub } from '../check/output/github.js';
 import { formatJson } from '../check/output/json.js';
 import { formatSarif } from '../check/output/sarif.js';
 import { describeSkipped, formatText } from '../check/output/text.js';
-import { loadPolicy } from '../policy/load.js';
+import { loadPolicy } from '../engine/policy/load.js';
 import { print, wantsColour } from './terminal.js';
 
 const OUTPUTS = ['text', 'json', 'sarif', 'github'] as const;

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { AutomatedField } from '../cluster/automated-fields.js';
+import type { AutomatedField } from '../explain/automated-fields.js';
 
 interface ImagesOptions {
   readonly kubeconfig?: string;
@@ -17,7 +17,7 @@ export function register(program: Command): void {
     .option('-n, --namespace <name>', 'only this namespace (default: all)')
     .addOption(new Option('-o, --output <format>', 'output format').choices(['text', 'json']).default('text'))
     .action(async ({ kubeconfig, context, namespace = '', output }: ImagesOptions) => {
-      const { listAutomatedFields } = await import('../cluster/automated-fields.js');
+      const { listAutomatedFields } = await import('../explain/automated-fields.js');
       const { loadContext } = await import('../kube/kubeconfig.js');
       const fields = await listAutomatedFields(loadContext(kubeconfig, context), namespace);
       process.stdout.write(output === 'json' ? `${JSON.stringify({ fields }, undefined, 2)}\n` : asText(fields));

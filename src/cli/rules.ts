@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { loadPolicy } from '../policy/load.js';
-import type { Policy } from '../policy/policy.js';
-import type { Level } from '../review/finding.js';
-import type { Rule } from '../review/rule.js';
-import { pageOf } from '../rules/page.js';
+import { loadPolicy } from '../engine/policy/load.js';
+import { pageOf } from '../engine/rule-page.js';
+import type { Level } from '../model/finding.js';
+import type { Policy } from '../model/policy.js';
+import type { Rule } from '../model/rule.js';
 import { nearest } from '../syntax/nearest.js';
 import { print } from './terminal.js';
 

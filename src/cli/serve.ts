@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { ServeOptions } from '../webhook/serve.js';
 import { durationOption } from './duration.js';
+import type { ServeOptions } from './serve/run.js';
 
 export function register(program: Command): void {
   program
@@ -35,7 +35,7 @@ export function register(program: Command): void {
     .action(async (options: ServeOptions) => {
       // Left alone, V8 lets the heap grow to four times the live data, which a pod's memory request must then cover.
       setFlagsFromString('--heap-growing-percent=25');
-      const { serve } = await import('../webhook/serve.js');
+      const { serve } = await import('./serve/run.js');
       await serve(options);
       process.exit(0);
     });

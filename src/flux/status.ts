@@ -29,5 +29,3 @@ export function hasPendingRequest(object: unknown): boolean {
   const requested = annotationOf(object, REQUESTED_AT);
   return requested !== undefined && requested !== asFluxObject(object).status.lastHandledReconcileAt;
 }
-
-export { helmRevision, isUpgrading, newestEntry as latestSnapshot } from './history.js';

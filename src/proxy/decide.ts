@@ -1,10 +1,10 @@
+import { mutate } from '../engine/mutate.js';
+import { validate, type Verdict } from '../engine/validate.js';
 import { INCLUDE_DIGEST } from '../flux/annotations.js';
 import { annotationOf, isDeleting } from '../flux/metadata.js';
-import type { Policy } from '../policy/policy.js';
-import type { Finding } from '../review/finding.js';
-import { mutate } from '../review/mutate.js';
-import type { ReviewRequest, User } from '../review/request.js';
-import { validate, type Verdict } from '../review/validate.js';
+import type { Finding } from '../model/finding.js';
+import type { Policy } from '../model/policy.js';
+import type { ReviewRequest, User } from '../model/request.js';
 import { type Change, changesBetween } from '../syntax/changes.js';
 import { listAt } from '../syntax/json.js';
 

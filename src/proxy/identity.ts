@@ -1,6 +1,6 @@
 import type { OutgoingHttpHeaders } from 'node:http';
 import { LRUCache } from 'lru-cache';
-import type { User } from '../review/request.js';
+import type { User } from '../model/request.js';
 import { listAt, stringAt, valueAt } from '../syntax/json.js';
 import { isSuccess } from './reply.js';
 import type { Upstream } from './upstream.js';

@@ -1,9 +1,9 @@
 import type { OutgoingHttpHeaders } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
+import { denialMessage, warningLines } from '../engine/answer.js';
 import { nameOf } from '../flux/metadata.js';
-import type { Policy } from '../policy/policy.js';
-import { denialMessage, warningLines } from '../review/answer.js';
+import type { Policy } from '../model/policy.js';
 import type { Change } from '../syntax/changes.js';
 import { isObject, type Json, type JsonObject, stringAt, valueAt } from '../syntax/json.js';
 import { decide } from './decide.js';

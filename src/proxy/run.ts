@@ -2,10 +2,10 @@ import { spawn } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { watchPolicy } from '../engine/policy/watch.js';
 import { Connection } from '../kube/connection.js';
 import type { KubeContext } from '../kube/context.js';
 import { loadContext } from '../kube/kubeconfig.js';
-import { watchPolicy } from '../policy/watch.js';
 import { type Endpoint, startProxy } from './server.js';
 import { Upstream } from './upstream.js';
 

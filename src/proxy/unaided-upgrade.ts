@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import { newestEntry } from '../flux/history.js';
 import { isBetaVersion, kindOf } from '../flux/kinds.js';
-import { isBusy, latestSnapshot } from '../flux/status.js';
+import { isBusy } from '../flux/status.js';
 import { numberAt, stringAt, valueAt } from '../syntax/json.js';
 import type { Reviewed } from './write-plan.js';
 
@@ -15,7 +16,7 @@ export function fluxUpgradesUnaided({ old, result }: Pick<Reviewed, 'old' | 'res
   // No version of Flux tracks it.
   if (changed('postRenderStrategy')) return false;
   // helm-controller 1.5 names the action in the history, and is the first to lose no edit.
-  if (latestSnapshot(old)?.action !== undefined) return true;
+  if (newestEntry(old)?.action !== undefined) return true;
 
   // API version v2 came with 1.0, which tracks post-renderers but loses an edit made while it is at work.
   const reconciledAsV2 = (numberAt(old, 'status', 'observedGeneration') ?? 0) > 0 && !isBetaVersion(old);

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Scalar } from 'yaml';
-import { parseDocuments } from '../check/yaml-documents.js';
-import { valueOf } from '../check/yaml-values.js';
 import type { Json } from '../syntax/json.js';
 import { decodeText } from '../syntax/text.js';
+import { parseDocuments } from '../syntax/yaml-file/documents.js';
+import { valueOf } from '../syntax/yaml-file/values.js';
 
 // JavaScript rounds large integers, and YAML parsers disagree on `yes` and `0755`. So a body is edited with each such
 // token held in a marked string, and written back as it came, for the API server to read.

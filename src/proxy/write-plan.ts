@@ -1,8 +1,8 @@
 import type { Change } from '../syntax/changes.js';
 import { isObject, type Json, type JsonObject, stringAt, valueAt } from '../syntax/json.js';
-import { fluxUpgradesUnaided } from './unaided-upgrade.js';
 import { Refusal } from './reply.js';
 import { addToMergePatch, jsonPatchFor, setField } from './stamped-body.js';
+import { fluxUpgradesUnaided } from './unaided-upgrade.js';
 
 export type WriteForm = 'object' | 'apply' | 'merge' | 'json';
 

@@ -1,4 +1,4 @@
-import type { ApiClient } from '../cluster/api-client.js';
+import type { ApiClient } from '../kube/api-client.js';
 import { type JsonObject, listAt, stringAt } from '../syntax/json.js';
 
 const COLLECTIONS = ['mutatingwebhookconfigurations', 'validatingwebhookconfigurations'];

@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import { type ApiClient, hasCode } from '../cluster/api-client.js';
+import { type ApiClient, hasCode } from '../kube/api-client.js';
 import type { Metrics } from '../observe/metrics.js';
 import { ProblemLog } from '../observe/problem-log.js';
 import type { JsonObject } from '../syntax/json.js';

@@ -1,9 +1,9 @@
+import { denialMessage, warningLines } from '../engine/answer.js';
 import { kindNamed, kindOf } from '../flux/kinds.js';
 import { nameOf, namespaceOf } from '../flux/metadata.js';
-import { denialMessage, warningLines } from '../review/answer.js';
-import type { PatchOperation } from '../review/draft.js';
-import type { Finding } from '../review/finding.js';
-import type { ReviewRequest } from '../review/request.js';
+import type { PatchOperation } from '../model/draft.js';
+import type { Finding } from '../model/finding.js';
+import type { ReviewRequest } from '../model/request.js';
 import { type JsonObject, listAt, objectAt, stringAt, valueAt } from '../syntax/json.js';
 import { parseReview } from './parse-review.js';
 

@@ -1,21 +1,15 @@
 import type { Logger } from 'pino';
+import { mutate, type Mutation } from '../engine/mutate.js';
+import { validate, type Verdict } from '../engine/validate.js';
+import type { ReviewCluster } from '../model/cluster-view.js';
+import { isDenial } from '../model/finding.js';
+import type { Policy } from '../model/policy.js';
+import type { ReviewRequest } from '../model/request.js';
 import type { Metrics } from '../observe/metrics.js';
-import { isSourceKind } from '../stamps/snapshot.js';
-import type { Policy } from '../policy/policy.js';
-import type { ClusterView } from '../review/cluster-view.js';
-import { isDenial } from '../review/finding.js';
-import { type Mutation, mutate } from '../review/mutate.js';
-import type { ReviewRequest } from '../review/request.js';
-import { validate, type Verdict } from '../review/validate.js';
-import type { JsonObject } from '../syntax/json.js';
+import { isSourceKind } from '../stamps/pins/snapshot.js';
 import { type Admission, decodeAdmission, encodeAnswer } from './admission-review.js';
 
 export type Phase = 'validate' | 'mutate';
-
-/** What a review may do in the cluster. */
-export interface ReviewCluster extends ClusterView {
-  storeSnapshot(snapshot: JsonObject, dryRun: boolean): Promise<void>;
-}
 
 export interface ReviewerParts {
   readonly policy: () => Policy;

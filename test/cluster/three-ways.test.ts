@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
+import { defaultPolicy } from '../../src/engine/policy/default.js';
 import { kindOf } from '../../src/flux/kinds.js';
-import { defaultPolicy } from '../../src/policy/policy.js';
 import { checkTexts } from '../support/check.js';
 import { startControlPlane } from '../support/control-plane.js';
 import { annotation, configMap, helmRelease, noteRenderers, objectsIn, pathOf } from '../support/objects.js';

@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { check } from '../../src/check/check.js';
-import { defaultPolicy } from '../../src/policy/policy.js';
+import { defaultPolicy } from '../../src/engine/policy/default.js';
 import { CLI } from './fluxgate.js';
 import { scratchDir } from './processes.js';
 

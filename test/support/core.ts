@@ -1,9 +1,9 @@
 import jsonPatch from 'fast-json-patch';
 import { expect } from 'vitest';
+import { mutate } from '../../src/engine/mutate.js';
+import { defaultPolicy } from '../../src/engine/policy/default.js';
 import { kindOf } from '../../src/flux/kinds.js';
-import { defaultPolicy } from '../../src/policy/policy.js';
-import { mutate } from '../../src/review/mutate.js';
-import { RECONCILER } from '../../src/review/request.js';
+import { RECONCILER } from '../../src/model/request.js';
 
 /** A cluster view over these objects. An Error among them fails every read. */
 export const viewOf = (...objects) => ({

@@ -1,9 +1,13 @@
 import { readFileSync } from 'node:fs';
-import { defaultPolicy } from '../../src/policy/policy.js';
-import { validate } from '../../src/review/validate.js';
-import { patchRules } from '../../src/rules/patches/index.js';
+import { defaultPolicy } from '../../src/engine/policy/default.js';
+import { builtInRules } from '../../src/engine/rules.js';
+import { validate } from '../../src/engine/validate.js';
 
 const casesFile = (name) => readFileSync(new URL(`../cases/patches/${name}`, import.meta.url), 'utf8');
+
+export const patchRules = builtInRules.filter(({ id }) =>
+  /^(patch-|images-entry|postrenderer-|marker-inside)/.test(id),
+);
 
 export const RENDERED = casesFile('rendered.yaml');
 export const PATCH_CASES = casesFile('cases.jsonl')

@@ -1,9 +1,9 @@
-import { describeFinding } from '../../src/review/finding.js';
+import { defaultPolicy } from '../../src/engine/policy/default.js';
+import { validate } from '../../src/engine/validate.js';
 import { kindOf } from '../../src/flux/kinds.js';
 import { nameOf, namespaceOf } from '../../src/flux/metadata.js';
-import { defaultPolicy } from '../../src/policy/policy.js';
-import { indexRelated } from '../../src/review/related.js';
-import { validate } from '../../src/review/validate.js';
+import { describeFinding } from '../../src/model/finding.js';
+import { indexRelated } from '../../src/model/related.js';
 
 // Healthy objects, with `spec` and `metadata` laid over them.
 

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { format, resolveConfig } from 'prettier';
 import { describe, expect, test } from 'vitest';
-import { defaultPolicy } from '../../src/policy/policy.js';
-import { builtInRules } from '../../src/rules/index.js';
+import { defaultPolicy } from '../../src/engine/policy/default.js';
+import { builtInRules } from '../../src/engine/rules.js';
 import { checkTexts } from '../support/check.js';
 
 const ids = builtInRules.map(({ id }) => id);

@@ -1,7 +1,7 @@
 import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { Rule } from '../../review/rule.js';
-import { pageOf } from '../../rules/page.js';
+import { pageOf } from '../../engine/rule-page.js';
+import type { Rule } from '../../model/rule.js';
 import type { Report } from '../report.js';
 import { repositoryPath } from './repository-path.js';
 import { describeSubject } from './text.js';

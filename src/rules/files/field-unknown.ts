@@ -1,4 +1,4 @@
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { type FieldPath, isObject, type Json, stringAt } from '../../syntax/json.js';
 import { nearest } from '../../syntax/nearest.js';
 import { type Fields, REMOVED_FIELDS, SPEC_FIELDS } from './known-fields.js';

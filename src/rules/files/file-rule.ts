@@ -1,14 +1,5 @@
-import type { Manifest, SourceFile } from '../../check/source-file.js';
-import type { Tree } from '../../check/tree.js';
-import type { Fault } from '../../review/finding.js';
-import type { Rule } from '../../review/rule.js';
-
-export interface FileFault extends Fault {
-  /** What `field` belongs to; absent for a fault of the whole file. */
-  readonly manifest?: Manifest;
-  /** In the file's text, for a fault that is not where its field is, such as a comment. */
-  readonly offset?: number;
-}
+import type { FileFault, SourceFile, Tree } from '../../model/file.js';
+import type { Rule } from '../../model/rule.js';
 
 /** A rule about a file's text, whatever kinds it holds. Only `check` runs it. */
 export interface FileRule extends Rule {

@@ -1,12 +1,12 @@
 import { IMAGE_FALLBACK, POLICY_PREFIX } from '../../flux/annotations.js';
 import { type Kind, kindOf } from '../../flux/kinds.js';
-import { namesakesOf } from '../../flux/lookup.js';
 import { markedPatchesOf } from '../../flux/marked-patches.js';
 import { annotationField, annotationOf } from '../../flux/metadata.js';
 import { imageMappingsOf, isUsable } from '../../flux/path-annotations.js';
 import { type FieldPath, isObject, type JsonObject } from '../../syntax/json.js';
 import { markedScalarsOf } from '../../syntax/marked-scalars.js';
 import { parsePolicyReference, type PolicyReference } from '../../syntax/markers.js';
+import { namesakesOf } from '../reading/lookup.js';
 import { fileRule } from './file-rule.js';
 
 export const imagePolicyDeadlock = fileRule({

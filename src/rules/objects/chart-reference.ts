@@ -1,5 +1,5 @@
-import { chartSpecOf } from '../../flux/chart-spec.js';
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
+import { chartSpecOf } from '../reading/chart-spec.js';
 
 export const chartReference: Rule = {
   id: 'chart-reference',

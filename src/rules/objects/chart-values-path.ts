@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { chartSpecOf, climbsOut, isPackaged, valuesFilesOf, withinArtifact } from '../../flux/chart-spec.js';
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
+import { chartSpecOf, climbsOut, isPackaged, valuesFilesOf, withinArtifact } from '../reading/chart-spec.js';
 
 export const chartValuesPath: Rule = {
   id: 'chart-values-path',

@@ -1,7 +1,7 @@
-import { chartSpecOf, valuesFilesOf } from '../../flux/chart-spec.js';
-import { isFragment } from '../../flux/unfinished.js';
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { valueAt } from '../../syntax/json.js';
+import { chartSpecOf, valuesFilesOf } from '../reading/chart-spec.js';
+import { isFragment } from '../reading/unfinished.js';
 
 export const chartValuesStale: Rule = {
   id: 'chart-values-stale',

@@ -1,5 +1,5 @@
-import { cycleOf } from '../../flux/dependency-cycles.js';
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
+import { cycleOf } from '../reading/dependency-cycles.js';
 
 export const dependsOnCycle: Rule = {
   id: 'depends-on-cycle',

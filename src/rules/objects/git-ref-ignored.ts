@@ -1,6 +1,6 @@
-import { refFieldsOf } from '../../flux/git-ref.js';
-import { settledStringAt } from '../../flux/unfinished.js';
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
+import { refFieldsOf } from '../reading/git-ref.js';
+import { settledStringAt } from '../reading/unfinished.js';
 
 export const gitRefIgnored: Rule = {
   id: 'git-ref-ignored',

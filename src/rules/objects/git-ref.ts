@@ -1,7 +1,7 @@
-import { type RefField, refFieldsOf } from '../../flux/git-ref.js';
-import { settledStringAt } from '../../flux/unfinished.js';
-import type { Fault } from '../../review/finding.js';
-import type { Rule } from '../../review/rule.js';
+import type { Fault } from '../../model/finding.js';
+import type { Rule } from '../../model/rule.js';
+import { type RefField, refFieldsOf } from '../reading/git-ref.js';
+import { settledStringAt } from '../reading/unfinished.js';
 
 // What git-check-ref-format forbids: spaces and control characters, ~ ^ : ? * [ \, and some uses of dots and slashes.
 const FORBIDDEN = /[^!-~\u0080-\uffff]|[~^:?*[\\]|\.\.|@\{|\/\/|^[/.]|\/\.|[/.]$|\.lock(\/|$)/;

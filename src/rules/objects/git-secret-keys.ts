@@ -1,6 +1,6 @@
-import { hasKey, holdersOf, isFilledIn } from '../../flux/referenced-data.js';
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { stringAt } from '../../syntax/json.js';
+import { hasKey, holdersOf, isFilledIn } from '../reading/referenced-data.js';
 
 export const gitSecretKeys: Rule = {
   id: 'git-secret-keys',

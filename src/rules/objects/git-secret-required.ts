@@ -1,6 +1,6 @@
-import { isFragment } from '../../flux/unfinished.js';
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { stringAt, valueAt } from '../../syntax/json.js';
+import { isFragment } from '../reading/unfinished.js';
 
 export const gitSecretRequired: Rule = {
   id: 'git-secret-required',

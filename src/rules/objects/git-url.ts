@@ -1,6 +1,6 @@
-import { settledStringAt } from '../../flux/unfinished.js';
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { type GoUrlError, parseGoUrl } from '../../syntax/go-url.js';
+import { settledStringAt } from '../reading/unfinished.js';
 
 // A URL may hold a password, so no message quotes it.
 const MESSAGES: Readonly<Record<GoUrlError, string>> = {

@@ -1,5 +1,5 @@
-import { missingDependenciesOf } from '../../flux/missing-dependencies.js';
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
+import { missingDependenciesOf } from '../reading/missing-dependencies.js';
 
 export const includeMissing: Rule = {
   id: 'include-missing',

@@ -1,8 +1,8 @@
-import { chartSpecOf } from '../../flux/chart-spec.js';
-import { likelyTargets } from '../../flux/lookup.js';
 import { namespaceOf } from '../../flux/metadata.js';
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { type JsonObject, listAt, stringAt, valueAt } from '../../syntax/json.js';
+import { chartSpecOf } from '../reading/chart-spec.js';
+import { likelyTargets } from '../reading/lookup.js';
 
 export const includeNotFollowed: Rule = {
   id: 'include-not-followed',

@@ -1,9 +1,9 @@
-import { climbsOut, withinArtifact } from '../../flux/chart-spec.js';
-import { entryFields } from '../../flux/entries.js';
-import { settledStringAt } from '../../flux/unfinished.js';
-import type { Fault } from '../../review/finding.js';
-import type { Rule } from '../../review/rule.js';
+import type { Fault } from '../../model/finding.js';
+import type { Rule } from '../../model/rule.js';
 import { stringAt } from '../../syntax/json.js';
+import { climbsOut, withinArtifact } from '../reading/chart-spec.js';
+import { entryFields } from '../reading/entries.js';
+import { settledStringAt } from '../reading/unfinished.js';
 
 interface Placement {
   readonly to: string;

@@ -1,5 +1,5 @@
-import { dependenciesOf, isOn } from '../../flux/dependencies.js';
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
+import { dependenciesOf, isOn } from '../reading/dependencies.js';
 
 export const includeSelf: Rule = {
   id: 'include-self',

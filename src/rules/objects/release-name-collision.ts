@@ -1,8 +1,8 @@
-import { indexBy } from '../../flux/lookup.js';
 import { isDeleting, nameOf, namespaceOf } from '../../flux/metadata.js';
-import { isFragment } from '../../flux/unfinished.js';
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { type JsonObject, stringAt, valueAt } from '../../syntax/json.js';
+import { indexBy } from '../reading/lookup.js';
+import { isFragment } from '../reading/unfinished.js';
 
 export const releaseNameCollision: Rule = {
   id: 'release-name-collision',

@@ -1,8 +1,8 @@
-import { dataOf } from '../../flux/referenced-data.js';
-import { rootOf } from '../../flux/values-document.js';
-import { targetOf, valuesReferencesOf } from '../../flux/values-references.js';
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import type { FieldPath } from '../../syntax/json.js';
+import { dataOf } from '../reading/referenced-data.js';
+import { rootOf } from '../reading/values-document.js';
+import { targetOf, valuesReferencesOf } from '../reading/values-references.js';
 
 export const valuesDataMisread: Rule = {
   id: 'values-data-misread',

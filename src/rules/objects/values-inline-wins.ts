@@ -1,6 +1,6 @@
-import { targetOf, valuesReferencesOf } from '../../flux/values-references.js';
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { type FieldPath, formatField, isObject, type Json, objectAt, valueAt } from '../../syntax/json.js';
+import { targetOf, valuesReferencesOf } from '../reading/values-references.js';
 
 export const valuesInlineWins: Rule = {
   id: 'values-inline-wins',

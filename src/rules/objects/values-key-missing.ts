@@ -1,8 +1,8 @@
-import { hasKey, holdersOf, isFilledIn } from '../../flux/referenced-data.js';
-import { valuesReferencesOf } from '../../flux/values-references.js';
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { objectAt, valueAt } from '../../syntax/json.js';
 import { nearest } from '../../syntax/nearest.js';
+import { hasKey, holdersOf, isFilledIn } from '../reading/referenced-data.js';
+import { valuesReferencesOf } from '../reading/values-references.js';
 
 export const valuesKeyMissing: Rule = {
   id: 'values-key-missing',

@@ -1,8 +1,8 @@
-import { dataOf } from '../../flux/referenced-data.js';
-import { readValuesDocument, type ValuesDocument } from '../../flux/values-document.js';
-import { valuesReferencesOf } from '../../flux/values-references.js';
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { isNull } from '../../syntax/go-yaml/scalar-type.js';
+import { dataOf } from '../reading/referenced-data.js';
+import { readValuesDocument, type ValuesDocument } from '../reading/values-document.js';
+import { valuesReferencesOf } from '../reading/values-references.js';
 
 export const valuesNotAMap: Rule = {
   id: 'values-not-a-map',

@@ -1,10 +1,10 @@
-import { namesakesOf, possibleTargets } from '../../flux/lookup.js';
 import { namespaceOf } from '../../flux/metadata.js';
-import { hasKey, holdersOf, isReplicated } from '../../flux/referenced-data.js';
-import { mayBeSubstituted } from '../../flux/unfinished.js';
-import { valuesReferencesOf } from '../../flux/values-references.js';
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { stringAt } from '../../syntax/json.js';
+import { namesakesOf, possibleTargets } from '../reading/lookup.js';
+import { hasKey, holdersOf, isReplicated } from '../reading/referenced-data.js';
+import { mayBeSubstituted } from '../reading/unfinished.js';
+import { valuesReferencesOf } from '../reading/values-references.js';
 
 export const valuesNotFound: Rule = {
   id: 'values-not-found',

@@ -1,9 +1,9 @@
-import { dataOf } from '../../flux/referenced-data.js';
-import { rootOf } from '../../flux/values-document.js';
-import { targetOf, type ValuesReference, valuesReferencesOf } from '../../flux/values-references.js';
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { textOf, type YamlNode } from '../../syntax/go-yaml/nodes.js';
 import { type FieldPath, valueAt } from '../../syntax/json.js';
+import { dataOf } from '../reading/referenced-data.js';
+import { rootOf } from '../reading/values-document.js';
+import { targetOf, type ValuesReference, valuesReferencesOf } from '../reading/values-references.js';
 
 export const valuesTargetOverridden: Rule = {
   id: 'values-target-overridden',

@@ -1,6 +1,6 @@
-import { versionRangeOf } from '../../flux/version-range.js';
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { type Comparison, isWildcard, parseSemverRange } from '../../syntax/semver-range.js';
+import { versionRangeOf } from '../reading/version-range.js';
 
 export const versionPrereleaseFilter: Rule = {
   id: 'version-prerelease-filter',

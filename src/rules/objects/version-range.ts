@@ -1,7 +1,7 @@
 import { imageMappingsOf, isChartVersionPath, isUsable } from '../../flux/path-annotations.js';
-import { versionRangeOf } from '../../flux/version-range.js';
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { parseSemverRange } from '../../syntax/semver-range.js';
+import { versionRangeOf } from '../reading/version-range.js';
 
 export const versionRange: Rule = {
   id: 'version-range',

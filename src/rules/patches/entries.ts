@@ -1,7 +1,7 @@
 import { isBetaVersion, type Kind } from '../../flux/kinds.js';
 import { kustomizeSectionsOf } from '../../flux/patches.js';
-import type { Fault } from '../../review/finding.js';
-import type { Subject } from '../../review/rule.js';
+import type { Fault } from '../../model/finding.js';
+import type { Subject } from '../../model/rule.js';
 import { type FieldPath, isObject, type Json, type JsonObject, stringAt } from '../../syntax/json.js';
 import { MAX_PATCH_LENGTH } from '../../syntax/patch/read-patch.js';
 import { compileCost, MAX_PATTERN_COST } from '../../syntax/patch/target-pattern.js';

@@ -1,4 +1,4 @@
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { type JsonObject, stringAt } from '../../syntax/json.js';
 import { imagePatternError } from '../../syntax/patch/target-pattern.js';
 import { PATCHED_KINDS, workloadOf } from './entries.js';

@@ -1,4 +1,4 @@
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { textOf } from '../../syntax/go-yaml/nodes.js';
 import { childOf, dryRun, isBlank, type Place } from '../../syntax/patch/dry-run.js';
 import { selectsOnlyBuiltIn } from './built-in-kinds.js';

@@ -1,4 +1,4 @@
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { isMergeKey, textOf, type YamlNode } from '../../syntax/go-yaml/nodes.js';
 import { isNull, scalarType } from '../../syntax/go-yaml/scalar-type.js';
 import { fieldOf } from '../../syntax/patch/merge-documents.js';

@@ -1,4 +1,4 @@
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { entriesOf, type Entry, PATCHED_KINDS, patchField, workloadOf } from './entries.js';
 
 export const patchLegacyEntry: Rule = {

@@ -1,4 +1,4 @@
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { PATCHED_KINDS, textFaults, workloadOf } from './entries.js';
 import type { Inspection } from './reading.js';
 

@@ -1,4 +1,4 @@
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { textOf } from '../../syntax/go-yaml/nodes.js';
 import { isMetadata } from '../../syntax/patch/merge-walk.js';
 import { PATCHED_KINDS, textFaults } from './entries.js';

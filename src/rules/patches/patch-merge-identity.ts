@@ -1,4 +1,4 @@
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { PATCHED_KINDS, textFaults } from './entries.js';
 import { loadProblems } from './load-problems.js';
 

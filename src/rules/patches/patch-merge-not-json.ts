@@ -1,4 +1,4 @@
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import type { YamlNode } from '../../syntax/go-yaml/nodes.js';
 import { contradictsTag, isInfinite, scalarType } from '../../syntax/go-yaml/scalar-type.js';
 import { isMetadata, type MergedPair } from '../../syntax/patch/merge-walk.js';

@@ -1,4 +1,4 @@
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { type Mapping, textOf, type YamlNode } from '../../syntax/go-yaml/nodes.js';
 import { fieldOf } from '../../syntax/patch/merge-documents.js';
 import { PATCHED_KINDS, textFaults } from './entries.js';

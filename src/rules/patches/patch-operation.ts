@@ -1,4 +1,4 @@
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { textOf } from '../../syntax/go-yaml/nodes.js';
 import { isNull, isNullOrEmpty } from '../../syntax/go-yaml/scalar-type.js';
 import { type Operation, OPERATION_NAMES, stringOf } from '../../syntax/patch/operations.js';

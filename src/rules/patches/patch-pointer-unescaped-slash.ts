@@ -1,6 +1,6 @@
-import type { Rule } from '../../review/rule.js';
-import { formatPointer } from '../../syntax/json.js';
+import type { Rule } from '../../model/rule.js';
 import { forEachMap, textOf } from '../../syntax/go-yaml/nodes.js';
+import { formatPointer } from '../../syntax/json.js';
 import type { Operation } from '../../syntax/patch/operations.js';
 import { isIndex, type Pointer, pointerOf, takesFrom } from '../../syntax/patch/pointers.js';
 import { selectsOnlyBuiltIn } from './built-in-kinds.js';

@@ -1,4 +1,4 @@
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { textOf } from '../../syntax/go-yaml/nodes.js';
 import { isIndex, type Pointer } from '../../syntax/patch/pointers.js';
 import { PATCHED_KINDS, textFaults } from './entries.js';

@@ -1,4 +1,4 @@
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { entriesOf, PATCHED_KINDS } from './entries.js';
 import { identityOf } from './merge-identity.js';
 

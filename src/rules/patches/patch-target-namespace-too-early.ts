@@ -1,4 +1,4 @@
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { type FieldPath, stringAt } from '../../syntax/json.js';
 import { entriesOf, patchField } from './entries.js';
 import { identityOf } from './merge-identity.js';

@@ -1,5 +1,5 @@
 import { conditionOf, generationOf } from '../../flux/status.js';
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { type Json, listAt, numberAt, stringAt } from '../../syntax/json.js';
 import { targetMatcher } from '../../syntax/patch/target-pattern.js';
 import { entriesOf, type Entry, patchField } from './entries.js';

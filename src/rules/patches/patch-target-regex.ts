@@ -1,4 +1,4 @@
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { targetPatternError } from '../../syntax/patch/target-pattern.js';
 import { entriesOf, PATCHED_KINDS } from './entries.js';
 import { PATTERN_KEYS } from './target.js';

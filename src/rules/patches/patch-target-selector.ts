@@ -1,4 +1,4 @@
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { parseSelector } from '../../syntax/label-selector.js';
 import { entriesOf, PATCHED_KINDS } from './entries.js';
 import { SELECTOR_KEYS } from './target.js';

@@ -1,4 +1,4 @@
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import type { YamlNode } from '../../syntax/go-yaml/nodes.js';
 import { parseSelector, type Requirement } from '../../syntax/label-selector.js';
 import { fieldOf } from '../../syntax/patch/merge-documents.js';

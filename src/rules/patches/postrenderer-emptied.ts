@@ -1,4 +1,4 @@
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { isObject, listAt } from '../../syntax/json.js';
 import { patchListsOf } from './entries.js';
 

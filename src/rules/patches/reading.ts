@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { Fault } from '../../review/finding.js';
+import type { Fault } from '../../model/finding.js';
 import { type MergedPair, mergedPairsOf } from '../../syntax/patch/merge-walk.js';
 import { type Pointer, pointersOf } from '../../syntax/patch/pointers.js';
 import { type Patch, readPatch } from '../../syntax/patch/read-patch.js';

@@ -1,10 +1,10 @@
 import { PATH_PREFIX } from '../../flux/annotations.js';
 import { annotationField } from '../../flux/metadata.js';
 import { isChartVersionPath, mappedFieldsOf } from '../../flux/path-annotations.js';
-import { isFragment, mayBeSubstituted } from '../../flux/unfinished.js';
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { listAt, stringAt } from '../../syntax/json.js';
 import type { JsonPath } from '../../syntax/jsonpath.js';
+import { isFragment, mayBeSubstituted } from '../reading/unfinished.js';
 
 export const pathNoMatch: Rule = {
   id: 'path-no-match',

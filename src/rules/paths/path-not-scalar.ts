@@ -1,7 +1,7 @@
 import { PATH_PREFIX } from '../../flux/annotations.js';
 import { annotationField } from '../../flux/metadata.js';
 import { mappedFieldsOf } from '../../flux/path-annotations.js';
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
 import { abridgeField } from '../../syntax/keys.js';
 
 export const pathNotScalar: Rule = {

@@ -1,8 +1,8 @@
 import { PATH_PREFIX, POLICY_PREFIX } from '../../flux/annotations.js';
 import { annotationField, annotationOf } from '../../flux/metadata.js';
 import { imageMappingsOf, isChartVersionPath, isUsable } from '../../flux/path-annotations.js';
-import { isFragment, mayBeSubstituted } from '../../flux/unfinished.js';
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
+import { isFragment, mayBeSubstituted } from '../reading/unfinished.js';
 
 export const pathPolicy: Rule = {
   id: 'path-policy',

@@ -1,8 +1,8 @@
 import { PATH_PREFIX } from '../../flux/annotations.js';
 import { annotationField, annotationOf } from '../../flux/metadata.js';
 import { imageMappingsOf } from '../../flux/path-annotations.js';
-import { mayBeSubstituted } from '../../flux/unfinished.js';
-import type { Rule } from '../../review/rule.js';
+import type { Rule } from '../../model/rule.js';
+import { mayBeSubstituted } from '../reading/unfinished.js';
 
 export const pathSyntax: Rule = {
   id: 'path-syntax',

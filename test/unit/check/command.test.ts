@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { postRenderersDigest } from '../../../src/flux/post-renderers.js';
-import { builtInRules } from '../../../src/rules/index.js';
+import { builtInRules } from '../../../src/engine/rules.js';
 import { folderWith, releaseText, runFluxgate } from '../../support/check.js';
 
 const WARNED = releaseText('  intervall: 1m\n');

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { check } from '../../../src/check/check.js';
 import { readInputs } from '../../../src/check/inputs.js';
-import { defaultPolicy } from '../../../src/policy/policy.js';
+import { defaultPolicy } from '../../../src/engine/policy/default.js';
 
 test.each([
   ['escaped-apostrophe.yaml', []],

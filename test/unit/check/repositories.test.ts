@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { readSourceFile } from '../../../src/check/source-file.js';
 import { buildTree } from '../../../src/check/tree.js';
-import { parsePolicy } from '../../../src/policy/parse.js';
+import { parsePolicy } from '../../../src/engine/policy/parse.js';
 import { checkTexts, folderWith, releaseText } from '../../support/check.js';
 import { ONLY_GO_PARSES } from '../../support/yaml-dialect.js';
 

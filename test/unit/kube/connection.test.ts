@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { ApiClient } from '../../../src/cluster/api-client.js';
+import { ApiClient } from '../../../src/kube/api-client.js';
 import { egressProxyOf } from '../../../src/kube/egress-proxy.js';
 import { loadContext } from '../../../src/kube/kubeconfig.js';
 import { podContext } from '../../../src/kube/pod.js';

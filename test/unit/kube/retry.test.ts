@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { ApiClient, fileConfig } from '../../../src/cluster/api-client.js';
+import { ApiClient, fileConfig } from '../../../src/kube/api-client.js';
 import { startStubCluster } from '../../support/stub-cluster.js';
 
 let stub;

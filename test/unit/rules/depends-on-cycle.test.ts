@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { indexRelated } from '../../../src/review/related.js';
+import { indexRelated } from '../../../src/model/related.js';
 import { findings, kustomization, release } from '../../support/rules.js';
 
 const node = (name, names, metadata) =>

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
+import { defaultPolicy } from '../../../src/engine/policy/default.js';
+import { validate } from '../../../src/engine/validate.js';
 import { kindOf } from '../../../src/flux/kinds.js';
-import { defaultPolicy } from '../../../src/policy/policy.js';
-import { indexRelated } from '../../../src/review/related.js';
-import { validate } from '../../../src/review/validate.js';
+import { indexRelated } from '../../../src/model/related.js';
 
 const WRONG = [null, 0, true, '', 'a\nb', [], [null], {}, { toString: 1, name: [] }];
 

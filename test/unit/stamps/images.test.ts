@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { imagesOf } from '../../../src/stamps/images.js';
+import { imagesOf } from '../../../src/stamps/images/images.js';
 import { restamp, stamp, viewOf } from '../../support/core.js';
 import { helmRelease, imagePolicy, kustomization } from '../../support/objects.js';
 

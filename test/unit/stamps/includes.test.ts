@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { RECONCILER_AFTER_REPUBLISH } from '../../../src/review/request.js';
+import { RECONCILER_AFTER_REPUBLISH } from '../../../src/model/request.js';
 import { restamp, settled, stamp, viewOf } from '../../support/core.js';
 import { gitRepository, helmChart, helmRelease, including } from '../../support/objects.js';
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { defaultPolicy } from '../../../src/engine/policy/default.js';
 import { latestImage } from '../../../src/flux/image-policy.js';
-import { defaultPolicy } from '../../../src/policy/policy.js';
 import { restamp, stamp, viewOf } from '../../support/core.js';
 import { configMap, helmRelease, imagePolicy } from '../../support/objects.js';
 

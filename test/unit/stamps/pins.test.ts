@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { decidePins, describeWrite } from '../../../src/stamps/pin-decision.js';
-import { pinStateOf } from '../../../src/stamps/pins.js';
-import { RECONCILER } from '../../../src/review/request.js';
+import { decidePins, describeWrite } from '../../../src/stamps/pins/pin-decision.js';
+import { pinStateOf } from '../../../src/stamps/pins/pins.js';
+import { RECONCILER } from '../../../src/model/request.js';
 import stored from '../../cases/stored-0.1.json' with { type: 'json' };
 import { restamp, stamp, viewOf } from '../../support/core.js';
 import { configMap, helmRelease } from '../../support/objects.js';

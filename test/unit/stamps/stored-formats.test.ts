@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { originOf } from '../../../src/stamps/snapshot.js';
+import { originOf } from '../../../src/stamps/pins/snapshot.js';
 import { restamp, viewOf } from '../../support/core.js';
 import stored from '../../cases/stored-0.1.json' with { type: 'json' };
 

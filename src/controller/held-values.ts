@@ -1,0 +1,67 @@
+import { REFRESH_VALUES } from '../flux/annotations.js';
+import { nameOf, namespaceOf } from '../flux/metadata.js';
+import { type Pin, pinStateOf, referencesOf, sameSource } from '../stamps/pins/pins.js';
+import { snapshotName, versionOf } from '../stamps/pins/snapshot.js';
+import { type JsonObject, valueAt } from '../syntax/json.js';
+import type { Term, Turn } from './term.js';
+
+const TAKE_AGAIN = `change the HelmRelease or give ${REFRESH_VALUES} a new value`;
+
+/** Tells when a pinned release's source differs from its snapshot. */
+export class HeldValues {
+  /** The keys of the releases that hold something back. */
+  readonly releases = new Set<string>();
+  /** The versions that were last compared for each release, so that its status writes cost no reads. */
+  private readonly compared = new Map<string, string>();
+
+  constructor(private readonly term: Term) {}
+
+  forget(key: string): void {
+    this.releases.delete(key);
+    this.compared.delete(key);
+  }
+
+  async run(release: JsonObject, { key, read }: Turn): Promise<void> {
+    const { stamps, pinSecrets } = this.term.policy();
+    const pins = pinStateOf(release)?.pins.filter(
+      ({ kind, snapshot }) => snapshot && (pinSecrets || kind !== 'Secret'),
+    );
+    // While a new chart version arrives, a changed source is taken.
+    if (!pins || !stamps.pinValues || pinStateOf(release)?.arriving) return this.forget(key);
+
+    const versionsOf = ({ kind, source, snapshot = '' }: Pin): string[] =>
+      [source, snapshot].map((name) => versionOf(read(kind, namespaceOf(release), name)));
+    const versions = JSON.stringify([pins, pins.map(versionsOf)]);
+    if (this.compared.get(key) === versions) return;
+
+    let holdsBack = false;
+    for (const pin of pins) {
+      const [sourceVersion = ''] = versionsOf(pin);
+      const untouched = pin.snapshot === snapshotName(nameOf(release), pin.kind, pin.source, sourceVersion);
+      // If the snapshot of an untouched source is missing, it is being restored.
+      if (untouched) continue;
+      if (await this.differs(release, pin)) holdsBack = true;
+    }
+    if (holdsBack) this.releases.add(key);
+    else this.releases.delete(key);
+    this.compared.set(key, versions);
+  }
+
+  private async differs(release: JsonObject, pin: Pin): Promise<boolean> {
+    const { resources, events } = this.term;
+    const { kind, source, snapshot = '' } = pin;
+    const [live, copy] = await Promise.all(
+      [source, snapshot].map((name) => resources.get(kind, namespaceOf(release), name)),
+    );
+    if (!copy && snapshot !== snapshotName(nameOf(release), kind, source, versionOf(undefined))) {
+      const message = `The snapshot ${snapshot} of ${kind} ${source} is gone; to take the current values, ${TAKE_AGAIN}`;
+      events.record(release, { type: 'Warning', reason: 'SnapshotMissing', message });
+      return false;
+    }
+    const keys = referencesOf(release, [pin]).filter(sameSource(pin));
+    if (keys.every(({ key }) => valueAt(live, 'data', key) === valueAt(copy, 'data', key))) return false;
+    const message = `${kind} ${source} differs from its snapshot; to take it, ${TAKE_AGAIN}`;
+    events.record(release, { type: 'Normal', reason: 'ValuesHeldBack', message, occasion: snapshot });
+    return true;
+  }
+}

@@ -1,0 +1,169 @@
+import { type Kind, KINDS } from '../flux/kinds.js';
+import { namespaceOf } from '../flux/metadata.js';
+import { generationOf } from '../flux/status.js';
+import type { ResourceKind } from '../kube/resources.js';
+import { builtFromOf } from '../stamps/includes/built-from.js';
+import { isSourceKind, originOf } from '../stamps/pins/snapshot.js';
+import { debtOf } from '../stamps/upgrades/debt.js';
+import type { JsonObject } from '../syntax/json.js';
+import { Dependencies } from './dependencies.js';
+import { HeldValues } from './held-values.js';
+import { noticesOf, staleNotice } from './notices.js';
+import { idOf, keyOf, keyOfObject, NotSynced, ObjectCache } from './object-cache.js';
+import { Restamper } from './restamper.js';
+import { restoreSnapshots } from './restore-snapshots.js';
+import { SnapshotKeeper } from './snapshot-keeper.js';
+import { RELATED_KINDS, StoredFindings } from './stored-findings.js';
+import type { Term, Turn } from './term.js';
+import { WorkQueue } from './work-queue.js';
+
+// Each write is two webhook calls and a few reads; more at once would only queue up in the API server.
+const CONCURRENCY = 8;
+// Objects that refer to each other arrive together, and a finding made between them would be false.
+const RELATED_DELAY_MS = 5000;
+const RELATED = 'related';
+
+const isReviewed = (kind: ResourceKind): kind is Kind => (KINDS as readonly string[]).includes(kind);
+
+/** The leader's work, from the start of its term to the signal. It routes changes; its parts do the rest. */
+export class Reconciler {
+  private readonly cache: ObjectCache;
+  private readonly queue: WorkQueue;
+  private readonly dependencies = new Dependencies();
+  private readonly findings: StoredFindings;
+  private readonly restamper: Restamper;
+  private readonly heldValues: HeldValues;
+  private readonly snapshots: SnapshotKeeper;
+  /** Charts that got their first stamp, and are yet to be checked for staleness. */
+  private readonly baselined = new Set<string>();
+
+  constructor(
+    private readonly term: Term,
+    times: { resync: number; snapshotGrace: number },
+  ) {
+    const { signal, log, metrics } = term;
+    this.findings = new StoredFindings(term);
+    this.heldValues = new HeldValues(term);
+    this.snapshots = new SnapshotKeeper(term, times.snapshotGrace);
+    this.restamper = new Restamper(term);
+    this.queue = new WorkQueue({
+      concurrency: CONCURRENCY,
+      signal,
+      work: (key) => (key === RELATED ? this.inspectRelated() : this.reconcile(key)),
+      onError: (key, error) =>
+        log.warn({ object: key, reason: (error as Error).message }, 'reconcile failed; trying again'),
+    });
+    this.cache = new ObjectCache(term, {
+      onObject: (kind, object) => isReviewed(kind) && this.findings.inspect(kind, object),
+      onChange: (kind, previous, current) => this.route(kind, previous, current),
+      onSynced: (kind) => {
+        log.info({ kind }, 'listed');
+        for (const reader of this.dependencies.readersOf(kind)) this.queue.add(reader);
+        this.pass([kind]);
+      },
+    });
+    this.watch();
+
+    const resync = setInterval(() => this.pass(), times.resync);
+    metrics.reportOnScrape(() => this.measure());
+    signal.addEventListener('abort', () => {
+      clearInterval(resync);
+      metrics.reportOnScrape(undefined);
+    });
+  }
+
+  /** The rules see whole objects only as they arrive, so a new policy needs them all again. */
+  policyChanged(): void {
+    this.cache.relist();
+    this.watch();
+    this.pass();
+  }
+
+  private watch(): void {
+    const { stamps, pinSecrets } = this.term.policy();
+    for (const kind of RELATED_KINDS) this.cache.watch(kind);
+    if (stamps.pinValues) this.cache.watch('ConfigMap');
+    if (stamps.pinValues && pinSecrets) this.cache.watch('Secret');
+  }
+
+  private pass(kinds: readonly ResourceKind[] = [...KINDS, 'ConfigMap', 'Secret']): void {
+    for (const kind of kinds) {
+      for (const object of this.cache.all(kind)) if (hasWork(kind, object)) this.queue.add(keyOfObject(kind, object));
+    }
+    this.queue.addAfter(RELATED, RELATED_DELAY_MS);
+  }
+
+  private route(kind: ResourceKind, previous: JsonObject | undefined, current: JsonObject | undefined): void {
+    const key = keyOfObject(kind, current ?? previous ?? {});
+    // A pass follows the first list.
+    const listed = this.cache.isSynced(kind);
+    if (listed && [previous, current].some((object) => object && hasWork(kind, object))) this.queue.add(key);
+    for (const reader of this.dependencies.readersOf(key)) this.queue.add(reader);
+    if (RELATED_KINDS.includes(kind) && generationOf(previous) !== generationOf(current))
+      this.queue.addAfter(RELATED, RELATED_DELAY_MS);
+    if (kind === 'GitRepository') this.restamper.noteRepository(key, previous, current);
+
+    if (!current) return this.findings.forget(key);
+    if (kind === 'HelmChart' && previous && !builtFromOf(previous) && builtFromOf(current)) this.baselined.add(key);
+    for (const notice of noticesOf(kind, previous, current)) this.term.events.record(current, notice);
+  }
+
+  private async reconcile(key: string): Promise<void> {
+    this.dependencies.forget(key);
+    const turn: Turn = {
+      key,
+      read: (...id) => {
+        this.dependencies.add(key, keyOf(...id));
+        return this.cache.get(...id);
+      },
+      comeBackAfter: (delayMs) => this.queue.addAfter(key, delayMs),
+    };
+    try {
+      await this.dispatch(turn);
+    } catch (error) {
+      if (!(error instanceof NotSynced)) throw error;
+      // It depends on a whole kind, and comes back when that has been listed.
+      if (this.cache.isSynced(error.kind)) this.queue.add(key);
+      else this.dependencies.add(key, error.kind);
+    }
+  }
+
+  private async dispatch(turn: Turn): Promise<void> {
+    const [kind, namespace, name] = idOf(turn.key);
+    const object = this.cache.get(kind, namespace, name);
+    if (!object) {
+      this.baselined.delete(turn.key);
+      return [this.restamper, this.heldValues, this.snapshots].forEach((part) => part.forget(turn.key));
+    }
+    if (isSourceKind(kind) && this.term.policy().stamps.pinValues) await this.snapshots.run(kind, object, turn);
+    if (!isReviewed(kind)) return;
+
+    if (this.baselined.delete(turn.key)) {
+      const notice = await staleNotice(object, turn.read);
+      if (notice) this.term.events.record(object, notice);
+    }
+    await this.restamper.run(kind, object, turn, (findings) => this.findings.report('stamps', kind, object, findings));
+    if (kind !== 'HelmRelease') return;
+    await restoreSnapshots(this.term, object, turn);
+    await this.heldValues.run(object, turn);
+  }
+
+  private async inspectRelated(): Promise<void> {
+    if (RELATED_KINDS.every((kind) => this.cache.isSynced(kind))) await this.findings.inspectRelated(this.cache);
+  }
+
+  private measure(): void {
+    const { metrics } = this.term;
+    metrics.leader.set(1);
+    metrics.queueDepth.set(this.queue.depth);
+    for (const labels of this.findings.findings()) metrics.objectFindings.inc(labels);
+    for (const key of this.heldValues.releases) metrics.heldBack.inc({ namespace: idOf(key)[1] });
+    for (const release of this.cache.all('HelmRelease')) {
+      if (debtOf(release)) metrics.upgradesOwed.inc({ namespace: namespaceOf(release) });
+    }
+  }
+}
+
+function hasWork(kind: ResourceKind, object: JsonObject): boolean {
+  return isSourceKind(kind) ? originOf(kind, object) !== undefined : isReviewed(kind);
+}

@@ -1,0 +1,121 @@
+import { mutate, type Mutation } from '../engine/mutate.js';
+import type { Kind } from '../flux/kinds.js';
+import { nameOf, namespaceOf } from '../flux/metadata.js';
+import { asChart } from '../flux/views/helm-chart.js';
+import { hasCode, MERGE_PATCH } from '../kube/api-client.js';
+import { backoff } from '../kube/backoff.js';
+import type { ClusterView } from '../model/cluster-view.js';
+import { type Finding, isDenial } from '../model/finding.js';
+import { RECONCILER, RECONCILER_AFTER_REPUBLISH } from '../model/request.js';
+import { followedRepository, sameCommit } from '../stamps/includes/built-from.js';
+import { isSourceKind } from '../stamps/pins/snapshot.js';
+import { type Debt, debtOf } from '../stamps/upgrades/debt.js';
+import { owedUpgrade } from '../stamps/upgrades/owed-upgrade.js';
+import { type JsonObject, stringAt } from '../syntax/json.js';
+import { keyOf, NotSynced } from './object-cache.js';
+import type { Term, Turn } from './term.js';
+
+// After a request that came to nothing: 2 s, 8 s, 32 s and so on.
+const FIRST_ASK_MS = 2000;
+const MAX_ASK_MS = 3_600_000;
+// After a rollback, about as helm-controller waits between its own retries.
+const FIRST_RETRY_MS = 750;
+const MAX_RETRY_MS = 900_000;
+
+/** Asks the core whether an object's stamps are out of date and, if so, sends the object through the webhook. */
+export class Restamper {
+  private readonly republished = new Set<string>();
+  private readonly askAgainAt = new Map<string, number>();
+
+  constructor(private readonly term: Term) {}
+
+  noteRepository(key: string, previous: JsonObject | undefined, current: JsonObject | undefined): void {
+    const [before, now] = [previous, current].map((repository) => ({
+      revision: stringAt(repository, 'status', 'artifact', 'revision'),
+      digest: stringAt(repository, 'status', 'artifact', 'digest'),
+    }));
+    if (!before?.digest || !now?.digest || !sameCommit(before.revision, now.revision)) this.republished.delete(key);
+    else if (before.digest !== now.digest) this.republished.add(key);
+  }
+
+  forget(key: string): void {
+    this.askAgainAt.delete(key);
+  }
+
+  async run(kind: Kind, object: JsonObject, turn: Turn, report: (findings: readonly Finding[]) => void): Promise<void> {
+    const { resources, metrics } = this.term;
+    const [namespace, name] = [namespaceOf(object), nameOf(object)];
+    const source = keyOf('GitRepository', namespace, followedRepository(asChart(object).spec) ?? '');
+    const fieldManager = this.republished.has(source) ? RECONCILER_AFTER_REPUBLISH : RECONCILER;
+
+    const due = await this.rehearse(kind, object, fieldManager, turn);
+    report(due.findings);
+    if (this.holdsBack(object, due, turn) || due.patch.length === 0 || due.findings.some(isDenial)) return;
+
+    let stored: JsonObject;
+    try {
+      // An empty patch runs admission and owns no field. The webhook decides afresh, from live objects.
+      stored = await resources.call('PATCH', kind, namespace, name, {
+        body: {},
+        contentType: MERGE_PATCH,
+        query: { fieldManager },
+      });
+    } catch (error) {
+      if (hasCode(error, 404)) return;
+      metrics.reconcilerWrites.inc({ result: 'failed' });
+      throw error;
+    }
+    // Any new version comes back through the watch, and is looked at again then.
+    const took = stringAt(stored, 'metadata', 'resourceVersion') !== stringAt(object, 'metadata', 'resourceVersion');
+    metrics.reconcilerWrites.inc({ result: took ? 'stamped' : 'unchanged' });
+    if (!took) throw new Error(`the stamp did not take (${due.stamped.join(', ')}); is the webhook reachable?`);
+    this.askAgainAt.delete(turn.key);
+  }
+
+  private async rehearse(kind: Kind, object: JsonObject, fieldManager: string, { read }: Turn): Promise<Mutation> {
+    let unsynced: NotSynced | undefined;
+    const view: ClusterView = {
+      get: async (...id) => {
+        try {
+          const cached = read(...id);
+          return cached && isSourceKind(id[0]) ? await this.term.resources.get(...id) : cached;
+        } catch (error) {
+          if (error instanceof NotSynced) unsynced = error;
+          throw error;
+        }
+      },
+    };
+    const request = {
+      kind,
+      namespace: namespaceOf(object),
+      name: nameOf(object),
+      object,
+      oldObject: object,
+      fieldManager,
+    };
+    const mutation = await mutate(request, this.term.policy(), view);
+    if (unsynced) throw unsynced;
+    const [failure] = mutation.failures;
+    if (failure) throw failure.error;
+    return mutation;
+  }
+
+  /** The core has no clock, so the back-off between requests for an owed upgrade is kept here. */
+  private holdsBack(release: JsonObject, due: Mutation, { key, comeBackAfter }: Turn): boolean {
+    // The time stands while the release is briefly busy, or a short interval would put the request off for ever.
+    if (!debtOf(release)) this.askAgainAt.delete(key);
+    const next = debtOf(due.object);
+    const onlyAsksAgain = due.stamped.length === 1 && due.stamped[0] === owedUpgrade.id;
+    if (!next || !onlyAsksAgain) return false;
+    const at = this.askAgainAt.get(key) ?? performance.now() + delayBefore(next);
+    this.askAgainAt.set(key, at);
+    const wait = at - performance.now();
+    if (wait > 0) comeBackAfter(wait);
+    return wait > 0;
+  }
+}
+
+function delayBefore({ retries, failures }: Debt): number {
+  if (retries > 0) return backoff(2 * (retries - 1), FIRST_ASK_MS, MAX_ASK_MS);
+  return failures ? backoff(failures - 1, FIRST_RETRY_MS, MAX_RETRY_MS) : 0;
+}

@@ -1,0 +1,71 @@
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import { oneLine } from '../engine/answer.js';
+import { validate, type ValidateOptions } from '../engine/validate.js';
+import { type Kind, KINDS } from '../flux/kinds.js';
+import { isDeleting, nameOf, namespaceOf } from '../flux/metadata.js';
+import type { ResourceKind } from '../kube/resources.js';
+import type { Finding } from '../model/finding.js';
+import { indexRelated } from '../model/related.js';
+import type { JsonObject } from '../syntax/json.js';
+import { idOf, keyOfObject, type ObjectCache } from './object-cache.js';
+import type { Term } from './term.js';
+
+export const RELATED_KINDS: readonly ResourceKind[] = [...KINDS, 'HelmRepository'];
+
+const ORIGINS = ['object', 'related', 'stamps'] as const;
+type Origin = (typeof ORIGINS)[number];
+
+// An object made of faults gets this many Events.
+const MAX_EVENTS = 20;
+const OBJECTS_PER_TICK = 200;
+
+/** Reports findings on stored objects, for users who never see a warning because a controller does their applies. */
+export class StoredFindings {
+  /** The rule of each finding, by its line, by origin and object. Only objects with findings are here. */
+  private readonly reported = new Map<string, Map<string, string>>();
+
+  constructor(private readonly term: Term) {}
+
+  inspect(kind: Kind, object: JsonObject, origin: Origin = 'object', options?: ValidateOptions): void {
+    const request = { kind, namespace: namespaceOf(object), name: nameOf(object), object };
+    const { findings, failures } = validate(request, this.term.policy(), options);
+    for (const { id, error } of failures) {
+      this.term.metrics.failures.inc({ rule: id });
+      this.term.log.error({ rule: id, object: keyOfObject(kind, object), err: error }, 'a rule or stamp failed');
+    }
+    this.report(origin, kind, object, isDeleting(object) ? [] : findings);
+  }
+
+  async inspectRelated(cache: ObjectCache): Promise<void> {
+    const related = indexRelated(RELATED_KINDS.flatMap((kind) => [...cache.all(kind)]));
+    let count = 0;
+    for (const kind of KINDS) {
+      for (const object of cache.all(kind)) {
+        this.inspect(kind, object, 'related', { related, select: (rule) => rule.needs === 'related' });
+        if (++count % OBJECTS_PER_TICK === 0) await yieldToEventLoop();
+      }
+    }
+  }
+
+  report(origin: Origin, kind: Kind, object: JsonObject, findings: readonly Finding[]): void {
+    const key = `${keyOfObject(kind, object)}/${origin}`;
+    const earlier = this.reported.get(key);
+    const lines = new Map(findings.map((finding) => [oneLine(finding, 1000), finding.rule]));
+    if (lines.size > 0) this.reported.set(key, lines);
+    else this.reported.delete(key);
+    for (const message of [...lines.keys()].slice(0, MAX_EVENTS)) {
+      if (!earlier?.has(message))
+        this.term.events.record(object, { type: 'Warning', reason: 'PolicyFinding', message });
+    }
+  }
+
+  forget(key: string): void {
+    for (const origin of ORIGINS) this.reported.delete(`${key}/${origin}`);
+  }
+
+  *findings(): Iterable<{ rule: string; namespace: string }> {
+    for (const [key, lines] of this.reported) {
+      for (const rule of lines.values()) yield { rule, namespace: idOf(key)[1] };
+    }
+  }
+}

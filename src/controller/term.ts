@@ -1,0 +1,25 @@
+import type { Logger } from 'pino';
+import type { Resources } from '../kube/resources.js';
+import type { Policy } from '../model/policy.js';
+import type { Metrics } from '../observe/metrics.js';
+import type { JsonObject } from '../syntax/json.js';
+import type { Events } from './events.js';
+import type { ObjectId } from './object-cache.js';
+
+/** What the parts of the reconciler share for as long as this replica leads. */
+export interface Term {
+  readonly signal: AbortSignal;
+  readonly resources: Resources;
+  readonly policy: () => Policy;
+  readonly events: Events;
+  readonly log: Logger;
+  readonly metrics: Metrics;
+}
+
+/** One turn of one object in the queue. */
+export interface Turn {
+  readonly key: string;
+  /** From the cache. A later change to that object gives this one another turn. */
+  readonly read: (...id: ObjectId) => JsonObject | undefined;
+  readonly comeBackAfter: (delayMs: number) => void;
+}

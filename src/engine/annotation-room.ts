@@ -1,0 +1,68 @@
+import {
+  BUILT_FROM,
+  FORCE_AT,
+  IMAGES,
+  INCLUDE_DIGEST,
+  INCLUDES_SEEN,
+  PINNED_VALUES,
+  POST_RENDER_STRATEGY,
+  POST_RENDERERS_DIGEST,
+  POST_RENDERERS_SEEN,
+  REQUESTED_AT,
+  RESET_AT,
+  SUSPENSION,
+  UPGRADE_FAILED,
+  UPGRADE_OWED,
+} from '../flux/annotations.js';
+import { Draft } from '../model/draft.js';
+import { type JsonObject, numberAt, objectAt } from '../syntax/json.js';
+
+// The API server's limit on keys and values together. It answers more with 422, on which a Kustomization with
+// `force` deletes the object.
+const MAX_ANNOTATION_BYTES = 256 * 1024;
+
+/** In `metadata` of the leader's copy of an object: the size of the annotations that the copy leaves out. */
+export const OMITTED_BYTES = 'omittedAnnotationBytes';
+
+/** What opt-ins record. Without it, Git's next apply undoes them. */
+export const OPT_IN_STATE = [IMAGES, PINNED_VALUES];
+const AUTOMATIC_STATE = [
+  POST_RENDERERS_DIGEST,
+  POST_RENDERERS_SEEN,
+  INCLUDE_DIGEST,
+  BUILT_FROM,
+  UPGRADE_OWED,
+  UPGRADE_FAILED,
+  INCLUDES_SEEN,
+  POST_RENDER_STRATEGY,
+];
+
+export function annotationBytes(annotations: JsonObject | undefined): number {
+  let bytes = 0;
+  for (const [key, value] of Object.entries(annotations ?? {})) {
+    bytes += Buffer.byteLength(key) + (typeof value === 'string' ? Buffer.byteLength(value) : 0);
+  }
+  return bytes;
+}
+
+export function annotationsFit(object: JsonObject): boolean {
+  const omitted = numberAt(object, 'metadata', OMITTED_BYTES) ?? 0;
+  return omitted + annotationBytes(objectAt(object, 'metadata', 'annotations')) <= MAX_ANNOTATION_BYTES;
+}
+
+/**
+ * An apply or a patch arrives with the stored stamps merged in, so those alone can take it past the limit. They are
+ * removed here, an opt-in's last, and each stamp then puts back what fits. Undefined when the writer's own
+ * annotations are too large.
+ */
+export function makeRoom(object: JsonObject): Draft | undefined {
+  const draft = new Draft(object);
+  if (annotationsFit(object)) return draft;
+
+  const tokens = [REQUESTED_AT, FORCE_AT, RESET_AT].filter((key) => draft.annotation(key)?.startsWith('fluxgate-'));
+  for (const keys of [[...AUTOMATIC_STATE, ...tokens], [SUSPENSION], OPT_IN_STATE]) {
+    for (const key of keys) draft.annotate(key, undefined);
+    if (annotationsFit(draft.object)) return draft;
+  }
+  return undefined;
+}

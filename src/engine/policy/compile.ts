@@ -1,0 +1,81 @@
+import type { Level } from '../../model/finding.js';
+import type { Policy } from '../../model/policy.js';
+import type { ReviewRequest } from '../../model/request.js';
+import type { Rule } from '../../model/rule.js';
+import type { FieldPath } from '../../syntax/json.js';
+import { nearest } from '../../syntax/nearest.js';
+import { builtInRules } from '../rules.js';
+import { compileCustomRule } from './custom-rule.js';
+import { defaultPolicy } from './default.js';
+import type { ReportMistake } from './mistake.js';
+import type { Exemption, PolicyFile, WrittenLevel } from './schema.js';
+import { matchesAny } from './wildcard.js';
+
+/** Makes a Policy of a file that fits the schema, and reports what a schema cannot see. */
+export function compilePolicy(file: PolicyFile, report: ReportMistake): Policy {
+  const rules = [...builtInRules];
+  for (const [index, custom] of (file.customRules ?? []).entries()) {
+    const reportHere: ReportMistake = (field, reason) => report(['customRules', index, ...field], reason);
+    if (rules.some(({ id }) => id === custom.id)) reportHere(['id'], `there is already a rule "${custom.id}"`);
+    rules.push(compileCustomRule(custom, levelFrom(custom.severity ?? 'deny'), reportHere));
+  }
+
+  const ids = rules.map(({ id }) => id);
+  const requireRule = (id: string, field: FieldPath): void => {
+    if (ids.includes(id)) return;
+    const meant = nearest(id, ids);
+    report(field, `there is no rule "${id}"; ${meant ? `write "${meant}"` : '`fluxgate rules` lists them'}`);
+  };
+  const levelsAt = (written: Record<string, WrittenLevel>, ...field: FieldPath): Map<string, Level> => {
+    for (const id of Object.keys(written)) requireRule(id, [...field, id]);
+    return new Map(Object.entries(written).map(([id, level]) => [id, levelFrom(level)]));
+  };
+
+  const overall = levelsAt(file.rules ?? {}, 'rules');
+  const overrides = (file.overrides ?? []).map(({ namespaces, rules }, index) => ({
+    namespaces,
+    levels: levelsAt(rules, 'overrides', index, 'rules'),
+  }));
+  const exemptions = file.exemptions ?? [];
+  for (const [index, exemption] of exemptions.entries()) {
+    exemption.rules?.forEach((id, position) => requireRule(id, ['exemptions', index, 'rules', position]));
+    const { namespaces, names, users, groups } = exemption;
+    // A tenant chooses its objects' kinds and names, so those alone would let it exempt itself.
+    if (!namespaces && !users && !groups) {
+      report(['exemptions', index], `add namespaces, users or groups${names ? ': anyone can choose a name' : ''}`);
+    }
+  }
+
+  const audit = file.audit ?? defaultPolicy.audit;
+  return {
+    rules,
+    levelOf(rule, request) {
+      if (exemptions.some((exemption) => lifts(exemption, rule, request))) return 'off';
+      const override = overrides.findLast(
+        ({ namespaces, levels }) => levels.has(rule.id) && matchesAny(namespaces, request.namespace),
+      );
+      const level = (override?.levels ?? overall).get(rule.id) ?? rule.severity;
+      return audit && level === 'deny' ? 'warn' : level;
+    },
+    audit,
+    stamps: { ...defaultPolicy.stamps, ...file.stamps },
+    pinSecrets: file.pinValues?.secrets ?? defaultPolicy.pinSecrets,
+    imagePolicyNamespaces: file.images?.policyNamespaces ?? defaultPolicy.imagePolicyNamespaces,
+  };
+}
+
+function levelFrom(written: WrittenLevel): Level {
+  return written === false ? 'off' : written;
+}
+
+function lifts(exemption: Exemption, rule: Rule, { kind, namespace, name, user }: ReviewRequest): boolean {
+  const { rules, kinds, namespaces, names, users, groups } = exemption;
+  return (
+    (!rules || rules.includes(rule.id)) &&
+    (!kinds || kinds.includes(kind)) &&
+    (!namespaces || matchesAny(namespaces, namespace)) &&
+    (!names || matchesAny(names, name)) &&
+    (!users || (user !== undefined && matchesAny(users, user.username))) &&
+    (!groups || (user?.groups ?? []).some((group) => matchesAny(groups, group)))
+  );
+}

@@ -1,0 +1,159 @@
+import { addAbortListener } from 'node:events';
+import type { IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { isObject, type JsonObject, objectAt, stringAt } from '../syntax/json.js';
+import { Connection } from './connection.js';
+import type { KubeContext } from './context.js';
+import { loadContext } from './kubeconfig.js';
+import { withRetries } from './retry-after.js';
+
+export { loadContext as fileConfig } from './kubeconfig.js';
+
+const DEFAULT_TIMEOUT_MS = 15_000;
+
+export const MERGE_PATCH = 'application/merge-patch+json';
+
+export class ApiError extends Error {
+  constructor(
+    readonly code: number,
+    readonly status?: JsonObject,
+  ) {
+    super(stringAt(status, 'message') ?? `the API server answered ${code}`);
+  }
+}
+
+export function hasCode(error: unknown, ...codes: number[]): error is ApiError {
+  return error instanceof ApiError && codes.includes(error.code);
+}
+
+export interface CallOptions {
+  readonly query?: Record<string, string | undefined>;
+  readonly body?: unknown;
+  readonly contentType?: string;
+  readonly accept?: string;
+  readonly signal?: AbortSignal;
+}
+
+interface Answer {
+  readonly response: IncomingMessage;
+  readonly body: JsonObject | undefined;
+}
+
+/** Calls and watches, in JSON. */
+export class ApiClient {
+  readonly namespace: string;
+  private readonly connection: Connection;
+
+  constructor(context: KubeContext) {
+    this.connection = new Connection(context);
+    this.namespace = context.namespace || 'default';
+  }
+
+  async call(method: string, path: string, options: CallOptions = {}): Promise<JsonObject> {
+    // A plugin may wait for its user to log in, which the default timeout must not cut short.
+    if (!options.signal) await this.connection.authorize({});
+    const signal = options.signal ?? AbortSignal.timeout(DEFAULT_TIMEOUT_MS);
+    const attempt = (): Promise<Answer> =>
+      this.send(method, path, { ...options, signal })
+        .then(readAnswer)
+        .catch((error: unknown) => {
+          throw signal.aborted ? new Error('the API server did not answer in time') : error;
+        });
+    const answer = await withRetries(attempt, signal);
+    if (isRefusal(answer.response)) throw errorOf(answer);
+    if (!answer.body) throw new Error(`the answer to ${method} ${path} is not a JSON object`);
+    return answer.body;
+  }
+
+  /** Undefined on 404. */
+  find(path: string, options?: CallOptions): Promise<JsonObject | undefined> {
+    return this.call('GET', path, options).catch((error: unknown) => {
+      if (!hasCode(error, 404)) throw error;
+      return undefined;
+    });
+  }
+
+  /** Resolves when the server ends the watch; rejects on an error and on the signal. */
+  async watch(path: string, options: CallOptions, onEvent: (type: string, object: JsonObject) => void): Promise<void> {
+    try {
+      const response = await this.send('GET', path, { ...options, query: { ...options.query, watch: 'true' } });
+      if (isRefusal(response)) throw errorOf(await readAnswer(response));
+      for await (const line of linesOf(response)) {
+        options.signal?.throwIfAborted();
+        const event = parseObject(line);
+        const object = objectAt(event, 'object');
+        if (!object) throw new Error(`the watch of ${path} sent something that is not an event`);
+        if (event?.type === 'ERROR') throw new ApiError(Number(object.code), object);
+        onEvent(stringAt(event, 'type') ?? '', object);
+      }
+    } finally {
+      // Its reason says more than the broken connection does.
+      options.signal?.throwIfAborted();
+    }
+  }
+
+  /** Resolves when the answer's headers have come. */
+  private send(method: string, path: string, options: CallOptions): Promise<IncomingMessage> {
+    const { query = {}, accept = 'application/json', contentType = 'application/json', signal } = options;
+    const url = new URL(this.connection.server.origin + path);
+    for (const [key, value] of Object.entries(query)) if (value) url.searchParams.set(key, value);
+    const payload = options.body === undefined ? undefined : Buffer.from(JSON.stringify(options.body));
+    const headers = {
+      accept,
+      'user-agent': 'fluxgate',
+      ...(payload && { 'content-type': contentType, 'content-length': payload.length }),
+    };
+
+    let listener: Disposable | undefined;
+    return new Promise<IncomingMessage>((resolve, reject) => {
+      // A request notices its signal only once it has credentials and a socket.
+      if (signal) listener = addAbortListener(signal, () => reject(signal.reason as Error));
+      this.connection.open({ method, path: url.pathname + url.search, headers, signal }).then((request) => {
+        let answered = false;
+        request.on('response', (response) => {
+          answered = true;
+          resolve(response);
+        });
+        request.on('error', (error: NodeJS.ErrnoException) => {
+          // The server closed an idle connection just as it was taken. Every call here is safe to repeat.
+          const wasIdle = request.reusedSocket && !answered && error.code === 'ECONNRESET';
+          if (wasIdle) resolve(this.send(method, path, options));
+          else reject(error);
+        });
+        request.end(payload);
+      }, reject);
+    }).finally(() => listener?.[Symbol.dispose]());
+  }
+}
+
+function isRefusal({ statusCode = 0 }: IncomingMessage): boolean {
+  return statusCode >= 300;
+}
+
+function errorOf({ response, body }: Answer): ApiError {
+  return new ApiError(response.statusCode ?? 0, body);
+}
+
+async function readAnswer(response: IncomingMessage): Promise<Answer> {
+  return { response, body: parseObject(await text(response)) };
+}
+
+// Not `readline`, which also breaks lines at characters that JSON allows in a string.
+async function* linesOf(response: IncomingMessage): AsyncGenerator<string> {
+  let unfinished = '';
+  for await (const chunk of response.setEncoding('utf8') as AsyncIterable<string>) {
+    const lines = chunk.split('\n');
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? '';
+    yield* lines.filter(Boolean);
+  }
+}
+
+function parseObject(body: string): JsonObject | undefined {
+  try {
+    const parsed: unknown = JSON.parse(body);
+    return isObject(parsed) ? parsed : undefined;
+  } catch {
+    return undefined;
+  }
+}

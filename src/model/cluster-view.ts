@@ -1,0 +1,15 @@
+import type { JsonObject } from '../syntax/json.js';
+
+export type ReadableKind =
+  'GitRepository' | 'OCIRepository' | 'HelmChart' | 'Kustomization' | 'ImagePolicy' | 'ConfigMap' | 'Secret';
+
+/** The core's only window on other objects. In the write path it reads live. */
+export interface ClusterView {
+  /** Undefined when the object, or its whole kind, does not exist. Rejects when it cannot tell. */
+  get(kind: ReadableKind, namespace: string, name: string): Promise<JsonObject | undefined>;
+}
+
+/** What a review may do in the cluster. */
+export interface ReviewCluster extends ClusterView {
+  storeSnapshot(snapshot: JsonObject, dryRun: boolean): Promise<void>;
+}

@@ -1,0 +1,20 @@
+import type { Level } from './finding.js';
+import type { ReviewRequest } from './request.js';
+import type { Rule } from './rule.js';
+
+export type StampName = 'postRenderers' | 'includes' | 'pinValues' | 'images';
+
+/** The operator's choices, ready to ask. Immutable: a reload makes a new one. */
+export interface Policy {
+  /** Built-in rules, then custom ones. */
+  readonly rules: readonly Rule[];
+  /** After overrides, exemptions and audit mode. */
+  levelOf(rule: Rule, request: ReviewRequest): Level;
+  /** Nothing is denied: a stamp's refusal becomes a warning too. */
+  readonly audit: boolean;
+  readonly stamps: Readonly<Record<StampName, boolean>>;
+  /** Whether `pin-values` may read and copy Secrets. */
+  readonly pinSecrets: boolean;
+  /** Where an ImagePolicy may be, besides the namespace of the object that names it. */
+  readonly imagePolicyNamespaces: readonly string[];
+}

@@ -1,0 +1,28 @@
+import { annotationField, annotationOf } from '../../flux/metadata.js';
+import type { Rule } from '../../model/rule.js';
+import { flux1AnnotationsOf, isFoundUnaided, TOP_ALIAS } from '../reading/flux1-images.js';
+import { isFragment } from '../reading/unfinished.js';
+
+export const flux1AliasUnmatched: Rule = {
+  id: 'flux1-alias-unmatched',
+  summary: 'A Flux 1 mapping or tag filter has an alias that matches no image',
+  severity: 'warn',
+  kinds: ['Flux1HelmRelease'],
+  *check(subject) {
+    if (isFragment(subject)) return;
+    const { object } = subject;
+    for (const { key, role, alias } of flux1AnnotationsOf(object)) {
+      const partner = `repository.fluxcd.io/${alias}`;
+      if (annotationOf(object, partner) !== undefined) continue;
+      const field = annotationField(key);
+      if (role === 'registry' || role === 'tag') {
+        yield { field, message: `Flux 1 drops a ${role} mapping that has no repository mapping; add ${partner}` };
+      } else if (role === 'filter' && !isFoundUnaided(object, alias)) {
+        const fix = isFoundUnaided(object, TOP_ALIAS)
+          ? `the image at the top of the values is "${TOP_ALIAS}"`
+          : 'use the key of spec.values that holds the image';
+        yield { field, message: `the filter's alias matches no image; ${fix}, or add ${partner}` };
+      }
+    }
+  },
+};

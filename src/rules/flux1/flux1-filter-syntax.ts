@@ -1,0 +1,78 @@
+import { LRUCache } from 'lru-cache';
+import { RE2JS, RE2JSSyntaxException } from 're2js';
+import { annotationField } from '../../flux/metadata.js';
+import type { Fault } from '../../model/finding.js';
+import type { Rule } from '../../model/rule.js';
+import { parseSemverRange } from '../../syntax/semver-range.js';
+import { withExactClassNames } from '../../syntax/unicode-classes.js';
+import { flux1AnnotationsOf } from '../reading/flux1-images.js';
+import { mayBeSubstituted } from '../reading/unfinished.js';
+
+// Real filters have a few dozen characters each. Text beyond this much in one object is not compiled.
+const MAX_TOTAL_LENGTH = 4096;
+
+export const flux1FilterSyntax: Rule = {
+  id: 'flux1-filter-syntax',
+  summary: 'A Flux 1 tag filter does not compile, so it accepts every tag',
+  severity: 'deny',
+  kinds: ['Flux1HelmRelease'],
+  *check(subject) {
+    let length = 0;
+    for (const { key, role, text } of flux1AnnotationsOf(subject.object)) {
+      if (role !== 'filter' || mayBeSubstituted(subject, text) || length + text.length > MAX_TOTAL_LENGTH) continue;
+      length += text.length;
+      const problem = problemWith(text);
+      if (problem) yield { field: annotationField(key), evidence: text, ...problem };
+    }
+  },
+};
+
+function problemWith(filter: string): Pick<Fault, 'message' | 'doubtful'> | undefined {
+  const [, type = 'glob', pattern = ''] = /^(?:(glob|semver|regexp?):)?(.*)$/s.exec(filter) ?? [];
+  if (type === 'semver') {
+    if (parseSemverRange(pattern, { lenient: true })) return undefined;
+    return { message: 'the range does not compile, so Flux 1 accepts every version; write one such as "semver:~1.3"' };
+  }
+  if (type === 'glob') {
+    if (/^[\w.*-]+$/.test(pattern)) return undefined;
+    const message = 'this is read as a glob that no tag can match; use only "*", or start with "semver:" or "regexp:"';
+    return { message, doubtful: true };
+  }
+  const error = regexErrors.memo(pattern);
+  if (!error) return undefined;
+  if (!regexErrors.memo(withExactClassNames(pattern))) {
+    const message = 'a Flux 1 built before Go 1.25 cannot compile this; name the Unicode class exactly, as in "\\pL"';
+    return { message, doubtful: true };
+  }
+  return { message: `the expression does not compile (${error}), so Flux 1 accepts every tag; ${adviceOn(pattern)}` };
+}
+
+function adviceOn(pattern: string): string {
+  if (/\(\?<?[!=]/.test(pattern)) return 'Go has no lookaround, so match the tags that you want';
+  return pattern.startsWith('*') ? 'write ".*" for "*", or use "glob:"' : 'write it in RE2 syntax';
+}
+
+const regexErrors = new LRUCache<string, string>({
+  maxSize: 200_000,
+  sizeCalculation: (_, pattern) => pattern.length + 50,
+  memoMethod: (pattern) => {
+    try {
+      RE2JS.compile(cheapTwin(pattern));
+      return '';
+    } catch (error) {
+      if (error instanceof RE2JSSyntaxException) return error.getDescription();
+      throw error;
+    }
+  },
+});
+
+/** Large counts and case folding take seconds to compile, and change nothing about the syntax. */
+function cheapTwin(pattern: string): string {
+  return pattern
+    .replace(/(?<!\\x)\{(1000|\d{1,3})(?:,(1000|\d{1,3})?)?\}/g, shrinkCount)
+    .replace(/\(\?[imsU-]+[:)]/g, (flags) => flags.replaceAll('i', 'U'));
+}
+
+function shrinkCount(count: string, least: string, most: string | undefined): string {
+  return Number(most ?? least) < Number(least) ? count : '{1}';
+}

@@ -1,0 +1,21 @@
+import { annotationField } from '../../flux/metadata.js';
+import type { Rule } from '../../model/rule.js';
+import { dottedPathError, flux1AnnotationsOf, valueAtDottedPath } from '../reading/flux1-images.js';
+import { mayBeSubstituted } from '../reading/unfinished.js';
+
+export const flux1PathSyntax: Rule = {
+  id: 'flux1-path-syntax',
+  summary: 'A Flux 1 image mapping is not a dotted path',
+  severity: 'deny',
+  kinds: ['Flux1HelmRelease'],
+  *check(subject) {
+    for (const { key, role, text } of flux1AnnotationsOf(subject.object)) {
+      if (role === 'filter' || mayBeSubstituted(subject, text)) continue;
+      const message = dottedPathError(text);
+      // Values may really have a key such as `$`.
+      if (message && typeof valueAtDottedPath(subject.object, text) !== 'string') {
+        yield { field: annotationField(key), message, evidence: text };
+      }
+    }
+  },
+};

@@ -1,0 +1,34 @@
+import type { Tree } from '../../model/file.js';
+import { parsePolicyReference } from '../../syntax/markers.js';
+import { fileRule } from '../files/file-rule.js';
+import { markersOf, referenceOf } from './marker-comments.js';
+
+export const markerPolicyOtherNamespace = fileRule({
+  id: 'marker-policy-other-namespace',
+  summary: 'An image marker whose policy is in a namespace that has no ImageUpdateAutomation',
+  severity: 'warn',
+  *inspect(file, tree) {
+    for (const marker of markersOf(file)) {
+      const policy = parsePolicyReference(referenceOf(marker) ?? '');
+      const automated = automatedNamespaces(tree);
+      if ('error' in policy || !automated || automated.has(policy.namespace)) continue;
+      const [only, ...others] = automated;
+      const home = others.length === 0 ? `"${only}"` : "an automation's namespace";
+      const { manifest, field, offset } = marker;
+      const message = `no ImageUpdateAutomation is in "${policy.namespace}" to see this policy; name one in ${home}`;
+      yield { manifest, field, offset, message };
+    }
+  },
+});
+
+const namespacesByTree = new WeakMap<Tree, ReadonlySet<string> | undefined>();
+
+/** Undefined when the files show no automation, or one whose namespace is not yet known. */
+function automatedNamespaces(tree: Tree): ReadonlySet<string> | undefined {
+  if (!namespacesByTree.has(tree)) {
+    const namespaces = tree.related.all('ImageUpdateAutomation').map((automation) => tree.namespaceOf(automation));
+    const known = namespaces.length > 0 && namespaces.every((namespace) => /^[a-z0-9-]+$/.test(namespace));
+    namespacesByTree.set(tree, known ? new Set(namespaces) : undefined);
+  }
+  return namespacesByTree.get(tree);
+}

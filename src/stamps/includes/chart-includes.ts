@@ -1,0 +1,122 @@
+import { isDeepStrictEqual } from 'node:util';
+import { BUILT_FROM, INCLUDE_DIGEST, REBUILD } from '../../flux/annotations.js';
+import { annotationOf, isSuspended } from '../../flux/metadata.js';
+import { generationOf, hasCondition } from '../../flux/status.js';
+import { asRepository } from '../../flux/views/git-repository.js';
+import { asChart } from '../../flux/views/helm-chart.js';
+import type { ClusterView } from '../../model/cluster-view.js';
+import { annotate, type Decision, decision, type Edit } from '../../model/decision.js';
+import { isOwnWrite, RECONCILER_AFTER_REPUBLISH, type ReviewRequest } from '../../model/request.js';
+import { deciding, type StampInput, stored } from '../../model/stamp.js';
+import { shortHash } from '../../syntax/digest.js';
+import type { JsonObject } from '../../syntax/json.js';
+import { artifactTime, builtFromOf, followedRepository, formatBuiltFrom, sameCommit, timeOf } from './built-from.js';
+import { authorsVersion, keepCarrier, removeCarrier, setCarrier, versionIsCarrier } from './chart-carrier.js';
+import { hasIncludes, heldDigest, IncludeGraph } from './include-graph.js';
+
+const NO_STAMP = [annotate(INCLUDE_DIGEST, undefined), annotate(BUILT_FROM, undefined)];
+
+/** Flux keeps a chart's package while its source's revision stands, even when the includes have changed its content. */
+export const chartIncludes = deciding({
+  id: 'chart-includes',
+  kinds: ['HelmChart'],
+  switches: ['includes'],
+  restore({ object, request }) {
+    if (followedRepository(asChart(object).spec) === undefined) return [];
+    return [...stored(request, INCLUDE_DIGEST, BUILT_FROM), ...keepCarrier(object, request.oldObject)];
+  },
+  decide(input) {
+    const { object, request, cluster } = input;
+    const source = followedRepository(asChart(object).spec);
+    if (source === undefined) {
+      const edits = [...removeCarrier(object, versionOfAuthor(request)), ...NO_STAMP];
+      return decision('unused', 'it does not follow the revisions of a GitRepository', edits);
+    }
+    if (!cluster) return decision('kept', 'there is no cluster to read its source from');
+    if (isSuspended(object)) return decision('waiting', 'the chart is suspended');
+    const occasion = isOwnWrite(request) || changesSpec(input) || asksForRebuild(request);
+    if (!occasion) return decision('kept', 'this write changes nothing that the chart is built from');
+    return compareWithSource(input, cluster, source);
+  },
+});
+
+async function compareWithSource(input: StampInput, cluster: ClusterView, source: string): Promise<Decision> {
+  const { object, request } = input;
+  const repository = await cluster.get('GitRepository', request.namespace, source);
+  const { revision, digest } = asRepository(repository).status.artifact;
+  if (!repository || revision === undefined || digest === undefined) {
+    return decision('waiting', `GitRepository ${source} has no artifact`);
+  }
+
+  const record = (rebuild?: string): Edit[] => {
+    // A new generation makes Flux rebuild anyway.
+    const carrier = rebuild && !changesSpec(input) ? setCarrier(object, rebuild) : undefined;
+    const version = versionIsCarrier(object, carrier) ? versionOfAuthor(request) : undefined;
+    const asked = annotationOf(object, REBUILD) ?? lastRebuildRequest(request);
+    return [
+      annotate(INCLUDE_DIGEST, hasIncludes(repository) ? heldDigest(repository) : undefined),
+      ...(carrier ? [carrier] : []),
+      annotate(BUILT_FROM, formatBuiltFrom({ source, revision, digest, rebuild, asked, version })),
+    ];
+  };
+  const rebuild = (why: string): Decision => {
+    const token = shortHash(digest, generationOf(request.oldObject));
+    return decision('requested', `the chart is rebuilt because ${why}`, record(token));
+  };
+  if (asksForRebuild(request)) return rebuild(`${REBUILD} asks for it`);
+
+  const recorded = builtFromOf(request.oldObject);
+  // What was recorded for another source says nothing about this one.
+  const last = recorded?.source === source ? recorded : undefined;
+  const hadIncludes = last !== undefined && annotationOf(object, INCLUDE_DIGEST) !== undefined;
+  if (!hasIncludes(repository) && !hadIncludes) {
+    const keepsRecord = last !== undefined || versionIsCarrier(object);
+    return decision('unused', `GitRepository ${source} includes nothing`, keepsRecord ? [] : NO_STAMP);
+  }
+
+  const sameRevision = last !== undefined && sameCommit(last.revision, revision);
+  if (sameRevision && last.digest === digest) return decision('current', `it is built from ${revision} as that is now`);
+  const graph = await IncludeGraph.read(repository, cluster);
+  if (graph.hasCycle()) return decision('waiting', 'the includes form a cycle');
+
+  if (!last) return decision('recorded', `GitRepository ${source} is seen for the first time`, record());
+  if (sameRevision || isBuiltFromEarlierArtifact(input, repository)) {
+    return rebuild(`GitRepository ${source} has new content under ${revision}`);
+  }
+  return decision('recorded', `GitRepository ${source} is at ${revision}, which Flux builds unaided`, record());
+}
+
+/** The revision is new, so Flux rebuilds unaided; but it may have done so before the includes changed under it. */
+function isBuiltFromEarlierArtifact(input: StampInput, repository: JsonObject): boolean {
+  if (changesSpec(input)) return false;
+  if (input.request.fieldManager === RECONCILER_AFTER_REPUBLISH) return true;
+
+  const chart = input.request.oldObject;
+  const { artifact, includedArtifacts } = asRepository(repository).status;
+  if (!sameCommit(asChart(chart).status.observedSourceArtifactRevision, artifact.revision)) return false;
+  // Flux notes the revision before it packages, so also for a build that failed.
+  if (!hasCondition(chart, 'Ready')) return false;
+  if (annotationOf(chart, INCLUDE_DIGEST) !== heldDigest(repository)) return artifactTime(chart) < timeOf(artifact);
+  // The includes are as they were stamped, but may have changed and changed back since the build.
+  return includedArtifacts.some((included) => artifactTime(chart) < timeOf(included));
+}
+
+function changesSpec({ object, request }: StampInput): boolean {
+  return !isDeepStrictEqual(object.spec, request.oldObject?.spec);
+}
+
+function asksForRebuild(request: ReviewRequest): boolean {
+  const value = annotationOf(request.object, REBUILD);
+  return value !== undefined && value !== lastRebuildRequest(request);
+}
+
+/** A value that was there before the first stamp asks for nothing. */
+function lastRebuildRequest({ object, oldObject }: ReviewRequest): string | undefined {
+  const recorded = builtFromOf(oldObject);
+  return recorded ? recorded.asked : annotationOf(oldObject ?? object, REBUILD);
+}
+
+function versionOfAuthor({ object, oldObject }: ReviewRequest): string | undefined {
+  // A chart that is restored from a backup brings its own record.
+  return authorsVersion(object, (builtFromOf(oldObject) ?? builtFromOf(object))?.version);
+}

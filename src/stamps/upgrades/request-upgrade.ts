@@ -1,0 +1,28 @@
+import { helmRevision } from '../../flux/history.js';
+import { asRelease } from '../../flux/views/helm-release.js';
+import { type Decision, decision } from '../../model/decision.js';
+import type { StampInput } from '../../model/stamp.js';
+import { type Cause, owe } from './debt.js';
+import { forceFirstAttempt } from './reconcile-request.js';
+
+/** Records a debt and asks Flux for the upgrade in the same write. `why` completes "because". */
+export function requestUpgrade(input: StampInput, cause: Cause, why: string): Decision {
+  const debt = owe(input, cause);
+  if (movesRelease(input)) return decision('waiting', `${why}; Flux installs the release anew, with that change`, debt);
+  // One token for all the causes of one write, so that a reset among them is honoured.
+  return decision('requested', `an upgrade is requested because ${why}`, [
+    ...debt,
+    ...forceFirstAttempt(input.request, 'change'),
+  ]);
+}
+
+/** Flux uninstalls a release whose name or namespaces change. */
+function movesRelease({ object, request }: StampInput): boolean {
+  if (helmRevision(request.oldObject) === undefined) return false;
+  const targetOf = (release: unknown): string => {
+    const { releaseName, targetNamespace, storageNamespace } = asRelease(release).spec;
+    const name = releaseName || [targetNamespace, request.name].filter(Boolean).join('-');
+    return [name, targetNamespace || request.namespace, storageNamespace || request.namespace].join('/');
+  };
+  return targetOf(object) !== targetOf(request.oldObject);
+}

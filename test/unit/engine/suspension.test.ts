@@ -1,0 +1,69 @@
+import { expect, test } from 'vitest';
+import { defaultPolicy } from '../../../src/engine/policy/default.js';
+import { validate } from '../../../src/engine/validate.js';
+import { stamp, viewOf } from '../../support/core.js';
+import { helmRelease, imagePolicy } from '../../support/objects.js';
+
+const cluster = viewOf({ ...imagePolicy('a', 'app'), status: { latestRef: { name: 'app', tag: '7' } } });
+
+/** Both phases. */
+async function admit(manifest, oldObject) {
+  const { object, findings } = await stamp(manifest, oldObject, { cluster });
+  const verdict = validate({ kind: 'HelmRelease', namespace: 'a', name: 'b', object, oldObject }, defaultPolicy);
+  return { object, severities: [...findings, ...verdict.findings].map(({ severity }) => severity) };
+}
+
+/** A release with a patch for each unknown operation. */
+function release(suspend, ...operations) {
+  const patches = operations.map((op) => ({ target: { kind: 'Pod' }, patch: `- op: ${op}\n  path: /a\n` }));
+  const postRenderers = patches.length > 0 ? [{ kustomize: { patches } }] : undefined;
+  return helmRelease('a', 'b', { suspend, postRenderers });
+}
+
+test('a write that suspends passes with a new fault, and so does its re-apply', async () => {
+  const suspended = await admit(release(true, 'drop'), release(false));
+  expect(suspended.severities).toEqual(['warn']);
+  expect(await admit(release(true, 'drop'), suspended.object)).toEqual(suspended);
+});
+
+test.each([
+  ['creating a suspended object', undefined],
+  ['editing a suspended object', release(true)],
+])('%s is judged as usual', async (_, old) => {
+  expect((await admit(release(true, 'drop'), old)).severities).toEqual(['deny']);
+});
+
+test.each([
+  ['the fault that came with the suspension is refused', ['old', 'new'], ['warn', 'deny']],
+  ['a fault from before it is a warning', ['old'], ['warn']],
+  ['a mended object passes', [], []],
+])('on resuming, %s', async (_, operations, severities) => {
+  const { object } = await admit(release(true, 'old', 'new'), release(false, 'old'));
+  const resumed = await admit(release(false, ...operations), object);
+  expect(resumed.severities).toEqual(severities);
+  expect(resumed.object.metadata.annotations).not.toHaveProperty(['fluxgate.dev/suspension']);
+});
+
+test('a write cannot clear the record', async () => {
+  const { object } = await admit(release(true, 'new'), release(false));
+  const forged = structuredClone(object);
+  forged.metadata.annotations['fluxgate.dev/suspension'] = '{}';
+  expect((await admit(forged, object)).object).toEqual(object);
+});
+
+test('the record stays small, and misses none of many faults', async () => {
+  const operations = Array.from({ length: 100 }, (_, at) => `new${at}`);
+  const { object } = await admit(release(true, ...operations), release(false));
+  expect(object.metadata.annotations['fluxgate.dev/suspension'].length).toBeLessThan(500);
+  expect((await admit(release(false, 'new99'), object)).severities).toEqual(['deny']);
+});
+
+test('a write that suspends passes with an opt-in that is refused, and undoes no stamp', async () => {
+  const annotations = { 'path.fluxgate.dev/a': '$.spec.values.a', 'policy.fluxgate.dev/a': 'a:app:tag' };
+  const refused = { ...annotations, 'path.fluxgate.dev/b': '$.spec.values.b', 'policy.fluxgate.dev/b': 'tenant:app' };
+  const values = { a: '1', b: '1' };
+  const { object: old } = await admit(helmRelease('a', 'b', { values }, annotations));
+  const { object, severities } = await admit(helmRelease('a', 'b', { values, suspend: true }, refused), old);
+  expect(severities).toEqual(['warn']);
+  expect(object.spec.values).toEqual({ a: '7', b: '1' });
+});
