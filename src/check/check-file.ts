@@ -1,11 +1,10 @@
-import { type Failure, validate } from '../engine/validate.js';
+import { ONLY_STAMPS, review, type ReviewOptions } from '../engine/review.js';
+import { judgeFile } from '../engine/run-rules.js';
 import { kindOf } from '../flux/kinds.js';
 import { nameOf, namespaceOf } from '../flux/metadata.js';
 import type { Manifest, SourceFile, Tree } from '../model/file.js';
-import type { Finding } from '../model/finding.js';
+import type { Failure, Finding } from '../model/finding.js';
 import type { Policy } from '../model/policy.js';
-import type { ReviewRequest } from '../model/request.js';
-import { isFileRule } from '../rules/files/file-rule.js';
 import { changesBetween } from '../syntax/changes.js';
 import {
   type FieldPath,
@@ -20,6 +19,9 @@ import { excerptOf } from './excerpt.js';
 import { Locator } from './position.js';
 import type { FileFinding, Place, Report } from './report.js';
 import { isEncrypted } from './source-file.js';
+
+// Findings point into the file, so the rules see no stamp.
+const AS_WRITTEN: ReviewOptions = { stamp: false, fromFile: true, needs: ['object', 'manifest', 'related', 'data'] };
 
 /** Runs every rule on one file and adds the outcome to the report. */
 export async function checkFile(file: SourceFile, tree: Tree, policy: Policy, report: Report): Promise<void> {
@@ -50,9 +52,10 @@ export async function checkFile(file: SourceFile, tree: Tree, policy: Policy, re
 
   for (const manifest of file.manifests) {
     const { value } = manifest;
-    if (!isObject(value) || !kindOf(value) || isEncrypted(value)) continue;
-    const request = requestFor(value);
-    const verdict = validate(request, placed, { select: () => true, related: tree.related, fromFile: true });
+    const kind = kindOf(value);
+    if (!isObject(value) || !kind || isEncrypted(value)) continue;
+    const request = { kind, namespace: namespaceOf(value), name: nameOf(value), object: value };
+    const verdict = await review(request, placed, { ...AS_WRITTEN, related: tree.related });
     for (const finding of verdict.findings) {
       if (!mayComeFromOverlay(value, finding.field, file, tree)) record(finding, manifest);
     }
@@ -60,22 +63,17 @@ export async function checkFile(file: SourceFile, tree: Tree, policy: Policy, re
     report.summary.objects++;
     if (!report.stamps) continue;
 
-    const { mutate } = await import('../engine/mutate.js');
-    const mutation = await mutate(request, policy);
-    recordFailures(mutation.failures);
-    for (const change of changesBetween(value, mutation.object)) {
+    const stamped = await review(request, policy, ONLY_STAMPS);
+    recordFailures(stamped.failures);
+    for (const change of changesBetween(value, stamped.object)) {
       const place = placeOf(locator.offsetOf(manifest, change), value);
       report.stamps.push({ ...place, field: formatField(change.field), value: change.value });
     }
   }
 
-  for (const rule of policy.rules.filter(isFileRule)) {
-    for (const { manifest, offset, ...fault } of rule.inspect(file, tree)) {
-      const level = placed.levelOf(rule, requestFor(isObject(manifest?.value) ? manifest.value : {}));
-      if (level === 'off') continue;
-      record({ ...fault, rule: rule.id, severity: fault.doubtful ? 'warn' : level }, manifest, offset);
-    }
-  }
+  const ofText = judgeFile(file, tree, placed);
+  for (const finding of ofText.findings) record(finding, finding.manifest, finding.offset);
+  recordFailures(ofText.failures);
 
   findings.sort((one, other) => one.line - other.line || one.column - other.column);
   for (const finding of findings) report.findings.push(finding);
@@ -86,10 +84,4 @@ export async function checkFile(file: SourceFile, tree: Tree, policy: Policy, re
 function mayComeFromOverlay(object: JsonObject, field: FieldPath, file: SourceFile, tree: Tree): boolean {
   if (valueAt(object, ...field) !== undefined) return false;
   return tree.isPatch(file) ? field.every((step) => typeof step === 'string') : tree.isPatchedAt(object, field);
-}
-
-// A marker may sit in any object. One of another kind keeps its own, so that no exemption by kind covers it.
-function requestFor(object: JsonObject): ReviewRequest {
-  const kind = kindOf(object) ?? ('' as ReviewRequest['kind']);
-  return { kind, namespace: namespaceOf(object), name: nameOf(object), object };
 }

@@ -19,7 +19,7 @@ export interface FileFinding extends Place {
 }
 
 /** One field that the webhook would set. */
-export interface Stamp extends Place {
+export interface ShownStamp extends Place {
   readonly field: string;
   readonly value: unknown;
 }
@@ -35,7 +35,7 @@ export interface Summary {
 export interface Report {
   readonly findings: FileFinding[];
   /** Only when asked for. */
-  readonly stamps?: Stamp[];
+  readonly stamps?: ShownStamp[];
   /** Rules that threw, and so decided nothing. */
   readonly failures: { rule: string; file: string; error: string }[];
   readonly summary: Summary;

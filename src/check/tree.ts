@@ -2,8 +2,9 @@ import { basename, dirname, resolve } from 'node:path';
 import { isKustomizeConfig, KUSTOMIZATION_FILES } from '../flux/kustomize-config.js';
 import { namespaceOf } from '../flux/metadata.js';
 import type { SourceFile, Tree } from '../model/file.js';
-import { append, indexRelated } from '../model/related.js';
+import { indexRelated } from '../model/related.js';
 import { isObject, type JsonObject, listAt, stringAt, valueAt } from '../syntax/json.js';
+import { append } from '../syntax/lists.js';
 
 interface Kustomization {
   readonly folder: string;

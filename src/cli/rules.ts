@@ -3,11 +3,19 @@ import { loadPolicy } from '../engine/policy/load.js';
 import { pageOf } from '../engine/rule-page.js';
 import type { Level } from '../model/finding.js';
 import type { Policy } from '../model/policy.js';
-import type { Rule } from '../model/rule.js';
+import { type Need, needOf, type Rule } from '../model/rule.js';
 import { nearest } from '../syntax/nearest.js';
 import { print } from './terminal.js';
 
-const RUNS_IN = { object: 'admission', related: 'background', data: 'check', manifest: 'check' };
+const RUNS_IN: Record<Need, string> = {
+  object: 'admission',
+  related: 'background',
+  data: 'check',
+  manifest: 'check',
+  file: 'check',
+  build: 'build',
+  change: 'change',
+};
 
 export function register(program: Command): void {
   program
@@ -26,7 +34,7 @@ function list(policy: Policy): string {
   const width = Math.max(...rules.map(({ id }) => id.length));
   const row = (id: string, level: string, runsIn: string, summary: string): string =>
     `${id.padEnd(width)}  ${level.padEnd(5)}  ${runsIn.padEnd(10)}  ${summary}\n`;
-  const rows = rules.map((rule) => row(rule.id, levelOf(rule, policy), RUNS_IN[rule.needs ?? 'object'], rule.summary));
+  const rows = rules.map((rule) => row(rule.id, levelOf(rule, policy), RUNS_IN[needOf(rule)], rule.summary));
   const footer = '\n`fluxgate check` runs them all. `fluxgate rules ID` explains one.\n';
   return row('RULE', 'LEVEL', 'RUNS IN', 'FINDS') + rows.join('') + footer;
 }
@@ -40,11 +48,11 @@ function explain(id: string, policy: Policy): string {
     );
     throw new Error(`there is no rule "${id}"; ${meant ? `did you mean "${meant}"?` : '`fluxgate rules` lists them'}`);
   }
-  const kinds = rule.kinds.length > 0 ? ` Kinds: ${rule.kinds.join(', ')}.` : '';
-  return `${pageOf(rule)}\nLevel: ${levelOf(rule, policy)}. Runs in: ${RUNS_IN[rule.needs ?? 'object']}.${kinds}\n`;
+  const kinds = 'kinds' in rule ? ` Kinds: ${rule.kinds.join(', ')}.` : '';
+  return `${pageOf(rule)}\nLevel: ${levelOf(rule, policy)}. Runs in: ${RUNS_IN[needOf(rule)]}.${kinds}\n`;
 }
 
 // The level where no namespace's override and no exemption applies.
 function levelOf(rule: Rule, policy: Policy): Level {
-  return policy.levelOf(rule, { kind: rule.kinds[0] ?? 'HelmRelease', namespace: '', name: '', object: {} });
+  return policy.levelOf(rule, { namespace: '', name: '', object: {} });
 }

@@ -2,13 +2,12 @@ import { type Kind, KINDS } from '../flux/kinds.js';
 import { namespaceOf } from '../flux/metadata.js';
 import { generationOf } from '../flux/status.js';
 import type { ResourceKind } from '../kube/resources.js';
-import { builtFromOf } from '../stamps/includes/built-from.js';
 import { isSourceKind, originOf } from '../stamps/pins/snapshot.js';
 import { debtOf } from '../stamps/upgrades/debt.js';
 import type { JsonObject } from '../syntax/json.js';
 import { Dependencies } from './dependencies.js';
 import { HeldValues } from './held-values.js';
-import { noticesOf, staleNotice } from './notices.js';
+import { noticesOf } from './notices.js';
 import { idOf, keyOf, keyOfObject, NotSynced, ObjectCache } from './object-cache.js';
 import { Restamper } from './restamper.js';
 import { restoreSnapshots } from './restore-snapshots.js';
@@ -34,8 +33,6 @@ export class Reconciler {
   private readonly restamper: Restamper;
   private readonly heldValues: HeldValues;
   private readonly snapshots: SnapshotKeeper;
-  /** Charts that got their first stamp, and are yet to be checked for staleness. */
-  private readonly baselined = new Set<string>();
 
   constructor(
     private readonly term: Term,
@@ -104,8 +101,7 @@ export class Reconciler {
     if (kind === 'GitRepository') this.restamper.noteRepository(key, previous, current);
 
     if (!current) return this.findings.forget(key);
-    if (kind === 'HelmChart' && previous && !builtFromOf(previous) && builtFromOf(current)) this.baselined.add(key);
-    for (const notice of noticesOf(kind, previous, current)) this.term.events.record(current, notice);
+    for (const notice of noticesOf(previous, current)) this.term.events.record(current, notice);
   }
 
   private async reconcile(key: string): Promise<void> {
@@ -132,16 +128,11 @@ export class Reconciler {
     const [kind, namespace, name] = idOf(turn.key);
     const object = this.cache.get(kind, namespace, name);
     if (!object) {
-      this.baselined.delete(turn.key);
       return [this.restamper, this.heldValues, this.snapshots].forEach((part) => part.forget(turn.key));
     }
     if (isSourceKind(kind) && this.term.policy().stamps.pinValues) await this.snapshots.run(kind, object, turn);
     if (!isReviewed(kind)) return;
 
-    if (this.baselined.delete(turn.key)) {
-      const notice = await staleNotice(object, turn.read);
-      if (notice) this.term.events.record(object, notice);
-    }
     await this.restamper.run(kind, object, turn, (findings) => this.findings.report('stamps', kind, object, findings));
     if (kind !== 'HelmRelease') return;
     await restoreSnapshots(this.term, object, turn);

@@ -1,4 +1,4 @@
-import { mutate, type Mutation } from '../engine/mutate.js';
+import { changesOf, ONLY_STAMPS, type Review, review } from '../engine/review.js';
 import type { Kind } from '../flux/kinds.js';
 import { nameOf, namespaceOf } from '../flux/metadata.js';
 import { asChart } from '../flux/views/helm-chart.js';
@@ -50,7 +50,7 @@ export class Restamper {
 
     const due = await this.rehearse(kind, object, fieldManager, turn);
     report(due.findings);
-    if (this.holdsBack(object, due, turn) || due.patch.length === 0 || due.findings.some(isDenial)) return;
+    if (this.mustWait(object, due, turn) || due.patch.length === 0 || due.findings.some(isDenial)) return;
 
     let stored: JsonObject;
     try {
@@ -68,11 +68,16 @@ export class Restamper {
     // Any new version comes back through the watch, and is looked at again then.
     const took = stringAt(stored, 'metadata', 'resourceVersion') !== stringAt(object, 'metadata', 'resourceVersion');
     metrics.reconcilerWrites.inc({ result: took ? 'stamped' : 'unchanged' });
-    if (!took) throw new Error(`the stamp did not take (${due.stamped.join(', ')}); is the webhook reachable?`);
+    if (!took)
+      throw new Error(
+        `the stamp did not take (${changesOf(due)
+          .map(({ stamp }) => stamp)
+          .join(', ')}); is the webhook reachable?`,
+      );
     this.askAgainAt.delete(turn.key);
   }
 
-  private async rehearse(kind: Kind, object: JsonObject, fieldManager: string, { read }: Turn): Promise<Mutation> {
+  private async rehearse(kind: Kind, object: JsonObject, fieldManager: string, { read }: Turn): Promise<Review> {
     let unsynced: NotSynced | undefined;
     const view: ClusterView = {
       get: async (...id) => {
@@ -93,19 +98,19 @@ export class Restamper {
       oldObject: object,
       fieldManager,
     };
-    const mutation = await mutate(request, this.term.policy(), view);
+    const rehearsal = await review(request, this.term.policy(), { ...ONLY_STAMPS, cluster: view });
     if (unsynced) throw unsynced;
-    const [failure] = mutation.failures;
+    const [failure] = rehearsal.failures;
     if (failure) throw failure.error;
-    return mutation;
+    return rehearsal;
   }
 
   /** The core has no clock, so the back-off between requests for an owed upgrade is kept here. */
-  private holdsBack(release: JsonObject, due: Mutation, { key, comeBackAfter }: Turn): boolean {
+  private mustWait(release: JsonObject, due: Review, { key, comeBackAfter }: Turn): boolean {
     // The time stands while the release is briefly busy, or a short interval would put the request off for ever.
     if (!debtOf(release)) this.askAgainAt.delete(key);
     const next = debtOf(due.object);
-    const onlyAsksAgain = due.stamped.length === 1 && due.stamped[0] === owedUpgrade.id;
+    const onlyAsksAgain = changesOf(due).every(({ stamp }) => stamp === owedUpgrade.id);
     if (!next || !onlyAsksAgain) return false;
     const at = this.askAgainAt.get(key) ?? performance.now() + delayBefore(next);
     this.askAgainAt.set(key, at);

@@ -1,6 +1,6 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { oneLine } from '../engine/answer.js';
-import { validate, type ValidateOptions } from '../engine/validate.js';
+import { judgeObject, type RuleOptions } from '../engine/run-rules.js';
 import { type Kind, KINDS } from '../flux/kinds.js';
 import { isDeleting, nameOf, namespaceOf } from '../flux/metadata.js';
 import type { ResourceKind } from '../kube/resources.js';
@@ -26,9 +26,9 @@ export class StoredFindings {
 
   constructor(private readonly term: Term) {}
 
-  inspect(kind: Kind, object: JsonObject, origin: Origin = 'object', options?: ValidateOptions): void {
+  inspect(kind: Kind, object: JsonObject, origin: Origin = 'object', options?: RuleOptions): void {
     const request = { kind, namespace: namespaceOf(object), name: nameOf(object), object };
-    const { findings, failures } = validate(request, this.term.policy(), options);
+    const { findings, failures } = judgeObject(request, this.term.policy(), options);
     for (const { id, error } of failures) {
       this.term.metrics.failures.inc({ rule: id });
       this.term.log.error({ rule: id, object: keyOfObject(kind, object), err: error }, 'a rule or stamp failed');
@@ -41,7 +41,7 @@ export class StoredFindings {
     let count = 0;
     for (const kind of KINDS) {
       for (const object of cache.all(kind)) {
-        this.inspect(kind, object, 'related', { related, select: (rule) => rule.needs === 'related' });
+        this.inspect(kind, object, 'related', { related, needs: ['related'] });
         if (++count % OBJECTS_PER_TICK === 0) await yieldToEventLoop();
       }
     }

@@ -1,5 +1,6 @@
 import {
   BUILT_FROM,
+  DECISIONS,
   FORCE_AT,
   IMAGES,
   INCLUDE_DIGEST,
@@ -35,6 +36,7 @@ const AUTOMATIC_STATE = [
   UPGRADE_FAILED,
   INCLUDES_SEEN,
   POST_RENDER_STRATEGY,
+  DECISIONS,
 ];
 
 export function annotationBytes(annotations: JsonObject | undefined): number {

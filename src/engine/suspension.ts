@@ -1,12 +1,10 @@
 import { SUSPENSION } from '../flux/annotations.js';
-import { isSuspended } from '../flux/metadata.js';
+import { stateOf } from '../flux/metadata.js';
 import type { Fault, Finding } from '../model/finding.js';
-import { append } from '../model/related.js';
-import type { ReviewRequest } from '../model/request.js';
-import { stateOf } from '../model/stamp.js';
 import { shortHash } from '../syntax/digest.js';
 import { listAt, objectAt } from '../syntax/json.js';
-import { identityOf } from './fault-identity.js';
+import { append } from '../syntax/lists.js';
+import { identityOf } from './old-faults.js';
 
 // Suspending is the emergency brake, so it passes whatever else the write edits. A fault that comes in with it would
 // then count as old for ever. So it is deferred: recorded in the object, and refused when the object is resumed.
@@ -14,11 +12,6 @@ import { identityOf } from './fault-identity.js';
 // Beyond this many of one rule, all of that rule's faults are deferred, which keeps the record small.
 const MAX_LISTED = 20;
 const ALL = '*';
-
-export function isSuspending({ kind, object, oldObject }: ReviewRequest): boolean {
-  // Flux 1 has no such field.
-  return kind !== 'Flux1HelmRelease' && oldObject !== undefined && !isSuspended(oldObject) && isSuspended(object);
-}
 
 /** The annotation's value: by rule id, a hash for each fault. */
 export function formatSuspension(deferred: readonly Finding[]): string {

@@ -25,3 +25,4 @@ export const UPGRADE_FAILED = 'fluxgate.dev/upgrade-failed';
 export const PINNED_VALUES = 'fluxgate.dev/pinned-values';
 export const IMAGES = 'fluxgate.dev/images';
 export const SUSPENSION = 'fluxgate.dev/suspension';
+export const DECISIONS = 'fluxgate.dev/decisions';

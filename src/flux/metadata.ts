@@ -1,4 +1,4 @@
-import { type FieldPath, stringAt, valueAt } from '../syntax/json.js';
+import { type FieldPath, isObject, type JsonObject, stringAt, valueAt } from '../syntax/json.js';
 
 export function nameOf(object: unknown): string {
   return stringAt(object, 'metadata', 'name') ?? '';
@@ -22,4 +22,16 @@ export function isSuspended(object: unknown): boolean {
 
 export function isDeleting(object: unknown): boolean {
   return stringAt(object, 'metadata', 'deletionTimestamp') !== undefined;
+}
+
+/** Reads one of fluxgate's JSON annotations. A damaged one counts as absent. */
+export function stateOf(object: unknown, annotation: string): JsonObject | undefined {
+  const text = annotationOf(object, annotation);
+  if (text === undefined) return undefined;
+  try {
+    const state: unknown = JSON.parse(text);
+    return isObject(state) ? state : undefined;
+  } catch {
+    return undefined;
+  }
 }

@@ -1,6 +1,6 @@
 import { annotationField } from '../flux/metadata.js';
-import type { FieldPath } from '../syntax/json.js';
-import type { Fault } from './finding.js';
+import type { FieldPath, JsonObject } from '../syntax/json.js';
+import type { Fault, Severity } from './finding.js';
 
 /** Sets one string in the object, or removes it. */
 export interface Edit {
@@ -19,13 +19,31 @@ export interface Edit {
  */
 export type DecisionState = 'unused' | 'current' | 'kept' | 'waiting' | 'recorded' | 'requested' | 'failed';
 
-/** What a stamp makes of one write. It changes nothing until its edits are applied. */
+/** The reasons of the Kubernetes Events that decisions cause, with their types. */
+export const DECISION_EVENTS = {
+  UpgradeRequested: 'Normal',
+  UpgradeGivenUp: 'Warning',
+  RebuildRequested: 'Normal',
+  ChartMayBeStale: 'Warning',
+  ImageUpdated: 'Normal',
+} as const;
+
+export type DecisionEvent = keyof typeof DECISION_EVENTS;
+
+/** What a stamp makes of one write. It changes nothing until the engine applies it. */
 export interface Decision {
   readonly state: DecisionState;
   /** One line for an operator, with no text from `values` or a Secret. */
   readonly reason: string;
   readonly edits: readonly Edit[];
-  readonly warnings?: readonly Fault[];
+  /** What the writer is told. A denial also discards the edits. */
+  readonly faults?: readonly (Fault & { readonly severity: Severity })[];
+  /** Objects that must exist before the write is let through. */
+  readonly snapshots?: readonly JsonObject[];
+  /** Set when the team should hear of it: the reason becomes an Event once the write is stored. */
+  readonly event?: DecisionEvent;
+  /** One Event each, in place of the reason. */
+  readonly details?: readonly string[];
 }
 
 export function decision(state: DecisionState, reason: string, edits: readonly Edit[] = []): Decision {

@@ -9,6 +9,7 @@ import {
   stringAt,
   valueAt,
 } from '../syntax/json.js';
+import type { Edit } from './decision.js';
 
 export interface PatchOperation {
   readonly op: 'add' | 'replace' | 'remove';
@@ -47,7 +48,8 @@ export class Draft {
     if (current === value || !this.isReachable(field)) return;
     this.touched.push(field);
 
-    let parent = (this.object = this.writable(this.object) as JsonObject) as Json;
+    this.object = this.writable(this.object) as JsonObject;
+    let parent: Json = this.object;
     field.slice(0, -1).forEach((step, depth) => {
       const child = valueAt(parent, step) ?? undefined;
       if (child === undefined)
@@ -63,6 +65,18 @@ export class Draft {
       put(parent, last, value);
       this.patch.push({ op: current === undefined ? 'add' : 'replace', path: formatPointer(field), value });
     }
+  }
+
+  /** Whether any of the edits changed something. */
+  apply(edits: readonly Edit[]): boolean {
+    const before = this.patch.length;
+    for (const { field, value } of edits) this.set(field, value);
+    return this.patch.length > before;
+  }
+
+  /** What has been set, each field with the value that it has now. */
+  edits(): Edit[] {
+    return this.touched.map((field) => ({ field, value: stringAt(this.object, ...field) }));
   }
 
   annotation(key: string): string | undefined {

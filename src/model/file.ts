@@ -2,7 +2,7 @@ import type { FieldPath, Json, JsonObject } from '../syntax/json.js';
 import type { CommentMarker } from '../syntax/yaml-file/comment-markers.js';
 import type { SyntaxProblem } from '../syntax/yaml-file/documents.js';
 import type { Fault } from './finding.js';
-import type { Related } from './rule.js';
+import type { Related } from './related.js';
 
 /** A document, or an item of a List. */
 export interface Manifest {

@@ -17,9 +17,20 @@ export interface Fault {
   readonly doubtful?: boolean;
 }
 
-export interface Finding extends Fault {
+export type Finding<Of extends Fault = Fault> = Of & {
   readonly rule: string;
   readonly severity: Severity;
+};
+
+/** A rule or stamp that threw. It decides nothing; the caller logs and counts it. */
+export interface Failure {
+  readonly id: string;
+  readonly error: unknown;
+}
+
+export interface Verdict<Of extends Fault = Fault> {
+  readonly findings: Finding<Of>[];
+  readonly failures: Failure[];
 }
 
 export function describeFinding({ field, line, message, rule }: Finding): string {

@@ -1,15 +1,19 @@
+import type { Kind } from '../flux/kinds.js';
 import type { Level } from './finding.js';
 import type { ReviewRequest } from './request.js';
 import type { Rule } from './rule.js';
 
 export type StampName = 'postRenderers' | 'includes' | 'pinValues' | 'images';
 
+/** What a level may depend on. A rule on a file may fault an object of any kind, which then has no `kind`. */
+export type LevelQuery = Omit<ReviewRequest, 'kind'> & { readonly kind?: Kind };
+
 /** The operator's choices, ready to ask. Immutable: a reload makes a new one. */
 export interface Policy {
   /** Built-in rules, then custom ones. */
   readonly rules: readonly Rule[];
   /** After overrides, exemptions and audit mode. */
-  levelOf(rule: Rule, request: ReviewRequest): Level;
+  levelOf(rule: Rule, write: LevelQuery): Level;
   /** Nothing is denied: a stamp's refusal becomes a warning too. */
   readonly audit: boolean;
   readonly stamps: Readonly<Record<StampName, boolean>>;

@@ -1,4 +1,5 @@
 import type { Kind } from '../flux/kinds.js';
+import { isSuspended } from '../flux/metadata.js';
 import type { JsonObject } from '../syntax/json.js';
 
 export interface User {
@@ -32,4 +33,13 @@ export const RECONCILER_AFTER_REPUBLISH = 'fluxgate-reconciler-republished';
 
 export function isOwnWrite({ fieldManager }: ReviewRequest): boolean {
   return fieldManager === RECONCILER || fieldManager === RECONCILER_AFTER_REPUBLISH;
+}
+
+export function isResuming({ object, oldObject }: ReviewRequest): boolean {
+  return isSuspended(oldObject) && !isSuspended(object);
+}
+
+export function isSuspending({ kind, object, oldObject }: ReviewRequest): boolean {
+  // Flux 1 has no such field.
+  return kind !== 'Flux1HelmRelease' && oldObject !== undefined && !isSuspended(oldObject) && isSuspended(object);
 }

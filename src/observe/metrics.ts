@@ -6,6 +6,7 @@ export class Metrics {
 
   readonly findings = this.counter('findings_total', 'Findings in reviews.', 'rule', 'severity');
   readonly stamps = this.counter('stamps_total', 'Writes that a stamp changed, without dry runs.', 'stamp');
+  readonly decisions = this.counter('decisions_total', "The same writes, by the stamp's decision.", 'stamp', 'state');
   readonly failures = this.counter('rule_errors_total', 'Rules and stamps that threw.', 'rule');
   readonly policyReloads = this.counter('policy_reloads_total', 'Changes to the policy file.', 'result');
   readonly reconcilerWrites = this.counter('reconciler_writes_total', 'Writes made to move a stamp.', 'result');

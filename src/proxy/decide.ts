@@ -1,14 +1,13 @@
-import { mutate } from '../engine/mutate.js';
-import { validate, type Verdict } from '../engine/validate.js';
+import { review } from '../engine/review.js';
 import { INCLUDE_DIGEST } from '../flux/annotations.js';
 import { annotationOf, isDeleting } from '../flux/metadata.js';
-import type { Finding } from '../model/finding.js';
+import type { Finding, Verdict } from '../model/finding.js';
 import type { Policy } from '../model/policy.js';
 import type { ReviewRequest, User } from '../model/request.js';
 import { type Change, changesBetween } from '../syntax/changes.js';
 import { listAt } from '../syntax/json.js';
 
-export interface Decision extends Verdict {
+export interface Ruling extends Verdict {
   /** Empty also when an installed webhook has stamped the dry run already. */
   readonly changes: Change[];
 }
@@ -18,23 +17,21 @@ export interface Circumstances {
   readonly stampedByServe: boolean;
 }
 
-/** Stamps and then validates, in the API server's order. With no cluster view, since no reconciler would follow up. */
+/** With no cluster view, since no leader would follow up. */
 export async function decide(
   request: ReviewRequest,
   policy: Policy,
   { identify, stampedByServe }: Circumstances,
-): Promise<Decision> {
-  const mutation = stampedByServe
-    ? { object: request.object, findings: [], failures: [] }
-    : await mutate(request, policy);
-  const stamped = { ...request, object: mutation.object };
-  let verdict = validate(stamped, policy);
+): Promise<Ruling> {
+  const options = { stamp: !stampedByServe };
+  let reviewed = await review(request, policy, options);
   // Who writes can only lift findings, so a clean write need not ask.
-  if (verdict.findings.length > 0) verdict = validate({ ...stamped, user: await identify() }, policy);
+  if (reviewed.findings.length > 0) reviewed = await review({ ...request, user: await identify() }, policy, options);
+  const { object, findings, failures } = reviewed;
   return {
-    findings: [...mutation.findings, ...verdict.findings, ...unfollowedIncludes(stamped, policy)],
-    failures: [...mutation.failures, ...verdict.failures],
-    changes: changesBetween(request.object, mutation.object),
+    findings: [...findings, ...unfollowedIncludes({ ...request, object }, policy)],
+    failures,
+    changes: changesBetween(request.object, object),
   };
 }
 

@@ -1,7 +1,6 @@
 import type { Logger } from 'pino';
-import { mutate, type Mutation } from '../engine/mutate.js';
-import { validate, type Verdict } from '../engine/validate.js';
-import type { ReviewCluster } from '../model/cluster-view.js';
+import { changesOf, ONLY_RULES, ONLY_STAMPS, type Review, review } from '../engine/review.js';
+import type { ClusterView, ReviewCluster } from '../model/cluster-view.js';
 import { isDenial } from '../model/finding.js';
 import type { Policy } from '../model/policy.js';
 import type { ReviewRequest } from '../model/request.js';
@@ -19,7 +18,7 @@ export interface ReviewerParts {
   readonly metrics: Metrics;
 }
 
-type Outcome = Verdict & Partial<Mutation>;
+type Outcome = Pick<Review, 'findings' | 'failures' | 'patch' | 'decisions'>;
 
 /** Turns the body of a request into the body of its answer. */
 export class Reviewer {
@@ -29,43 +28,48 @@ export class Reviewer {
     const started = performance.now();
     const admission = decodeAdmission(body);
     const { request, dryRun } = admission;
-    let outcome: Outcome = { findings: [], failures: [] };
+    let outcome: Outcome = { findings: [], failures: [], patch: [], decisions: [] };
     try {
-      if (request)
-        outcome = phase === 'validate' ? validate(request, this.parts.policy()) : await this.mutate(request, dryRun);
+      if (request && phase === 'validate') outcome = await review(request, this.parts.policy(), ONLY_RULES);
+      if (request && phase === 'mutate') outcome = await this.mutate(request, dryRun);
     } catch (error) {
       outcome.failures.push({ id: 'review', error });
     }
-    const answer = encodeAnswer(admission.uid, outcome.findings, outcome.patch ?? []);
+    const answer = encodeAnswer(admission.uid, outcome.findings, outcome.patch);
     this.record(phase, admission, outcome, performance.now() - started);
     return answer;
   }
 
-  private async mutate(request: ReviewRequest, dryRun: boolean): Promise<Mutation> {
+  private async mutate(request: ReviewRequest, dryRun: boolean): Promise<Review> {
     const policy = this.parts.policy();
     const cluster = this.parts.cluster?.();
-    const mutation = await mutate(request, policy, cluster);
-    if (!cluster || mutation.snapshots.length === 0 || mutation.findings.some(isDenial)) return mutation;
+    const reviewed = await review(request, policy, { ...ONLY_STAMPS, cluster });
+    if (!cluster || reviewed.snapshots.length === 0 || reviewed.findings.some(isDenial)) return reviewed;
     try {
-      await Promise.all(mutation.snapshots.map((snapshot) => cluster.storeSnapshot(snapshot, dryRun)));
-      return mutation;
+      await Promise.all(reviewed.snapshots.map((snapshot) => cluster.storeSnapshot(snapshot, dryRun)));
+      return reviewed;
     } catch (error) {
       // Answer as if the sources could not be read, so that the stamp alone decides what a failure means.
-      return mutate(request, policy, {
+      const withoutSources: ClusterView = {
         get: (kind, ...name) => (isSourceKind(kind) ? Promise.reject(error as Error) : cluster.get(kind, ...name)),
-      });
+      };
+      return review(request, policy, { ...ONLY_STAMPS, cluster: withoutSources });
     }
   }
 
   private record(phase: Phase, { uid, operation, dryRun, request }: Admission, outcome: Outcome, ms: number): void {
     const { log, metrics } = this.parts;
-    const { findings, failures, stamped = [] } = outcome;
+    const { findings, failures } = outcome;
+    const changes = changesOf(outcome);
     const result = resultOf(request, outcome);
     const kind = request?.kind ?? 'other';
 
     metrics.countReview(phase, kind, result, ms / 1000);
     for (const { rule, severity } of findings) metrics.findings.inc({ rule, severity });
-    if (result === 'stamped' && !dryRun) for (const stamp of stamped) metrics.stamps.inc({ stamp });
+    for (const { stamp, state } of result === 'stamped' && !dryRun ? changes : []) {
+      metrics.stamps.inc({ stamp });
+      metrics.decisions.inc({ stamp, state });
+    }
     for (const { id, error } of failures) {
       metrics.failures.inc({ rule: id });
       log.error({ uid, rule: id, err: error }, 'a rule or stamp failed');
@@ -83,7 +87,8 @@ export class Reviewer {
         dryRun,
         result,
         rules: findings.length > 0 ? [...new Set(findings.map(({ rule }) => rule))] : undefined,
-        stamps: stamped.length > 0 ? stamped : undefined,
+        stamps: changes.length > 0 ? changes.map(({ stamp }) => stamp) : undefined,
+        decisions: changes.length > 0 ? changes.map(({ state, reason }) => `${state}: ${reason}`) : undefined,
         ms: Math.round(ms * 100) / 100,
       },
       'review',
@@ -91,7 +96,7 @@ export class Reviewer {
   }
 }
 
-function resultOf(request: ReviewRequest | undefined, { findings, patch = [] }: Outcome): string {
+function resultOf(request: ReviewRequest | undefined, { findings, patch }: Outcome): string {
   if (!request) return 'ignored';
   if (findings.some(isDenial)) return 'denied';
   if (patch.length > 0) return 'stamped';

@@ -1,6 +1,6 @@
 import jsonPatch from 'fast-json-patch';
 import { expect } from 'vitest';
-import { mutate } from '../../src/engine/mutate.js';
+import { ONLY_STAMPS, review } from '../../src/engine/review.js';
 import { defaultPolicy } from '../../src/engine/policy/default.js';
 import { kindOf } from '../../src/flux/kinds.js';
 import { RECONCILER } from '../../src/model/request.js';
@@ -19,7 +19,7 @@ export const viewOf = (...objects) => ({
 export async function stamp(object, oldObject, { cluster, policy, fieldManager } = {}) {
   const { namespace, name } = object.metadata;
   const request = { kind: kindOf(object), namespace, name, object, oldObject, fieldManager };
-  const mutation = await mutate(request, { ...defaultPolicy, ...policy }, cluster);
+  const mutation = await review(request, { ...defaultPolicy, ...policy }, { ...ONLY_STAMPS, cluster });
   expect(jsonPatch.applyPatch(object, structuredClone(mutation.patch), true, false).newDocument).toEqual(
     mutation.object,
   );

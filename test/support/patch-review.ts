@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { defaultPolicy } from '../../src/engine/policy/default.js';
 import { builtInRules } from '../../src/engine/rules.js';
-import { validate } from '../../src/engine/validate.js';
+import { judgeObject } from '../../src/engine/run-rules.js';
 
 const casesFile = (name) => readFileSync(new URL(`../cases/patches/${name}`, import.meta.url), 'utf8');
 
@@ -38,7 +38,7 @@ export const patched = (patch, target = WEB) => release({ patches: [{ patch, tar
 /** The findings of all patch rules. A rule that throws fails the test. */
 export function patchFindings(object, { oldObject, fromFile } = {}) {
   const request = { kind: object.kind, namespace: 'shop', name: 'web', object, oldObject };
-  const { findings, failures } = validate(request, { ...defaultPolicy, rules: patchRules }, { fromFile });
+  const { findings, failures } = judgeObject(request, { ...defaultPolicy, rules: patchRules }, { fromFile });
   if (failures.length > 0) throw failures[0].error;
   return findings;
 }

@@ -1,5 +1,5 @@
 import { defaultPolicy } from '../../src/engine/policy/default.js';
-import { validate } from '../../src/engine/validate.js';
+import { judgeObject } from '../../src/engine/run-rules.js';
 import { kindOf } from '../../src/flux/kinds.js';
 import { nameOf, namespaceOf } from '../../src/flux/metadata.js';
 import { describeFinding } from '../../src/model/finding.js';
@@ -73,7 +73,11 @@ export function findings(id, object, { oldObject, fromFile, others = [], apart =
   const together = (one, other) => !apart.includes(one) && !apart.includes(other);
   related ??= indexRelated([object, ...others, ...apart], { complete: !fromFile, together });
   const request = { kind, namespace: namespaceOf(object), name: nameOf(object), object, oldObject };
-  const verdict = validate(request, defaultPolicy, { select: (one) => one === rule, related, fromFile });
+  const verdict = judgeObject(
+    request,
+    { ...defaultPolicy, rules: [rule] },
+    { needs: [rule.needs ?? 'object'], related, fromFile },
+  );
   if (verdict.failures.length > 0) throw verdict.failures[0].error;
   return verdict.findings.map((finding) => `${finding.severity} ${describeFinding(finding)}`);
 }

@@ -1,4 +1,4 @@
-import type { FileFinding, Report, Stamp } from '../report.js';
+import type { FileFinding, Report, ShownStamp } from '../report.js';
 import { repositoryPath } from './repository-path.js';
 import { describeSubject, describeSummary } from './text.js';
 
@@ -14,7 +14,7 @@ export function formatGithub({ findings, stamps = [], summary }: Report): string
   return `${lines.join('\n')}\n`;
 }
 
-function command(level: string, place: FileFinding | Stamp, title: string, message: string): string {
+function command(level: string, place: FileFinding | ShownStamp, title: string, message: string): string {
   const file = repositoryPath(place.file).replace(/[%\r\n:,]/g, encodeURIComponent);
   const text = [describeSubject(place), message].filter(Boolean).join(': ');
   const properties = `file=${file},line=${place.line},col=${place.column},title=${title}`;

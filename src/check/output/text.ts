@@ -1,5 +1,5 @@
 import colors from 'picocolors';
-import type { FileFinding, Place, Report, Stamp, Summary } from '../report.js';
+import type { FileFinding, Place, Report, ShownStamp, Summary } from '../report.js';
 
 type Colors = ReturnType<typeof colors.createColors>;
 
@@ -49,7 +49,7 @@ function describeFinding(finding: FileFinding, paint: Colors): string {
   return lines.join('\n');
 }
 
-function describeStamp(stamp: Stamp, paint: Colors): string {
+function describeStamp(stamp: ShownStamp, paint: Colors): string {
   const value = stamp.value === undefined ? 'is removed' : `= ${JSON.stringify(stamp.value)}`;
   return `${locationOf(stamp, paint)} ${paint.green('stamp')}: ${printable(`${describeSubject(stamp)} ${value}`)}`;
 }

@@ -1,6 +1,5 @@
 import type { Level } from '../../model/finding.js';
-import type { Policy } from '../../model/policy.js';
-import type { ReviewRequest } from '../../model/request.js';
+import type { LevelQuery, Policy } from '../../model/policy.js';
 import type { Rule } from '../../model/rule.js';
 import type { FieldPath } from '../../syntax/json.js';
 import { nearest } from '../../syntax/nearest.js';
@@ -68,11 +67,11 @@ function levelFrom(written: WrittenLevel): Level {
   return written === false ? 'off' : written;
 }
 
-function lifts(exemption: Exemption, rule: Rule, { kind, namespace, name, user }: ReviewRequest): boolean {
+function lifts(exemption: Exemption, rule: Rule, { kind, namespace, name, user }: LevelQuery): boolean {
   const { rules, kinds, namespaces, names, users, groups } = exemption;
   return (
     (!rules || rules.includes(rule.id)) &&
-    (!kinds || kinds.includes(kind)) &&
+    (!kinds || (kind !== undefined && kinds.includes(kind))) &&
     (!namespaces || matchesAny(namespaces, namespace)) &&
     (!names || matchesAny(names, name)) &&
     (!users || (user !== undefined && matchesAny(users, user.username))) &&

@@ -1,7 +1,8 @@
 import { createRequire } from 'node:module';
 import type * as Re2 from 're2js';
 import type { Fault, Level } from '../../model/finding.js';
-import type { Rule, Subject } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
+import type { Subject } from '../../model/subject.js';
 import { isFragment, mayBeSubstituted } from '../../rules/reading/unfinished.js';
 import { type FieldPath, type Json, valueAt } from '../../syntax/json.js';
 import { type JsonPath, JsonPathLimitError, matchJsonPath, parseJsonPath } from '../../syntax/jsonpath.js';
@@ -13,7 +14,7 @@ type ValueTest = (text: string) => boolean;
 // RE2 is linear, but slow enough in JavaScript that megabytes would stall the server. What is not read does not pass.
 const MAX_TESTED_CHARACTERS = 100_000;
 
-export function compileCustomRule(custom: CustomRule, severity: Level, report: ReportMistake): Rule {
+export function compileCustomRule(custom: CustomRule, severity: Level, report: ReportMistake): ObjectRule {
   const { id, kinds, required, forbidden } = custom;
   const message = custom.message.trim().replace(/\s+/g, ' ');
   const paths = pathsOf(custom, report);

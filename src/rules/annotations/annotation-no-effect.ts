@@ -1,14 +1,15 @@
 import { PIN_VALUES, REFRESH_VALUES } from '../../flux/annotations.js';
 import { KINDS } from '../../flux/kinds.js';
 import { annotationField, annotationOf } from '../../flux/metadata.js';
-import type { Rule, Subject } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
+import type { Subject } from '../../model/subject.js';
 import { objectAt, valueAt } from '../../syntax/json.js';
 import { keysOf } from '../../syntax/keys.js';
 import { MAX_ENTRIES } from '../reading/entries.js';
 import { isFragment, mayBeSubstituted } from '../reading/unfinished.js';
 import { usageOf } from './user-annotations.js';
 
-export const annotationNoEffect: Rule = {
+export const annotationNoEffect: ObjectRule = {
   id: 'annotation-no-effect',
   summary: "One of fluxgate's annotations is in a place, or has a value, where it does nothing",
   severity: 'warn',

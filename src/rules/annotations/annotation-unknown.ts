@@ -1,6 +1,6 @@
 import { KINDS } from '../../flux/kinds.js';
 import { annotationField } from '../../flux/metadata.js';
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { objectAt } from '../../syntax/json.js';
 import { keysOf } from '../../syntax/keys.js';
 import { nearest } from '../../syntax/nearest.js';
@@ -11,7 +11,7 @@ const PREFIXES = KNOWN_ANNOTATIONS.filter((known) => known.endsWith('/'));
 const KEYS = KNOWN_ANNOTATIONS.filter((known) => !known.endsWith('/'));
 const nameIn = (key: string): string => key.slice(prefixOf(key).length);
 
-export const annotationUnknown: Rule = {
+export const annotationUnknown: ObjectRule = {
   id: 'annotation-unknown',
   summary: "An annotation looks like one of fluxgate's but is not",
   severity: 'warn',

@@ -1,9 +1,9 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { type FieldPath, isObject, type Json, stringAt } from '../../syntax/json.js';
 import { nearest } from '../../syntax/nearest.js';
 import { type Fields, REMOVED_FIELDS, SPEC_FIELDS } from './known-fields.js';
 
-export const fieldUnknown: Rule = {
+export const fieldUnknown: ObjectRule = {
   id: 'field-unknown',
   summary: 'A field that the API server drops or rejects: removed, misplaced or mistyped',
   severity: 'warn',

@@ -1,12 +1,13 @@
 import { kindOf } from '../../flux/kinds.js';
+import type { FileRule } from '../../model/rule.js';
 import { stringAt } from '../../syntax/json.js';
-import { fileRule } from './file-rule.js';
 
-export const fileDuplicateKey = fileRule({
+export const fileDuplicateKey: FileRule = {
   id: 'file-duplicate-key',
   summary: 'A key that one mapping of a Flux object has twice',
   severity: 'deny',
-  *inspect(file, tree) {
+  needs: 'file',
+  *check(file, tree) {
     for (const manifest of file.manifests) {
       if (!stringAt(manifest.value, 'apiVersion')?.includes('.fluxcd.io/')) continue;
       // Flux 1, and kustomize when it merges a patch, drop one of the values without an error.
@@ -22,4 +23,4 @@ export const fileDuplicateKey = fileRule({
       }
     }
   },
-});
+};

@@ -3,17 +3,18 @@ import { type Kind, kindOf } from '../../flux/kinds.js';
 import { markedPatchesOf } from '../../flux/marked-patches.js';
 import { annotationField, annotationOf } from '../../flux/metadata.js';
 import { imageMappingsOf, isUsable } from '../../flux/path-annotations.js';
+import type { FileRule } from '../../model/rule.js';
 import { type FieldPath, isObject, type JsonObject } from '../../syntax/json.js';
 import { markedScalarsOf } from '../../syntax/marked-scalars.js';
 import { parsePolicyReference, type PolicyReference } from '../../syntax/markers.js';
 import { namesakesOf } from '../reading/lookup.js';
-import { fileRule } from './file-rule.js';
 
-export const imagePolicyDeadlock = fileRule({
+export const imagePolicyDeadlock: FileRule = {
   id: 'image-policy-deadlock',
   summary: 'An object is applied together with an ImagePolicy that must have an image before it',
   severity: 'warn',
-  *inspect({ manifests }, tree) {
+  needs: 'file',
+  *check({ manifests }, tree) {
     for (const manifest of manifests) {
       const { value: object } = manifest;
       const kind = kindOf(object);
@@ -36,7 +37,7 @@ export const imagePolicyDeadlock = fileRule({
       }
     }
   },
-});
+};
 
 function* policiesFollowedBy(
   kind: Kind,

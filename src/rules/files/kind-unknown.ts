@@ -1,16 +1,17 @@
 import { kindOf, REVIEWED, splitApiVersion } from '../../flux/kinds.js';
+import type { FileRule } from '../../model/rule.js';
 import { stringAt } from '../../syntax/json.js';
 import { nearest } from '../../syntax/nearest.js';
-import { fileRule } from './file-rule.js';
 
 const RESOURCES = Object.values(REVIEWED);
 const KIND_NAMES = RESOURCES.map(({ kind }) => kind);
 
-export const kindUnknown = fileRule({
+export const kindUnknown: FileRule = {
   id: 'kind-unknown',
   summary: 'A Flux kind that is mistyped or under the wrong API group',
   severity: 'deny',
-  *inspect({ manifests }) {
+  needs: 'file',
+  *check({ manifests }) {
     for (const manifest of manifests) {
       const { group } = splitApiVersion(stringAt(manifest.value, 'apiVersion') ?? '');
       const kind = stringAt(manifest.value, 'kind') ?? '';
@@ -23,4 +24,4 @@ export const kindUnknown = fileRule({
         : { manifest, field: ['kind'], message: `Flux has no such kind; write "${meant}"` };
     }
   },
-});
+};

@@ -1,9 +1,9 @@
 import { annotationField, annotationOf } from '../../flux/metadata.js';
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { flux1AnnotationsOf, isFoundUnaided, TOP_ALIAS } from '../reading/flux1-images.js';
 import { isFragment } from '../reading/unfinished.js';
 
-export const flux1AliasUnmatched: Rule = {
+export const flux1AliasUnmatched: ObjectRule = {
   id: 'flux1-alias-unmatched',
   summary: 'A Flux 1 mapping or tag filter has an alias that matches no image',
   severity: 'warn',

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { RE2JS, RE2JSSyntaxException } from 're2js';
 import { annotationField } from '../../flux/metadata.js';
 import type { Fault } from '../../model/finding.js';
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { parseSemverRange } from '../../syntax/semver-range.js';
 import { withExactClassNames } from '../../syntax/unicode-classes.js';
 import { flux1AnnotationsOf } from '../reading/flux1-images.js';
@@ -11,7 +11,7 @@ import { mayBeSubstituted } from '../reading/unfinished.js';
 // Real filters have a few dozen characters each. Text beyond this much in one object is not compiled.
 const MAX_TOTAL_LENGTH = 4096;
 
-export const flux1FilterSyntax: Rule = {
+export const flux1FilterSyntax: ObjectRule = {
   id: 'flux1-filter-syntax',
   summary: 'A Flux 1 tag filter does not compile, so it accepts every tag',
   severity: 'deny',

@@ -1,4 +1,4 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { type FieldPath, type Json, objectAt } from '../../syntax/json.js';
 import { flux1AnnotationsOf, type ImageParts, imagePartsIn, isAutomated } from '../reading/flux1-images.js';
 import { isFragment } from '../reading/unfinished.js';
@@ -8,7 +8,7 @@ const MAX_DEPTH = 20;
 const MAX_VISITS = 50_000;
 const MAX_KEY_LENGTH = 253;
 
-export const flux1ImageUnmapped: Rule = {
+export const flux1ImageUnmapped: ObjectRule = {
   id: 'flux1-image-unmapped',
   summary: 'An automated Flux 1 release has an image nested too deep to be found',
   severity: 'warn',

@@ -1,10 +1,10 @@
 import { annotationField } from '../../flux/metadata.js';
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import type { Json } from '../../syntax/json.js';
 import { dottedPathError, flux1AnnotationsOf, valueAtDottedPath } from '../reading/flux1-images.js';
 import { isFragment, mayBeSubstituted } from '../reading/unfinished.js';
 
-export const flux1PathNoString: Rule = {
+export const flux1PathNoString: ObjectRule = {
   id: 'flux1-path-no-string',
   summary: 'A Flux 1 image mapping leads to no string, so the image is not automated',
   severity: 'warn',

@@ -1,9 +1,9 @@
 import { annotationField } from '../../flux/metadata.js';
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { dottedPathError, flux1AnnotationsOf, valueAtDottedPath } from '../reading/flux1-images.js';
 import { mayBeSubstituted } from '../reading/unfinished.js';
 
-export const flux1PathSyntax: Rule = {
+export const flux1PathSyntax: ObjectRule = {
   id: 'flux1-path-syntax',
   summary: 'A Flux 1 image mapping is not a dotted path',
   severity: 'deny',

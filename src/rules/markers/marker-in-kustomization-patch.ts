@@ -1,16 +1,17 @@
 import { isKustomizeConfig } from '../../flux/kustomize-config.js';
+import type { FileRule } from '../../model/rule.js';
 import { type FieldPath, type Json, listAt, stringAt } from '../../syntax/json.js';
 import { findMarkers } from '../../syntax/markers.js';
-import { fileRule } from '../files/file-rule.js';
 import { USE_REPLACEMENTS } from './marker-comments.js';
 
 const message = `a marker inside a patch string is never updated; ${USE_REPLACEMENTS}`;
 
-export const markerInKustomizationPatch = fileRule({
+export const markerInKustomizationPatch: FileRule = {
   id: 'marker-in-kustomization-patch',
   summary: "An image marker in a kustomization.yaml's patch string, which is never updated",
   severity: 'warn',
-  *inspect({ path, manifests }) {
+  needs: 'file',
+  *check({ path, manifests }) {
     for (const manifest of manifests) {
       if (!isKustomizeConfig(path, manifest.value)) continue;
       for (const field of patchFieldsOf(manifest.value)) {
@@ -20,7 +21,7 @@ export const markerInKustomizationPatch = fileRule({
       }
     }
   },
-});
+};
 
 function* patchFieldsOf(kustomization: Json): Iterable<FieldPath> {
   for (const list of ['patches', 'patchesJson6902', 'patchesStrategicMerge']) {

@@ -1,7 +1,7 @@
 import { RESOLVE_MARKERS } from '../../flux/annotations.js';
 import { annotationOf } from '../../flux/metadata.js';
 import { patchEntriesOf } from '../../flux/patches.js';
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { type FieldPath, type Json, valueAt } from '../../syntax/json.js';
 import { findMarkers, MARKER_KEY } from '../../syntax/markers.js';
 import { PATCHED_KINDS } from '../patches/entries.js';
@@ -13,7 +13,7 @@ const IN_VALUES = `${DEAD}; move the value to a field of its own, and mark it th
 const MAX_DEPTH = 200;
 const MAX_STRINGS = 100;
 
-export const markerInsideString: Rule = {
+export const markerInsideString: ObjectRule = {
   id: 'marker-inside-string',
   summary: 'Image automation does not see a marker inside a string',
   severity: 'warn',

@@ -1,4 +1,4 @@
-import { fileRule } from '../files/file-rule.js';
+import type { FileRule } from '../../model/rule.js';
 import { markersOf } from './marker-comments.js';
 
 const MESSAGES = {
@@ -7,13 +7,14 @@ const MESSAGES = {
   collection: 'a marker on a mapping or a list is never read; put it after the one value that it sets',
 };
 
-export const markerMisplaced = fileRule({
+export const markerMisplaced: FileRule = {
   id: 'marker-misplaced',
   summary: 'An image marker that does not follow a single value',
   severity: 'warn',
-  *inspect(file) {
+  needs: 'file',
+  *check(file) {
     for (const { manifest, field, offset, place } of markersOf(file)) {
       if (place !== 'scalar') yield { manifest, field, offset, message: MESSAGES[place] };
     }
   },
-});
+};

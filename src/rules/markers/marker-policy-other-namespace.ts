@@ -1,13 +1,14 @@
 import type { Tree } from '../../model/file.js';
+import type { FileRule } from '../../model/rule.js';
 import { parsePolicyReference } from '../../syntax/markers.js';
-import { fileRule } from '../files/file-rule.js';
 import { markersOf, referenceOf } from './marker-comments.js';
 
-export const markerPolicyOtherNamespace = fileRule({
+export const markerPolicyOtherNamespace: FileRule = {
   id: 'marker-policy-other-namespace',
   summary: 'An image marker whose policy is in a namespace that has no ImageUpdateAutomation',
   severity: 'warn',
-  *inspect(file, tree) {
+  needs: 'file',
+  *check(file, tree) {
     for (const marker of markersOf(file)) {
       const policy = parsePolicyReference(referenceOf(marker) ?? '');
       const automated = automatedNamespaces(tree);
@@ -19,7 +20,7 @@ export const markerPolicyOtherNamespace = fileRule({
       yield { manifest, field, offset, message };
     }
   },
-});
+};
 
 const namespacesByTree = new WeakMap<Tree, ReadonlySet<string> | undefined>();
 

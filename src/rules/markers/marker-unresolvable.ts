@@ -1,11 +1,11 @@
 import { RESOLVE_MARKERS } from '../../flux/annotations.js';
 import { markedPatchesOf, MAX_MARKED_KIB } from '../../flux/marked-patches.js';
 import { annotationField } from '../../flux/metadata.js';
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { markedScalarsOf } from '../../syntax/marked-scalars.js';
 import { parsePolicyReference } from '../../syntax/markers.js';
 
-export const markerUnresolvable: Rule = {
+export const markerUnresolvable: ObjectRule = {
   id: 'marker-unresolvable',
   summary: 'A marker that fluxgate is asked to resolve marks no value, or names no policy',
   severity: 'deny',

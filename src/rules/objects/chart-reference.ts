@@ -1,7 +1,7 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { chartSpecOf } from '../reading/chart-spec.js';
 
-export const chartReference: Rule = {
+export const chartReference: ObjectRule = {
   id: 'chart-reference',
   summary: "A chart's name or path has a form that its source does not take",
   severity: 'deny',

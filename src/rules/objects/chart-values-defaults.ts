@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { chartSpecOf, isPackaged, valuesFilesOf, withinArtifact } from '../reading/chart-spec.js';
 
-export const chartValuesDefaults: Rule = {
+export const chartValuesDefaults: ObjectRule = {
   id: 'chart-values-defaults',
   summary: "valuesFiles leaves out the chart's own values.yaml, or lets it override the other files",
   severity: 'warn',

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { chartSpecOf, climbsOut, isPackaged, valuesFilesOf, withinArtifact } from '../reading/chart-spec.js';
 
-export const chartValuesPath: Rule = {
+export const chartValuesPath: ObjectRule = {
   id: 'chart-values-path',
   summary: 'A path in valuesFiles starts elsewhere than Flux starts it',
   severity: 'warn',

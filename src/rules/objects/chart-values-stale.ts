@@ -1,9 +1,9 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { valueAt } from '../../syntax/json.js';
 import { chartSpecOf, valuesFilesOf } from '../reading/chart-spec.js';
 import { isFragment } from '../reading/unfinished.js';
 
-export const chartValuesStale: Rule = {
+export const chartValuesStale: ObjectRule = {
   id: 'chart-values-stale',
   summary: 'Edits to valuesFiles in Git are ignored until the chart gets a new version',
   severity: 'warn',

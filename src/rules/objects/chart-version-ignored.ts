@@ -1,7 +1,7 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { chartSpecOf } from '../reading/chart-spec.js';
 
-export const chartVersionIgnored: Rule = {
+export const chartVersionIgnored: ObjectRule = {
   id: 'chart-version-ignored',
   summary: 'A chart version is set for a source that has no versions',
   severity: 'warn',

@@ -1,10 +1,10 @@
 import { namespaceOf } from '../../flux/metadata.js';
-import type { Rule } from '../../model/rule.js';
+import type { RelatedRule } from '../../model/rule.js';
 import { stringAt } from '../../syntax/json.js';
 import { chartSpecOf } from '../reading/chart-spec.js';
 import { likelyTargets } from '../reading/lookup.js';
 
-export const chartVersionPartial: Rule = {
+export const chartVersionPartial: RelatedRule = {
   id: 'chart-version-partial',
   summary: 'A version of one or two parts is read as a range, and never pulls the OCI tag of that name',
   severity: 'warn',
@@ -15,7 +15,7 @@ export const chartVersionPartial: Rule = {
     const { field, source, version = '' } = chartSpecOf(subject);
     const [, numbers, suffix = ''] = /^v?(\d+(?:\.\d+)?)([-+][\w-]+)?$/.exec(version) ?? [];
     const name = stringAt(object, ...field, 'sourceRef', 'name');
-    if (!related || source !== 'repository' || !numbers || !name) return;
+    if (source !== 'repository' || !numbers || !name) return;
 
     const namespace = stringAt(object, ...field, 'sourceRef', 'namespace') || namespaceOf(object);
     const repositories = likelyTargets(related, object, { kind: 'HelmRepository', name, namespace });

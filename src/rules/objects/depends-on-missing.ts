@@ -1,7 +1,7 @@
-import type { Rule } from '../../model/rule.js';
+import type { RelatedRule } from '../../model/rule.js';
 import { missingDependenciesOf } from '../reading/missing-dependencies.js';
 
-export const dependsOnMissing: Rule = {
+export const dependsOnMissing: RelatedRule = {
   id: 'depends-on-missing',
   summary: 'A dependsOn entry names an object of another kind or namespace, or none',
   severity: 'warn',

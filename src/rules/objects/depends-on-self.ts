@@ -1,7 +1,7 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { dependenciesOf, isOn } from '../reading/dependencies.js';
 
-export const dependsOnSelf: Rule = {
+export const dependsOnSelf: ObjectRule = {
   id: 'depends-on-self',
   summary: 'A HelmRelease or Kustomization depends on itself',
   severity: 'deny',

@@ -1,9 +1,9 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { stringAt } from '../../syntax/json.js';
 import { entryFields } from '../reading/entries.js';
 import { settledStringAt } from '../reading/unfinished.js';
 
-export const driftIgnorePath: Rule = {
+export const driftIgnorePath: ObjectRule = {
   id: 'drift-ignore-path',
   summary: 'A path that drift detection should ignore is not a JSON pointer',
   severity: 'deny',

@@ -1,8 +1,8 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { refFieldsOf } from '../reading/git-ref.js';
 import { settledStringAt } from '../reading/unfinished.js';
 
-export const gitRefIgnored: Rule = {
+export const gitRefIgnored: ObjectRule = {
   id: 'git-ref-ignored',
   summary: "A field of a GitRepository's ref is ignored because another takes precedence",
   severity: 'warn',

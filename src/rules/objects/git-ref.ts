@@ -1,12 +1,12 @@
 import type { Fault } from '../../model/finding.js';
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { type RefField, refFieldsOf } from '../reading/git-ref.js';
 import { settledStringAt } from '../reading/unfinished.js';
 
 // What git-check-ref-format forbids: spaces and control characters, ~ ^ : ? * [ \, and some uses of dots and slashes.
 const FORBIDDEN = /[^!-~\u0080-\uffff]|[~^:?*[\\]|\.\.|@\{|\/\/|^[/.]|\/\.|[/.]$|\.lock(\/|$)/;
 
-export const gitRef: Rule = {
+export const gitRef: ObjectRule = {
   id: 'git-ref',
   summary: "A GitRepository's ref can name no commit, branch or tag",
   severity: 'deny',

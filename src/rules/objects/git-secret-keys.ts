@@ -1,8 +1,8 @@
-import type { Rule } from '../../model/rule.js';
+import type { RelatedRule } from '../../model/rule.js';
 import { stringAt } from '../../syntax/json.js';
 import { hasKey, holdersOf, isFilledIn } from '../reading/referenced-data.js';
 
-export const gitSecretKeys: Rule = {
+export const gitSecretKeys: RelatedRule = {
   id: 'git-secret-keys',
   summary: 'The Secret of a GitRepository over SSH lacks identity or known_hosts',
   severity: 'warn',

@@ -1,8 +1,8 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { stringAt, valueAt } from '../../syntax/json.js';
 import { isFragment } from '../reading/unfinished.js';
 
-export const gitSecretRequired: Rule = {
+export const gitSecretRequired: ObjectRule = {
   id: 'git-secret-required',
   summary: 'A GitRepository over SSH or with the github provider has no secretRef',
   severity: 'deny',

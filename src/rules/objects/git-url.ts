@@ -1,4 +1,4 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { type GoUrlError, parseGoUrl } from '../../syntax/go-url.js';
 import { settledStringAt } from '../reading/unfinished.js';
 
@@ -14,7 +14,7 @@ const MESSAGES: Readonly<Record<GoUrlError, string>> = {
 
 const WEB_PAGE = /^(github\.com|bitbucket\.org)\/[^/]+\/[^/]+\/(tree|blob|src)\/|\/-\/(tree|blob)\//;
 
-export const gitUrl: Rule = {
+export const gitUrl: ObjectRule = {
   id: 'git-url',
   summary: "A GitRepository's URL cannot be cloned",
   severity: 'deny',

@@ -1,14 +1,14 @@
-import type { Rule } from '../../model/rule.js';
+import type { RelatedRule } from '../../model/rule.js';
 import { cycleOf } from '../reading/dependency-cycles.js';
 
-export const includeCycle: Rule = {
+export const includeCycle: RelatedRule = {
   id: 'include-cycle',
   summary: 'GitRepositories include each other',
   severity: 'warn',
   kinds: ['GitRepository'],
   needs: 'related',
   *check(subject) {
-    const cycle = subject.related && cycleOf(subject, subject.related);
+    const cycle = cycleOf(subject, subject.related);
     if (!cycle) return;
     const { dependency, members } = cycle;
     const message = `the includes form a cycle (${members}), so each needs its own artifact; remove one of them`;

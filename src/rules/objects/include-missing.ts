@@ -1,7 +1,7 @@
-import type { Rule } from '../../model/rule.js';
+import type { RelatedRule } from '../../model/rule.js';
 import { missingDependenciesOf } from '../reading/missing-dependencies.js';
 
-export const includeMissing: Rule = {
+export const includeMissing: RelatedRule = {
   id: 'include-missing',
   summary: 'An include names no GitRepository of its namespace',
   severity: 'warn',

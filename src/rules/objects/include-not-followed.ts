@@ -1,10 +1,10 @@
 import { namespaceOf } from '../../flux/metadata.js';
-import type { Rule } from '../../model/rule.js';
+import type { RelatedRule } from '../../model/rule.js';
 import { type JsonObject, listAt, stringAt, valueAt } from '../../syntax/json.js';
 import { chartSpecOf } from '../reading/chart-spec.js';
 import { likelyTargets } from '../reading/lookup.js';
 
-export const includeNotFollowed: Rule = {
+export const includeNotFollowed: RelatedRule = {
   id: 'include-not-followed',
   summary: "Commits to a chart source's includes are ignored until the chart gets a new version",
   severity: 'warn',
@@ -18,7 +18,7 @@ export const includeNotFollowed: Rule = {
 
     const kind = stringAt(object, ...spec, 'sourceRef', 'kind');
     const name = stringAt(object, ...spec, 'sourceRef', 'name');
-    if (!related || kind !== 'GitRepository' || !name) return;
+    if (kind !== 'GitRepository' || !name) return;
     const namespace = stringAt(object, ...spec, 'sourceRef', 'namespace') || namespaceOf(object);
     const repositories = likelyTargets(related, object, { kind, name, namespace });
     if (repositories.length === 0 || !repositories.every(hasIncludes)) return;

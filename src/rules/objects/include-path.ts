@@ -1,5 +1,5 @@
 import type { Fault } from '../../model/finding.js';
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { stringAt } from '../../syntax/json.js';
 import { climbsOut, withinArtifact } from '../reading/chart-spec.js';
 import { entryFields } from '../reading/entries.js';
@@ -11,7 +11,7 @@ interface Placement {
   readonly isFolder: boolean;
 }
 
-export const includePath: Rule = {
+export const includePath: ObjectRule = {
   id: 'include-path',
   summary: 'An include cannot be put at its toPath, or lands elsewhere',
   severity: 'deny',

@@ -1,7 +1,7 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { dependenciesOf, isOn } from '../reading/dependencies.js';
 
-export const includeSelf: Rule = {
+export const includeSelf: ObjectRule = {
   id: 'include-self',
   summary: 'A GitRepository includes itself',
   severity: 'deny',

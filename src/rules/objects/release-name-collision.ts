@@ -1,10 +1,10 @@
 import { isDeleting, nameOf, namespaceOf } from '../../flux/metadata.js';
-import type { Rule } from '../../model/rule.js';
+import type { RelatedRule } from '../../model/rule.js';
 import { type JsonObject, stringAt, valueAt } from '../../syntax/json.js';
 import { indexBy } from '../reading/lookup.js';
 import { isFragment } from '../reading/unfinished.js';
 
-export const releaseNameCollision: Rule = {
+export const releaseNameCollision: RelatedRule = {
   id: 'release-name-collision',
   summary: 'Two HelmReleases manage one Helm release',
   severity: 'warn',
@@ -12,7 +12,7 @@ export const releaseNameCollision: Rule = {
   needs: 'related',
   *check(subject) {
     const { object, related } = subject;
-    if (!related || isFragment(subject)) return;
+    if (isFragment(subject)) return;
     const isRival = (other: JsonObject): boolean =>
       fullName(other) !== fullName(object) &&
       !isDeleting(other) &&

@@ -1,10 +1,10 @@
-import type { Rule } from '../../model/rule.js';
+import type { RelatedRule } from '../../model/rule.js';
 import type { FieldPath } from '../../syntax/json.js';
 import { dataOf } from '../reading/referenced-data.js';
 import { rootOf } from '../reading/values-document.js';
 import { targetOf, valuesReferencesOf } from '../reading/values-references.js';
 
-export const valuesDataMisread: Rule = {
+export const valuesDataMisread: RelatedRule = {
   id: 'values-data-misread',
   summary: "Helm's --set syntax changes or refuses the data that a targetPath places",
   severity: 'warn',

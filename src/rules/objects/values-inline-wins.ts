@@ -1,8 +1,8 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { type FieldPath, formatField, isObject, type Json, objectAt, valueAt } from '../../syntax/json.js';
 import { targetOf, valuesReferencesOf } from '../reading/values-references.js';
 
-export const valuesInlineWins: Rule = {
+export const valuesInlineWins: ObjectRule = {
   id: 'values-inline-wins',
   summary: 'spec.values replaces or blocks the value that a targetPath sets',
   severity: 'warn',

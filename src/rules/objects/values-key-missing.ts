@@ -1,10 +1,10 @@
-import type { Rule } from '../../model/rule.js';
+import type { RelatedRule } from '../../model/rule.js';
 import { objectAt, valueAt } from '../../syntax/json.js';
 import { nearest } from '../../syntax/nearest.js';
 import { hasKey, holdersOf, isFilledIn } from '../reading/referenced-data.js';
 import { valuesReferencesOf } from '../reading/values-references.js';
 
-export const valuesKeyMissing: Rule = {
+export const valuesKeyMissing: RelatedRule = {
   id: 'values-key-missing',
   summary: 'The ConfigMap or Secret of a valuesFrom entry lacks its key',
   severity: 'warn',

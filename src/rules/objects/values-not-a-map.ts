@@ -1,10 +1,10 @@
-import type { Rule } from '../../model/rule.js';
+import type { RelatedRule } from '../../model/rule.js';
 import { isNull } from '../../syntax/go-yaml/scalar-type.js';
 import { dataOf } from '../reading/referenced-data.js';
 import { readValuesDocument, type ValuesDocument } from '../reading/values-document.js';
 import { valuesReferencesOf } from '../reading/values-references.js';
 
-export const valuesNotAMap: Rule = {
+export const valuesNotAMap: RelatedRule = {
   id: 'values-not-a-map',
   summary: 'The data of a valuesFrom entry without a targetPath is not one YAML map',
   severity: 'warn',

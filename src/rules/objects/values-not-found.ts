@@ -1,12 +1,12 @@
 import { namespaceOf } from '../../flux/metadata.js';
-import type { Rule } from '../../model/rule.js';
+import type { RelatedRule } from '../../model/rule.js';
 import { stringAt } from '../../syntax/json.js';
 import { namesakesOf, possibleTargets } from '../reading/lookup.js';
 import { hasKey, holdersOf, isReplicated } from '../reading/referenced-data.js';
 import { mayBeSubstituted } from '../reading/unfinished.js';
 import { valuesReferencesOf } from '../reading/values-references.js';
 
-export const valuesNotFound: Rule = {
+export const valuesNotFound: RelatedRule = {
   id: 'values-not-found',
   summary: 'The object of a valuesFrom entry is in another namespace or of the other kind',
   severity: 'warn',
@@ -15,7 +15,7 @@ export const valuesNotFound: Rule = {
   *check(subject) {
     const { object, related } = subject;
     const namespace = namespaceOf(object);
-    if (!related || mayBeSubstituted(subject, namespace)) return;
+    if (mayBeSubstituted(subject, namespace)) return;
     const references = valuesReferencesOf(subject);
 
     for (const { field, kind, name, key, optional } of references) {

@@ -1,8 +1,8 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import type { FieldPath } from '../../syntax/json.js';
 import { targetOf, valuesReferencesOf } from '../reading/values-references.js';
 
-export const valuesTargetConflict: Rule = {
+export const valuesTargetConflict: ObjectRule = {
   id: 'values-target-conflict',
   summary: 'Two valuesFrom entries have target paths that overwrite or block each other',
   severity: 'warn',

@@ -1,11 +1,11 @@
-import type { Rule } from '../../model/rule.js';
+import type { RelatedRule } from '../../model/rule.js';
 import { textOf, type YamlNode } from '../../syntax/go-yaml/nodes.js';
 import { type FieldPath, valueAt } from '../../syntax/json.js';
 import { dataOf } from '../reading/referenced-data.js';
 import { rootOf } from '../reading/values-document.js';
 import { targetOf, type ValuesReference, valuesReferencesOf } from '../reading/values-references.js';
 
-export const valuesTargetOverridden: Rule = {
+export const valuesTargetOverridden: RelatedRule = {
   id: 'values-target-overridden',
   summary: 'A later values document replaces the value that a targetPath sets',
   severity: 'warn',

@@ -1,9 +1,9 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import type { FieldPath } from '../../syntax/json.js';
 import { parseSetPath } from '../../syntax/set-path.js';
 import { valuesReferencesOf } from '../reading/values-references.js';
 
-export const valuesTargetPath: Rule = {
+export const valuesTargetPath: ObjectRule = {
   id: 'values-target-path',
   summary: "A valuesFrom targetPath is not a path in Helm's --set grammar",
   severity: 'deny',

@@ -1,8 +1,8 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { type Comparison, isWildcard, parseSemverRange } from '../../syntax/semver-range.js';
 import { versionRangeOf } from '../reading/version-range.js';
 
-export const versionPrereleaseFilter: Rule = {
+export const versionPrereleaseFilter: ObjectRule = {
   id: 'version-prerelease-filter',
   summary: 'A suffix on a version range admits prereleases but does not filter by that suffix',
   severity: 'warn',

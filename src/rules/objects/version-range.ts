@@ -1,9 +1,9 @@
 import { imageMappingsOf, isChartVersionPath, isUsable } from '../../flux/path-annotations.js';
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { parseSemverRange } from '../../syntax/semver-range.js';
 import { versionRangeOf } from '../reading/version-range.js';
 
-export const versionRange: Rule = {
+export const versionRange: ObjectRule = {
   id: 'version-range',
   summary: "A chart's version or a Git ref's semver is neither a version nor a range",
   severity: 'deny',

@@ -1,7 +1,7 @@
 import { isBetaVersion, type Kind } from '../../flux/kinds.js';
 import { kustomizeSectionsOf } from '../../flux/patches.js';
 import type { Fault } from '../../model/finding.js';
-import type { Subject } from '../../model/rule.js';
+import type { Subject } from '../../model/subject.js';
 import { type FieldPath, isObject, type Json, type JsonObject, stringAt } from '../../syntax/json.js';
 import { MAX_PATCH_LENGTH } from '../../syntax/patch/read-patch.js';
 import { compileCost, MAX_PATTERN_COST } from '../../syntax/patch/target-pattern.js';
@@ -41,15 +41,10 @@ const OVER_BUDGET = 'this object has more patch text than fluxgate checks, so th
 // As many as a review takes from one rule.
 const MAX_TEXT_FAULTS = 1000;
 
-// The rules of one review ask by turns about its object and its old object. A WeakMap would keep the garbage
-// collector busy with every review's.
-let recent: { subject: Subject; workload: Workload }[] = [];
+const readWorkload = (subject: Subject): Workload => new WorkloadReader(subject).read();
 
 export function workloadOf(subject: Subject): Workload {
-  for (const known of recent) if (known.subject === subject) return known.workload;
-  const workload = new WorkloadReader(subject).read();
-  recent = [{ subject, workload }, ...recent.slice(0, 2)];
-  return workload;
+  return subject.once(readWorkload);
 }
 
 export function entriesOf(subject: Subject): readonly Entry[] {
@@ -123,7 +118,7 @@ class WorkloadReader {
 
   private addPatch(list: PatchList, field: FieldPath, item: Json): boolean {
     if (this.cost > MAX_OBJECT_COST) return false;
-    const fromFile = this.subject.fromFile === true;
+    const fromFile = this.subject.fromFile;
     const text = this.textOf(list, field, item);
     if (text === undefined || (fromFile && /^"?ENC\[|"ENC\[AES/.test(text))) return true;
 

@@ -1,4 +1,4 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { type JsonObject, stringAt } from '../../syntax/json.js';
 import { imagePatternError } from '../../syntax/patch/target-pattern.js';
 import { PATCHED_KINDS, workloadOf } from './entries.js';
@@ -9,7 +9,7 @@ import { quote } from './wording.js';
 const TAG = /^\w[\w.-]{0,127}(?:@[a-z0-9]+:[\da-f]{32,})?$/;
 const DIGEST = /^[a-z0-9]+:[\da-f]{32,}$/;
 
-export const imagesEntry: Rule = {
+export const imagesEntry: ObjectRule = {
   id: 'images-entry',
   summary: 'An images entry needs a name that compiles, and should give a valid image',
   severity: 'deny',

@@ -1,4 +1,4 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { textOf } from '../../syntax/go-yaml/nodes.js';
 import { childOf, dryRun, isBlank, type Place } from '../../syntax/patch/dry-run.js';
 import { selectsOnlyBuiltIn } from './built-in-kinds.js';
@@ -25,7 +25,7 @@ const inspection =
 const ON_BUILT_IN = inspection(true);
 const ON_ANY_KIND = inspection(false);
 
-export const patchCannotApply: Rule = {
+export const patchCannotApply: ObjectRule = {
   id: 'patch-cannot-apply',
   summary: 'The operations of a JSON patch must be able to succeed on some object',
   severity: 'deny',

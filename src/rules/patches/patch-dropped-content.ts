@@ -1,4 +1,4 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { PATCHED_KINDS, textFaults } from './entries.js';
 import type { Inspection } from './reading.js';
 
@@ -12,7 +12,7 @@ const inspect: Inspection = ({ patch }, note) => {
   }
 };
 
-export const patchDroppedContent: Rule = {
+export const patchDroppedContent: ObjectRule = {
   id: 'patch-dropped-content',
   summary: 'kustomize should read the whole patch',
   severity: 'warn',

@@ -1,4 +1,4 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { forEachMap, isMergeKey, repeatedPairs } from '../../syntax/go-yaml/nodes.js';
 import { PATCHED_KINDS, textFaults } from './entries.js';
 import type { Inspection } from './reading.js';
@@ -18,7 +18,7 @@ const inspect: Inspection = ({ patch }, note) => {
   }
 };
 
-export const patchDuplicateKey: Rule = {
+export const patchDuplicateKey: ObjectRule = {
   id: 'patch-duplicate-key',
   summary: 'A key should appear once in each map of a patch',
   severity: 'warn',

@@ -1,9 +1,9 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { entriesOf, PATCHED_KINDS } from './entries.js';
 import { deletesObjects } from './merge-identity.js';
 import { TARGET_KEYS } from './target.js';
 
-export const patchEmptyTarget: Rule = {
+export const patchEmptyTarget: ObjectRule = {
   id: 'patch-empty-target',
   summary: 'An empty target selects every object',
   severity: 'warn',

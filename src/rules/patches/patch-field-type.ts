@@ -1,4 +1,4 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { isMergeKey, textOf, type YamlNode } from '../../syntax/go-yaml/nodes.js';
 import { isNull, scalarType } from '../../syntax/go-yaml/scalar-type.js';
 import { fieldOf } from '../../syntax/patch/merge-documents.js';
@@ -41,7 +41,7 @@ const inspect: Inspection = ({ patch, pointers, targeted }, note) => {
   }
 };
 
-export const patchFieldType: Rule = {
+export const patchFieldType: ObjectRule = {
   id: 'patch-field-type',
   summary: 'A patch should give well-known fields the type that they have',
   severity: 'deny',

@@ -1,10 +1,10 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { PATCHED_KINDS, textFaults } from './entries.js';
 import { loadProblems } from './load-problems.js';
 
 const inspect = loadProblems('file-name');
 
-export const patchIsFileName: Rule = {
+export const patchIsFileName: ObjectRule = {
   id: 'patch-is-file-name',
   summary: 'A patch holds its own text and cannot name a file',
   severity: 'deny',

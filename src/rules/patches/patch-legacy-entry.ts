@@ -1,7 +1,7 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { entriesOf, type Entry, PATCHED_KINDS, patchField, workloadOf } from './entries.js';
 
-export const patchLegacyEntry: Rule = {
+export const patchLegacyEntry: ObjectRule = {
   id: 'patch-legacy-entry',
   summary: 'An entry of patchesJson6902 or patchesStrategicMerge must hold a patch of that type',
   severity: 'deny',
@@ -17,7 +17,7 @@ export const patchLegacyEntry: Rule = {
         yield { field: patchField(entry), message: 'the list of operations is empty; add one, or remove the entry' };
       } else if (entry.list === 'patchesStrategicMerge' && !filled.has(sectionOf(entry))) {
         // One that was not read may hold the patch that kustomize wants.
-        const doubtful = subject.fromFile === true || workloadOf(subject).skipped.length > 0;
+        const doubtful = subject.fromFile || workloadOf(subject).skipped.length > 0;
         yield {
           field: entry.field,
           message: 'the list holds only empty patches; write one, or remove the list',

@@ -1,4 +1,4 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { PATCHED_KINDS, textFaults, workloadOf } from './entries.js';
 import type { Inspection } from './reading.js';
 
@@ -8,7 +8,7 @@ const inspect: Inspection = ({ patch }, note) => {
   }
 };
 
-export const patchLimit: Rule = {
+export const patchLimit: ObjectRule = {
   id: 'patch-limit',
   summary: 'A patch is past the limits of what fluxgate checks',
   severity: 'warn',

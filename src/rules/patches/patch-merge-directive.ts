@@ -1,4 +1,4 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { textOf } from '../../syntax/go-yaml/nodes.js';
 import { isMetadata } from '../../syntax/patch/merge-walk.js';
 import { PATCHED_KINDS, textFaults } from './entries.js';
@@ -24,7 +24,7 @@ const inspect: Inspection = ({ mergedPairs }, note) => {
   }
 };
 
-export const patchMergeDirective: Rule = {
+export const patchMergeDirective: ObjectRule = {
   id: 'patch-merge-directive',
   summary: '$patch must be delete, replace or merge',
   severity: 'deny',

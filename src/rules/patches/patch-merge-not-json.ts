@@ -1,4 +1,4 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import type { YamlNode } from '../../syntax/go-yaml/nodes.js';
 import { contradictsTag, isInfinite, scalarType } from '../../syntax/go-yaml/scalar-type.js';
 import { isMetadata, type MergedPair } from '../../syntax/patch/merge-walk.js';
@@ -13,7 +13,7 @@ const inspect: Inspection = ({ mergedPairs }, note) => {
   }
 };
 
-export const patchMergeNotJson: Rule = {
+export const patchMergeNotJson: ObjectRule = {
   id: 'patch-merge-not-json',
   summary: 'What a strategic merge patch adds must have a JSON form',
   severity: 'deny',

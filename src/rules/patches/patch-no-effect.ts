@@ -1,4 +1,4 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { type Mapping, textOf, type YamlNode } from '../../syntax/go-yaml/nodes.js';
 import { fieldOf } from '../../syntax/patch/merge-documents.js';
 import { PATCHED_KINDS, textFaults } from './entries.js';
@@ -31,7 +31,7 @@ const inspect: Inspection = ({ patch, targeted }, note) => {
   }
 };
 
-export const patchNoEffect: Rule = {
+export const patchNoEffect: ObjectRule = {
   id: 'patch-no-effect',
   summary: 'A patch should change something',
   severity: 'warn',

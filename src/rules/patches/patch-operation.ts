@@ -1,4 +1,4 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { textOf } from '../../syntax/go-yaml/nodes.js';
 import { isNull, isNullOrEmpty } from '../../syntax/go-yaml/scalar-type.js';
 import { type Operation, OPERATION_NAMES, stringOf } from '../../syntax/patch/operations.js';
@@ -25,7 +25,7 @@ const inspect: Inspection = ({ patch }, note) => {
   }
 };
 
-export const patchOperation: Rule = {
+export const patchOperation: ObjectRule = {
   id: 'patch-operation',
   summary: 'Each operation of a JSON patch needs a known op and its members',
   severity: 'deny',

@@ -1,4 +1,4 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { forEachMap, textOf } from '../../syntax/go-yaml/nodes.js';
 import { formatPointer } from '../../syntax/json.js';
 import type { Operation } from '../../syntax/patch/operations.js';
@@ -36,7 +36,7 @@ const inspection =
 const ON_BUILT_IN = inspection(true);
 const ON_ANY_KIND = inspection(false);
 
-export const patchPointerUnescapedSlash: Rule = {
+export const patchPointerUnescapedSlash: ObjectRule = {
   id: 'patch-pointer-unescaped-slash',
   summary: 'A slash inside a label or annotation key is written ~1',
   severity: 'deny',

@@ -1,4 +1,4 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { textOf } from '../../syntax/go-yaml/nodes.js';
 import { isIndex, type Pointer } from '../../syntax/patch/pointers.js';
 import { PATCHED_KINDS, textFaults } from './entries.js';
@@ -16,7 +16,7 @@ const inspect: Inspection = ({ pointers }, note) => {
   }
 };
 
-export const patchPointer: Rule = {
+export const patchPointer: ObjectRule = {
   id: 'patch-pointer',
   summary: 'The path and from of an operation must be JSON pointers',
   severity: 'deny',

@@ -1,8 +1,8 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { entriesOf, PATCHED_KINDS } from './entries.js';
 import { identityOf } from './merge-identity.js';
 
-export const patchTargetForbidden: Rule = {
+export const patchTargetForbidden: ObjectRule = {
   id: 'patch-target-forbidden',
   summary: 'A patch for several objects cannot have a target',
   severity: 'deny',

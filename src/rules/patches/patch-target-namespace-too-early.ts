@@ -1,9 +1,9 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { type FieldPath, stringAt } from '../../syntax/json.js';
 import { entriesOf, patchField } from './entries.js';
 import { identityOf } from './merge-identity.js';
 
-export const patchTargetNamespaceTooEarly: Rule = {
+export const patchTargetNamespaceTooEarly: ObjectRule = {
   id: 'patch-target-namespace-too-early',
   summary: 'Patches run before targetNamespace, namePrefix and nameSuffix',
   severity: 'warn',

@@ -1,5 +1,5 @@
 import { conditionOf, generationOf } from '../../flux/status.js';
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { type Json, listAt, numberAt, stringAt } from '../../syntax/json.js';
 import { targetMatcher } from '../../syntax/patch/target-pattern.js';
 import { entriesOf, type Entry, patchField } from './entries.js';
@@ -12,19 +12,20 @@ const STEPS_PER_COMPILED_INSTRUCTION = 100;
 const MAX_INVENTORY = 20_000;
 const RENAMING = /^(?:|\/kind|\/apiVersion|\/metadata(?:\/name|\/namespace)?)$/;
 
-export const patchTargetNotInInventory: Rule = {
+export const patchTargetNotInInventory: ObjectRule = {
   id: 'patch-target-not-in-inventory',
   summary: "A patch should select one of the release's objects",
   severity: 'warn',
   kinds: ['HelmRelease'],
   *check(subject) {
-    const { object, oldObject } = subject;
+    const { object } = subject;
+    const oldObject = subject.old?.object;
     // Without an old object, this is a stored release or one that was saved from a cluster, with a status of its own.
     if (!oldObject && isInventoryBehind(object)) return;
     const listed = listAt(oldObject ?? object, 'status', 'inventory', 'entries');
     if (listed.length === 0 || listed.length > MAX_INVENTORY || entriesOf(subject).length === 0) return;
 
-    const before = oldObject ? entriesOf({ ...subject, object: oldObject, oldObject: undefined }) : [];
+    const before = subject.old ? entriesOf(subject.old) : [];
     const unchanged = new Set(before.map(keyOf));
     const changed = entriesOf(subject).filter((entry) => !unchanged.has(keyOf(entry)));
     // The inventory shows the objects after patching, so not under the names that a renaming patch met.

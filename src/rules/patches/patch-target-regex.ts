@@ -1,4 +1,4 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { targetPatternError } from '../../syntax/patch/target-pattern.js';
 import { entriesOf, PATCHED_KINDS } from './entries.js';
 import { PATTERN_KEYS } from './target.js';
@@ -7,7 +7,7 @@ import { quote } from './wording.js';
 const GLOB = /^[\w.*-]+$/;
 const BARE_STAR = /(?<!\.)\*+/g;
 
-export const patchTargetRegex: Rule = {
+export const patchTargetRegex: ObjectRule = {
   id: 'patch-target-regex',
   summary: "A target's group, version, kind, name and namespace are RE2 expressions",
   severity: 'deny',

@@ -1,7 +1,7 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { entriesOf, PATCHED_KINDS } from './entries.js';
 
-export const patchTargetRequired: Rule = {
+export const patchTargetRequired: ObjectRule = {
   id: 'patch-target-required',
   summary: 'A JSON patch needs a target',
   severity: 'deny',

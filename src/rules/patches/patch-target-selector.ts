@@ -1,9 +1,9 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { parseSelector } from '../../syntax/label-selector.js';
 import { entriesOf, PATCHED_KINDS } from './entries.js';
 import { SELECTOR_KEYS } from './target.js';
 
-export const patchTargetSelector: Rule = {
+export const patchTargetSelector: ObjectRule = {
   id: 'patch-target-selector',
   summary: "A target's labelSelector and annotationSelector must parse",
   severity: 'deny',

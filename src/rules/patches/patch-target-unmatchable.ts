@@ -1,4 +1,4 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import type { YamlNode } from '../../syntax/go-yaml/nodes.js';
 import { parseSelector, type Requirement } from '../../syntax/label-selector.js';
 import { fieldOf } from '../../syntax/patch/merge-documents.js';
@@ -31,7 +31,7 @@ const inspect: Inspection = ({ patch, targeted }, note) => {
   }
 };
 
-export const patchTargetUnmatchable: Rule = {
+export const patchTargetUnmatchable: ObjectRule = {
   id: 'patch-target-unmatchable',
   summary: 'A target should be able to match an object',
   severity: 'warn',

@@ -1,4 +1,4 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { TEMPLATE_MESSAGE } from '../../syntax/patch/problem.js';
 import { PATCHED_KINDS, textFaults } from './entries.js';
 import { loadProblems } from './load-problems.js';
@@ -13,7 +13,7 @@ const inspect: Inspection = (reading, note) => {
   }
 };
 
-export const patchTemplate: Rule = {
+export const patchTemplate: ObjectRule = {
   id: 'patch-template',
   summary: 'Helm does not render {{ }} in a patch',
   severity: 'deny',

@@ -1,8 +1,8 @@
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { isObject, listAt } from '../../syntax/json.js';
 import { patchListsOf } from './entries.js';
 
-export const postrendererEmptied: Rule = {
+export const postrendererEmptied: ObjectRule = {
   id: 'postrenderer-emptied',
   summary: 'A post-renderer should hold patches or images',
   severity: 'warn',

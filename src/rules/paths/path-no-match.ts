@@ -1,12 +1,12 @@
 import { PATH_PREFIX } from '../../flux/annotations.js';
 import { annotationField } from '../../flux/metadata.js';
 import { isChartVersionPath, mappedFieldsOf } from '../../flux/path-annotations.js';
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { listAt, stringAt } from '../../syntax/json.js';
 import type { JsonPath } from '../../syntax/jsonpath.js';
 import { isFragment, mayBeSubstituted } from '../reading/unfinished.js';
 
-export const pathNoMatch: Rule = {
+export const pathNoMatch: ObjectRule = {
   id: 'path-no-match',
   summary: 'A path annotation selects no existing field',
   severity: 'warn',

@@ -1,10 +1,10 @@
 import { PATH_PREFIX } from '../../flux/annotations.js';
 import { annotationField } from '../../flux/metadata.js';
 import { mappedFieldsOf } from '../../flux/path-annotations.js';
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { abridgeField } from '../../syntax/keys.js';
 
-export const pathNotScalar: Rule = {
+export const pathNotScalar: ObjectRule = {
   id: 'path-not-scalar',
   summary: 'A path annotation selects a map or a list, which an image would overwrite',
   severity: 'deny',

@@ -1,7 +1,7 @@
 import { PATH_PREFIX } from '../../flux/annotations.js';
 import { annotationField } from '../../flux/metadata.js';
 import { mappedFieldsOf } from '../../flux/path-annotations.js';
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import type { FieldPath } from '../../syntax/json.js';
 import { abridgeField } from '../../syntax/keys.js';
 
@@ -11,7 +11,7 @@ interface Claim {
   readonly below: Map<string | number, Claim>;
 }
 
-export const pathOverlap: Rule = {
+export const pathOverlap: ObjectRule = {
   id: 'path-overlap',
   summary: 'Two path annotations select the same field',
   severity: 'deny',

@@ -1,10 +1,10 @@
 import { PATH_PREFIX, POLICY_PREFIX } from '../../flux/annotations.js';
 import { annotationField, annotationOf } from '../../flux/metadata.js';
 import { imageMappingsOf, isChartVersionPath, isUsable } from '../../flux/path-annotations.js';
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { isFragment, mayBeSubstituted } from '../reading/unfinished.js';
 
-export const pathPolicy: Rule = {
+export const pathPolicy: ObjectRule = {
   id: 'path-policy',
   summary: 'A path annotation and its policy annotation do not make a pair',
   severity: 'deny',

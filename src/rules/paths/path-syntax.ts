@@ -1,10 +1,10 @@
 import { PATH_PREFIX } from '../../flux/annotations.js';
 import { annotationField, annotationOf } from '../../flux/metadata.js';
 import { imageMappingsOf } from '../../flux/path-annotations.js';
-import type { Rule } from '../../model/rule.js';
+import type { ObjectRule } from '../../model/rule.js';
 import { mayBeSubstituted } from '../reading/unfinished.js';
 
-export const pathSyntax: Rule = {
+export const pathSyntax: ObjectRule = {
   id: 'path-syntax',
   summary: 'A path annotation is malformed or leads outside the values and the chart version',
   severity: 'deny',

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Subject } from '../../model/rule.js';
+import type { Subject } from '../../model/subject.js';
 import { type FieldPath, stringAt } from '../../syntax/json.js';
 import { entryFields } from './entries.js';
 import { settledStringAt } from './unfinished.js';

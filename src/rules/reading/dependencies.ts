@@ -1,5 +1,5 @@
 import { nameOf, namespaceOf } from '../../flux/metadata.js';
-import type { Subject } from '../../model/rule.js';
+import type { Subject } from '../../model/subject.js';
 import { type FieldPath, stringAt } from '../../syntax/json.js';
 import { entryFields } from './entries.js';
 import type { Reference } from './lookup.js';

@@ -1,5 +1,5 @@
 import { nameOf, namespaceOf } from '../../flux/metadata.js';
-import type { Related } from '../../model/rule.js';
+import type { Related } from '../../model/related.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { dependenciesOf, type Dependency, type Dependent, isOn } from './dependencies.js';
 import { likelyTargets } from './lookup.js';

@@ -1,5 +1,5 @@
 import { nameOf, namespaceOf } from '../../flux/metadata.js';
-import type { Related } from '../../model/rule.js';
+import type { Related } from '../../model/related.js';
 import type { JsonObject } from '../../syntax/json.js';
 
 export interface Reference {

@@ -1,5 +1,5 @@
 import { namespaceOf } from '../../flux/metadata.js';
-import type { Subject } from '../../model/rule.js';
+import type { RelatedSubject } from '../../model/subject.js';
 import { dependenciesOf, type Dependency } from './dependencies.js';
 import { likelyTargets, namesakesOf, possibleTargets } from './lookup.js';
 import { mayBeSubstituted } from './unfinished.js';
@@ -12,9 +12,11 @@ export interface MissingDependency extends Dependency {
 }
 
 /** Files may show only a part of a cluster, so there a dependency is missing only if a look-alike explains it. */
-export function* missingDependenciesOf(subject: Subject, otherKinds: readonly string[]): Iterable<MissingDependency> {
+export function* missingDependenciesOf(
+  subject: RelatedSubject,
+  otherKinds: readonly string[],
+): Iterable<MissingDependency> {
   const { object, related } = subject;
-  if (!related) return;
   for (const dependency of dependenciesOf(subject)) {
     if (mayBeSubstituted(subject, dependency.namespace) || possibleTargets(related, dependency).length > 0) continue;
 

@@ -1,5 +1,5 @@
 import { namespaceOf } from '../../flux/metadata.js';
-import type { Subject } from '../../model/rule.js';
+import type { RelatedSubject } from '../../model/subject.js';
 import { type JsonObject, objectAt, stringAt } from '../../syntax/json.js';
 import { likelyTargets } from './lookup.js';
 import { mayBeSubstituted } from './unfinished.js';
@@ -7,10 +7,10 @@ import type { ValuesReference } from './values-references.js';
 
 /** The ConfigMaps or Secrets that a name beside the subject stands for. */
 export function holdersOf(
-  { object, related }: Subject,
+  { object, related }: RelatedSubject,
   { kind, name }: Pick<ValuesReference, 'kind' | 'name'>,
 ): readonly JsonObject[] {
-  if (!related || !name || (kind !== 'ConfigMap' && kind !== 'Secret')) return [];
+  if (!name || (kind !== 'ConfigMap' && kind !== 'Secret')) return [];
   return likelyTargets(related, object, { kind, name, namespace: namespaceOf(object) });
 }
 
@@ -33,7 +33,7 @@ export function isReplicated(holder: JsonObject): boolean {
 }
 
 /** The entry's data, when it has one reading. */
-export function dataOf(subject: Subject, reference: ValuesReference): string | undefined {
+export function dataOf(subject: RelatedSubject, reference: ValuesReference): string | undefined {
   const { key } = reference;
   if (key === undefined) return undefined;
   const [text, ...others] = holdersOf(subject, reference).map((holder) => textAt(holder, key));

@@ -1,4 +1,4 @@
-import type { Subject } from '../../model/rule.js';
+import type { Subject } from '../../model/subject.js';
 import { type FieldPath, stringAt, valueAt } from '../../syntax/json.js';
 
 // What a manifest in a file may still become: an overlay completes it, and Flux substitutes its variables.

@@ -1,4 +1,4 @@
-import type { Subject } from '../../model/rule.js';
+import type { Subject } from '../../model/subject.js';
 import { type FieldPath, valueAt } from '../../syntax/json.js';
 import { parseSetPath } from '../../syntax/set-path.js';
 import { entryFields } from './entries.js';

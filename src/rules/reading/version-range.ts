@@ -1,4 +1,4 @@
-import type { Subject } from '../../model/rule.js';
+import type { Subject } from '../../model/subject.js';
 import type { FieldPath } from '../../syntax/json.js';
 import { chartSpecOf } from './chart-spec.js';
 import { refFieldsOf } from './git-ref.js';

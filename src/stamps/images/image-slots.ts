@@ -4,8 +4,8 @@ import { markedPatchesOf, resolvesMarkers } from '../../flux/marked-patches.js';
 import { annotationField } from '../../flux/metadata.js';
 import { imageMappingsOf, isUsable, mappedFieldsOf } from '../../flux/path-annotations.js';
 import type { Draft } from '../../model/draft.js';
-import { append } from '../../model/related.js';
 import { type FieldPath, formatField, type JsonObject, stringAt } from '../../syntax/json.js';
+import { append } from '../../syntax/lists.js';
 import { markedScalarsOf, replaceMarkedScalars } from '../../syntax/marked-scalars.js';
 import { parsePolicyReference, type PolicyReference } from '../../syntax/markers.js';
 

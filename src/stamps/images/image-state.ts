@@ -1,6 +1,6 @@
 import { IMAGES } from '../../flux/annotations.js';
+import { stateOf } from '../../flux/metadata.js';
 import type { ReviewRequest } from '../../model/request.js';
-import { stateOf } from '../../model/stamp.js';
 import type { Slot } from './image-slots.js';
 
 /** The content of `fluxgate.dev/images`, which holds both maps as one JSON object. */

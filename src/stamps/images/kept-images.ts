@@ -1,5 +1,5 @@
-import { append } from '../../model/related.js';
 import type { ReviewRequest } from '../../model/request.js';
+import { append } from '../../syntax/lists.js';
 import { Places } from './image-places.js';
 import type { Slot } from './image-slots.js';
 import { type ImageState, keptKey } from './image-state.js';

@@ -1,8 +1,8 @@
 import { BUILT_FROM } from '../../flux/annotations.js';
+import { stateOf } from '../../flux/metadata.js';
 import { shape, text } from '../../flux/view.js';
 import { type Artifact, asFluxObject } from '../../flux/views/common.js';
 import type { ChartSpec } from '../../flux/views/helm-chart.js';
-import { stateOf } from '../../model/stamp.js';
 
 /** The source artifact behind a chart or a release. Flux records its revision, but not its digest. */
 export interface BuiltFrom {
@@ -18,10 +18,10 @@ export interface BuiltFrom {
   readonly version?: string;
 }
 
-const asStored = shape({ source: text, revision: text, digest: text, rebuild: text, asked: text, version: text }).view;
+const asRecord = shape({ source: text, revision: text, digest: text, rebuild: text, asked: text, version: text }).view;
 
 export function builtFromOf(object: unknown): BuiltFrom | undefined {
-  const { source, revision, digest, rebuild, asked, version } = asStored(stateOf(object, BUILT_FROM));
+  const { source, revision, digest, rebuild, asked, version } = asRecord(stateOf(object, BUILT_FROM));
   if (source === undefined || revision === undefined || digest === undefined) return undefined;
   return { source, revision, digest, rebuild, asked, version };
 }

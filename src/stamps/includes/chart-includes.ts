@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { BUILT_FROM, INCLUDE_DIGEST, REBUILD } from '../../flux/annotations.js';
-import { annotationOf, isSuspended } from '../../flux/metadata.js';
+import { annotationOf, isSuspended, nameOf } from '../../flux/metadata.js';
 import { generationOf, hasCondition } from '../../flux/status.js';
 import { asRepository } from '../../flux/views/git-repository.js';
 import { asChart } from '../../flux/views/helm-chart.js';
 import type { ClusterView } from '../../model/cluster-view.js';
 import { annotate, type Decision, decision, type Edit } from '../../model/decision.js';
 import { isOwnWrite, RECONCILER_AFTER_REPUBLISH, type ReviewRequest } from '../../model/request.js';
-import { deciding, type StampInput, stored } from '../../model/stamp.js';
+import { asStored, type Stamp, type StampInput } from '../../model/stamp.js';
 import { shortHash } from '../../syntax/digest.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { artifactTime, builtFromOf, followedRepository, formatBuiltFrom, sameCommit, timeOf } from './built-from.js';
@@ -17,13 +17,13 @@ import { hasIncludes, heldDigest, IncludeGraph } from './include-graph.js';
 const NO_STAMP = [annotate(INCLUDE_DIGEST, undefined), annotate(BUILT_FROM, undefined)];
 
 /** Flux keeps a chart's package while its source's revision stands, even when the includes have changed its content. */
-export const chartIncludes = deciding({
+export const chartIncludes: Stamp = {
   id: 'chart-includes',
   kinds: ['HelmChart'],
   switches: ['includes'],
   restore({ object, request }) {
     if (followedRepository(asChart(object).spec) === undefined) return [];
-    return [...stored(request, INCLUDE_DIGEST, BUILT_FROM), ...keepCarrier(object, request.oldObject)];
+    return [...asStored(request, INCLUDE_DIGEST, BUILT_FROM), ...keepCarrier(object, request.oldObject)];
   },
   decide(input) {
     const { object, request, cluster } = input;
@@ -38,7 +38,7 @@ export const chartIncludes = deciding({
     if (!occasion) return decision('kept', 'this write changes nothing that the chart is built from');
     return compareWithSource(input, cluster, source);
   },
-});
+};
 
 async function compareWithSource(input: StampInput, cluster: ClusterView, source: string): Promise<Decision> {
   const { object, request } = input;
@@ -61,7 +61,10 @@ async function compareWithSource(input: StampInput, cluster: ClusterView, source
   };
   const rebuild = (why: string): Decision => {
     const token = shortHash(digest, generationOf(request.oldObject));
-    return decision('requested', `the chart is rebuilt because ${why}`, record(token));
+    return {
+      ...decision('requested', `the chart is rebuilt because ${why}`, record(token)),
+      event: 'RebuildRequested',
+    };
   };
   if (asksForRebuild(request)) return rebuild(`${REBUILD} asks for it`);
 
@@ -79,6 +82,8 @@ async function compareWithSource(input: StampInput, cluster: ClusterView, source
   const graph = await IncludeGraph.read(repository, cluster);
   if (graph.hasCycle()) return decision('waiting', 'the includes form a cycle');
 
+  const doubt = recorded ? undefined : whyItMayBeStale(request, repository, graph);
+  if (doubt) return { ...decision('recorded', doubt, record()), event: 'ChartMayBeStale' };
   if (!last) return decision('recorded', `GitRepository ${source} is seen for the first time`, record());
   if (sameRevision || isBuiltFromEarlierArtifact(input, repository)) {
     return rebuild(`GitRepository ${source} has new content under ${revision}`);
@@ -99,6 +104,21 @@ function isBuiltFromEarlierArtifact(input: StampInput, repository: JsonObject): 
   if (annotationOf(chart, INCLUDE_DIGEST) !== heldDigest(repository)) return artifactTime(chart) < timeOf(artifact);
   // The includes are as they were stamped, but may have changed and changed back since the build.
   return includedArtifacts.some((included) => artifactTime(chart) < timeOf(included));
+}
+
+/** Installing fluxgate rebuilds nothing, so a chart that may lack what its includes hold is only pointed out. */
+function whyItMayBeStale(request: ReviewRequest, repository: JsonObject, graph: IncludeGraph): string | undefined {
+  const { namespace, name, oldObject: chart } = request;
+  if (!asChart(chart).status.artifact.revision) return undefined;
+  const source = nameOf(repository);
+  const held = heldDigest(repository);
+  if ((graph.currentDigest() ?? held) !== held) {
+    const command = `flux reconcile source git -n ${namespace} ${source}`;
+    return `GitRepository ${source} is behind its includes, so the chart may be stale until Flux's next interval; to catch up now: ${command}`;
+  }
+  if (artifactTime(chart) >= artifactTime(repository)) return undefined;
+  const command = `kubectl annotate helmchart -n ${namespace} ${name} --overwrite ${REBUILD}=1`;
+  return `the chart is older than the artifact of GitRepository ${source}, so it may be stale; to rebuild it: ${command}`;
 }
 
 function changesSpec({ object, request }: StampInput): boolean {

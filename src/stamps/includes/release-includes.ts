@@ -6,10 +6,10 @@ import { isSet } from '../../flux/view.js';
 import { asChart } from '../../flux/views/helm-chart.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import { annotate, type Decision, decision } from '../../model/decision.js';
-import { isOwnWrite, type ReviewRequest } from '../../model/request.js';
-import { deciding, isResuming, type StampInput, stored } from '../../model/stamp.js';
+import { isOwnWrite, isResuming, type ReviewRequest } from '../../model/request.js';
+import { asStored, type Stamp, type StampInput } from '../../model/stamp.js';
 import type { JsonObject } from '../../syntax/json.js';
-import { requestUpgrade } from '../upgrades/request-upgrade.js';
+import { requestUpgrade, upgradeRequested } from '../upgrades/request-upgrade.js';
 import {
   artifactTime,
   type BuiltFrom,
@@ -23,11 +23,11 @@ const NO_STAMP = [annotate(INCLUDE_DIGEST, undefined), annotate(BUILT_FROM, unde
 const REBUILT = "its chart was rebuilt for a change in the source's included repositories";
 
 /** A rebuilt chart may keep its version, and then helm-controller sees no reason to upgrade. */
-export const releaseIncludes = deciding({
+export const releaseIncludes: Stamp = {
   id: 'release-includes',
   kinds: ['HelmRelease'],
   switches: ['includes'],
-  restore: ({ request }) => stored(request, INCLUDE_DIGEST, BUILT_FROM),
+  restore: ({ request }) => asStored(request, INCLUDE_DIGEST, BUILT_FROM),
   async decide(input) {
     const { object, request, cluster } = input;
     const location = chartOf(object, request.namespace);
@@ -41,7 +41,7 @@ export const releaseIncludes = deciding({
     if (!chart) return decision('waiting', `HelmChart ${name} does not exist`);
     return compareWithChart(input, chart, name);
   },
-});
+};
 
 /** Where a release's HelmChart is, if it may follow a GitRepository's revisions. */
 function chartOf(release: JsonObject, namespace: string): { namespace: string; name: string } | undefined {
@@ -76,7 +76,7 @@ function compareWithChart(input: StampInput, chart: JsonObject, source: string):
     return decision('current', `its chart is built from ${built.revision}, which needs no request`, edits);
   }
   // With valuesFiles the generation is in the chart's version, and Flux never loses a new version.
-  if (spec.valuesFiles.length > 0) return decision('requested', `an upgrade is due because ${REBUILT}`, edits);
+  if (spec.valuesFiles.length > 0) return upgradeRequested(`an upgrade is due because ${REBUILT}`, edits);
   const upgrade = requestUpgrade(input, 'includes', REBUILT);
   return { ...upgrade, edits: [...edits, ...upgrade.edits] };
 }
@@ -91,7 +91,7 @@ function lacksRebuild(release: JsonObject, next: BuiltFrom, chart: JsonObject): 
   return !deployedLater;
 }
 
-export function isRebuildOf(last: BuiltFrom, next: BuiltFrom): boolean {
+function isRebuildOf(last: BuiltFrom, next: BuiltFrom): boolean {
   if (next.rebuild !== undefined && next.rebuild !== last.rebuild) return true;
   // A chart that was deleted and made anew has no token.
   return sameCommit(last.revision, next.revision) && last.digest !== next.digest;

@@ -4,19 +4,19 @@ import { annotationOf, isSuspended } from '../../flux/metadata.js';
 import { isSet } from '../../flux/view.js';
 import { asRepository } from '../../flux/views/git-repository.js';
 import { annotate, type Decision, decision } from '../../model/decision.js';
-import { isOwnWrite, type ReviewRequest } from '../../model/request.js';
-import { deciding, isResuming, stored } from '../../model/stamp.js';
+import { isOwnWrite, isResuming, type ReviewRequest } from '../../model/request.js';
+import { asStored, type Stamp } from '../../model/stamp.js';
 import { droppedTokens, requestReconcile } from '../upgrades/reconcile-request.js';
 import { artifactToken, heldDigest, includedNames, IncludeGraph, publishedSinceStamp } from './include-graph.js';
 
 const NO_STAMP = [annotate(INCLUDE_DIGEST, undefined), annotate(INCLUDES_SEEN, undefined)];
 
 /** A GitRepository does not watch its includes, so it is woken when one has a new artifact. */
-export const repositoryIncludes = deciding({
+export const repositoryIncludes: Stamp = {
   id: 'repository-includes',
   kinds: ['GitRepository'],
   switches: ['includes'],
-  restore: (input) => [...droppedTokens(input), ...stored(input.request, INCLUDE_DIGEST, INCLUDES_SEEN)],
+  restore: (input) => [...droppedTokens(input), ...asStored(input.request, INCLUDE_DIGEST, INCLUDES_SEEN)],
   async decide({ object, request, cluster }) {
     if (includedNames(object).length === 0) return decision('unused', 'it includes nothing', NO_STAMP);
     if (!cluster) return decision('kept', 'there is no cluster to read its includes from');
@@ -24,7 +24,7 @@ export const repositoryIncludes = deciding({
     if (!isOwnWrite(request) && !wakesFlux(request)) return decision('kept', 'this write leaves its includes alone');
     return compareWithIncludes(request, await IncludeGraph.read(object, cluster, request.namespace));
   },
-});
+};
 
 function compareWithIncludes(request: ReviewRequest, graph: IncludeGraph): Decision {
   const repository = request.oldObject;

@@ -5,7 +5,7 @@ import type { ClusterView } from '../../model/cluster-view.js';
 import type { ReviewRequest } from '../../model/request.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { applierOf, isBehind } from './pin-appliers.js';
-import type { PinState, ValuesReference } from './pins.js';
+import type { PinState, PinnedReference } from './pins.js';
 
 export interface ChartProgress extends Pick<PinState, 'chart' | 'arriving'> {
   /** Why the chart makes the release take its values; undefined when it does not. */
@@ -19,7 +19,7 @@ export interface ChartProgress extends Pick<PinState, 'chart' | 'arriving'> {
 export async function followChart(
   request: ReviewRequest,
   recorded: PinState | undefined,
-  references: readonly ValuesReference[],
+  references: readonly PinnedReference[],
   cluster: ClusterView,
 ): Promise<ChartProgress> {
   const id = chartSourceOf(request.object, request.namespace);
@@ -63,7 +63,7 @@ function fluxHasActedOn(release: JsonObject): boolean {
 }
 
 async function appliersOf(
-  references: readonly ValuesReference[],
+  references: readonly PinnedReference[],
   namespace: string,
   cluster: ClusterView,
 ): Promise<string[]> {

@@ -12,7 +12,7 @@ const MAX_DEFAULTS = 6;
 /** Of the spec without `suspend` and the fields that fluxgate sets, going by `annotated`'s annotations. */
 export function fingerprintOf(release: JsonObject, known: readonly Pin[], annotated = release): string {
   const draft = new Draft({ ...release, metadata: annotated.metadata });
-  pointAt(draft, referencesOf(release, known), []);
+  draft.apply(pointAt(referencesOf(release, known), []));
   fillSlots('HelmRelease', draft, () => MASK);
   return shortHash({ ...objectAt(draft.object, 'spec'), suspend: undefined });
 }

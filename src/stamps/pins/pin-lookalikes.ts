@@ -1,5 +1,5 @@
 import type { ClusterView } from '../../model/cluster-view.js';
-import type { Pin, ValuesReference } from './pins.js';
+import type { Pin, PinnedReference } from './pins.js';
 import { originOf, stemOf } from './snapshot.js';
 
 /** A name in `valuesFrom` that stands for another source. */
@@ -13,11 +13,11 @@ export interface Alias extends Pin {
  * object may have the same form of name, so the cluster is asked which it is.
  */
 export async function aliasesAmong(
-  references: readonly ValuesReference[],
+  references: readonly PinnedReference[],
   namespace: string,
   cluster: ClusterView,
 ): Promise<Alias[]> {
-  const aliasOf = async ({ kind, source: name }: ValuesReference): Promise<Alias[]> => {
+  const aliasOf = async ({ kind, source: name }: PinnedReference): Promise<Alias[]> => {
     const stem = stemOf(name);
     if (!stem) return [];
     const [named, stemmed] = await Promise.all([

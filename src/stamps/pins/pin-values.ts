@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { PIN_VALUES, PINNED_VALUES } from '../../flux/annotations.js';
 import { chartSourceOf } from '../../flux/chart-version.js';
-import { annotationField, nameOf } from '../../flux/metadata.js';
+import { annotationField } from '../../flux/metadata.js';
 import type { ClusterView } from '../../model/cluster-view.js';
-import type { Policy } from '../../model/policy.js';
+import { annotate, type Decision, decision, type Edit } from '../../model/decision.js';
+import { Draft } from '../../model/draft.js';
 import { isOwnWrite, type ReviewRequest } from '../../model/request.js';
-import { needsServe, type Stamp, type StampContext } from '../../model/stamp.js';
-import type { JsonObject } from '../../syntax/json.js';
-import { decidePins, describeWrite, type PinDecision } from './pin-decision.js';
-import { aliasesAmong } from './pin-lookalikes.js';
+import { needsServe, type Stamp, type StampInput } from '../../model/stamp.js';
+import { choosePins, describeWrite } from './pin-choice.js';
+import { type Alias, aliasesAmong } from './pin-lookalikes.js';
 import {
   formatPinState,
   type Pin,
@@ -17,14 +17,14 @@ import {
   pointAt,
   referencesOf,
   sameSource,
-  type ValuesReference,
+  type PinnedReference,
   wantsPin,
 } from './pins.js';
-import { snapshotName, snapshotOf, versionOf } from './snapshot.js';
+import { readable, takeSnapshots } from './take-snapshots.js';
 
 const OPT_IN = annotationField(PIN_VALUES);
-// Each costs two reads and a write inside one review.
-const MAX_REFERENCES = 100;
+
+type Faults = NonNullable<Decision['faults']>;
 
 /** Points `valuesFrom` at immutable copies, which are taken again only when the release or its chart's version changes. */
 export const pinValues: Stamp = {
@@ -42,39 +42,52 @@ export const pinValues: Stamp = {
     void Promise.allSettled(reads);
   },
 
-  async apply(context) {
-    const { request, draft, policy, cluster, report } = context;
+  restore({ request, policy, cluster }) {
+    if (!wantsPin(request.object) || !policy.stamps.pinValues || !cluster) return [];
+    return record(referencesOf(request.object, knownPins(request)), pinStateOf(request.oldObject));
+  },
+
+  decide(input) {
+    const { request, policy, cluster } = input;
     const { object, oldObject } = request;
-    const recorded = pinStateOf(oldObject);
-    const asWritten = referencesOf(object, knownPins(request));
-    if (!wantsPin(object)) return record(context, recorded ? asWritten : [], undefined);
+    if (!wantsPin(object)) {
+      const pinned = pinStateOf(oldObject) ? referencesOf(object, knownPins(request)) : [];
+      return decision('unused', 'its values are not pinned', record(pinned, undefined));
+    }
     if (!policy.stamps.pinValues) {
       const message = 'the operator has switched pinning off, so values are not pinned; remove this annotation';
-      report(wantsPin(oldObject) ? 'warn' : 'deny', { field: OPT_IN, message });
-      return record(context, asWritten, undefined);
+      const unpinned = record(referencesOf(object, knownPins(request)), undefined);
+      const severity = wantsPin(oldObject) ? 'warn' : 'deny';
+      return { ...decision('failed', message, unpinned), faults: [{ field: OPT_IN, message, severity }] };
     }
-    if (!cluster) return report('warn', needsServe(OPT_IN, 'values are not pinned'));
-
-    // Whatever fails below, a write that is let through keeps the pins that it had.
-    record(context, asWritten, recorded);
-
-    const known = [...knownPins(request), ...(await findAliases(context, cluster, asWritten))];
-    const references = referencesOf(object, known);
-    const write = describeWrite(request, draft.object, known);
-    let next: PinState | undefined;
-    try {
-      const decision = await decidePins(write, readable(references, policy), cluster);
-      next = await carryOut(context, cluster, references, decision);
-    } catch (error) {
-      // Only a write that asks for new values is refused.
-      const message = `values cannot be pinned: ${(error as Error).message}`;
-      report(write.authorsChange && !policy.audit ? 'deny' : 'warn', { field: OPT_IN, message });
-      next = recorded;
-    }
-    record(context, references, next);
-    if (next) warnOfMissingSources(context, references, next);
+    return cluster ? decidePins(input, cluster) : needsServe(OPT_IN, 'values are not pinned');
   },
 };
+
+async function decidePins(input: StampInput, cluster: ClusterView): Promise<Decision> {
+  const { request, policy } = input;
+  const aliases = await findAliases(input, cluster);
+  const known = [...knownPins(request), ...aliases];
+  const references = referencesOf(request.object, known);
+  const write = describeWrite(request, input.object, known);
+  const warnings = (next?: PinState): Faults => [...guessedAliases(aliases), ...missingSources(references, next)];
+  try {
+    const { state, reason, next } = await choosePins(write, readable(references, policy), cluster);
+    const { pins, snapshots } = await takeSnapshots(input, cluster, references, next.pins);
+    const stored = {
+      ...next,
+      pins,
+      generation: next.generation + (changesSpec(input, pointAt(references, pins)) ? 1 : 0),
+    };
+    return { ...decision(state, reason, record(references, stored)), snapshots, faults: warnings(stored) };
+  } catch (error) {
+    const message = `values cannot be pinned: ${(error as Error).message}`;
+    // Only a write that asks for new values is refused.
+    const severity = write.authorsChange ? 'deny' : 'warn';
+    const faults: Faults = [{ field: OPT_IN, message, severity }, ...warnings(write.recorded)];
+    return { ...decision('failed', message, record(references, write.recorded)), faults };
+  }
+}
 
 /**
  * Maps snapshots back to their sources; the stored pins come last, and win. The written object has pins of its own when
@@ -94,86 +107,38 @@ function asksForValues(request: ReviewRequest): boolean {
   }
 }
 
-/** Leaves out what `completePins` refuses to read. */
-function readable(references: readonly ValuesReference[], policy: Policy): ValuesReference[] {
-  if (references.length > MAX_REFERENCES) return [];
-  return references.filter(({ kind }) => kind !== 'Secret' || policy.pinSecrets);
+function findAliases({ request, policy }: StampInput, cluster: ClusterView): Promise<Alias[]> {
+  const known = knownPins(request);
+  const settled = known.filter(({ snapshot }) => snapshot);
+  const references = readable(referencesOf(request.object, known), policy);
+  const unpinned = references.filter((reference) => !settled.some(sameSource(reference)));
+  return aliasesAmong(unpinned, request.namespace, cluster);
 }
 
-async function findAliases(
-  { request, policy, report }: StampContext,
-  cluster: ClusterView,
-  references: readonly ValuesReference[],
-): Promise<Pin[]> {
-  const settled = knownPins(request).filter(({ snapshot }) => snapshot);
-  const unpinned = readable(references, policy).filter((reference) => !settled.some(sameSource(reference)));
-  const aliases = await aliasesAmong(unpinned, request.namespace, cluster);
-  for (const { kind, source, snapshot, guessed } of aliases) {
-    const message = `${kind} ${snapshot} does not exist, and is taken for a lost snapshot of ${source}; write ${source}`;
-    if (guessed) report('warn', { field: ['spec', 'valuesFrom'], message });
-  }
-  return aliases;
-}
-
-/** Takes the snapshots that the decision lacks, and returns the state to store. */
-async function carryOut(
-  context: StampContext,
-  cluster: ClusterView,
-  references: readonly ValuesReference[],
-  { state }: PinDecision,
-): Promise<PinState> {
-  const { request, draft } = context;
-  const pins = await completePins(context, cluster, references, state.pins);
-  pointAt(draft, references, pins);
-  // No later stamp changes the spec, so this is what the API server will count.
-  const changesSpec = !isDeepStrictEqual(draft.object.spec, request.oldObject?.spec);
-  return { ...state, pins, generation: state.generation + (changesSpec ? 1 : 0) };
-}
-
-async function completePins(
-  { request, policy, snapshots }: StampContext,
-  cluster: ClusterView,
-  references: readonly ValuesReference[],
-  standing: readonly Pin[],
-): Promise<Pin[]> {
-  if (references.length > MAX_REFERENCES) throw new Error(`valuesFrom has more than ${MAX_REFERENCES} entries`);
-  const release = nameOf(request.object) || request.name;
-  const taken: JsonObject[] = [];
-
-  const pin = async (reference: ValuesReference): Promise<Pin> => {
-    const { kind, source } = reference;
-    const earlier = standing.find(sameSource(reference));
-    if (earlier && (earlier.snapshot || !isOwnWrite(request))) return earlier;
-    if (kind === 'Secret' && !policy.pinSecrets) {
-      throw new Error(`${source} is a Secret; ask the operator to set pinValues.secrets, or remove this annotation`);
-    }
-    const live = await cluster.get(kind, request.namespace, source);
-    if (live) taken.push(snapshotOf(release, kind, live));
-    const required = references.filter(sameSource(reference)).some(({ optional }) => !optional);
-    return {
-      kind,
-      source,
-      snapshot: live || !required ? snapshotName(release, kind, source, versionOf(live)) : undefined,
-    };
-  };
-
-  const distinct = references.filter((reference) => references.find(sameSource(reference)) === reference);
-  const pins = await Promise.all(distinct.map(pin));
-  snapshots.push(...taken);
-  return pins;
+/** No later stamp changes the spec, so this is what the API server will count as a new generation. */
+function changesSpec({ object, request }: StampInput, edits: readonly Edit[]): boolean {
+  const draft = new Draft(object);
+  draft.apply(edits);
+  return !isDeepStrictEqual(draft.object.spec, request.oldObject?.spec);
 }
 
 /** Without a state, the references go back to their sources. */
-function record({ draft }: StampContext, references: readonly ValuesReference[], state: PinState | undefined): void {
-  pointAt(draft, references, state?.pins ?? []);
-  draft.annotate(PINNED_VALUES, state && formatPinState(state));
+function record(references: readonly PinnedReference[], state: PinState | undefined): Edit[] {
+  return [...pointAt(references, state?.pins ?? []), annotate(PINNED_VALUES, state && formatPinState(state))];
 }
 
-function warnOfMissingSources({ report }: StampContext, references: readonly ValuesReference[], state: PinState): void {
-  for (const reference of references) {
-    const pin = state.pins.find(sameSource(reference));
-    if (!pin || pin.snapshot) continue;
+function guessedAliases(aliases: readonly Alias[]): Faults {
+  return aliases.flatMap(({ kind, source, snapshot, guessed }) => {
+    const message = `${kind} ${snapshot} does not exist, and is taken for a lost snapshot of ${source}; write ${source}`;
+    return guessed ? { field: ['spec', 'valuesFrom'], message, severity: 'warn' } : [];
+  });
+}
+
+function missingSources(references: readonly PinnedReference[], state: PinState | undefined): Faults {
+  return references.flatMap((reference) => {
+    const pin = state?.pins.find(sameSource(reference));
+    if (!pin || pin.snapshot) return [];
     const message = `${reference.kind} ${reference.source} does not exist yet; it is pinned when it appears`;
-    report('warn', { field: reference.field, message });
-  }
+    return { field: reference.field, message, severity: 'warn' };
+  });
 }

@@ -1,7 +1,6 @@
 import { PIN_VALUES, PINNED_VALUES } from '../../flux/annotations.js';
-import { annotationOf } from '../../flux/metadata.js';
-import type { Draft } from '../../model/draft.js';
-import { stateOf } from '../../model/stamp.js';
+import { annotationOf, stateOf } from '../../flux/metadata.js';
+import type { Edit } from '../../model/decision.js';
 import { type FieldPath, listAt, numberAt, objectAt, stringAt, valueAt } from '../../syntax/json.js';
 import { isSourceKind, type SourceKind } from './snapshot.js';
 
@@ -28,7 +27,7 @@ export interface PinState {
   readonly arriving?: { readonly appliers: readonly string[] };
 }
 
-export interface ValuesReference {
+export interface PinnedReference {
   /** Of its name. */
   readonly field: FieldPath;
   readonly kind: SourceKind;
@@ -70,7 +69,7 @@ export function formatPinState({ pins, spec, apiVersion, refresh, generation, ch
 }
 
 /** The `valuesFrom` entries, with snapshots mapped back to their sources. */
-export function referencesOf(release: unknown, pins: readonly Pin[]): ValuesReference[] {
+export function referencesOf(release: unknown, pins: readonly Pin[]): PinnedReference[] {
   const sources = new Map(pins.map(({ kind, snapshot, source }) => [`${kind}/${snapshot ?? ''}`, source]));
   return listAt(release, 'spec', 'valuesFrom').flatMap((entry, position) => {
     const kind = stringAt(entry, 'kind');
@@ -87,10 +86,11 @@ export function referencesOf(release: unknown, pins: readonly Pin[]): ValuesRefe
 }
 
 /** A reference without a snapshot among the pins gets its source's name. */
-export function pointAt(draft: Draft, references: readonly ValuesReference[], pins: readonly Pin[]): void {
-  for (const reference of references) {
-    draft.set(reference.field, pins.find(sameSource(reference))?.snapshot ?? reference.source);
-  }
+export function pointAt(references: readonly PinnedReference[], pins: readonly Pin[]): Edit[] {
+  return references.map((reference) => ({
+    field: reference.field,
+    value: pins.find(sameSource(reference))?.snapshot ?? reference.source,
+  }));
 }
 
 export function sameSource(one: Pin): (other: Pin) => boolean {

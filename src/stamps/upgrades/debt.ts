@@ -1,9 +1,10 @@
 import { UPGRADE_FAILED, UPGRADE_OWED } from '../../flux/annotations.js';
 import { awaitsTests, hasFailed, helmRevision, isRolledBack, isUpgrading, newestEntry } from '../../flux/history.js';
+import { stateOf } from '../../flux/metadata.js';
 import { listOf, number, shape, text } from '../../flux/view.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import { annotate, type Edit } from '../../model/decision.js';
-import { type StampInput, stateOf } from '../../model/stamp.js';
+import type { StampInput } from '../../model/stamp.js';
 import { shortHash } from '../../syntax/digest.js';
 
 const CAUSES = ['post-renderers', 'post-render-strategy', 'includes'] as const;

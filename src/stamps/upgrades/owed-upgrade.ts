@@ -5,10 +5,11 @@ import { conditionOf, generationOf, hasCondition, hasPendingRequest, isBusy } fr
 import { asRelease } from '../../flux/views/helm-release.js';
 import { type Decision, decision } from '../../model/decision.js';
 import { isOwnWrite, type ReviewRequest } from '../../model/request.js';
-import { deciding, stored } from '../../model/stamp.js';
+import { asStored, type Stamp } from '../../model/stamp.js';
 import { shortHash } from '../../syntax/digest.js';
 import { type Debt, debtOf, givenUpDebtOf, outcomeOf, presentRevision, recordDebt } from './debt.js';
 import { droppedTokens, forceFirstAttempt, forceUpgrade } from './reconcile-request.js';
+import { upgradeRequested } from './request-upgrade.js';
 
 // Flux drops any request that it meets in these states.
 const WAITS_FOR = new Map([
@@ -16,15 +17,19 @@ const WAITS_FOR = new Map([
   ['SourceNotReady', 'its chart'],
 ]);
 
+const GIVEN_UP =
+  'the upgrade failed as often as the release allows, so its change is not deployed; ' +
+  'fix the cause, then commit again or run `flux reconcile helmrelease --reset`';
+
 /**
  * Follows a debt until its change is deployed, or has failed as often as Flux would try an ordinary change. Flux drops
  * a force request in many states, and takes a rolled-back release for current, so only the history can tell.
  */
-export const owedUpgrade = deciding({
+export const owedUpgrade: Stamp = {
   id: 'owed-upgrade',
   kinds: ['HelmRelease'],
   switches: ['postRenderers', 'includes'],
-  restore: (input) => [...stored(input.request, UPGRADE_OWED, UPGRADE_FAILED), ...droppedTokens(input)],
+  restore: (input) => [...asStored(input.request, UPGRADE_OWED, UPGRADE_FAILED), ...droppedTokens(input)],
   decide({ request }) {
     const release = request.oldObject;
     const open = debtOf(release);
@@ -37,7 +42,7 @@ export const owedUpgrade = deciding({
     }
     return open ? followUp(request, open) : reconsider(request, debt);
   },
-});
+};
 
 function followUp(request: ReviewRequest, debt: Debt): Decision {
   const release = request.oldObject;
@@ -71,7 +76,7 @@ function whatFluxIsDoing(release: unknown): string | undefined {
 function askAgain(request: ReviewRequest, debt: Debt): Decision {
   const retries = debt.retries + 1;
   const force = debt.failures ? forceUpgrade : forceFirstAttempt;
-  return decision('requested', `no upgrade came of the last request, so this is number ${retries + 1}`, [
+  return upgradeRequested(`no upgrade came of the last request, so this is number ${retries + 1}`, [
     ...recordDebt({ open: { ...debt, retries } }),
     ...force(request, `retry ${retries}`),
   ]);
@@ -82,7 +87,7 @@ function retry(request: ReviewRequest, debt: Debt): Decision {
   // Flux's count also holds the attempts that it made unasked.
   const failures = Math.max((debt.failures ?? 0) + 1, asRelease(release).status.upgradeFailures ?? 0);
   if (failures > upgradeRetries(release)) return giveUp(release, { ...debt, failures });
-  return decision('requested', `the upgrade was rolled back, so this is attempt ${failures + 1}`, [
+  return upgradeRequested(`the upgrade was rolled back, so this is attempt ${failures + 1}`, [
     ...recordDebt({ open: { ...debt, ...presentRevision(release), retries: 0, failures } }),
     ...forceUpgrade(request, `failure ${failures}`),
   ]);
@@ -90,12 +95,8 @@ function retry(request: ReviewRequest, debt: Debt): Decision {
 
 function giveUp(release: unknown, debt: Debt): Decision {
   const givenUp = { ...debt, ...presentRevision(release), reset: lastReset(release) };
-  return decision('failed', GIVEN_UP, recordDebt({ givenUp }));
+  return { ...decision('failed', GIVEN_UP, recordDebt({ givenUp })), event: 'UpgradeGivenUp' };
 }
-
-export const GIVEN_UP =
-  'the upgrade failed as often as the release allows, so its change is not deployed; ' +
-  'fix the cause, then commit again or run `flux reconcile helmrelease --reset`';
 
 /** Flux tries an ordinary change again after any edit of the release, and after `flux reconcile --reset`. */
 function reconsider(request: ReviewRequest, debt: Debt): Decision {

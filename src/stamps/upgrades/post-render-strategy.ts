@@ -2,17 +2,16 @@ import { POST_RENDER_STRATEGY } from '../../flux/annotations.js';
 import { annotationOf } from '../../flux/metadata.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import { annotate, decision } from '../../model/decision.js';
-import { deciding } from '../../model/stamp.js';
+import type { Stamp } from '../../model/stamp.js';
 import { requestUpgrade } from './request-upgrade.js';
 
 const UNSET = 'default';
 
 /** `spec.postRenderStrategy` decides whether hooks are post-rendered, and is in none of Flux's digests. */
-export const postRenderStrategy = deciding({
+export const postRenderStrategy: Stamp = {
   id: 'post-render-strategy',
   kinds: ['HelmRelease'],
   switches: ['postRenderers'],
-  restore: () => [],
   decide(input) {
     const release = input.request.oldObject;
     const strategy = strategyOf(input.object);
@@ -32,7 +31,7 @@ export const postRenderStrategy = deciding({
       return decision('recorded', 'its postRenderStrategy is seen for the first time', [stamp]);
     return decision('current', 'its postRenderStrategy is as stamped', [stamp]);
   },
-});
+};
 
 function strategyOf(release: unknown): string {
   return asRelease(release).spec.postRenderStrategy || UNSET;

@@ -7,7 +7,7 @@ import { isBusy } from '../../flux/status.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import { annotate, type Decision, decision } from '../../model/decision.js';
 import { isOwnWrite } from '../../model/request.js';
-import { deciding, type StampInput } from '../../model/stamp.js';
+import type { Stamp, StampInput } from '../../model/stamp.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { forgive, owe } from './debt.js';
 import { requestUpgrade } from './request-upgrade.js';
@@ -16,16 +16,18 @@ const CAUSE = 'post-renderers';
 const CHANGED = 'its post-renderers changed';
 
 /** Stamps Flux's own digest of `spec.postRenderers`, and requests an upgrade when they change. */
-export const postRenderers = deciding({
+export const postRenderers: Stamp = {
   id: 'post-renderers',
   kinds: ['HelmRelease'],
   switches: ['postRenderers'],
-  restore: () => [],
   decide(input) {
     const { object, request } = input;
     if (hasTooManyPostRenderers(object)) {
       const message = `there are more than ${MAX_POST_RENDERER_ENTRIES} entries, so no digest is stamped; merge some`;
-      return { ...decision('failed', message), warnings: [{ field: ['spec', 'postRenderers'], message }] };
+      return {
+        ...decision('failed', message),
+        faults: [{ field: ['spec', 'postRenderers'], message, severity: 'warn' }],
+      };
     }
     const digest = postRenderersDigest(object);
     // Where Flux tracks nothing, a first post-renderer added in an outage would look like one from before the install.
@@ -36,7 +38,7 @@ export const postRenderers = deciding({
     const stamp = [annotate(POST_RENDERERS_DIGEST, digest), annotate(POST_RENDERERS_SEEN, seen)];
     return { ...upgrade, edits: [...stamp, ...upgrade.edits] };
   },
-});
+};
 
 function decideUpgrade(input: StampInput, digest: string | undefined): Decision {
   const release = input.request.oldObject;

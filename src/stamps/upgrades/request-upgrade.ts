@@ -1,6 +1,6 @@
 import { helmRevision } from '../../flux/history.js';
 import { asRelease } from '../../flux/views/helm-release.js';
-import { type Decision, decision } from '../../model/decision.js';
+import { type Decision, decision, type Edit } from '../../model/decision.js';
 import type { StampInput } from '../../model/stamp.js';
 import { type Cause, owe } from './debt.js';
 import { forceFirstAttempt } from './reconcile-request.js';
@@ -10,10 +10,12 @@ export function requestUpgrade(input: StampInput, cause: Cause, why: string): De
   const debt = owe(input, cause);
   if (movesRelease(input)) return decision('waiting', `${why}; Flux installs the release anew, with that change`, debt);
   // One token for all the causes of one write, so that a reset among them is honoured.
-  return decision('requested', `an upgrade is requested because ${why}`, [
-    ...debt,
-    ...forceFirstAttempt(input.request, 'change'),
-  ]);
+  const edits = [...debt, ...forceFirstAttempt(input.request, 'change')];
+  return upgradeRequested(`an upgrade is requested because ${why}`, edits);
+}
+
+export function upgradeRequested(reason: string, edits: readonly Edit[]): Decision {
+  return { ...decision('requested', reason, edits), event: 'UpgradeRequested' };
 }
 
 /** Flux uninstalls a release whose name or namespaces change. */

@@ -35,7 +35,7 @@ describe('post-renderers', () => {
     expect(sizeOf((await stamp(filled(release('one'), needed))).object)).toBe(LIMIT);
     expect(await stamp(filled(release('one'), needed - 1))).toMatchObject({
       patch: [],
-      stamped: [],
+      decisions: expect.arrayContaining([expect.objectContaining({ stamp: 'post-renderers', state: 'failed' })]),
       findings: [noRoom('warn', 'post-renderers')],
     });
   });

@@ -1,16 +1,16 @@
 import { expect, test } from 'vitest';
 import { defaultPolicy } from '../../../src/engine/policy/default.js';
-import { validate } from '../../../src/engine/validate.js';
-import { stamp, viewOf } from '../../support/core.js';
+import { review } from '../../../src/engine/review.js';
+import { viewOf } from '../../support/core.js';
 import { helmRelease, imagePolicy } from '../../support/objects.js';
 
 const cluster = viewOf({ ...imagePolicy('a', 'app'), status: { latestRef: { name: 'app', tag: '7' } } });
 
 /** Both phases. */
 async function admit(manifest, oldObject) {
-  const { object, findings } = await stamp(manifest, oldObject, { cluster });
-  const verdict = validate({ kind: 'HelmRelease', namespace: 'a', name: 'b', object, oldObject }, defaultPolicy);
-  return { object, severities: [...findings, ...verdict.findings].map(({ severity }) => severity) };
+  const request = { kind: 'HelmRelease', namespace: 'a', name: 'b', object: manifest, oldObject };
+  const { object, findings } = await review(request, defaultPolicy, { cluster });
+  return { object, severities: findings.map(({ severity }) => severity) };
 }
 
 /** A release with a patch for each unknown operation. */

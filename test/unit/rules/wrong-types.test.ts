@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { defaultPolicy } from '../../../src/engine/policy/default.js';
-import { validate } from '../../../src/engine/validate.js';
+import { judgeObject } from '../../../src/engine/run-rules.js';
 import { kindOf } from '../../../src/flux/kinds.js';
 import { indexRelated } from '../../../src/model/related.js';
 
@@ -22,10 +22,10 @@ test.each(readdirSync('docs/rules'))('no rule throws on the example of %s with a
   const [, text] = /^```yaml.*?\n(.*?)^```$/ms.exec(readFileSync(`docs/rules/${page}`, 'utf8'));
   for (const objects of damaged(parseAllDocuments(text).map((document) => document.toJS()))) {
     if (!Array.isArray(objects)) continue;
-    const options = { select: () => true, related: indexRelated(objects) };
+    const options = { needs: ['object', 'manifest', 'related', 'data'], related: indexRelated(objects) };
     for (const object of objects.filter(kindOf)) {
       const request = { kind: kindOf(object), namespace: 'shop', name: 'basket', object };
-      expect(validate(request, defaultPolicy, options).failures).toEqual([]);
+      expect(judgeObject(request, defaultPolicy, options).failures).toEqual([]);
     }
   }
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { decidePins, describeWrite } from '../../../src/stamps/pins/pin-decision.js';
+import { choosePins, describeWrite } from '../../../src/stamps/pins/pin-choice.js';
 import { pinStateOf } from '../../../src/stamps/pins/pins.js';
 import { RECONCILER } from '../../../src/model/request.js';
 import stored from '../../cases/stored-0.1.json' with { type: 'json' };
@@ -24,16 +24,18 @@ test('a decision says why', async () => {
   const reasonFor = async (object, oldObject, fieldManager) => {
     const request = { kind: 'HelmRelease', namespace: 'a', name: 'app', object, oldObject, fieldManager };
     const write = describeWrite(request, object, pinStateOf(release).pins);
-    return (await decidePins(write, [], clusterWith('2.0.0', '2').cluster)).reason;
+    return (await choosePins(write, [], clusterWith('2.0.0', '2').cluster)).reason;
   };
   const editedInOutage = atGeneration({ ...release, spec: { ...release.spec, timeout: '1m' } }, 2);
-  expect(await reasonFor(manifest())).toBe('taken because the release is new');
-  expect(await reasonFor(manifest(), release)).toBe('kept because the spec was not edited');
-  expect(await reasonFor(manifest({ timeout: '1m' }), release)).toBe('taken because the spec was edited');
-  expect(await reasonFor(release, release, RECONCILER)).toBe(
-    'taken because the chart moved from app@1.0.0 to app@2.0.0',
+  expect(await reasonFor(manifest())).toBe('the values are taken because the release is new');
+  expect(await reasonFor(manifest(), release)).toBe('the values are kept because the spec was not edited');
+  expect(await reasonFor(manifest({ timeout: '1m' }), release)).toBe(
+    'the values are taken because the spec was edited',
   );
-  expect(await reasonFor(editedInOutage, editedInOutage)).toMatch(/^waiting for the reconciler/);
+  expect(await reasonFor(release, release, RECONCILER)).toBe(
+    'the values are taken because the chart moved from app@1.0.0 to app@2.0.0',
+  );
+  expect(await reasonFor(editedInOutage, editedInOutage)).toMatch(/^the leader has yet to take/);
 });
 
 test('an edit that suspends keeps the pins while the sources cannot be read, and resuming takes the values', async () => {

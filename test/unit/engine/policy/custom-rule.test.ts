@@ -2,15 +2,13 @@ import { describe, expect, test } from 'vitest';
 import { loadPolicy } from '../../../../src/engine/policy/load.js';
 import { parsePolicy } from '../../../../src/engine/policy/parse.js';
 import { builtInRules } from '../../../../src/engine/rules.js';
-import { validate } from '../../../../src/engine/validate.js';
+import { judgeObject } from '../../../../src/engine/run-rules.js';
 import { formatField } from '../../../../src/syntax/json.js';
 
 function review(policy, spec, { old, fromFile, kind = 'HelmRelease', namespace = 'shop' } = {}) {
   const request = { kind, namespace, name: 'basket', object: { spec }, oldObject: old && { spec: old } };
-  const { findings, failures } = validate(request, policy, {
-    fromFile,
-    select: (rule) => !builtInRules.includes(rule),
-  });
+  const rules = policy.rules.filter((rule) => !builtInRules.includes(rule));
+  const { findings, failures } = judgeObject(request, { ...policy, rules }, { fromFile });
   expect(failures).toEqual([]);
   return findings;
 }

@@ -7,5 +7,5 @@ import { policySchema } from '../../../../src/engine/policy/schema.js';
 test('the published JSON Schema is current', async () => {
   const options = { ...(await resolveConfig(import.meta.url)), parser: 'json' };
   const schema = await format(JSON.stringify(toJSONSchema(policySchema, { target: 'draft-7' })), options);
-  await expect(schema).toMatchFileSnapshot('../../../docs/policy.schema.json');
+  await expect(schema).toMatchFileSnapshot('../../../../docs/policy.schema.json');
 });

@@ -2,8 +2,8 @@ import { IMAGE_FALLBACK } from '../../flux/annotations.js';
 import { latestImage } from '../../flux/image-policy.js';
 import { annotationOf, isSuspended } from '../../flux/metadata.js';
 import type { Severity } from '../../model/finding.js';
-import { isOwnWrite } from '../../model/request.js';
-import { isResuming, type StampContext } from '../../model/stamp.js';
+import { isOwnWrite, isResuming } from '../../model/request.js';
+import type { StampInput } from '../../model/stamp.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { type Slot, slotsOf, wantsImages } from './image-slots.js';
 import { type ImageState, stateBefore } from './image-state.js';
@@ -13,7 +13,7 @@ import { type KeptImage, keptImages, type SlotHistory } from './kept-images.js';
 const MAX_POLICIES = 200;
 
 /** What one slot gets, and why. With neither value, the manifest's stays. */
-export interface ImageDecision {
+export interface SlotChoice {
   readonly slot: Slot;
   /** From the policy that the slot names, on this write or an earlier one. */
   readonly followed?: string;
@@ -24,7 +24,7 @@ export interface ImageDecision {
   readonly severity?: Severity;
 }
 
-type Inputs = Pick<StampContext, 'request' | 'policy' | 'cluster'>;
+type Inputs = Pick<StampInput, 'request' | 'policy' | 'cluster'>;
 
 /** What came of asking for one policy reference. */
 type Lookup =
@@ -33,7 +33,7 @@ type Lookup =
   | { readonly outcome: 'refused'; readonly reason: string; readonly severity: Severity };
 
 /** Reads the policies that are due, and changes nothing. */
-export async function decideImages(inputs: Inputs, slots: readonly Slot[]): Promise<ImageDecision[]> {
+export async function chooseImages(inputs: Inputs, slots: readonly Slot[]): Promise<SlotChoice[]> {
   const { kind, oldObject } = inputs.request;
   const state = stateBefore(inputs.request, slots);
   const oldSlots = oldObject && wantsImages(oldObject) ? slotsOf(kind, oldObject) : [];
@@ -46,10 +46,10 @@ export async function decideImages(inputs: Inputs, slots: readonly Slot[]): Prom
   const kept = keptImages(inputs.request, history, new Set(waiting.map(({ slot }) => slot)));
 
   return lookups.map(({ slot, lookup }) => {
-    const decision = { slot, followed: followedBy(slot, lookup), kept: kept.get(slot), reason: lookup.reason };
-    if (lookup.outcome === 'refused') return { ...decision, severity: lookup.severity };
-    if (lookup.outcome === 'unresolved') return judgeUnresolved(inputs, state, decision);
-    return decision;
+    const choice = { slot, followed: followedBy(slot, lookup), kept: kept.get(slot), reason: lookup.reason };
+    if (lookup.outcome === 'refused') return { ...choice, severity: lookup.severity };
+    if (lookup.outcome === 'unresolved') return judgeUnresolved(inputs, state, choice);
+    return choice;
   });
 }
 
@@ -118,9 +118,9 @@ function notDue({ request }: Inputs, state: ImageState, slot: Slot): Lookup | un
   return { outcome: 'unread', reason: 'the value last set is held until the policy moves' };
 }
 
-function judgeUnresolved({ request }: Inputs, state: ImageState, decision: ImageDecision): ImageDecision {
-  const { slot, followed, kept, reason } = decision;
-  const warn = (outcome: string): ImageDecision => ({ ...decision, severity: 'warn', reason: `${reason}; ${outcome}` });
+function judgeUnresolved({ request }: Inputs, state: ImageState, choice: SlotChoice): SlotChoice {
+  const { slot, followed, kept, reason } = choice;
+  const warn = (outcome: string): SlotChoice => ({ ...choice, severity: 'warn', reason: `${reason}; ${outcome}` });
   if (followed !== undefined || kept) return warn('the value last set is kept');
 
   const isRestored = state.followed.has(slot.reference);
@@ -128,7 +128,7 @@ function judgeUnresolved({ request }: Inputs, state: ImageState, decision: Image
   if (request.oldObject || isRestored || fallsBackToGit) return warn("the manifest's value is used");
 
   const wayOut = `apply the policies in an earlier Kustomization, or set ${IMAGE_FALLBACK}: git`;
-  return { ...decision, severity: 'deny', reason: `${reason}, and the manifest's value may be old; ${wayOut}` };
+  return { ...choice, severity: 'deny', reason: `${reason}, and the manifest's value may be old; ${wayOut}` };
 }
 
 function describePolicy({ policy }: Slot): string {

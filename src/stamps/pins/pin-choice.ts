@@ -2,19 +2,17 @@ import { REFRESH_VALUES } from '../../flux/annotations.js';
 import { annotationOf } from '../../flux/metadata.js';
 import { generationOf } from '../../flux/status.js';
 import type { ClusterView } from '../../model/cluster-view.js';
-import { isOwnWrite, type ReviewRequest } from '../../model/request.js';
-import { isResuming } from '../../model/stamp.js';
+import type { Decision } from '../../model/decision.js';
+import { isOwnWrite, isResuming, type ReviewRequest } from '../../model/request.js';
 import { type JsonObject, stringAt } from '../../syntax/json.js';
 import { type ChartProgress, followChart } from './pin-chart.js';
 import { fingerprintOf, onlyGainedDefaults } from './pin-fingerprint.js';
-import { type Pin, type PinState, pinStateOf, type ValuesReference, wantsPin } from './pins.js';
+import { type Pin, type PinState, pinStateOf, type PinnedReference, wantsPin } from './pins.js';
 
-export interface PinDecision {
-  readonly outcome: 'taken' | 'kept' | 'waiting';
-  /** A whole phrase, such as "taken because the spec was edited". */
-  readonly reason: string;
+/** Whether the values are taken, and what is stored for that. */
+export interface PinChoice extends Pick<Decision, 'state' | 'reason'> {
   /** With only the pins that still stand, and the generation from before this write. */
-  readonly state: PinState;
+  readonly next: PinState;
 }
 
 /** What one write does to a pinned release, as far as the write alone tells. */
@@ -56,14 +54,14 @@ export function describeWrite(request: ReviewRequest, release: JsonObject, known
 }
 
 /** `references` are those whose sources fluxgate may read. */
-export async function decidePins(
+export async function choosePins(
   write: PinWrite,
-  references: readonly ValuesReference[],
+  references: readonly PinnedReference[],
   cluster: ClusterView,
-): Promise<PinDecision> {
+): Promise<PinChoice> {
   const { request, recorded, fresh, authorsChange } = write;
   const chartProgress = (): Promise<ChartProgress> => followChart(request, recorded, references, cluster);
-  const take = async (cause: string): Promise<PinDecision> => {
+  const take = async (cause: string): Promise<PinChoice> => {
     // The values do not depend on the chart's source, and the reconciler reads it again.
     const { chart, arriving } = await chartProgress().catch((): ChartProgress => recorded ?? {});
     return taken(cause, { ...fresh, chart, arriving });
@@ -73,21 +71,22 @@ export async function decidePins(
   if (!recorded) return take('the release opted in while it could not be pinned');
   if (hasUnseenEdit(write, recorded)) {
     if (isOwnWrite(request) || isResuming(request)) return take('an earlier edit of the spec could not take them');
-    const reason = 'waiting for the reconciler to take the values for an earlier edit of the spec';
-    return { outcome: 'waiting', reason, state: recorded };
+    const reason = 'the leader has yet to take the values for an earlier edit of the spec';
+    return { state: 'waiting', reason, next: recorded };
   }
 
-  const state = withCurrentFingerprint(write, recorded);
-  if (!isOwnWrite(request)) return { outcome: 'kept', reason: 'kept because the spec was not edited', state };
+  const next = withCurrentFingerprint(write, recorded);
+  if (!isOwnWrite(request))
+    return { state: 'kept', reason: 'the values are kept because the spec was not edited', next };
 
   const { chart, arriving, takeBecause } = await chartProgress();
   if (takeBecause) return taken(takeBecause, { ...fresh, chart, arriving });
-  const reason = "kept because neither the spec nor the chart's version changed";
-  return { outcome: 'kept', reason, state: { ...state, chart, arriving } };
+  const reason = "the values are kept because neither the spec nor the chart's version changed";
+  return { state: 'current', reason, next: { ...next, chart, arriving } };
 }
 
-function taken(cause: string, state: PinState): PinDecision {
-  return { outcome: 'taken', reason: `taken because ${cause}`, state };
+function taken(cause: string, next: PinState): PinChoice {
+  return { state: 'recorded', reason: `the values are taken because ${cause}`, next };
 }
 
 /** An edit that was stored while fluxgate was down, or could not read the sources. */

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { denialMessage, warningLines } from '../../../src/engine/answer.js';
 import { defaultPolicy } from '../../../src/engine/policy/default.js';
-import { validate } from '../../../src/engine/validate.js';
+import { judgeObject } from '../../../src/engine/run-rules.js';
 
 const noNegatives = {
   id: 'no-negatives',
@@ -13,7 +13,7 @@ const noNegatives = {
     ),
 };
 const review = (object, oldObject, rules = [noNegatives]) =>
-  validate({ kind: 'HelmRelease', object, oldObject }, { ...defaultPolicy, rules });
+  judgeObject({ kind: 'HelmRelease', object, oldObject }, { ...defaultPolicy, rules });
 
 test.each([
   ['a new fault', [-1], [1], ['deny']],
