@@ -1,85 +1,53 @@
 import { annotationBytes, OMITTED_BYTES } from '../engine/annotation-room.js';
+import type { Reader } from '../flux/view.js';
+import { asObject, fluxObject, metadata as metadataShape } from '../flux/views/common.js';
+import { gitRepository } from '../flux/views/git-repository.js';
+import { helmChart } from '../flux/views/helm-chart.js';
+import { helmRelease } from '../flux/views/helm-release.js';
+import { imagePolicy } from '../flux/views/image-policy.js';
+import { kustomization } from '../flux/views/kustomization.js';
+import { ociRepository } from '../flux/views/oci-repository.js';
 import type { ResourceKind } from '../kube/resources.js';
 import { wantsImages } from '../stamps/images/image-slots.js';
 import { wantsPin } from '../stamps/pins/pins.js';
 import { isSourceKind, originOf } from '../stamps/pins/snapshot.js';
-import { type Json, type JsonObject, listAt, objectAt, valueAt } from '../syntax/json.js';
+import { type JsonObject, valueAt } from '../syntax/json.js';
 
-const IDENTITY = ['name', 'namespace', 'uid', 'resourceVersion', 'generation', 'deletionTimestamp'];
+const SHAPES: Partial<Record<ResourceKind, Reader<unknown>>> = {
+  GitRepository: gitRepository,
+  HelmChart: helmChart,
+  HelmRelease: helmRelease,
+  ImagePolicy: imagePolicy,
+  Kustomization: kustomization,
+  OCIRepository: ociRepository,
+};
+
 const KEPT_ANNOTATION = /^(?:(?:\w+\.)?fluxgate\.dev|reconcile\.fluxcd\.io)\//;
+// Only the opt-ins read these.
 const BULKY_SPEC = ['values', 'patches', 'postBuild'];
-const HISTORY = [
-  'version',
-  'status',
-  'action',
-  'lastDeployed',
-  'name',
-  'namespace',
-  'chartVersion',
-  'firstDeployed',
-  'testHooks',
-  'ociDigest',
-];
-const STATUS = [
-  'observedGeneration',
-  'lastHandledReconcileAt',
-  'lastReleaseRevision',
-  'lastAttemptedGeneration',
-  'lastAttemptedRevision',
-  'lastAttemptedReleaseAction',
-  'lastHandledForceAt',
-  'lastHandledResetAt',
-  'lastAppliedRevision',
-  'observedChartName',
-  'installFailures',
-  'upgradeFailures',
-  'storageNamespace',
-  'observedPostRenderersDigest',
-  'observedSourceArtifactRevision',
-  'latestRef',
-  'latestImage',
-];
 
-/** What the leader keeps of an object: all that a stamp or a rule across objects reads, in the object's own shape. */
+/**
+ * What the leader keeps of an object. Stamps and rules read metadata and status through the kind's view, so what the
+ * view declares is all that they can miss.
+ */
 export function reduce(kind: ResourceKind, object: JsonObject): JsonObject {
-  const metadata = pick(object.metadata, IDENTITY);
-  const annotations = filter(valueAt(object, 'metadata', 'annotations'), (key) => KEPT_ANNOTATION.test(key));
+  const whole = asObject(object);
+  const metadata = metadataShape.keep(object.metadata ?? {}) as JsonObject;
+  const annotations = filter(whole.metadata.annotations, (key) => KEPT_ANNOTATION.test(key));
   if (isSourceKind(kind)) {
     if (!originOf(kind, object)) return { metadata };
-    return { metadata: { ...metadata, annotations, ...pick(object.metadata, ['labels', 'ownerReferences']) } };
+    const ownerReferences = valueAt(object.metadata, 'ownerReferences');
+    return { metadata: { ...metadata, annotations, labels: whole.metadata.labels, ownerReferences } };
   }
-  metadata[OMITTED_BYTES] = annotationBytes(objectAt(object, 'metadata', 'annotations')) - annotationBytes(annotations);
-  const whole = wantsPin(object) || wantsImages(object);
-  return {
-    apiVersion: object.apiVersion,
-    kind: object.kind,
-    metadata: { ...metadata, annotations },
-    spec: whole ? object.spec : filter(object.spec, (key) => !BULKY_SPEC.includes(key)),
-    status: reduceStatus(object),
-  };
+
+  metadata.annotations = annotations;
+  metadata[OMITTED_BYTES] = annotationBytes(whole.metadata.annotations) - annotationBytes(annotations);
+  const optedIn = wantsPin(object) || wantsImages(object);
+  const spec = optedIn ? object.spec : filter(whole.spec, (key) => !BULKY_SPEC.includes(key));
+  const { status } = (SHAPES[kind] ?? fluxObject).keep({ status: object.status }) as JsonObject;
+  return { apiVersion: object.apiVersion, kind: object.kind, metadata, spec, status };
 }
 
-function reduceStatus(object: JsonObject): JsonObject {
-  const status = pick(object.status, STATUS);
-  const lists = {
-    conditions: listAt(object, 'status', 'conditions').map((condition) =>
-      pick(condition, ['type', 'status', 'reason']),
-    ),
-    includedArtifacts: listAt(object, 'status', 'includedArtifacts').map((artifact) =>
-      pick(artifact, ['digest', 'lastUpdateTime']),
-    ),
-    history: listAt(object, 'status', 'history').map((entry) => pick(entry, HISTORY)),
-  };
-  for (const [key, list] of Object.entries(lists)) if (list.length > 0) status[key] = list;
-  const artifact = objectAt(object, 'status', 'artifact');
-  if (artifact) status.artifact = pick(artifact, ['revision', 'digest', 'lastUpdateTime']);
-  return status;
-}
-
-function pick(object: Json | undefined, keys: readonly string[]): JsonObject {
-  return filter(object, (key) => keys.includes(key));
-}
-
-function filter(object: Json | undefined, keeps: (key: string) => boolean): JsonObject {
-  return Object.fromEntries(Object.entries(objectAt(object) ?? {}).filter(([key]) => keeps(key)));
+function filter(map: JsonObject | undefined, keeps: (key: string) => boolean): JsonObject {
+  return Object.fromEntries(Object.entries(map ?? {}).filter(([key]) => keeps(key)));
 }

@@ -15,8 +15,9 @@ import {
   UPGRADE_FAILED,
   UPGRADE_OWED,
 } from '../flux/annotations.js';
+import { asObject } from '../flux/views/common.js';
 import { Draft } from '../model/draft.js';
-import { type JsonObject, numberAt, objectAt } from '../syntax/json.js';
+import { type JsonObject, numberAt } from '../syntax/json.js';
 
 // The API server's limit on keys and values together. It answers more with 422, on which a Kustomization with
 // `force` deletes the object.
@@ -49,7 +50,7 @@ export function annotationBytes(annotations: JsonObject | undefined): number {
 
 export function annotationsFit(object: JsonObject): boolean {
   const omitted = numberAt(object, 'metadata', OMITTED_BYTES) ?? 0;
-  return omitted + annotationBytes(objectAt(object, 'metadata', 'annotations')) <= MAX_ANNOTATION_BYTES;
+  return omitted + annotationBytes(asObject(object).metadata.annotations) <= MAX_ANNOTATION_BYTES;
 }
 
 /**

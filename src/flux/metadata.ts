@@ -1,11 +1,12 @@
-import { type FieldPath, isObject, type JsonObject, stringAt, valueAt } from '../syntax/json.js';
+import { type FieldPath, isObject, type JsonObject, stringAt } from '../syntax/json.js';
+import { asFluxObject, asObject } from './views/common.js';
 
 export function nameOf(object: unknown): string {
-  return stringAt(object, 'metadata', 'name') ?? '';
+  return asObject(object).metadata.name ?? '';
 }
 
 export function namespaceOf(object: unknown): string {
-  return stringAt(object, 'metadata', 'namespace') ?? '';
+  return asObject(object).metadata.namespace ?? '';
 }
 
 export function annotationField(key: string): FieldPath {
@@ -13,15 +14,19 @@ export function annotationField(key: string): FieldPath {
 }
 
 export function annotationOf(object: unknown, key: string): string | undefined {
-  return stringAt(object, 'metadata', 'annotations', key);
+  return stringAt(asObject(object).metadata.annotations, key);
+}
+
+export function labelOf(object: unknown, key: string): string | undefined {
+  return stringAt(asObject(object).metadata.labels, key);
 }
 
 export function isSuspended(object: unknown): boolean {
-  return valueAt(object, 'spec', 'suspend') === true;
+  return asFluxObject(object).spec.suspend === true;
 }
 
 export function isDeleting(object: unknown): boolean {
-  return stringAt(object, 'metadata', 'deletionTimestamp') !== undefined;
+  return asObject(object).metadata.deletionTimestamp !== undefined;
 }
 
 /** Reads one of fluxgate's JSON annotations. A damaged one counts as absent. */

@@ -1,6 +1,7 @@
 import { splitApiVersion } from '../flux/kinds.js';
 import { nameOf } from '../flux/metadata.js';
-import { type JsonObject, stringAt } from '../syntax/json.js';
+import { asObject } from '../flux/views/common.js';
+import type { JsonObject } from '../syntax/json.js';
 import { append } from '../syntax/lists.js';
 
 /** The objects around a subject, by their `kind` field. Flux 1's and kustomize's own kinds are not among them. */
@@ -26,7 +27,7 @@ export function indexRelated(objects: Iterable<JsonObject>, { together, complete
   const byKind = new Map<string, JsonObject[]>();
   const byName = new Map<string, JsonObject[]>();
   for (const object of objects) {
-    const kind = stringAt(object, 'kind') ?? '';
+    const kind = asObject(object).kind ?? '';
     if (!isRelatable(object, kind)) continue;
     append(byKind, kind, object);
     append(byName, `${kind}/${nameOf(object)}`, object);
@@ -40,7 +41,7 @@ export function indexRelated(objects: Iterable<JsonObject>, { together, complete
 }
 
 function isRelatable(object: JsonObject, kind: string): boolean {
-  const apiVersion = stringAt(object, 'apiVersion') ?? '';
+  const apiVersion = asObject(object).apiVersion ?? '';
   if (apiVersion === 'v1') return kind === 'ConfigMap' || kind === 'Secret';
   return splitApiVersion(apiVersion).group.endsWith('.toolkit.fluxcd.io');
 }

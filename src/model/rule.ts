@@ -27,7 +27,7 @@ export interface ObjectRule extends Described {
 export interface RelatedRule extends Described {
   /**
    * - `related`: other Flux objects; `check` and the background pass, where every object, the subject included, lacks
-   *   the fields that its view marks as bulky.
+   *   the bulky fields (`values`, `patches`, `postBuild`).
    * - `data`: ConfigMaps and Secrets too; `check` only.
    */
   readonly needs: 'related' | 'data';

@@ -2,6 +2,7 @@ import jsonPatch from 'fast-json-patch';
 import { expect } from 'vitest';
 import { ONLY_STAMPS, review } from '../../src/engine/review.js';
 import { defaultPolicy } from '../../src/engine/policy/default.js';
+import { reduce } from '../../src/controller/reduce.js';
 import { kindOf } from '../../src/flux/kinds.js';
 import { RECONCILER } from '../../src/model/request.js';
 
@@ -26,8 +27,18 @@ export async function stamp(object, oldObject, { cluster, policy, fieldManager }
   return { ...mutation, annotations: mutation.object.metadata.annotations ?? {} };
 }
 
-/** The reconciler's empty write. */
-export const restamp = (object, options) => stamp(object, object, { fieldManager: RECONCILER, ...options });
+/** The leader's empty write. Its rehearsal, on the reduced objects that it keeps, must come to the same patch. */
+export async function restamp(object, { cluster, ...options } = {}) {
+  const reduced = (one) =>
+    one && !['ConfigMap', 'Secret'].includes(one.kind) ? reduce(kindOf(one) ?? one.kind, one) : one;
+  const cache = cluster && { get: async (...id) => reduced(await cluster.get(...id)) };
+  const write = (one, view) => stamp(one, one, { fieldManager: RECONCILER, ...options, cluster: view });
+  const rehearsed = await write(reduced(object), cache);
+  const written = await write(object, cluster);
+  const changes = ({ patch }) => patch.filter(({ path }) => path !== '/metadata/annotations');
+  expect(changes(rehearsed)).toEqual(changes(written));
+  return written;
+}
 
 /** The object as stored and reconciled. */
 export function settled(object, status = {}) {

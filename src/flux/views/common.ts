@@ -1,15 +1,17 @@
-import { flag, listOf, number, shape, text, type ViewOf } from '../view.js';
+import { flag, listOf, map, number, shape, text, type ViewOf } from '../view.js';
 
-// The parts that Flux's kinds share.
+// The parts that Flux's kinds share. The leader keeps, of each object, the metadata and status that its view declares.
 
-export const metadata = shape({
+const metadataFields = {
   name: text,
   namespace: text,
   uid: text,
   resourceVersion: text,
   generation: number,
   deletionTimestamp: text,
-});
+};
+
+export const metadata = shape(metadataFields);
 
 export const condition = shape({ type: text, status: text, reason: text });
 export type Condition = ViewOf<typeof condition>;
@@ -28,8 +30,18 @@ export const statusFields = {
 };
 
 /** Any of Flux's kinds. */
-export const asFluxObject = shape({
+export const fluxObject = shape({
   ...identityFields,
   spec: shape({ suspend: flag }),
   status: shape({ ...statusFields, artifact }),
+});
+
+export const asFluxObject = fluxObject.view;
+
+/** Any Kubernetes object, with the parts that the leader does not keep whole. */
+export const asObject = shape({
+  ...identityFields,
+  metadata: shape({ ...metadataFields, labels: map, annotations: map }),
+  spec: map,
+  data: map,
 }).view;

@@ -29,6 +29,7 @@ export const helmRelease = shape({
     targetNamespace: text,
     storageNamespace: text,
     postRenderStrategy: text,
+    valuesFrom: listOf(shape({ kind: text, name: text, valuesKey: text, optional: flag })),
     install: shape({ remediation }),
     upgrade: shape({ remediation, strategy: shape({ name: text }) }),
     uninstall: shape({ keepHistory: flag }),

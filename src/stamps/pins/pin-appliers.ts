@@ -1,13 +1,14 @@
-import { isSuspended } from '../../flux/metadata.js';
+import { isSuspended, labelOf } from '../../flux/metadata.js';
 import { hasCondition } from '../../flux/status.js';
+import { asFluxObject } from '../../flux/views/common.js';
+import { asKustomization } from '../../flux/views/kustomization.js';
 import type { ClusterView } from '../../model/cluster-view.js';
-import { type JsonObject, objectAt, stringAt } from '../../syntax/json.js';
+import type { JsonObject } from '../../syntax/json.js';
 
 /** `NAMESPACE/NAME` of the Flux Kustomization that applies this object, if one does. */
 export function applierOf(object: JsonObject | undefined): string | undefined {
-  const labels = objectAt(object, 'metadata', 'labels');
-  const namespace = stringAt(labels, 'kustomize.toolkit.fluxcd.io/namespace');
-  const name = stringAt(labels, 'kustomize.toolkit.fluxcd.io/name');
+  const namespace = labelOf(object, 'kustomize.toolkit.fluxcd.io/namespace');
+  const name = labelOf(object, 'kustomize.toolkit.fluxcd.io/name');
   return namespace && name ? `${namespace}/${name}` : undefined;
 }
 
@@ -17,14 +18,14 @@ export async function isBehind(applier: string, cluster: ClusterView): Promise<b
   const kustomization = await cluster.get('Kustomization', namespace, name);
   if (!kustomization || isSuspended(kustomization)) return false;
 
-  const reference = objectAt(kustomization, 'spec', 'sourceRef');
-  if (reference?.kind !== 'GitRepository' && reference?.kind !== 'OCIRepository') return false;
-  const sourceNamespace = stringAt(reference, 'namespace') || namespace;
-  const source = await cluster.get(reference.kind, sourceNamespace, stringAt(reference, 'name') ?? '');
-  const revision = stringAt(source, 'status', 'artifact', 'revision');
-  if (!revision || stringAt(kustomization, 'status', 'lastAppliedRevision') === revision) return false;
+  const { spec, status } = asKustomization(kustomization);
+  const { kind, name: sourceName = '' } = spec.sourceRef;
+  if (kind !== 'GitRepository' && kind !== 'OCIRepository') return false;
+  const source = await cluster.get(kind, spec.sourceRef.namespace || namespace, sourceName);
+  const { revision } = asFluxObject(source).status.artifact;
+  if (!revision || status.lastAppliedRevision === revision) return false;
 
   // One that fails its health checks has applied the values, and may never get further.
-  const attempted = stringAt(kustomization, 'status', 'lastAttemptedRevision') === revision;
+  const attempted = status.lastAttemptedRevision === revision;
   return !(attempted && hasCondition(kustomization, 'Ready', 'False'));
 }

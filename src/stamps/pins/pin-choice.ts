@@ -1,13 +1,14 @@
 import { REFRESH_VALUES } from '../../flux/annotations.js';
 import { annotationOf } from '../../flux/metadata.js';
 import { generationOf } from '../../flux/status.js';
+import { asObject } from '../../flux/views/common.js';
 import type { ClusterView } from '../../model/cluster-view.js';
 import type { Decision } from '../../model/decision.js';
 import { isOwnWrite, isResuming, type ReviewRequest } from '../../model/request.js';
-import { type JsonObject, stringAt } from '../../syntax/json.js';
+import type { JsonObject } from '../../syntax/json.js';
 import { type ChartProgress, followChart } from './pin-chart.js';
 import { fingerprintOf, onlyGainedDefaults } from './pin-fingerprint.js';
-import { type Pin, type PinState, pinStateOf, type PinnedReference, wantsPin } from './pins.js';
+import { type Pin, type PinnedReference, type PinState, pinStateOf, wantsPin } from './pins.js';
 
 /** Whether the values are taken, and what is stored for that. */
 export interface PinChoice extends Pick<Decision, 'state' | 'reason'> {
@@ -37,7 +38,7 @@ export function describeWrite(request: ReviewRequest, release: JsonObject, known
   const fresh = {
     pins: [],
     spec: fingerprintOf(release, known, object),
-    apiVersion: stringAt(object, 'apiVersion') ?? '',
+    apiVersion: asObject(object).apiVersion ?? '',
     generation: generationOf(oldObject),
     refresh: annotationOf(object, REFRESH_VALUES) ?? recorded?.refresh,
   };

@@ -1,8 +1,9 @@
 import { generationOf } from '../../flux/status.js';
+import { asObject } from '../../flux/views/common.js';
 import { Draft } from '../../model/draft.js';
 import { shortHash } from '../../syntax/digest.js';
 import { unownedSpecFields } from '../../syntax/field-owners.js';
-import { type FieldPath, type JsonObject, objectAt } from '../../syntax/json.js';
+import type { FieldPath, JsonObject } from '../../syntax/json.js';
 import { fillSlots, MASK } from '../images/image-slots.js';
 import { type Pin, type PinState, pointAt, referencesOf } from './pins.js';
 
@@ -14,7 +15,7 @@ export function fingerprintOf(release: JsonObject, known: readonly Pin[], annota
   const draft = new Draft({ ...release, metadata: annotated.metadata });
   draft.apply(pointAt(referencesOf(release, known), []));
   fillSlots('HelmRelease', draft, () => MASK);
-  return shortHash({ ...objectAt(draft.object, 'spec'), suspend: undefined });
+  return shortHash({ ...asObject(draft.object).spec, suspend: undefined });
 }
 
 /** For a stored release that lacks its recorded fingerprint: whether the CRD's new defaults are all that differs. */

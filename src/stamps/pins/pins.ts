@@ -1,7 +1,9 @@
 import { PIN_VALUES, PINNED_VALUES } from '../../flux/annotations.js';
 import { annotationOf, stateOf } from '../../flux/metadata.js';
+import { fieldOf, isSet, listOf, number, shape, text } from '../../flux/view.js';
+import { asRelease } from '../../flux/views/helm-release.js';
 import type { Edit } from '../../model/decision.js';
-import { type FieldPath, listAt, numberAt, objectAt, stringAt, valueAt } from '../../syntax/json.js';
+import type { FieldPath } from '../../syntax/json.js';
 import { isSourceKind, type SourceKind } from './snapshot.js';
 
 export interface Pin {
@@ -40,25 +42,34 @@ export function wantsPin(release: unknown): boolean {
   return annotationOf(release, PIN_VALUES) === 'true';
 }
 
+const asPinState = shape({
+  pins: listOf(shape({ kind: text, source: text, snapshot: text })),
+  spec: text,
+  apiVersion: text,
+  refresh: text,
+  generation: number,
+  chart: shape({ source: text, version: text }),
+  arriving: shape({ appliers: listOf(text) }),
+}).view;
+
 export function pinStateOf(release: unknown): PinState | undefined {
-  const state = stateOf(release, PINNED_VALUES);
-  if (!state) return undefined;
-  const pins = listAt(state, 'pins').flatMap((pin) => {
-    const kind = stringAt(pin, 'kind');
-    const source = stringAt(pin, 'source');
-    return isSourceKind(kind) && source ? [{ kind, source, snapshot: stringAt(pin, 'snapshot') }] : [];
-  });
-  const source = stringAt(state, 'chart', 'source');
-  const version = stringAt(state, 'chart', 'version');
-  const appliers = listAt(state, 'arriving', 'appliers').filter((applier) => typeof applier === 'string');
+  const state = asPinState(stateOf(release, PINNED_VALUES));
+  if (!isSet(state)) return undefined;
+  const { spec = '', apiVersion = '', refresh, generation = 1 } = state;
+  const pins = state.pins.flatMap(({ kind, source, snapshot }) =>
+    isSourceKind(kind) && source ? { kind, source, snapshot } : [],
+  );
+  const { source, version } = state.chart;
+  const chart = source && version ? { source, version } : undefined;
+  const appliers = state.arriving.appliers.filter((applier) => applier !== undefined);
   return {
     pins,
-    spec: stringAt(state, 'spec') ?? '',
-    apiVersion: stringAt(state, 'apiVersion') ?? '',
-    refresh: stringAt(state, 'refresh'),
-    generation: numberAt(state, 'generation') ?? 1,
-    chart: source && version ? { source, version } : undefined,
-    arriving: objectAt(state, 'arriving') && { appliers },
+    spec,
+    apiVersion,
+    refresh,
+    generation,
+    chart,
+    arriving: isSet(state.arriving) ? { appliers } : undefined,
   };
 }
 
@@ -71,17 +82,11 @@ export function formatPinState({ pins, spec, apiVersion, refresh, generation, ch
 /** The `valuesFrom` entries, with snapshots mapped back to their sources. */
 export function referencesOf(release: unknown, pins: readonly Pin[]): PinnedReference[] {
   const sources = new Map(pins.map(({ kind, snapshot, source }) => [`${kind}/${snapshot ?? ''}`, source]));
-  return listAt(release, 'spec', 'valuesFrom').flatMap((entry, position) => {
-    const kind = stringAt(entry, 'kind');
-    const name = stringAt(entry, 'name');
+  return asRelease(release).spec.valuesFrom.flatMap((entry) => {
+    const { kind, name, valuesKey, optional = false } = entry;
     if (!isSourceKind(kind) || !name) return [];
-    return {
-      field: ['spec', 'valuesFrom', position, 'name'],
-      kind,
-      source: sources.get(`${kind}/${name}`) ?? name,
-      key: stringAt(entry, 'valuesKey') || 'values.yaml',
-      optional: valueAt(entry, 'optional') === true,
-    };
+    const source = sources.get(`${kind}/${name}`) ?? name;
+    return { field: fieldOf(entry, 'name'), kind, source, key: valuesKey || 'values.yaml', optional };
   });
 }
 

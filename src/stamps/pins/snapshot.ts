@@ -1,6 +1,7 @@
-import { annotationOf, nameOf, namespaceOf } from '../../flux/metadata.js';
+import { annotationOf, labelOf, nameOf, namespaceOf } from '../../flux/metadata.js';
+import { asObject } from '../../flux/views/common.js';
 import { shortHash } from '../../syntax/digest.js';
-import { type JsonObject, objectAt, stringAt } from '../../syntax/json.js';
+import type { JsonObject } from '../../syntax/json.js';
 
 export type SourceKind = 'ConfigMap' | 'Secret';
 
@@ -18,7 +19,9 @@ const MAX_STEM_LENGTH = 227;
 
 /** Which state of a source a snapshot holds. It says nothing about the data, so it is safe for a Secret. */
 export function versionOf(source: JsonObject | undefined): string {
-  return source ? ['uid', 'resourceVersion'].map((field) => stringAt(source, 'metadata', field)).join('/') : 'absent';
+  if (!source) return 'absent';
+  const { uid = '', resourceVersion = '' } = asObject(source).metadata;
+  return `${uid}/${resourceVersion}`;
 }
 
 export function snapshotName(release: string, kind: SourceKind, source: string, version: string): string {
@@ -44,7 +47,7 @@ export function snapshotOf(release: string, kind: SourceKind, source: JsonObject
       annotations: { [RELEASE]: release, [SOURCE]: nameOf(source), [SOURCE_VERSION]: version },
     },
     immutable: true,
-    data: objectAt(source, 'data'),
+    data: asObject(source).data,
   };
 }
 
@@ -53,9 +56,9 @@ export function snapshotOf(release: string, kind: SourceKind, source: JsonObject
  * annotations and cannot change, so no forged annotation turns a user's object into one.
  */
 export function originOf(kind: SourceKind, object: JsonObject): { release: string; source: string } | undefined {
-  if (stringAt(object, 'metadata', 'labels', SNAPSHOT_LABEL) !== 'true') return undefined;
-  const [release = '', source = '', version = ''] = [RELEASE, SOURCE, SOURCE_VERSION].map((key) =>
-    annotationOf(object, key),
-  );
+  if (labelOf(object, SNAPSHOT_LABEL) !== 'true') return undefined;
+  const release = annotationOf(object, RELEASE) ?? '';
+  const source = annotationOf(object, SOURCE) ?? '';
+  const version = annotationOf(object, SOURCE_VERSION) ?? '';
   return nameOf(object) === snapshotName(release, kind, source, version) ? { release, source } : undefined;
 }
