@@ -1,3 +1,4 @@
+import { DECISIONS } from '../flux/annotations.js';
 import { annotationOf, isSuspended } from '../flux/metadata.js';
 import type { ClusterView } from '../model/cluster-view.js';
 import { type Decision, decision } from '../model/decision.js';
@@ -5,6 +6,7 @@ import { Draft } from '../model/draft.js';
 import type { Failure, Finding, Severity, Verdict } from '../model/finding.js';
 import type { ReviewRequest } from '../model/request.js';
 import type { Stamp, StampInput } from '../model/stamp.js';
+import { stringAt } from '../syntax/json.js';
 import { annotationsFit, OPT_IN_STATE } from './annotation-room.js';
 import { forgetDecision, recordDecision } from './decision-record.js';
 
@@ -28,12 +30,17 @@ export async function runStamp(stamp: Stamp, input: StampInput): Promise<StampRu
     failures.push({ id: stamp.id, error });
     decided = undecided(stamp, input.request, error);
   }
-  const changed = draft.apply(decided.edits);
+  draft.apply(decided.edits);
   // Without a cluster there is no leader to read the record.
   if (decided.event && input.cluster) draft.apply([recordDecision(stamp.id, decided, draft.object, input.request)]);
-  if (decided.state === 'unused' && changed) draft.apply([forgetDecision(stamp.id, draft.object)]);
+  if (removesItself(decided, input.request)) draft.apply([forgetDecision(stamp.id, draft.object)]);
   const findings = (decided.faults ?? []).map((fault) => ({ ...fault, rule: stamp.id }));
   return { decision: decided, draft, findings, failures };
+}
+
+function removesItself({ state, edits }: Decision, { oldObject }: ReviewRequest): boolean {
+  if (state !== 'unused' || annotationOf(oldObject, DECISIONS) === undefined) return false;
+  return edits.some(({ field, value }) => stringAt(oldObject, ...field) !== value);
 }
 
 function undecided(stamp: Stamp, { object, oldObject }: ReviewRequest, error: unknown): Decision {

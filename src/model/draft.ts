@@ -59,7 +59,7 @@ export class Draft {
 
     const last = field.at(-1) ?? '';
     if (value === undefined) {
-      delete (parent as JsonObject)[last];
+      delete parent[last];
       this.patch.push({ op: 'remove', path: formatPointer(field) });
     } else {
       put(parent, last, value);
@@ -67,11 +67,8 @@ export class Draft {
     }
   }
 
-  /** Whether any of the edits changed something. */
-  apply(edits: readonly Edit[]): boolean {
-    const before = this.patch.length;
+  apply(edits: readonly Edit[]): void {
     for (const { field, value } of edits) this.set(field, value);
-    return this.patch.length > before;
   }
 
   /** What has been set, each field with the value that it has now. */

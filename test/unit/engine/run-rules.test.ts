@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { denialMessage, warningLines } from '../../../src/engine/answer.js';
 import { defaultPolicy } from '../../../src/engine/policy/default.js';
-import { judgeObject } from '../../../src/engine/run-rules.js';
+import { judgeBuild, judgeFile, judgeObject } from '../../../src/engine/run-rules.js';
 
 const noNegatives = {
   id: 'no-negatives',
@@ -43,6 +43,40 @@ test('a rule that throws denies nothing, and the others still run', () => {
     findings: [{ rule: 'no-negatives' }],
     failures: [{ id: 'broken' }],
   });
+});
+
+test.each([
+  ['file', (policy) => judgeFile({}, {}, policy)],
+  ['build', (policy) => judgeBuild({ objects: [] }, policy)],
+  ['change', (policy) => judgeBuild({ objects: [] }, policy, { objects: [] })],
+])('rules that need a %s get the same guard, and run only where that is given', (needs, judge) => {
+  const rule = (id, check) => ({ id, needs, severity: 'deny', check });
+  const rules = [
+    noNegatives,
+    rule('broken', () => undefined.length),
+    rule('sure', () => [{ field: [], message: 'a' }]),
+    rule('unsure', () => [{ field: [], message: 'a', doubtful: true }]),
+  ];
+  expect(judge({ ...defaultPolicy, rules })).toMatchObject({
+    findings: [
+      { rule: 'sure', severity: 'deny' },
+      { rule: 'unsure', severity: 'warn' },
+    ],
+    failures: [{ id: 'broken' }],
+  });
+  expect(review({ list: [] }, undefined, rules)).toEqual({ findings: [], failures: [] });
+});
+
+test('what the rules share is worked out once for each object of a review', () => {
+  const read = [];
+  const work = ({ object }) => read.push(object.list);
+  const sharing = (id) => ({
+    ...noNegatives,
+    id,
+    check: (subject) => (subject.once(work), noNegatives.check(subject)),
+  });
+  review({ list: [-1] }, { list: [-2] }, [sharing('one'), sharing('two')]);
+  expect(read).toEqual([[-1], [-2]]);
 });
 
 const finding = (severity, message) => ({ rule: 'a', severity, field: ['spec', 'a.b', 0], line: 2, message });
