@@ -1,4 +1,5 @@
-import { ApiClient, fileConfig } from '../src/kube/api-client.js';
+import { ApiClient } from '../src/kube/api-client.js';
+import { loadContext } from '../src/kube/kubeconfig.js';
 import { startControlPlane } from '../test/support/control-plane.js';
 import { annotation, helmChart, objectsIn, pathOf } from '../test/support/objects.js';
 import { INCLUDE_DIGEST, playedFlux, REQUESTED } from '../test/support/played-flux.js';
@@ -19,7 +20,7 @@ export default async function includes() {
 
     const seen = new Map();
     let onChange = () => {};
-    const client = new ApiClient(fileConfig(plane.kubeconfig));
+    const client = new ApiClient(loadContext(plane.kubeconfig));
     for (const object of [charts, chart]) {
       const note = (_, live) => (seen.set(pathOf(live), live), onChange());
       client.watch(pathOf(object, ''), { query: { resourceVersion: '0' }, signal: stop.signal }, note).catch(() => {});

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ApiClient, fileConfig } from '../src/kube/api-client.js';
+import { ApiClient } from '../src/kube/api-client.js';
+import { loadContext } from '../src/kube/kubeconfig.js';
 import { Resources } from '../src/kube/resources.js';
 import { startControlPlane } from '../test/support/control-plane.js';
 import { startFluxgate } from '../test/support/fluxgate.js';
@@ -25,7 +26,7 @@ export default async function scale() {
     }
   };
   // What the API server alone takes to hand out the same objects.
-  const resources = new Resources(new ApiClient(fileConfig(plane.kubeconfig)));
+  const resources = new Resources(new ApiClient(loadContext(plane.kubeconfig)));
   const timeListing = async () => {
     const started = performance.now();
     await Promise.all(

@@ -7,7 +7,7 @@ export function durationOption(
   flags: string,
   description: string,
   fallback: string,
-  [least, most] = ['1s', '24d'],
+  { least = '1s', most = '24d' } = {},
 ): Option {
   const parse = (text: string): number => {
     const milliseconds = parseDuration(text);

@@ -12,10 +12,8 @@ interface CommandModule {
   register(program: Command): void;
 }
 
-const { version, description } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')) as {
-  version: string;
-  description: string;
-};
+const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
+const { version, description } = JSON.parse(manifest) as { version: string; description: string };
 const program = new Command('fluxgate').description(description).version(version).exitOverride();
 program.enablePositionalOptions();
 

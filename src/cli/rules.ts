@@ -42,10 +42,8 @@ function list(policy: Policy): string {
 function explain(id: string, policy: Policy): string {
   const rule = policy.rules.find((known) => known.id === id);
   if (!rule) {
-    const meant = nearest(
-      id,
-      policy.rules.map((known) => known.id),
-    );
+    const ids = policy.rules.map((known) => known.id);
+    const meant = nearest(id, ids);
     throw new Error(`there is no rule "${id}"; ${meant ? `did you mean "${meant}"?` : '`fluxgate rules` lists them'}`);
   }
   const kinds = 'kinds' in rule ? ` Kinds: ${rule.kinds.join(', ')}.` : '';

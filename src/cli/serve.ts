@@ -6,7 +6,7 @@ import type { ServeOptions } from './serve/run.js';
 export function register(program: Command): void {
   program
     .command('serve')
-    .description('run the admission webhook and, with a cluster, the reconciler')
+    .description('run the admission webhook and, with a cluster, the controller')
     .option('--host <address>', 'address to listen on (default: all inside a pod, 127.0.0.1 outside)')
     .option('--port <port>', 'HTTPS port for /validate and /mutate', parsePort, 9443)
     .option('--health-port <port>', 'HTTP port for /healthz, /readyz and /metrics', parsePort, 8081)
@@ -18,7 +18,9 @@ export function register(program: Command): void {
     .option('--name <name>', 'name of the Lease and of both webhook configurations', 'fluxgate')
     .addOption(new Option('--ca-secret <name>', 'keep a CA in this Secret and maintain caBundle').conflicts('certDir'))
     .option('--tls-name <name...>', 'names in the certificate issued with --ca-secret (default: localhost)')
-    .addOption(durationOption('--ca-lifetime <time>', 'lifetime of a CA made for --ca-secret', '365d', ['1s', '3650d']))
+    .addOption(
+      durationOption('--ca-lifetime <time>', 'lifetime of a CA made for --ca-secret', '365d', { most: '3650d' }),
+    )
     .addOption(durationOption('--leaf-lifetime <time>', 'lifetime of a certificate issued with --ca-secret', '24h'))
     .addOption(
       durationOption('--ca-overlap <time>', 'how long a new CA is trusted before use, and an old one after', '5m'),
@@ -26,7 +28,12 @@ export function register(program: Command): void {
     .addOption(durationOption('--lease-duration <time>', 'how long a lost leader is waited for', '15s'))
     .addOption(durationOption('--resync <time>', 'time between passes over all objects', '5m'))
     .addOption(durationOption('--snapshot-grace <time>', 'how long an unused snapshot of values is kept', '10m'))
-    .addOption(durationOption('--shutdown-delay <time>', 'how long to go on serving after SIGTERM', '5s', ['0s', '1h']))
+    .addOption(
+      durationOption('--shutdown-delay <time>', 'how long to go on serving after SIGTERM', '5s', {
+        least: '0s',
+        most: '1h',
+      }),
+    )
     .addOption(
       new Option('--log-level <level>', 'least level to log')
         .choices(['debug', 'info', 'warn', 'error'])

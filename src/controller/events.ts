@@ -2,9 +2,10 @@ import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import { nameOf, namespaceOf } from '../flux/metadata.js';
 import { type ApiClient, hasCode } from '../kube/api-client.js';
+import { uidOf } from '../kube/objects.js';
 import { ProblemLog } from '../observe/problem-log.js';
 import { shortHash } from '../syntax/digest.js';
-import { type JsonObject, stringAt } from '../syntax/json.js';
+import type { JsonObject } from '../syntax/json.js';
 import { WorkQueue } from './work-queue.js';
 
 export interface Notice {
@@ -45,7 +46,9 @@ export class Events {
   }
 
   record(object: JsonObject, { type, reason, message, occasion }: Notice): void {
-    const [name, namespace, uid] = [nameOf(object), namespaceOf(object), stringAt(object, 'metadata', 'uid')];
+    const name = nameOf(object);
+    const namespace = namespaceOf(object);
+    const uid = uidOf(object);
     const id = shortHash(uid, reason, message, occasion);
     if (this.sent.get(id) || this.pending.size >= MAX_PENDING) return;
     const now = new Date().toISOString();

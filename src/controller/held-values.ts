@@ -1,8 +1,9 @@
 import { REFRESH_VALUES } from '../flux/annotations.js';
-import { nameOf, namespaceOf } from '../flux/metadata.js';
+import { namespaceOf } from '../flux/metadata.js';
 import { type Pin, pinStateOf, referencesOf, sameSource } from '../stamps/pins/pins.js';
-import { snapshotName, versionOf } from '../stamps/pins/snapshot.js';
+import { versionOf } from '../stamps/pins/snapshot.js';
 import { type JsonObject, valueAt } from '../syntax/json.js';
+import { isTakenFrom, type SnapshotPin, snapshotPinsOf } from './snapshot-pins.js';
 import type { Term, Turn } from './term.js';
 
 const TAKE_AGAIN = `change the HelmRelease or give ${REFRESH_VALUES} a new value`;
@@ -22,38 +23,35 @@ export class HeldValues {
   }
 
   async run(release: JsonObject, { key, read }: Turn): Promise<void> {
-    const { stamps, pinSecrets } = this.term.policy();
-    const pins = pinStateOf(release)?.pins.filter(
-      ({ kind, snapshot }) => snapshot && (pinSecrets || kind !== 'Secret'),
-    );
+    const pins = snapshotPinsOf(release, this.term.policy());
+    if (pins.length === 0) return this.forget(key);
     // While a new chart version arrives, a changed source is taken.
-    if (!pins || !stamps.pinValues || pinStateOf(release)?.arriving) return this.forget(key);
+    if (pinStateOf(release)?.arriving) return this.forget(key);
 
-    const versionsOf = ({ kind, source, snapshot = '' }: Pin): string[] =>
-      [source, snapshot].map((name) => versionOf(read(kind, namespaceOf(release), name)));
-    const versions = JSON.stringify([pins, pins.map(versionsOf)]);
+    const cached = ({ kind }: Pin, name: string): JsonObject | undefined => read(kind, namespaceOf(release), name);
+    const versions = JSON.stringify(
+      pins.map((pin) => [pin, versionOf(cached(pin, pin.source)), versionOf(cached(pin, pin.snapshot))]),
+    );
     if (this.compared.get(key) === versions) return;
 
-    let holdsBack = false;
+    let anyDiffers = false;
     for (const pin of pins) {
-      const [sourceVersion = ''] = versionsOf(pin);
-      const untouched = pin.snapshot === snapshotName(nameOf(release), pin.kind, pin.source, sourceVersion);
       // If the snapshot of an untouched source is missing, it is being restored.
-      if (untouched) continue;
-      if (await this.differs(release, pin)) holdsBack = true;
+      if (isTakenFrom(release, pin, cached(pin, pin.source))) continue;
+      if (await this.differs(release, pin)) anyDiffers = true;
     }
-    if (holdsBack) this.releases.add(key);
+    if (anyDiffers) this.releases.add(key);
     else this.releases.delete(key);
     this.compared.set(key, versions);
   }
 
-  private async differs(release: JsonObject, pin: Pin): Promise<boolean> {
+  private async differs(release: JsonObject, pin: SnapshotPin): Promise<boolean> {
     const { resources, events } = this.term;
-    const { kind, source, snapshot = '' } = pin;
-    const [live, copy] = await Promise.all(
-      [source, snapshot].map((name) => resources.get(kind, namespaceOf(release), name)),
-    );
-    if (!copy && snapshot !== snapshotName(nameOf(release), kind, source, versionOf(undefined))) {
+    const { kind, source, snapshot } = pin;
+    const readLive = (name: string): Promise<JsonObject | undefined> =>
+      resources.get([kind, namespaceOf(release), name]);
+    const [live, copy] = await Promise.all([readLive(source), readLive(snapshot)]);
+    if (!copy && !isTakenFrom(release, pin, undefined)) {
       const message = `The snapshot ${snapshot} of ${kind} ${source} is gone; to take the current values, ${TAKE_AGAIN}`;
       events.record(release, { type: 'Warning', reason: 'SnapshotMissing', message });
       return false;

@@ -1,13 +1,10 @@
-import type { Logger } from 'pino';
 import { nameOf, namespaceOf } from '../flux/metadata.js';
 import { Informer } from '../kube/informer.js';
-import type { ResourceKind, Resources } from '../kube/resources.js';
-import type { Metrics } from '../observe/metrics.js';
+import type { ObjectId, ResourceKind } from '../kube/resources.js';
 import { isSourceKind } from '../stamps/pins/snapshot.js';
 import type { JsonObject } from '../syntax/json.js';
 import { reduce } from './reduce.js';
-
-export type ObjectId = readonly [kind: ResourceKind, namespace: string, name: string];
+import type { Term } from './term.js';
 
 export const keyOf = (...id: ObjectId): string => id.join('/');
 export const idOf = (key: string): ObjectId => key.split('/') as unknown as ObjectId;
@@ -32,7 +29,7 @@ export class ObjectCache {
   private readonly informers = new Map<ResourceKind, Informer>();
 
   constructor(
-    private readonly parts: { resources: Resources; log: Logger; metrics: Metrics; signal: AbortSignal },
+    private readonly term: Term,
     private readonly listeners: CacheListeners,
   ) {}
 
@@ -58,7 +55,7 @@ export class ObjectCache {
   watch(kind: ResourceKind): Informer {
     const known = this.informers.get(kind);
     if (known) return known;
-    const { resources, log, metrics, signal } = this.parts;
+    const { resources, log, metrics, signal } = this.term;
     const { onObject, onChange, onSynced } = this.listeners;
     const informer = new Informer({
       kind,

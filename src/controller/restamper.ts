@@ -1,9 +1,11 @@
 import { changesOf, ONLY_STAMPS, type Review, review } from '../engine/review.js';
 import type { Kind } from '../flux/kinds.js';
 import { nameOf, namespaceOf } from '../flux/metadata.js';
+import { asRepository } from '../flux/views/git-repository.js';
 import { asChart } from '../flux/views/helm-chart.js';
 import { hasCode, MERGE_PATCH } from '../kube/api-client.js';
 import { backoff } from '../kube/backoff.js';
+import { resourceVersionOf } from '../kube/objects.js';
 import type { ClusterView } from '../model/cluster-view.js';
 import { type Finding, isDenial } from '../model/finding.js';
 import { RECONCILER, RECONCILER_AFTER_REPUBLISH } from '../model/request.js';
@@ -11,16 +13,14 @@ import { followedRepository, sameCommit } from '../stamps/includes/built-from.js
 import { isSourceKind } from '../stamps/pins/snapshot.js';
 import { type Debt, debtOf } from '../stamps/upgrades/debt.js';
 import { owedUpgrade } from '../stamps/upgrades/owed-upgrade.js';
-import { type JsonObject, stringAt } from '../syntax/json.js';
-import { keyOf, NotSynced } from './object-cache.js';
+import type { JsonObject } from '../syntax/json.js';
+import { idOf, keyOf, NotSynced } from './object-cache.js';
 import type { Term, Turn } from './term.js';
 
 // After a request that came to nothing: 2 s, 8 s, 32 s and so on.
-const FIRST_ASK_MS = 2000;
-const MAX_ASK_MS = 3_600_000;
+const ASK_AGAIN = { firstMs: 2000, factor: 4, maxMs: 3_600_000 };
 // After a rollback, about as helm-controller waits between its own retries.
-const FIRST_RETRY_MS = 750;
-const MAX_RETRY_MS = 900_000;
+const RETRY = { firstMs: 750, maxMs: 900_000 };
 
 /** Asks the core whether an object's stamps are out of date and, if so, sends the object through the webhook. */
 export class Restamper {
@@ -30,11 +30,9 @@ export class Restamper {
   constructor(private readonly term: Term) {}
 
   noteRepository(key: string, previous: JsonObject | undefined, current: JsonObject | undefined): void {
-    const [before, now] = [previous, current].map((repository) => ({
-      revision: stringAt(repository, 'status', 'artifact', 'revision'),
-      digest: stringAt(repository, 'status', 'artifact', 'digest'),
-    }));
-    if (!before?.digest || !now?.digest || !sameCommit(before.revision, now.revision)) this.republished.delete(key);
+    const before = asRepository(previous).status.artifact;
+    const now = asRepository(current).status.artifact;
+    if (!before.digest || !now.digest || !sameCommit(before.revision, now.revision)) this.republished.delete(key);
     else if (before.digest !== now.digest) this.republished.add(key);
   }
 
@@ -44,36 +42,32 @@ export class Restamper {
 
   async run(kind: Kind, object: JsonObject, turn: Turn, report: (findings: readonly Finding[]) => void): Promise<void> {
     const { resources, metrics } = this.term;
-    const [namespace, name] = [namespaceOf(object), nameOf(object)];
-    const source = keyOf('GitRepository', namespace, followedRepository(asChart(object).spec) ?? '');
+    const source = keyOf('GitRepository', namespaceOf(object), followedRepository(asChart(object).spec) ?? '');
     const fieldManager = this.republished.has(source) ? RECONCILER_AFTER_REPUBLISH : RECONCILER;
 
     const due = await this.rehearse(kind, object, fieldManager, turn);
     report(due.findings);
-    if (this.mustWait(object, due, turn) || due.patch.length === 0 || due.findings.some(isDenial)) return;
+    if (this.mustWait(object, due, turn)) return;
+    if (due.patch.length === 0) return;
+    if (due.findings.some(isDenial)) return;
 
     let stored: JsonObject;
     try {
       // An empty patch runs admission and owns no field. The webhook decides afresh, from live objects.
-      stored = await resources.call('PATCH', kind, namespace, name, {
-        body: {},
-        contentType: MERGE_PATCH,
-        query: { fieldManager },
-      });
+      const emptyPatch = { body: {}, contentType: MERGE_PATCH, query: { fieldManager } };
+      stored = await resources.call('PATCH', idOf(turn.key), emptyPatch);
     } catch (error) {
       if (hasCode(error, 404)) return;
       metrics.reconcilerWrites.inc({ result: 'failed' });
       throw error;
     }
     // Any new version comes back through the watch, and is looked at again then.
-    const took = stringAt(stored, 'metadata', 'resourceVersion') !== stringAt(object, 'metadata', 'resourceVersion');
+    const took = resourceVersionOf(stored) !== resourceVersionOf(object);
     metrics.reconcilerWrites.inc({ result: took ? 'stamped' : 'unchanged' });
-    if (!took)
-      throw new Error(
-        `the stamp did not take (${changesOf(due)
-          .map(({ stamp }) => stamp)
-          .join(', ')}); is the webhook reachable?`,
-      );
+    if (!took) {
+      const stamps = changesOf(due).map(({ stamp }) => stamp);
+      throw new Error(`the stamp did not take (${stamps.join(', ')}); is the webhook reachable?`);
+    }
     this.askAgainAt.delete(turn.key);
   }
 
@@ -83,21 +77,15 @@ export class Restamper {
       get: async (...id) => {
         try {
           const cached = read(...id);
-          return cached && isSourceKind(id[0]) ? await this.term.resources.get(...id) : cached;
+          return cached && isSourceKind(id[0]) ? await this.term.resources.get(id) : cached;
         } catch (error) {
           if (error instanceof NotSynced) unsynced = error;
           throw error;
         }
       },
     };
-    const request = {
-      kind,
-      namespace: namespaceOf(object),
-      name: nameOf(object),
-      object,
-      oldObject: object,
-      fieldManager,
-    };
+    const namespace = namespaceOf(object);
+    const request = { kind, namespace, name: nameOf(object), object, oldObject: object, fieldManager };
     const rehearsal = await review(request, this.term.policy(), { ...ONLY_STAMPS, cluster: view });
     if (unsynced) throw unsynced;
     const [failure] = rehearsal.failures;
@@ -121,6 +109,6 @@ export class Restamper {
 }
 
 function delayBefore({ retries, failures }: Debt): number {
-  if (retries > 0) return backoff(2 * (retries - 1), FIRST_ASK_MS, MAX_ASK_MS);
-  return failures ? backoff(failures - 1, FIRST_RETRY_MS, MAX_RETRY_MS) : 0;
+  if (retries > 0) return backoff(retries - 1, ASK_AGAIN);
+  return failures ? backoff(failures - 1, RETRY) : 0;
 }

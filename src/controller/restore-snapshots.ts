@@ -1,33 +1,31 @@
 import { isDeleting, nameOf, namespaceOf } from '../flux/metadata.js';
 import { storeSnapshot } from '../kube/store-snapshot.js';
-import { type Pin, pinStateOf } from '../stamps/pins/pins.js';
-import { snapshotName, snapshotOf, versionOf } from '../stamps/pins/snapshot.js';
+import { pinStateOf } from '../stamps/pins/pins.js';
+import { snapshotOf } from '../stamps/pins/snapshot.js';
 import type { JsonObject } from '../syntax/json.js';
+import { isTakenFrom, type SnapshotPin, snapshotPinsOf } from './snapshot-pins.js';
 import type { Term, Turn } from './term.js';
 
 /** Makes a release's missing snapshots again, where the source is still as it was when they were taken. */
 export async function restoreSnapshots(term: Term, release: JsonObject, { read }: Turn): Promise<void> {
-  const { stamps, pinSecrets } = term.policy();
-  if (!stamps.pinValues) return;
-  for (const pin of pinStateOf(release)?.pins ?? []) {
-    const { kind, source, snapshot } = pin;
-    if (!snapshot || (kind === 'Secret' && !pinSecrets)) continue;
-    if (read(kind, namespaceOf(release), snapshot)) continue;
-    if (isTakenFrom(release, pin, read(kind, namespaceOf(release), source))) await restore(term, release, pin);
+  for (const pin of snapshotPinsOf(release, term.policy())) {
+    if (read(pin.kind, namespaceOf(release), pin.snapshot)) continue;
+    const source = read(pin.kind, namespaceOf(release), pin.source);
+    if (source && isTakenFrom(release, pin, source)) await restore(term, release, pin);
   }
 }
 
 // The cache may be behind on any of the three objects, so all are read live.
-async function restore({ resources, events, signal }: Term, release: JsonObject, pin: Pin): Promise<void> {
-  const { kind, snapshot = '' } = pin;
+async function restore({ resources, events, signal }: Term, release: JsonObject, pin: SnapshotPin): Promise<void> {
+  const { kind, snapshot } = pin;
   const namespace = namespaceOf(release);
-  if (await resources.get(kind, namespace, snapshot)) return;
+  if (await resources.get([kind, namespace, snapshot])) return;
 
-  const current = await resources.get('HelmRelease', namespace, nameOf(release));
+  const current = await resources.get(['HelmRelease', namespace, nameOf(release)]);
   if (!current || isDeleting(current)) return;
   if (!pinStateOf(current)?.pins.some((other) => other.snapshot === snapshot)) return;
 
-  const source = await resources.get(kind, namespace, pin.source);
+  const source = await resources.get([kind, namespace, pin.source]);
   if (!source || !isTakenFrom(release, pin, source) || signal.aborted) return;
 
   const gone = `The snapshot ${snapshot} of ${kind} ${pin.source}`;
@@ -40,10 +38,4 @@ async function restore({ resources, events, signal }: Term, release: JsonObject,
   }
   const message = `${gone} was gone, and is made again from the unchanged source`;
   events.record(current, { type: 'Normal', reason: 'SnapshotRestored', message });
-}
-
-function isTakenFrom(release: JsonObject, pin: Pin, source: JsonObject | undefined): boolean {
-  return (
-    source !== undefined && pin.snapshot === snapshotName(nameOf(release), pin.kind, pin.source, versionOf(source))
-  );
 }

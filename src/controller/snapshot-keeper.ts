@@ -1,9 +1,15 @@
 import { isDeleting, nameOf, namespaceOf } from '../flux/metadata.js';
-import { hasCode, MERGE_PATCH } from '../kube/api-client.js';
+import { listOf, shape, text } from '../flux/view.js';
+import { reference } from '../flux/views/common.js';
+import { type CallOptions, hasCode, MERGE_PATCH } from '../kube/api-client.js';
+import { resourceVersionOf, uidOf } from '../kube/objects.js';
 import { pinStateOf } from '../stamps/pins/pins.js';
 import { originOf, type SourceKind } from '../stamps/pins/snapshot.js';
-import { type JsonObject, listAt, stringAt } from '../syntax/json.js';
+import type { JsonObject } from '../syntax/json.js';
 import type { Term, Turn } from './term.js';
+
+const asOwned = shape({ metadata: shape({ ownerReferences: listOf(shape({ uid: text })) }) }).view;
+const asConsumer = shape({ spec: shape({ valuesFrom: listOf(reference) }) }).view;
 
 /** Ties each snapshot to its release, and removes those that no release uses. */
 export class SnapshotKeeper {
@@ -27,17 +33,17 @@ export class SnapshotKeeper {
       this.unused.delete(key);
       if (isOwnedBy(snapshot, release)) return;
       // The cache may hold a deleted release of this name, and the garbage collector takes what that one owns.
-      const live = await this.term.resources.get('HelmRelease', namespaceOf(release), origin.release);
+      const live = await this.term.resources.get(['HelmRelease', namespaceOf(release), origin.release]);
       if (live && uses(live, kind, snapshot)) await this.setOwners(kind, snapshot, [live]);
       return;
     }
 
-    const version = stringAt(snapshot, 'metadata', 'resourceVersion');
+    const version = resourceVersionOf(snapshot);
     const noted = this.unused.get(key);
     const since = noted && noted.version === version ? noted.since : performance.now();
     this.unused.set(key, { version, since });
     // Without an owner, it may belong to a creation that is still on its way through admission.
-    const orphaned = !release && ownerUids(snapshot).length > 0;
+    const orphaned = !release && asOwned(snapshot).metadata.ownerReferences.length > 0;
     const wait = since + this.graceMs - performance.now();
     if (!orphaned && wait > 0) return comeBackAfter(wait);
 
@@ -47,8 +53,8 @@ export class SnapshotKeeper {
       users.push(...items.filter((item) => uses(item, kind, snapshot)));
     }
     if (users.length > 0) return this.setOwners(kind, snapshot, users);
-    const preconditions = { uid: stringAt(snapshot, 'metadata', 'uid'), resourceVersion: version };
-    await this.write('DELETE', kind, snapshot, { preconditions });
+    const preconditions = { uid: uidOf(snapshot), resourceVersion: version };
+    await this.write('DELETE', kind, snapshot, { body: { preconditions } });
   }
 
   // The webhook cannot do this, since a release has no uid yet when it is created.
@@ -60,21 +66,15 @@ export class SnapshotKeeper {
       apiVersion: release.apiVersion,
       kind: 'HelmRelease',
       name: nameOf(release),
-      uid: stringAt(release, 'metadata', 'uid'),
+      uid: uidOf(release),
     }));
-    const resourceVersion = stringAt(snapshot, 'metadata', 'resourceVersion');
-    await this.write('PATCH', kind, snapshot, { metadata: { resourceVersion, ownerReferences } }, MERGE_PATCH);
+    const body = { metadata: { resourceVersion: resourceVersionOf(snapshot), ownerReferences } };
+    await this.write('PATCH', kind, snapshot, { body, contentType: MERGE_PATCH });
   }
 
-  private async write(
-    method: string,
-    kind: SourceKind,
-    snapshot: JsonObject,
-    body: unknown,
-    contentType?: string,
-  ): Promise<void> {
+  private async write(method: string, kind: SourceKind, snapshot: JsonObject, options: CallOptions): Promise<void> {
     try {
-      await this.term.resources.call(method, kind, namespaceOf(snapshot), nameOf(snapshot), { body, contentType });
+      await this.term.resources.call(method, [kind, namespaceOf(snapshot), nameOf(snapshot)], options);
     } catch (error) {
       // It changed meanwhile, and the watch will bring it back.
       if (!hasCode(error, 404, 409)) throw error;
@@ -85,18 +85,10 @@ export class SnapshotKeeper {
 // The state counts too: an outage may have let `valuesFrom` slip back to the source, and the repair will return to it.
 function uses(release: JsonObject, kind: SourceKind, snapshot: JsonObject): boolean {
   const name = nameOf(snapshot);
-  return (
-    listAt(release, 'spec', 'valuesFrom').some(
-      (entry) => stringAt(entry, 'kind') === kind && stringAt(entry, 'name') === name,
-    ) ||
-    (pinStateOf(release)?.pins.some((pin) => pin.kind === kind && pin.snapshot === name) ?? false)
-  );
+  if (asConsumer(release).spec.valuesFrom.some((entry) => entry.kind === kind && entry.name === name)) return true;
+  return pinStateOf(release)?.pins.some((pin) => pin.kind === kind && pin.snapshot === name) ?? false;
 }
 
 function isOwnedBy(snapshot: JsonObject, release: JsonObject): boolean {
-  return ownerUids(snapshot).includes(stringAt(release, 'metadata', 'uid'));
-}
-
-function ownerUids(object: JsonObject): (string | undefined)[] {
-  return listAt(object, 'metadata', 'ownerReferences').map((owner) => stringAt(owner, 'uid'));
+  return asOwned(snapshot).metadata.ownerReferences.some(({ uid }) => uid === uidOf(release));
 }

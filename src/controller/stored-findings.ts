@@ -42,7 +42,8 @@ export class StoredFindings {
     for (const kind of KINDS) {
       for (const object of cache.all(kind)) {
         this.inspect(kind, object, 'related', { related, needs: ['related'] });
-        if (++count % OBJECTS_PER_TICK === 0) await yieldToEventLoop();
+        count += 1;
+        if (count % OBJECTS_PER_TICK === 0) await yieldToEventLoop();
       }
     }
   }
@@ -54,8 +55,8 @@ export class StoredFindings {
     if (lines.size > 0) this.reported.set(key, lines);
     else this.reported.delete(key);
     for (const message of [...lines.keys()].slice(0, MAX_EVENTS)) {
-      if (!earlier?.has(message))
-        this.term.events.record(object, { type: 'Warning', reason: 'PolicyFinding', message });
+      if (earlier?.has(message)) continue;
+      this.term.events.record(object, { type: 'Warning', reason: 'PolicyFinding', message });
     }
   }
 

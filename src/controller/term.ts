@@ -1,12 +1,11 @@
 import type { Logger } from 'pino';
-import type { Resources } from '../kube/resources.js';
+import type { ObjectId, Resources } from '../kube/resources.js';
 import type { Policy } from '../model/policy.js';
 import type { Metrics } from '../observe/metrics.js';
 import type { JsonObject } from '../syntax/json.js';
 import type { Events } from './events.js';
-import type { ObjectId } from './object-cache.js';
 
-/** What the parts of the reconciler share for as long as this replica leads. */
+/** What the parts of the controller share for as long as this replica leads. */
 export interface Term {
   readonly signal: AbortSignal;
   readonly resources: Resources;

@@ -10,6 +10,8 @@ export interface WorkQueueOptions {
   readonly signal: AbortSignal;
   readonly work: (key: string) => Promise<void>;
   readonly onError: (key: string, error: unknown) => void;
+  /** No key waits or runs; some may be due later. */
+  readonly onIdle?: () => void;
 }
 
 /** A key waits once however often it is added, never runs twice at a time, and is tried again when its work throws. */
@@ -31,7 +33,8 @@ export class WorkQueue {
   }
 
   add(key: string): void {
-    (this.running.has(key) ? this.addedWhileRunning : this.waiting).add(key);
+    if (this.running.has(key)) this.addedWhileRunning.add(key);
+    else this.waiting.add(key);
     this.schedule();
   }
 
@@ -58,6 +61,7 @@ export class WorkQueue {
         if (this.running.size >= this.options.concurrency || this.options.signal.aborted) return;
         void this.run(key);
       }
+      if (this.running.size === 0) this.options.onIdle?.();
     });
   }
 
@@ -71,10 +75,8 @@ export class WorkQueue {
       const failure = this.failures.get(key) ?? 0;
       this.failures.set(key, failure + 1);
       this.options.onError(key, error);
-      this.addAfter(
-        key,
-        backoff(failure, FIRST_RETRY_MS, Math.max(MAX_RETRY_MS, this.failures.size * MS_PER_FAILING_KEY)),
-      );
+      const maxMs = Math.max(MAX_RETRY_MS, this.failures.size * MS_PER_FAILING_KEY);
+      this.addAfter(key, backoff(failure, { firstMs: FIRST_RETRY_MS, maxMs }));
     }
     this.running.delete(key);
     if (this.addedWhileRunning.delete(key)) this.waiting.add(key);

@@ -32,8 +32,8 @@ export async function listAutomatedFields(context: KubeContext, namespace: strin
         }
       }
     } catch (error) {
-      if (!(error instanceof KindNotServed))
-        throw new Error(`cannot list ${kind} objects: ${(error as Error).message}`, { cause: error });
+      if (error instanceof KindNotServed) continue;
+      throw new Error(`cannot list ${kind} objects: ${(error as Error).message}`, { cause: error });
     }
   }
   return fields;

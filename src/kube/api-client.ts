@@ -1,24 +1,30 @@
 import { addAbortListener } from 'node:events';
 import type { IncomingMessage } from 'node:http';
-import { text } from 'node:stream/consumers';
-import { isObject, type JsonObject, objectAt, stringAt } from '../syntax/json.js';
+import { text as readText } from 'node:stream/consumers';
+import { map, shape, text } from '../flux/view.js';
+import type { JsonObject } from '../syntax/json.js';
+import { pause } from './backoff.js';
 import { Connection } from './connection.js';
 import type { KubeContext } from './context.js';
-import { loadContext } from './kubeconfig.js';
-import { withRetries } from './retry-after.js';
-
-export { loadContext as fileConfig } from './kubeconfig.js';
+import { parseObject } from './objects.js';
 
 const DEFAULT_TIMEOUT_MS = 15_000;
+// As in client-go.
+const MAX_RETRIES = 10;
+// Node fires a longer timer at once.
+const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export const MERGE_PATCH = 'application/merge-patch+json';
+
+export const asStatus = shape({ message: text, details: shape({ name: text }) }).view;
+const asWatchEvent = shape({ type: text, object: map }).view;
 
 export class ApiError extends Error {
   constructor(
     readonly code: number,
     readonly status?: JsonObject,
   ) {
-    super(stringAt(status, 'message') ?? `the API server answered ${code}`);
+    super(asStatus(status).message ?? `the API server answered ${code}`);
   }
 }
 
@@ -34,10 +40,7 @@ export interface CallOptions {
   readonly signal?: AbortSignal;
 }
 
-interface Answer {
-  readonly response: IncomingMessage;
-  readonly body: JsonObject | undefined;
-}
+type Answer = { response: IncomingMessage; body: JsonObject | undefined };
 
 /** Calls and watches, in JSON. */
 export class ApiClient {
@@ -53,16 +56,19 @@ export class ApiClient {
     // A plugin may wait for its user to log in, which the default timeout must not cut short.
     if (!options.signal) await this.connection.authorize({});
     const signal = options.signal ?? AbortSignal.timeout(DEFAULT_TIMEOUT_MS);
-    const attempt = (): Promise<Answer> =>
-      this.send(method, path, { ...options, signal })
-        .then(readAnswer)
-        .catch((error: unknown) => {
-          throw signal.aborted ? new Error('the API server did not answer in time') : error;
-        });
-    const answer = await withRetries(attempt, signal);
-    if (isRefusal(answer.response)) throw errorOf(answer);
-    if (!answer.body) throw new Error(`the answer to ${method} ${path} is not a JSON object`);
-    return answer.body;
+    for (let retries = 0; ; retries += 1) {
+      const { response, body } = await this.exchange(method, path, { ...options, signal });
+      const { statusCode = 0 } = response;
+      if (statusCode < 300 && body) return body;
+      if (statusCode < 300) throw new Error(`the answer to ${method} ${path} is not a JSON object`);
+
+      const refusal = new ApiError(statusCode, body);
+      const waitMs = requestedWaitMs(response);
+      if (waitMs === undefined || retries === MAX_RETRIES) throw refusal;
+      await pause(waitMs, signal);
+      // The server's refusal tells the caller more than a timeout would.
+      if (signal.aborted) throw refusal;
+    }
   }
 
   /** Undefined on 404. */
@@ -77,18 +83,27 @@ export class ApiClient {
   async watch(path: string, options: CallOptions, onEvent: (type: string, object: JsonObject) => void): Promise<void> {
     try {
       const response = await this.send('GET', path, { ...options, query: { ...options.query, watch: 'true' } });
-      if (isRefusal(response)) throw errorOf(await readAnswer(response));
+      const { statusCode = 0 } = response;
+      if (statusCode >= 300) throw new ApiError(statusCode, parseObject(await readText(response)));
       for await (const line of linesOf(response)) {
         options.signal?.throwIfAborted();
-        const event = parseObject(line);
-        const object = objectAt(event, 'object');
+        const { type = '', object } = asWatchEvent(parseObject(line));
         if (!object) throw new Error(`the watch of ${path} sent something that is not an event`);
-        if (event?.type === 'ERROR') throw new ApiError(Number(object.code), object);
-        onEvent(stringAt(event, 'type') ?? '', object);
+        if (type === 'ERROR') throw new ApiError(Number(object.code), object);
+        onEvent(type, object);
       }
     } finally {
       // Its reason says more than the broken connection does.
       options.signal?.throwIfAborted();
+    }
+  }
+
+  private async exchange(method: string, path: string, options: CallOptions): Promise<Answer> {
+    try {
+      const response = await this.send(method, path, options);
+      return { response, body: parseObject(await readText(response)) };
+    } catch (error) {
+      throw options.signal?.aborted ? new Error('the API server did not answer in time') : error;
     }
   }
 
@@ -126,16 +141,12 @@ export class ApiClient {
   }
 }
 
-function isRefusal({ statusCode = 0 }: IncomingMessage): boolean {
-  return statusCode >= 300;
-}
-
-function errorOf({ response, body }: Answer): ApiError {
-  return new ApiError(response.statusCode ?? 0, body);
-}
-
-async function readAnswer(response: IncomingMessage): Promise<Answer> {
-  return { response, body: parseObject(await text(response)) };
+function requestedWaitMs({ statusCode = 0, headers }: IncomingMessage): number | undefined {
+  if (statusCode !== 429 && statusCode < 500) return undefined;
+  const seconds = headers['retry-after'] ?? '';
+  // HTTP also allows a date, which client-go ignores.
+  if (!/^\d+$/.test(seconds)) return undefined;
+  return Math.min(Number(seconds) * 1000, MAX_TIMER_MS);
 }
 
 // Not `readline`, which also breaks lines at characters that JSON allows in a string.
@@ -146,14 +157,5 @@ async function* linesOf(response: IncomingMessage): AsyncGenerator<string> {
     lines[0] = unfinished + lines[0];
     unfinished = lines.pop() ?? '';
     yield* lines.filter(Boolean);
-  }
-}
-
-function parseObject(body: string): JsonObject | undefined {
-  try {
-    const parsed: unknown = JSON.parse(body);
-    return isObject(parsed) ? parsed : undefined;
-  } catch {
-    return undefined;
   }
 }

@@ -1,7 +1,7 @@
 import { type ClientRequest, type IncomingMessage, type OutgoingHttpHeaders, request } from 'node:http';
 import { type ConnectionOptions, createSecureContext } from 'node:tls';
 import { isDeepStrictEqual } from 'node:util';
-import { type JsonObject, objectAt, stringAt } from '../syntax/json.js';
+import type { JsonObject } from '../syntax/json.js';
 import type { KubeContext } from './context.js';
 import { type Credentials, credentialsOf, impersonationOf } from './credentials.js';
 import { egressProxyOf } from './egress-proxy.js';
@@ -54,7 +54,7 @@ export class Connection {
       this.impersonation = impersonationOf(context.user);
       const credentials = this.readCredentials();
       const needsPlugin = this.isSecure() && !credentials.authorization && !credentials.cert;
-      this.plugin = needsPlugin ? objectAt(context.user, 'exec') : undefined;
+      this.plugin = needsPlugin ? context.user.exec : undefined;
       this.access = this.accessWith(credentials, 0);
     } catch (error) {
       throw new Error(`cannot use the context "${context.name}": ${(error as Error).message}`, { cause: error });
@@ -83,7 +83,9 @@ export class Connection {
 
   private renew(): Access | Promise<Access> {
     if (this.plugin) {
-      this.pluginRun ??= this.askPlugin(this.plugin).finally(() => (this.pluginRun = undefined));
+      this.pluginRun ??= this.askPlugin(this.plugin).finally(() => {
+        this.pluginRun = undefined;
+      });
       return this.pluginRun;
     }
     try {
@@ -95,15 +97,8 @@ export class Connection {
   }
 
   private async askPlugin(plugin: JsonObject): Promise<Access> {
-    const status = await runExecPlugin(plugin, this.context.cluster);
-    const token = stringAt(status, 'token');
-    const credentials = {
-      authorization: token && `Bearer ${token}`,
-      cert: stringAt(status, 'clientCertificateData'),
-      key: stringAt(status, 'clientKeyData'),
-    };
-    const expiry = Date.parse(stringAt(status, 'expirationTimestamp') ?? '');
-    return this.accessWith(credentials, Number.isNaN(expiry) ? Infinity : expiry - EXPIRY_MARGIN_MS, this.access);
+    const { expires, ...credentials } = await runExecPlugin(plugin, this.context.cluster);
+    return this.accessWith(credentials, Number.isNaN(expires) ? Infinity : expires - EXPIRY_MARGIN_MS, this.access);
   }
 
   private readCredentials(): Credentials {
@@ -113,17 +108,17 @@ export class Connection {
 
   private accessWith({ authorization, cert, key }: Credentials, expires: number, previous?: Access): Access {
     const { server, cluster } = this.context;
-    const pems = { ca: trustedBy(this.isSecure() ? cluster : {}), cert, key };
+    const pems = { ca: this.isSecure() ? trustedBy(cluster) : systemRoots(), cert, key };
     if (previous && isDeepStrictEqual(previous.pems, pems)) return { ...previous, authorization, expires };
 
     const trusting = (ca: string[]): ConnectionOptions => ({
       // Go trusts any certificate that it is given; Node would want a chain to a self-signed one.
       secureContext: createSecureContext({ ca, cert, key, allowPartialTrustChain: true }),
-      rejectUnauthorized: cluster['insecure-skip-tls-verify'] !== true,
+      rejectUnauthorized: !cluster['insecure-skip-tls-verify'],
     });
     const pool = new Pool({
       server,
-      serverName: stringAt(cluster, 'tls-server-name'),
+      serverName: cluster['tls-server-name'],
       serverTls: trusting(pems.ca),
       proxy: this.proxy,
       proxyTls: this.proxy?.protocol === 'https:' ? trusting([...pems.ca, ...systemRoots()]) : undefined,

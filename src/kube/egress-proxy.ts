@@ -1,5 +1,4 @@
 import { BlockList, isIP } from 'node:net';
-import { stringAt } from '../syntax/json.js';
 import { addressOf, type KubeContext } from './context.js';
 
 const SCHEMES = ['http:', 'https:', 'socks5:', 'socks5h:'];
@@ -7,7 +6,7 @@ const LOOPBACK = ['127.0.0.0/8', '::1/128'];
 
 /** The proxy on the way to the API server: the kubeconfig's, or else the environment's by Go's rules. */
 export function egressProxyOf({ server, cluster }: KubeContext): URL | undefined {
-  const configured = stringAt(cluster, 'proxy-url');
+  const configured = cluster['proxy-url'];
   if (configured) return parseProxy(configured, 'proxy-url');
 
   const variable = server.protocol === 'https:' ? 'HTTPS_PROXY' : 'HTTP_PROXY';

@@ -1,43 +1,64 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { text } from 'node:stream/consumers';
+import { text as readText } from 'node:stream/consumers';
 import { isatty } from 'node:tty';
-import { type JsonObject, listAt, objectAt, stringAt } from '../syntax/json.js';
+import { anything, flag, listOf, shape, text } from '../flux/view.js';
+import type { JsonObject } from '../syntax/json.js';
+import type { ClusterEntry } from './context.js';
+import type { Credentials } from './credentials.js';
 import { pemOf } from './files.js';
+import { parseObject } from './objects.js';
 
-/** Runs a kubeconfig's credential plugin and returns the `status` that it prints. */
-export async function runExecPlugin(exec: JsonObject, cluster: JsonObject): Promise<JsonObject> {
-  const command = stringAt(exec, 'command') ?? '';
+const asExec = shape({
+  apiVersion: text,
+  command: text,
+  args: listOf(anything),
+  env: listOf(shape({ name: text, value: text })),
+  interactiveMode: text,
+  provideClusterInfo: flag,
+  installHint: text,
+}).view;
+
+const asExecCredential = shape({
+  status: shape({ token: text, clientCertificateData: text, clientKeyData: text, expirationTimestamp: text }),
+}).view;
+
+/** Runs a kubeconfig's credential plugin. `expires` is NaN where it names no time. */
+export async function runExecPlugin(
+  entry: JsonObject,
+  cluster: ClusterEntry,
+): Promise<Credentials & { expires: number }> {
+  const exec = asExec(entry);
+  const { command = '', installHint = '' } = exec;
   const failure = (reason: string): Error => new Error(`the kubeconfig's credential plugin "${command}" ${reason}`);
   const interactive = exec.interactiveMode !== 'Never' && isatty(0);
   if (exec.interactiveMode === 'Always' && !interactive) throw failure('needs a terminal as standard input');
 
-  const spec = { interactive, cluster: exec.provideClusterInfo === true ? clusterInfo(cluster) : undefined };
+  const spec = { interactive, cluster: exec.provideClusterInfo ? clusterInfo(cluster) : undefined };
   const env: NodeJS.ProcessEnv = { ...process.env };
-  for (const variable of listAt(exec, 'env')) env[stringAt(variable, 'name') ?? ''] = stringAt(variable, 'value');
+  for (const { name = '', value } of exec.env) env[name] = value;
   env.KUBERNETES_EXEC_INFO = JSON.stringify({ apiVersion: exec.apiVersion, kind: 'ExecCredential', spec });
 
-  const args = listAt(exec, 'args').map((arg) => (typeof arg === 'string' ? arg : JSON.stringify(arg)));
+  const args = exec.args.map((arg) => (typeof arg === 'string' ? arg : JSON.stringify(arg)));
   const plugin = spawn(command, args, { env, stdio: [interactive ? 'inherit' : 'ignore', 'pipe', 'inherit'] });
   const stop = (): boolean => plugin.kill();
   process.once('exit', stop);
-  const [output] = await Promise.all([text(plugin.stdout), once(plugin, 'close')])
+  const [output] = await Promise.all([readText(plugin.stdout), once(plugin, 'close')])
     .catch((error: NodeJS.ErrnoException) => {
-      throw failure(`cannot be run (${error.code}). ${stringAt(exec, 'installHint') ?? ''}`.trim());
+      throw failure(`cannot be run (${error.code}). ${installHint}`.trim());
     })
     .finally(() => process.off('exit', stop));
   if (plugin.exitCode !== 0) throw failure(`ended with ${plugin.signalCode ?? `exit status ${plugin.exitCode}`}`);
 
-  const status = statusIn(output);
-  if (!status?.token && !status?.clientCertificateData) throw failure('printed no token and no certificate');
-  if (!status.clientCertificateData !== !status.clientKeyData) throw failure('printed half of a key pair');
-  return status;
+  const { status } = asExecCredential(parseObject(output));
+  const { token, clientCertificateData: cert, clientKeyData: key, expirationTimestamp = '' } = status;
+  if (!token && !cert) throw failure('printed no token and no certificate');
+  if (!cert !== !key) throw failure('printed half of a key pair');
+  return { authorization: token && `Bearer ${token}`, cert, key, expires: Date.parse(expirationTimestamp) };
 }
 
-function clusterInfo(cluster: JsonObject): JsonObject {
-  const extension = listAt(cluster, 'extensions').find(
-    (entry) => stringAt(entry, 'name') === 'client.authentication.k8s.io/exec',
-  );
+function clusterInfo(cluster: ClusterEntry): JsonObject {
+  const forPlugin = cluster.extensions.find(({ name }) => name === 'client.authentication.k8s.io/exec');
   const ca = pemOf(cluster, 'certificate-authority');
   return {
     server: cluster.server,
@@ -46,14 +67,6 @@ function clusterInfo(cluster: JsonObject): JsonObject {
     'certificate-authority-data': ca && Buffer.from(ca).toString('base64'),
     'proxy-url': cluster['proxy-url'] || undefined,
     'disable-compression': cluster['disable-compression'] || undefined,
-    config: objectAt(extension, 'extension') ?? null,
+    config: forPlugin?.extension ?? null,
   };
-}
-
-function statusIn(output: string): JsonObject | undefined {
-  try {
-    return objectAt(JSON.parse(output), 'status');
-  } catch {
-    return undefined;
-  }
 }

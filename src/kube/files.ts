@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
-import { type JsonObject, stringAt } from '../syntax/json.js';
+
+type PemFields<Key extends string> = Record<Key | `${Key}-data`, string | undefined>;
 
 /** What a kubeconfig entry gives under `key` as a file, or under `key-data` in base64. */
-export function pemOf(entry: JsonObject, key: string): string | undefined {
-  const file = stringAt(entry, key);
-  const data = stringAt(entry, `${key}-data`);
+export function pemOf<Key extends string>(entry: PemFields<NoInfer<Key>>, key: Key): string | undefined {
+  const file = entry[key];
+  const data = entry[`${key}-data`];
   if (file && data) throw new Error(`${key} and ${key}-data are both set; remove one`);
   if (file) return readFileSync(file, 'utf8');
   return data ? Buffer.from(data, 'base64').toString() : undefined;

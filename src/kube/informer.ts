@@ -1,10 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { nameOf, namespaceOf } from '../flux/metadata.js';
 import { ProblemLog } from '../observe/problem-log.js';
-import { type JsonObject, stringAt } from '../syntax/json.js';
+import type { JsonObject } from '../syntax/json.js';
 import { hasCode } from './api-client.js';
-import { backoff } from './backoff.js';
+import { backoff, pause } from './backoff.js';
+import { resourceVersionOf } from './objects.js';
 import { KindNotServed, type ResourceKind, type Resources } from './resources.js';
 
 export interface InformerTimes {
@@ -75,9 +75,7 @@ export class Informer {
         else if (!hasCode(error, 410) && !this.mustRelist) problems.failed(error);
         failures += 1;
       }
-      await sleep(backoff(failures, times.firstRetryMs / 2, times.maxRetryMs), undefined, { signal }).catch(
-        () => undefined,
-      );
+      await pause(backoff(failures, { firstMs: times.firstRetryMs / 2, maxMs: times.maxRetryMs }), signal);
     }
   }
 
@@ -87,11 +85,8 @@ export class Informer {
     this.resourceVersion = undefined;
     const listed = new Set<string>();
     let version = '';
-    for await (const page of resources.pages(
-      kind,
-      '',
-      metadataOnly ? asMetadata('PartialObjectMetadataList') : undefined,
-    )) {
+    const accept = metadataOnly ? asMetadata('PartialObjectMetadataList') : undefined;
+    for await (const page of resources.pages(kind, '', accept)) {
       signal.throwIfAborted();
       for (const object of page.items) listed.add(this.store(object));
       version = page.resourceVersion;
@@ -102,12 +97,12 @@ export class Informer {
 
   private async watch(signal: AbortSignal, watchMs: number): Promise<void> {
     const { kind, resources, metadataOnly, onContact } = this.options;
-    const path = await resources.path(kind);
+    const path = await resources.path([kind, '', '']);
     signal.throwIfAborted();
     if (this.mustRelist) return;
 
-    const controller = new AbortController();
-    const cut = (): void => controller.abort(new Error('the watch went silent'));
+    const cutter = new AbortController();
+    const cut = (): void => cutter.abort(new Error('the watch went silent'));
     const timer = setTimeout(cut, watchMs * 1.5);
     signal.addEventListener('abort', cut);
     this.cutWatch = cut;
@@ -118,10 +113,10 @@ export class Informer {
     };
     const accept = metadataOnly ? asMetadata('PartialObjectMetadata') : undefined;
     try {
-      await resources.client.watch(path, { query, accept, signal: controller.signal }, (type, object) => {
+      await resources.client.watch(path, { query, accept, signal: cutter.signal }, (type, object) => {
         if (type === 'DELETED') this.forget(keyOf(object));
         else if (type !== 'BOOKMARK') this.store(object);
-        this.resourceVersion = stringAt(object, 'metadata', 'resourceVersion');
+        this.resourceVersion = resourceVersionOf(object);
         onContact();
       });
       onContact();
@@ -133,7 +128,8 @@ export class Informer {
 
   private store(object: JsonObject): string {
     const key = keyOf(object);
-    const [previous, current] = [this.objects.get(key), this.options.reduce(object)];
+    const previous = this.objects.get(key);
+    const current = this.options.reduce(object);
     this.objects.set(key, current);
     this.options.onChange(previous, current);
     return key;

@@ -1,10 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
+import { number, shape, text } from '../flux/view.js';
 import { ProblemLog } from '../observe/problem-log.js';
-import { type JsonObject, numberAt, objectAt, stringAt } from '../syntax/json.js';
+import { type JsonObject, objectAt } from '../syntax/json.js';
 import { type ApiClient, hasCode } from './api-client.js';
+import { pause } from './backoff.js';
+import { resourceVersionOf } from './objects.js';
+
+const asLease = shape({
+  spec: shape({ holderIdentity: text, leaseDurationSeconds: number, leaseTransitions: number }),
+}).view;
 
 export interface ElectionOptions {
   readonly client: ApiClient;
@@ -22,7 +28,7 @@ export class LeaderElection {
   private readonly stopping = new AbortController();
   private readonly collection: string;
   private readonly finished: Promise<void>;
-  private term?: { controller: AbortController; deadline: NodeJS.Timeout };
+  private term?: { ending: AbortController; deadline: NodeJS.Timeout };
   private observed?: { version: string | undefined; at: number };
 
   constructor(private readonly options: ElectionOptions) {
@@ -38,7 +44,8 @@ export class LeaderElection {
     const signal = AbortSignal.timeout(2000);
     try {
       const lease = await this.read(signal);
-      if (lease && holderOf(lease) === this.identity) await this.write(lease, { holderIdentity: undefined }, signal);
+      if (asLease(lease).spec.holderIdentity === this.identity)
+        await this.write(lease, { holderIdentity: undefined }, signal);
     } catch (error) {
       this.options.log.warn({ reason: (error as Error).message }, 'could not release the Lease');
     }
@@ -55,21 +62,22 @@ export class LeaderElection {
       } catch (error) {
         if (!hasCode(error, 409)) problems.failed(error);
       }
-      await sleep(durationMs / (this.term ? 5 : 10), undefined, { signal }).catch(() => undefined);
+      await pause(durationMs / (this.term ? 5 : 10), signal);
     }
   }
 
   private async contend(signal: AbortSignal): Promise<void> {
     const { durationMs } = this.options;
     const lease = await this.read(signal);
-    const ours = holderOf(lease) === this.identity;
-    if (lease && holderOf(lease) && !ours) {
+    const { holderIdentity, leaseDurationSeconds = 0, leaseTransitions = -1 } = asLease(lease).spec;
+    const ours = holderIdentity === this.identity;
+    if (holderIdentity && !ours) {
       this.endTerm();
-      if (!this.hasExpired(lease)) return;
+      if (this.unchangedForMs(lease) <= leaseDurationSeconds * 1000) return;
     }
     // The API wants microseconds.
     const now = new Date().toISOString().replace('Z', '000Z');
-    const takeover = { acquireTime: now, leaseTransitions: (numberAt(lease, 'spec', 'leaseTransitions') ?? -1) + 1 };
+    const takeover = { acquireTime: now, leaseTransitions: leaseTransitions + 1 };
     const spec = { holderIdentity: this.identity, leaseDurationSeconds: Math.ceil(durationMs / 1000), renewTime: now };
     const sent = performance.now();
     await this.write(lease, ours ? spec : { ...spec, ...takeover }, signal);
@@ -77,25 +85,25 @@ export class LeaderElection {
     this.extendTerm(durationMs * 0.8 - (performance.now() - sent));
   }
 
-  private hasExpired(lease: JsonObject): boolean {
-    const version = stringAt(lease, 'metadata', 'resourceVersion');
+  private unchangedForMs(lease: JsonObject | undefined): number {
+    const version = resourceVersionOf(lease);
     if (!this.observed || this.observed.version !== version) this.observed = { version, at: performance.now() };
-    return performance.now() - this.observed.at > (numberAt(lease, 'spec', 'leaseDurationSeconds') ?? 0) * 1000;
+    return performance.now() - this.observed.at;
   }
 
   private extendTerm(forMs: number): void {
-    const running = this.term?.controller;
+    const running = this.term?.ending;
     clearTimeout(this.term?.deadline);
-    this.term = { controller: running ?? new AbortController(), deadline: setTimeout(() => this.endTerm(), forMs) };
+    this.term = { ending: running ?? new AbortController(), deadline: setTimeout(() => this.endTerm(), forMs) };
     if (running) return;
     this.options.log.info('leading');
-    this.options.lead(this.term.controller.signal);
+    this.options.lead(this.term.ending.signal);
   }
 
   private endTerm(): void {
     if (!this.term) return;
     clearTimeout(this.term.deadline);
-    this.term.controller.abort();
+    this.term.ending.abort();
     this.term = undefined;
     this.options.log.info('no longer leading');
   }
@@ -108,11 +116,7 @@ export class LeaderElection {
   private write(lease: JsonObject | undefined, spec: JsonObject, signal: AbortSignal): Promise<JsonObject> {
     const { client, name } = this.options;
     if (!lease) return client.call('POST', this.collection, { body: { metadata: { name }, spec }, signal });
-    const body = { ...lease, spec: { ...objectAt(lease, 'spec'), ...spec } };
+    const body = { ...lease, spec: { ...objectAt(lease.spec), ...spec } };
     return client.call('PUT', `${this.collection}/${name}`, { body, signal });
   }
-}
-
-function holderOf(lease: JsonObject | undefined): string | undefined {
-  return stringAt(lease, 'spec', 'holderIdentity');
 }

@@ -10,22 +10,20 @@ const REVIEW_DEADLINE_MS = 3500;
 /** The cluster as one review sees it: each object is read live and once, under one deadline from the first call. */
 export function liveView(resources: Resources): ReviewCluster {
   let deadline: AbortSignal | undefined;
-  const signal = (): AbortSignal => (deadline ??= newDeadline());
+  const signal = (): AbortSignal => {
+    deadline ??= AbortSignal.timeout(REVIEW_DEADLINE_MS);
+    // Every call in flight listens to it.
+    setMaxListeners(0, deadline);
+    return deadline;
+  };
   const reads = new Map<string, Promise<JsonObject | undefined>>();
   return {
-    get(kind, namespace, name) {
-      const key = JSON.stringify([kind, namespace, name]);
-      const read = reads.get(key) ?? resources.get(kind, namespace, name, signal());
+    get(...id) {
+      const key = JSON.stringify(id);
+      const read = reads.get(key) ?? resources.get(id, signal());
       reads.set(key, read);
       return read;
     },
     storeSnapshot: (snapshot, dryRun) => storeSnapshot(resources, snapshot, dryRun, signal()),
   };
-}
-
-function newDeadline(): AbortSignal {
-  const deadline = AbortSignal.timeout(REVIEW_DEADLINE_MS);
-  // Every call in flight listens to it.
-  setMaxListeners(0, deadline);
-  return deadline;
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
 import { join } from 'node:path';
-import type { KubeContext } from './context.js';
+import { clusterEntry, type KubeContext, userEntry } from './context.js';
 import { readIfPossible } from './files.js';
 
 const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
@@ -18,7 +18,7 @@ export function podContext(folder = SERVICE_ACCOUNT): KubeContext | undefined {
     name: 'in-cluster',
     namespace: readIfPossible(join(folder, 'namespace')).trim(),
     server: new URL(server),
-    cluster: { server, 'certificate-authority': existing('ca.crt') },
-    user: { tokenFile },
+    cluster: clusterEntry.view({ server, 'certificate-authority': existing('ca.crt') }),
+    user: userEntry.view({ tokenFile }),
   };
 }

@@ -1,7 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import { type Resource, REVIEWED } from '../flux/kinds.js';
-import { isObject, type JsonObject, listAt, stringAt } from '../syntax/json.js';
-import { type ApiClient, type CallOptions, hasCode } from './api-client.js';
+import { listOf, map, shape, text } from '../flux/view.js';
+import { isObject, type JsonObject } from '../syntax/json.js';
+import { type ApiClient, asStatus, type CallOptions, hasCode } from './api-client.js';
 
 const SOURCE_GROUP = REVIEWED.GitRepository.group;
 
@@ -15,11 +16,19 @@ export const RESOURCES = {
 } satisfies Record<string, Resource>;
 
 export type ResourceKind = keyof typeof RESOURCES;
+/** An empty name stands for the collection, and an empty namespace for all. */
+export type ObjectId = readonly [kind: ResourceKind, namespace: string, name: string];
 
 // A page of large releases stays within a few megabytes.
 const PAGE_SIZE = '250';
 // The API server's rule for names; anything else could reach another path.
 const OBJECT_NAME = /^[a-z0-9](?:[-a-z0-9.]*[a-z0-9])?$/;
+
+const asList = shape({ metadata: shape({ continue: text, resourceVersion: text }), items: listOf(map) }).view;
+const asGroup = shape({ versions: listOf(shape({ groupVersion: text })) }).view;
+const asResourceList = shape({ resources: listOf(shape({ name: text })) }).view;
+
+type Page = { items: JsonObject[]; resourceVersion: string };
 
 export class KindNotServed extends Error {
   constructor(kind: ResourceKind) {
@@ -34,15 +43,10 @@ export class Resources {
 
   constructor(readonly client: ApiClient) {}
 
-  async call(
-    method: string,
-    kind: ResourceKind,
-    namespace: string,
-    name: string,
-    options?: CallOptions,
-  ): Promise<JsonObject> {
+  async call(method: string, id: ObjectId, options?: CallOptions): Promise<JsonObject> {
+    const [kind] = id;
     const attempt = async (): Promise<JsonObject> =>
-      this.client.call(method, await this.path(kind, namespace, name, options?.signal), options);
+      this.client.call(method, await this.path(id, options?.signal), options);
     try {
       return await attempt();
     } catch (error) {
@@ -54,16 +58,12 @@ export class Resources {
   }
 
   /** Undefined when the object or its kind does not exist. */
-  async get(
-    kind: ResourceKind,
-    namespace: string,
-    name: string,
-    signal?: AbortSignal,
-  ): Promise<JsonObject | undefined> {
+  async get(id: ObjectId, signal?: AbortSignal): Promise<JsonObject | undefined> {
+    const [, namespace, name] = id;
     if (!OBJECT_NAME.test(namespace) || !OBJECT_NAME.test(name)) return undefined;
     try {
-      const early = await this.getBeforeDiscovery(kind, namespace, name, signal);
-      return early ?? (await this.call('GET', kind, namespace, name, { signal }));
+      const early = await this.getBeforeDiscovery(id, signal);
+      return early ?? (await this.call('GET', id, { signal }));
     } catch (error) {
       if (error instanceof KindNotServed || hasCode(error, 404)) return undefined;
       throw error;
@@ -71,49 +71,39 @@ export class Resources {
   }
 
   /** One page at a time; an empty namespace stands for all. */
-  async *pages(
-    kind: ResourceKind,
-    namespace: string,
-    accept?: string,
-  ): AsyncGenerator<{ items: JsonObject[]; resourceVersion: string }> {
+  async *pages(kind: ResourceKind, namespace: string, accept?: string): AsyncGenerator<Page> {
     const fetchPage = (token?: string): Promise<JsonObject> =>
-      this.call('GET', kind, namespace, '', { accept, query: { limit: PAGE_SIZE, continue: token } });
-    for (let pending: Promise<JsonObject> | undefined = fetchPage(); pending;) {
-      const page: JsonObject = await pending;
-      const token = stringAt(page, 'metadata', 'continue');
+      this.call('GET', [kind, namespace, ''], { accept, query: { limit: PAGE_SIZE, continue: token } });
+    let pending: Promise<JsonObject> | undefined = fetchPage();
+    while (pending) {
+      const { metadata, items } = asList(await pending);
       // The API server prepares the next page while the caller works on this one, and may never come for it.
-      pending = token ? fetchPage(token) : undefined;
+      pending = metadata.continue ? fetchPage(metadata.continue) : undefined;
       pending?.catch(() => undefined);
       await setImmediate();
-      yield {
-        items: listAt(page, 'items').filter(isObject),
-        resourceVersion: stringAt(page, 'metadata', 'resourceVersion') ?? '',
-      };
+      yield { items: items.filter(isObject), resourceVersion: metadata.resourceVersion ?? '' };
     }
   }
 
-  async path(kind: ResourceKind, namespace = '', name = '', signal?: AbortSignal): Promise<string> {
-    if (!RESOURCES[kind].group) return pathBelow('/api/v1', kind, namespace, name);
+  async path(id: ObjectId, signal?: AbortSignal): Promise<string> {
+    const [kind] = id;
+    if (!RESOURCES[kind].group) return pathBelow('/api/v1', id);
     const root = this.roots.get(kind) ?? (await unlessAborted(this.discover(kind), signal));
-    return pathBelow(root, kind, namespace, name);
+    return pathBelow(root, id);
   }
 
   /**
    * Discovery is two calls in a row, which a review on a slow cluster has no time for. So a kind's first read tries
    * the stable version meanwhile. Undefined when the kind is discovered, or is not served at that version.
    */
-  private async getBeforeDiscovery(
-    kind: ResourceKind,
-    namespace: string,
-    name: string,
-    signal?: AbortSignal,
-  ): Promise<JsonObject | undefined> {
+  private async getBeforeDiscovery(id: ObjectId, signal?: AbortSignal): Promise<JsonObject | undefined> {
+    const [kind] = id;
     const { group } = RESOURCES[kind];
     if (!group || this.roots.has(kind)) return undefined;
     this.discover(kind).catch(() => undefined);
     const root = `/apis/${group}/${kind === 'HelmRelease' ? 'v2' : 'v1'}`;
     try {
-      return await this.client.call('GET', pathBelow(root, kind, namespace, name), { signal });
+      return await this.client.call('GET', pathBelow(root, id), { signal });
     } catch (error) {
       if (!isUnknownVersion(error)) throw error;
       return undefined;
@@ -130,25 +120,23 @@ export class Resources {
   // A group's preferred version need not hold all its kinds: Flux 2.2 has GitRepository at v1 and HelmChart at v1beta2.
   private async findRoot(kind: ResourceKind): Promise<string> {
     const { group, plural } = RESOURCES[kind];
-    const versions = listAt(await this.client.find(`/apis/${group}`), 'versions');
-    const roots = versions.map((version) => `/apis/${stringAt(version, 'groupVersion')}`);
+    const { versions } = asGroup(await this.client.find(`/apis/${group}`));
+    const roots = versions.map(({ groupVersion }) => `/apis/${groupVersion}`);
     const lists = await Promise.all(roots.map((root) => this.client.find(root)));
-    const root = roots.find((_, position) =>
-      listAt(lists[position], 'resources').some((resource) => stringAt(resource, 'name') === plural),
-    );
+    const root = roots[lists.findIndex((list) => asResourceList(list).resources.some(({ name }) => name === plural))];
     if (!root) throw new KindNotServed(kind);
     this.roots.set(kind, root);
     return root;
   }
 }
 
-function pathBelow(root: string, kind: ResourceKind, namespace: string, name: string): string {
+function pathBelow(root: string, [kind, namespace, name]: ObjectId): string {
   return [root, namespace && `namespaces/${namespace}`, RESOURCES[kind].plural, name].filter(Boolean).join('/');
 }
 
 /** A 404 that names no object is about the API version. */
 function isUnknownVersion(error: unknown): boolean {
-  return hasCode(error, 404) && !stringAt(error.status, 'details', 'name');
+  return hasCode(error, 404) && !asStatus(error.status).details.name;
 }
 
 function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal | undefined): Promise<Result> {

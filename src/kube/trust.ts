@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { rootCertificates } from 'node:tls';
-import type { JsonObject } from '../syntax/json.js';
+import type { ClusterEntry } from './context.js';
 import { pemOf, readIfPossible } from './files.js';
 
 // Where Go looks on Linux: in the first of the files that exists, and in all the folders.
@@ -18,10 +18,10 @@ const ROOT_FOLDERS = ['/etc/ssl/certs', '/etc/pki/tls/certs'];
 let cachedRoots: string[] | undefined;
 
 /** The certificates that may vouch for the API server. */
-export function trustedBy(cluster: JsonObject): string[] {
+export function trustedBy(cluster: ClusterEntry): string[] {
   const bundle = pemOf(cluster, 'certificate-authority');
   if (!bundle) return systemRoots();
-  if (cluster['insecure-skip-tls-verify'] === true) throw new Error('insecure-skip-tls-verify is set beside a CA');
+  if (cluster['insecure-skip-tls-verify']) throw new Error('insecure-skip-tls-verify is set beside a CA');
   const certificates = certificatesIn(bundle);
   if (certificates.length === 0) throw new Error('certificate-authority holds no PEM certificate');
   return certificates;
@@ -50,6 +50,6 @@ function filesIn(folder: string): string[] {
 }
 
 /** One by one, since OpenSSL gives up on a bundle at its first broken entry and Go does not. */
-function certificatesIn(text: string): string[] {
+export function certificatesIn(text: string): string[] {
   return text.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? [];
 }

@@ -10,10 +10,8 @@ export function createHealthServer(probes: { healthz: Probe; readyz: Probe }, me
   for (const [route, probe] of Object.entries(probes)) {
     app.get(`/${route}`, (_request, response) => {
       const problem = probe();
-      response
-        .status(problem ? 503 : 200)
-        .type('text')
-        .send(`${problem ?? 'ok'}\n`);
+      response.status(problem ? 503 : 200);
+      response.type('text').send(`${problem ?? 'ok'}\n`);
     });
   }
   app.get('/metrics', async (_request, response) => {

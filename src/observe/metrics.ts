@@ -10,8 +10,9 @@ export class Metrics {
   readonly failures = this.counter('rule_errors_total', 'Rules and stamps that threw.', 'rule');
   readonly policyReloads = this.counter('policy_reloads_total', 'Changes to the policy file.', 'result');
   readonly reconcilerWrites = this.counter('reconciler_writes_total', 'Writes made to move a stamp.', 'result');
+  readonly passes = this.counter('passes_total', 'Passes in which the leader gave every object its turn.');
   readonly leader = this.gauge('leader', '1 on the replica that holds the Lease.');
-  readonly queueDepth = this.gauge('queue_depth', 'Objects that wait for the reconciler.');
+  readonly queueDepth = this.gauge('queue_depth', 'Objects that wait for the leader.');
   readonly watchContact = this.gauge(
     'watch_last_contact_timestamp_seconds',
     'When a watch last heard from the API server.',
@@ -52,8 +53,8 @@ export class Metrics {
   }
 
   scrape(): Promise<string> {
-    for (const gauge of [this.leader, this.queueDepth, this.upgradesOwed, this.heldBack, this.objectFindings])
-      gauge.reset();
+    const ofLeader = [this.leader, this.queueDepth, this.upgradesOwed, this.heldBack, this.objectFindings];
+    for (const gauge of ofLeader) gauge.reset();
     this.measureLeader?.();
     return this.registry.metrics();
   }

@@ -1,11 +1,11 @@
 import { review } from '../engine/review.js';
 import { INCLUDE_DIGEST } from '../flux/annotations.js';
 import { annotationOf, isDeleting } from '../flux/metadata.js';
+import { asRepository } from '../flux/views/git-repository.js';
 import type { Finding, Verdict } from '../model/finding.js';
 import type { Policy } from '../model/policy.js';
 import type { ReviewRequest, User } from '../model/request.js';
 import { type Change, changesBetween } from '../syntax/changes.js';
-import { listAt } from '../syntax/json.js';
 
 export interface Ruling extends Verdict {
   /** Empty also when an installed webhook has stamped the dry run already. */
@@ -37,8 +37,10 @@ export async function decide(
 
 // The opt-ins say for themselves that they need `serve`. Following includes is not one.
 function unfollowedIncludes({ kind, object }: ReviewRequest, policy: Policy): Finding[] {
-  const includes = kind === 'GitRepository' && listAt(object, 'spec', 'include').length > 0;
-  if (!includes || !policy.stamps.includes || isDeleting(object) || annotationOf(object, INCLUDE_DIGEST)) return [];
+  const includes = kind === 'GitRepository' && asRepository(object).spec.include.length > 0;
+  if (!includes || !policy.stamps.includes) return [];
+  if (isDeleting(object)) return [];
+  if (annotationOf(object, INCLUDE_DIGEST)) return [];
   const message = 'the proxy does not follow commits to included repositories; that needs `fluxgate serve`';
   return [{ rule: 'includes', severity: 'warn', field: ['spec', 'include'], message }];
 }

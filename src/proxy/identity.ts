@@ -1,12 +1,15 @@
 import type { OutgoingHttpHeaders } from 'node:http';
 import { LRUCache } from 'lru-cache';
+import { listOf, shape, text } from '../flux/view.js';
+import { parseObject } from '../kube/objects.js';
 import type { User } from '../model/request.js';
-import { listAt, stringAt, valueAt } from '../syntax/json.js';
 import { isSuccess } from './reply.js';
 import type { Upstream } from './upstream.js';
-import { readJson } from './verbatim.js';
 
 const REVIEW = { apiVersion: 'authentication.k8s.io/v1', kind: 'SelfSubjectReview' };
+
+const userInfo = shape({ username: text, groups: listOf(text) });
+const asSelfReview = shape({ status: shape({ userInfo }) }).view;
 
 /** Asks the API server who the writer is, for the policy's exemptions by user and group. */
 export class Identities {
@@ -27,10 +30,9 @@ export class Identities {
       headers: { ...Object.fromEntries(impersonation), 'content-type': 'application/json', accept: 'application/json' },
       body: Buffer.from(JSON.stringify(REVIEW)),
     });
-    const info = valueAt(readJson(reply.body), 'status', 'userInfo');
-    const username = stringAt(info, 'username');
-    const groups = listAt(info, 'groups').filter((group) => typeof group === 'string');
-    const user = username === undefined ? undefined : { username, groups };
+    const { username, groups } = asSelfReview(parseObject(reply.body.toString())).status.userInfo;
+    const user =
+      username === undefined ? undefined : { username, groups: groups.filter((group) => group !== undefined) };
     if (isSuccess(reply) || reply.status === 404) this.known.set(key, { user });
     return user;
   }

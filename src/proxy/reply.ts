@@ -29,15 +29,8 @@ export class Refusal extends Error {
 }
 
 export function statusReply(code: Refusal['code'], message: string): Reply {
-  const status = {
-    kind: 'Status',
-    apiVersion: 'v1',
-    metadata: {},
-    status: 'Failure',
-    message,
-    reason: REASONS[code],
-    code,
-  };
+  const reason = REASONS[code];
+  const status = { kind: 'Status', apiVersion: 'v1', metadata: {}, status: 'Failure', message, reason, code };
   return { status: code, headers: { 'content-type': 'application/json' }, body: Buffer.from(JSON.stringify(status)) };
 }
 
@@ -49,7 +42,8 @@ export function isSuccess({ status }: Reply): boolean {
 export function withWarnings(reply: Reply, lines: readonly string[]): Reply {
   // Node writes a header's characters as single bytes, and kubectl reads UTF-8.
   const encode = (line: string): string => Buffer.from(`299 - "${line.replace(/["\\]/g, '\\$&')}"`).toString('latin1');
-  const warning = [...new Set([...[reply.headers.warning ?? []].flat(), ...lines.map(encode)])];
+  const given = [reply.headers.warning ?? []].flat();
+  const warning = [...new Set([...given, ...lines.map(encode)])];
   const headers: NodeJS.Dict<OutgoingHttpHeader> = { ...reply.headers, warning };
   return { ...reply, headers };
 }

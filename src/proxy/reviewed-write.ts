@@ -3,9 +3,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { denialMessage, warningLines } from '../engine/answer.js';
 import { nameOf } from '../flux/metadata.js';
+import { asStatus, MERGE_PATCH } from '../kube/api-client.js';
+import { parseObject, resourceVersionOf, uidOf } from '../kube/objects.js';
 import type { Policy } from '../model/policy.js';
 import type { Change } from '../syntax/changes.js';
-import { isObject, type Json, type JsonObject, stringAt, valueAt } from '../syntax/json.js';
+import { type Json, type JsonObject, valueAt } from '../syntax/json.js';
 import { decide } from './decide.js';
 import type { Identities } from './identity.js';
 import { isSuccess, Refusal, type Reply, statusReply, withWarnings } from './reply.js';
@@ -70,9 +72,9 @@ export class ReviewedWrite {
     if (stored && !isSuccess(stored) && stored.status !== 404) return explainUnreadable(stored);
 
     const result = objectIn(dryRun);
-    const old = stored && isSuccess(stored) ? objectIn(stored) : undefined;
-    const versionOf = (object: unknown): string | undefined => stringAt(object, 'metadata', 'resourceVersion');
-    if (dryRun.status === 201 ? old : versionOf(old) !== versionOf(result)) return undefined;
+    const old = stored && objectIfAccepted(stored);
+    const raced = dryRun.status === 201 ? old !== undefined : resourceVersionOf(old) !== resourceVersionOf(result);
+    if (raced) return undefined;
 
     const { kind, namespace, query } = route;
     const fieldManager = query.get('fieldManager') ?? undefined;
@@ -80,8 +82,9 @@ export class ReviewedWrite {
       old,
       body,
       result,
-      tryPatch: (patch) => this.tryPatch(patch),
-      tryCreate: (object) => this.tryCreate(object),
+      tryPatch: (patch) => this.mergePatch(patch, 'dryRun=All', AS_JSON).then(objectIfAccepted),
+      // JSON is also YAML, so it fits the content type of any write that creates.
+      tryCreate: (object) => this.dryRun(writeJson(object)).then(objectIfAccepted),
     });
     const { findings, failures, changes } = await decide(
       { kind, namespace, name: nameOf(result), object: result, oldObject: old, fieldManager },
@@ -120,7 +123,8 @@ export class ReviewedWrite {
   /** YAML is written anew to add the stamps, so the server must read the new text as it read the user's. */
   private async meansTheSame(rewritten: Json, dryRun: Reply): Promise<boolean> {
     const again = await this.dryRun(writeYaml(rewritten));
-    const [one, other] = [dryRun, again].map(({ body }) => readJson(body));
+    const one = readJson(dryRun.body);
+    const other = readJson(again.body);
     const same = (...field: string[]): boolean => isDeepStrictEqual(valueAt(one, ...field), valueAt(other, ...field));
     if (again.status === 409 || (isSuccess(again) && !same('metadata', 'resourceVersion'))) return false;
     if (same('spec') && same('metadata', 'annotations') && same('metadata', 'labels')) return true;
@@ -130,12 +134,12 @@ export class ReviewedWrite {
   private async followUp(applied: Reply, changes: readonly Change[], reviewed: Reviewed): Promise<Reply> {
     if (this.write.route.query.has('dryRun')) {
       const shown = readJson(applied.body);
-      if (valueAt(shown, 'metadata', 'uid') === undefined || !shown) return applied;
+      if (!shown || uidOf(shown) === undefined) return applied;
       for (const change of changes) setField(shown, change);
       return { ...applied, body: writeJson(shown) };
     }
 
-    const patch: JsonObject = { metadata: { uid: stringAt(reviewed.old, 'metadata', 'uid') } };
+    const patch: JsonObject = { metadata: { uid: uidOf(reviewed.old) } };
     for (const change of changes) addToMergePatch(patch, change, reviewed.stamped(), reviewed.old);
     const reply = await this.mergePatch(patch, `fieldManager=${FOLLOW_UP_MANAGER}`).catch(() => undefined);
     if (reply && isSuccess(reply)) return { ...applied, body: reply.body };
@@ -143,32 +147,18 @@ export class ReviewedWrite {
     return withWarnings(applied, [`the change is stored, but fluxgate's follow-up patch failed; ${advice}`]);
   }
 
-  private async tryPatch(patch: JsonObject): Promise<JsonObject | undefined> {
-    const reply = await this.mergePatch(patch, 'dryRun=All', AS_JSON);
-    return isSuccess(reply) ? objectIn(reply) : undefined;
-  }
-
-  private async tryCreate(object: JsonObject): Promise<JsonObject | undefined> {
-    // JSON is also YAML, so it fits the content type of any write that creates.
-    const reply = await this.dryRun(writeJson(object));
-    return isSuccess(reply) ? objectIn(reply) : undefined;
-  }
-
   private mergePatch(patch: JsonObject, query: string, headers?: OutgoingHttpHeaders): Promise<Reply> {
     return this.parts.upstream.call({
       method: 'PATCH',
       path: `${this.write.route.path}?${query}`,
-      headers: { ...this.headers, ...headers, 'content-type': 'application/merge-patch+json' },
+      headers: { ...this.headers, ...headers, 'content-type': MERGE_PATCH },
       body: writeJson(patch),
     });
   }
 
   private read(): Promise<Reply> {
-    return this.parts.upstream.call({
-      method: 'GET',
-      path: this.write.route.path,
-      headers: { ...this.headers, ...AS_JSON },
-    });
+    const headers = { ...this.headers, ...AS_JSON };
+    return this.parts.upstream.call({ method: 'GET', path: this.write.route.path, headers });
   }
 
   private dryRun(body: Buffer): Promise<Reply> {
@@ -196,17 +186,17 @@ function lazyStamped(dryRun: Reply, changes: readonly Change[]): () => Json {
 }
 
 function objectIn({ body }: Reply): JsonObject {
-  try {
-    const object: unknown = JSON.parse(body.toString());
-    if (isObject(object)) return object;
-  } catch {
-    // The parser's message quotes the text, which may hold values.
-  }
+  const object = parseObject(body.toString());
+  if (object) return object;
   throw new Refusal(503, "the cluster's answer is not a Kubernetes object; check the kubeconfig's server URL");
+}
+
+function objectIfAccepted(reply: Reply): JsonObject | undefined {
+  return isSuccess(reply) ? objectIn(reply) : undefined;
 }
 
 function explainUnreadable(stored: Reply): Reply {
   if (stored.status !== 403) return stored;
-  const reason = stringAt(readJson(stored.body), 'message') ?? 'forbidden';
+  const reason = asStatus(readJson(stored.body)).message ?? 'forbidden';
   throw new Refusal(403, `a review needs the right to get the object: ${reason}`);
 }

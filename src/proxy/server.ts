@@ -44,7 +44,8 @@ export async function startProxy(given: Omit<WriteParts, 'identities'>): Promise
   // Writes to one object take turns, or each would make the others start again.
   async function review(route: WriteRoute, request: IncomingMessage, response: ServerResponse): Promise<Reply> {
     const { method = '' } = request;
-    const [headers, body] = [endToEndHeaders(request), await readBody(request)];
+    const headers = endToEndHeaders(request);
+    const body = await readBody(request);
     const write = new ReviewedWrite(parts, { route, method, headers, body, abandoned: () => response.destroyed });
     if (method === 'POST') return write.run();
     const reply = (lastWrites.get(route.path) ?? Promise.resolve()).then(() => write.run());

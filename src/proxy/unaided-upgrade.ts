@@ -2,7 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { newestEntry } from '../flux/history.js';
 import { isBetaVersion, kindOf } from '../flux/kinds.js';
 import { isBusy } from '../flux/status.js';
-import { numberAt, stringAt, valueAt } from '../syntax/json.js';
+import { asRelease } from '../flux/views/helm-release.js';
+import { valueAt } from '../syntax/json.js';
 import type { Reviewed } from './write-plan.js';
 
 /**
@@ -19,7 +20,8 @@ export function fluxUpgradesUnaided({ old, result }: Pick<Reviewed, 'old' | 'res
   if (newestEntry(old)?.action !== undefined) return true;
 
   // API version v2 came with 1.0, which tracks post-renderers but loses an edit made while it is at work.
-  const reconciledAsV2 = (numberAt(old, 'status', 'observedGeneration') ?? 0) > 0 && !isBetaVersion(old);
-  const tracksEdits = reconciledAsV2 || stringAt(old, 'status', 'observedPostRenderersDigest') !== undefined;
+  const { observedGeneration = 0, observedPostRenderersDigest } = asRelease(old).status;
+  const reconciledAsV2 = observedGeneration > 0 && !isBetaVersion(old);
+  const tracksEdits = reconciledAsV2 || observedPostRenderersDigest !== undefined;
   return tracksEdits && !isBusy(old);
 }

@@ -1,4 +1,6 @@
-import type { ClientRequest, OutgoingHttpHeaders } from 'node:http';
+import { once } from 'node:events';
+import { buffer } from 'node:stream/consumers';
+import type { ClientRequest, IncomingMessage, OutgoingHttpHeaders } from 'node:http';
 import type { Authorized, Connection, RequestHead } from '../kube/connection.js';
 import { endToEndHeaders } from './headers.js';
 import { Refusal, type Reply } from './reply.js';
@@ -25,21 +27,14 @@ export class Upstream {
 
   async call(call: Call): Promise<Reply> {
     const request = await this.open(call);
-    return new Promise((resolve, reject) => {
-      const fail = (error: Error): void => reject(this.unreachable(error));
-      request.on('error', fail).on('response', (response) => {
-        const chunks: Buffer[] = [];
-        response.on('data', (chunk: Buffer) => chunks.push(chunk)).on('error', fail);
-        response.on('end', () => {
-          resolve({
-            status: response.statusCode ?? 0,
-            headers: endToEndHeaders(response),
-            body: Buffer.concat(chunks),
-          });
-        });
-      });
-      request.end(call.body);
-    });
+    // A connection that breaks during the answer fails the answer too, and is reported from there.
+    request.on('error', () => undefined);
+    try {
+      const [response] = (await once(request.end(call.body), 'response')) as [IncomingMessage];
+      return { status: response.statusCode ?? 0, headers: endToEndHeaders(response), body: await buffer(response) };
+    } catch (error) {
+      throw this.unreachable(error as Error);
+    }
   }
 
   unreachable(error: NodeJS.ErrnoException): Refusal {

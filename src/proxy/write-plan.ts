@@ -1,5 +1,6 @@
+import { resourceVersionOf, uidOf } from '../kube/objects.js';
 import type { Change } from '../syntax/changes.js';
-import { isObject, type Json, type JsonObject, stringAt, valueAt } from '../syntax/json.js';
+import { isObject, type Json, type JsonObject, valueAt } from '../syntax/json.js';
 import { Refusal } from './reply.js';
 import { addToMergePatch, jsonPatchFor, setField } from './stamped-body.js';
 import { fluxUpgradesUnaided } from './unaided-upgrade.js';
@@ -27,8 +28,8 @@ const NO_OBJECTS_VERSION = '1';
 
 export function formOf(method: string, contentType = ''): WriteForm {
   const type = contentType.replace(/;.*/s, '').trim().toLowerCase();
-  const form = method === 'PATCH' ? PATCH_FORMS[type] : OBJECT_TYPES.includes(type) ? 'object' : undefined;
-  if (form) return form;
+  if (method === 'PATCH' && PATCH_FORMS[type]) return PATCH_FORMS[type];
+  if (method !== 'PATCH' && OBJECT_TYPES.includes(type)) return 'object';
   const accepted = method === 'PATCH' ? Object.keys(PATCH_FORMS) : OBJECT_TYPES.slice(1);
   throw new Refusal(415, `cannot review a body of type "${type}"; send one of ${accepted.join(', ')}`);
 }
@@ -39,7 +40,7 @@ export function formOf(method: string, contentType = ''): WriteForm {
  */
 export function stampBody(body: Json, form: WriteForm, reviewed: Reviewed): Change[] {
   const { old, changes, stamped } = reviewed;
-  const version = stringAt(old, 'metadata', 'resourceVersion') ?? NO_OBJECTS_VERSION;
+  const version = resourceVersionOf(old) ?? NO_OBJECTS_VERSION;
   const lock: Change = { field: ['metadata', 'resourceVersion'], value: version };
 
   if (form === 'json' && Array.isArray(body)) {
@@ -61,7 +62,7 @@ export function stampBody(body: Json, form: WriteForm, reviewed: Reviewed): Chan
 
   setField(body, lock);
   // Without the uid, an apply would bring back an object that was deleted meanwhile.
-  if (old) setField(body, { field: ['metadata', 'uid'], value: stringAt(old, 'metadata', 'uid') });
+  if (old) setField(body, { field: ['metadata', 'uid'], value: uidOf(old) });
   return changes.filter((change) => {
     if (isFluxRequest(change)) return valueAt(old, ...change.field) === change.value || !fluxUpgradesUnaided(reviewed);
     // An apply removes a field only when nobody else owns it, which the dry run cannot tell here.

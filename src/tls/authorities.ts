@@ -1,6 +1,10 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
+import { nameOf } from '../flux/metadata.js';
+import { map, shape } from '../flux/view.js';
 import { type JsonObject, stringAt } from '../syntax/json.js';
 import type { KeyPair } from './certificates.js';
+
+const asSecret = shape({ data: map }).view;
 
 /** The content of the CA Secret. All of its certificates are trusted. */
 export interface Authorities {
@@ -31,12 +35,14 @@ export function encodeAuthorities({ current, next, previous }: Authorities): Jso
 
 /** Undefined for an empty Secret. Throws on one that holds something else, which must not be overwritten. */
 export function decodeAuthorities(secret: JsonObject | undefined): Authorities | undefined {
-  if (Object.keys(secret?.data ?? {}).length === 0) return undefined;
-  const file = (name: string): string => Buffer.from(stringAt(secret, 'data', name) ?? '', 'base64').toString();
+  const { data = {} } = asSecret(secret);
+  if (Object.keys(data).length === 0) return undefined;
+  const file = (name: string): string => Buffer.from(stringAt(data, name) ?? '', 'base64').toString();
   const pair = (stem: string): KeyPair => {
-    const [cert, key] = [file(`${stem}.crt`), file(`${stem}.key`)];
+    const cert = file(`${stem}.crt`);
+    const key = file(`${stem}.key`);
     if (isKeyOf(cert, key)) return { cert, key };
-    const name = stringAt(secret, 'metadata', 'name');
+    const name = nameOf(secret);
     throw new Error(
       `${stem}.crt and ${stem}.key in the Secret ${name} are not a CA and its key; delete the Secret to get a new CA`,
     );

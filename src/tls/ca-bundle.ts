@@ -1,7 +1,13 @@
+import { listOf, shape, text } from '../flux/view.js';
 import type { ApiClient } from '../kube/api-client.js';
-import { type JsonObject, listAt, stringAt } from '../syntax/json.js';
+import { resourceVersionOf } from '../kube/objects.js';
+import { certificatesIn } from '../kube/trust.js';
+import type { JsonObject } from '../syntax/json.js';
 
 const COLLECTIONS = ['mutatingwebhookconfigurations', 'validatingwebhookconfigurations'];
+
+const webhook = shape({ name: text, clientConfig: shape({ caBundle: text }) });
+const asConfiguration = shape({ webhooks: listOf(webhook) }).view;
 
 /** The `caBundle` fields of both webhook configurations, as read at one moment. */
 export class CaBundles {
@@ -13,21 +19,16 @@ export class CaBundles {
   /** Helm creates the configurations after the pods, so a missing one is no error. */
   static async read(client: ApiClient, name: string): Promise<CaBundles> {
     const paths = COLLECTIONS.map((collection) => `/apis/admissionregistration.k8s.io/v1/${collection}/${name}`);
-    return new CaBundles(
-      client,
-      await Promise.all(paths.map(async (path) => ({ path, object: await client.find(path) }))),
-    );
+    const configurations = paths.map(async (path) => ({ path, object: await client.find(path) }));
+    return new CaBundles(client, await Promise.all(configurations));
   }
 
   /** The certificates that the API server trusts now. */
   trusted(): string {
-    const text = this.configurations
-      .flatMap(({ object }) => listAt(object, 'webhooks'))
-      .map((webhook) => Buffer.from(stringAt(webhook, 'clientConfig', 'caBundle') ?? '', 'base64').toString())
-      .join('\n');
-    return [...new Set(text.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g))]
-      .map((cert) => `${cert}\n`)
-      .join('');
+    const certificates = this.configurations
+      .flatMap(({ object }) => asConfiguration(object).webhooks)
+      .flatMap(({ clientConfig }) => certificatesIn(Buffer.from(clientConfig.caBundle ?? '', 'base64').toString()));
+    return [...new Set(certificates)].map((cert) => `${cert}\n`).join('');
   }
 
   /** Fails with a conflict when a configuration has changed since it was read. Resolves with whether it wrote. */
@@ -35,11 +36,11 @@ export class CaBundles {
     const caBundle = Buffer.from(bundle).toString('base64');
     let wrote = false;
     for (const { path, object } of this.configurations) {
-      const webhooks = listAt(object, 'webhooks');
-      if (webhooks.every((webhook) => stringAt(webhook, 'clientConfig', 'caBundle') === caBundle)) continue;
+      const { webhooks } = asConfiguration(object);
+      if (webhooks.every(({ clientConfig }) => clientConfig.caBundle === caBundle)) continue;
       const body = {
-        metadata: { resourceVersion: stringAt(object, 'metadata', 'resourceVersion') },
-        webhooks: webhooks.map((webhook) => ({ name: stringAt(webhook, 'name'), clientConfig: { caBundle } })),
+        metadata: { resourceVersion: resourceVersionOf(object) },
+        webhooks: webhooks.map(({ name }) => ({ name, clientConfig: { caBundle } })),
       };
       const contentType = 'application/strategic-merge-patch+json';
       await this.client.call('PATCH', path, { body, contentType, query: { fieldManager: 'fluxgate' } });

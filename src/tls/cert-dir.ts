@@ -2,8 +2,14 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createSecureContext } from 'node:tls';
-import type { CertificateSource } from './certificate-source.js';
-import { createAuthority, DAY_MS, issueLeaf, type KeyPair, LOOPBACK_NAMES } from './certificates.js';
+import {
+  type CertificateSource,
+  createAuthority,
+  DAY_MS,
+  issueLeaf,
+  type KeyPair,
+  LOOPBACK_NAMES,
+} from './certificates.js';
 
 // Nothing renews these, and the authority's key is thrown away.
 const LOCAL_LIFETIME_MS = 3650 * DAY_MS;
@@ -26,17 +32,14 @@ async function ensureCertDir(dir: string): Promise<void> {
 }
 
 async function readCertDir(dir: string): Promise<KeyPair> {
-  const [cert, key] = await Promise.all([
-    readFile(join(dir, 'tls.crt'), 'utf8'),
-    readFile(join(dir, 'tls.key'), 'utf8'),
-  ]);
+  const cert = await readFile(join(dir, 'tls.crt'), 'utf8');
+  const key = await readFile(join(dir, 'tls.key'), 'utf8');
   try {
     if (!cert.trim() || !key.trim()) throw new Error('a file is empty');
     createSecureContext({ cert, key });
   } catch (error) {
-    throw new Error(`tls.crt and tls.key in ${dir} are not a certificate and its key: ${(error as Error).message}`, {
-      cause: error,
-    });
+    const reason = (error as Error).message;
+    throw new Error(`tls.crt and tls.key in ${dir} are not a certificate and its key: ${reason}`, { cause: error });
   }
   return { cert, key };
 }

@@ -8,6 +8,11 @@ export interface KeyPair {
   readonly key: string;
 }
 
+export interface CertificateSource {
+  /** The certificate to serve now. Asked every second or so; it rejects while there is none, or no newer one. */
+  refresh(): Promise<KeyPair>;
+}
+
 export const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '::1'];
 export const DAY_MS = 86_400_000;
 
@@ -15,31 +20,30 @@ export const DAY_MS = 86_400_000;
 const CLOCK_SKEW_MS = 300_000;
 const KEY = { keyType: 'ec', curve: 'P-256', algorithm: 'sha256' } as const;
 
-function validity(lifetimeMs: number): { notBeforeDate: Date; notAfterDate: Date } {
-  return { notBeforeDate: new Date(Date.now() - CLOCK_SKEW_MS), notAfterDate: new Date(Date.now() + lifetimeMs) };
+async function certify(name: string, lifetimeMs: number, options: Parameters<typeof generate>[1]): Promise<KeyPair> {
+  const notBeforeDate = new Date(Date.now() - CLOCK_SKEW_MS);
+  const notAfterDate = new Date(Date.now() + lifetimeMs);
+  const subject = [{ name: 'commonName', value: name }];
+  const { cert, private: key } = await generate(subject, { ...KEY, notBeforeDate, notAfterDate, ...options });
+  return { cert: `${cert.trim()}\n`, key };
 }
 
-export async function createAuthority(lifetimeMs: number): Promise<KeyPair> {
+export function createAuthority(lifetimeMs: number): Promise<KeyPair> {
   // Two authorities share a bundle during a rotation, and OpenSSL picks an issuer by name.
   const name = `fluxgate CA ${randomBytes(4).toString('hex')}`;
-  const { cert, private: key } = await generate([{ name: 'commonName', value: name }], {
-    ...KEY,
-    ...validity(lifetimeMs),
+  return certify(name, lifetimeMs, {
     extensions: [
       { name: 'basicConstraints', cA: true, pathLenConstraint: 0, critical: true },
       { name: 'keyUsage', keyCertSign: true, critical: true },
     ],
   });
-  return { cert: `${cert.trim()}\n`, key };
 }
 
-export async function issueLeaf(authority: KeyPair, names: readonly string[], lifetimeMs: number): Promise<KeyPair> {
+export function issueLeaf(authority: KeyPair, names: readonly string[], lifetimeMs: number): Promise<KeyPair> {
   const altNames = names.map((name) =>
     isIP(name) ? { type: 7 as const, ip: name } : { type: 2 as const, value: name },
   );
-  const { cert, private: key } = await generate([{ name: 'commonName', value: 'fluxgate' }], {
-    ...KEY,
-    ...validity(lifetimeMs),
+  return certify('fluxgate', lifetimeMs, {
     ca: authority,
     extensions: [
       { name: 'basicConstraints', cA: false, critical: true },
@@ -48,7 +52,6 @@ export async function issueLeaf(authority: KeyPair, names: readonly string[], li
       { name: 'subjectAltName', altNames },
     ],
   });
-  return { cert: `${cert.trim()}\n`, key };
 }
 
 /** Milliseconds since the epoch. */

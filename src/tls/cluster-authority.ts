@@ -5,20 +5,29 @@ import { ProblemLog } from '../observe/problem-log.js';
 import type { JsonObject } from '../syntax/json.js';
 import { type Authorities, bundleOf, decodeAuthorities, encodeAuthorities } from './authorities.js';
 import { CaBundles } from './ca-bundle.js';
-import type { CertificateSource } from './certificate-source.js';
-import { createAuthority, expiryOf, issueLeaf, type KeyPair, LOOPBACK_NAMES } from './certificates.js';
+import {
+  type CertificateSource,
+  createAuthority,
+  expiryOf,
+  issueLeaf,
+  type KeyPair,
+  LOOPBACK_NAMES,
+} from './certificates.js';
 
 /** Times are in milliseconds. */
-export interface AuthorityOptions {
+export interface CertificateOptions {
+  readonly tlsName?: readonly string[];
+  readonly caLifetime: number;
+  readonly leafLifetime: number;
+  readonly caOverlap: number;
+}
+
+export interface AuthorityOptions extends CertificateOptions {
   readonly client: ApiClient;
   readonly namespace: string;
   readonly caSecret: string;
   /** Of both webhook configurations. */
   readonly name: string;
-  readonly tlsName?: readonly string[];
-  readonly caLifetime: number;
-  readonly leafLifetime: number;
-  readonly caOverlap: number;
   readonly log: Logger;
   readonly metrics: Metrics;
 }
@@ -62,11 +71,8 @@ export class ClusterAuthority implements CertificateSource {
     const staysWithOld = old && expiryOf(old.cert) > Date.now() && this.trustedFor(current) < caOverlap / 4;
     const issuer = staysWithOld ? old : current;
     if (!this.leaf || issuer.cert !== old?.cert || Date.now() >= this.leaf.renewAt) {
-      this.leaf = {
-        keyPair: await issueLeaf(issuer, tlsName, leafLifetime),
-        issuer,
-        renewAt: Date.now() + leafLifetime / 2,
-      };
+      const keyPair = await issueLeaf(issuer, tlsName, leafLifetime);
+      this.leaf = { keyPair, issuer, renewAt: Date.now() + leafLifetime / 2 };
     }
     return this.leaf.keyPair;
   }
@@ -90,11 +96,9 @@ export class ClusterAuthority implements CertificateSource {
 
     const now = performance.now();
     const trusted = bundles.trusted();
-    const since = ({ cert }: KeyPair): [string, number] => [
-      cert,
-      (trusted.includes(cert) && this.trustedSince.get(cert)) || now,
-    ];
-    this.trustedSince = new Map([authorities.current, authorities.next ?? authorities.current].map(since));
+    const since = (cert: string): number => (trusted.includes(cert) ? (this.trustedSince.get(cert) ?? now) : now);
+    const { current, next = current } = authorities;
+    this.trustedSince = new Map([current, next].map(({ cert }) => [cert, since(cert)]));
     if (this.retired?.certs !== authorities.previous) this.retired = { certs: authorities.previous, since: now };
     this.authorities = authorities;
     metrics.certificateExpiry.set({ certificate: 'ca' }, expiryOf(authorities.current.cert) / 1000);
@@ -110,9 +114,11 @@ export class ClusterAuthority implements CertificateSource {
     const left = expiryOf(current.cert) - Date.now();
     if (left <= 0) return { current: next ?? (await createAuthority(caLifetime)) };
     if (next) return this.trustedFor(next) >= caOverlap ? { current: next, previous: current.cert } : stored;
-    if (previous && this.retired?.certs === previous && performance.now() - this.retired.since >= caOverlap)
-      return { current };
-    return !previous && left < caLifetime / 3 ? { current, next: await createAuthority(caLifetime) } : stored;
+    if (previous) {
+      const retiredFor = this.retired?.certs === previous ? performance.now() - this.retired.since : 0;
+      return retiredFor >= caOverlap ? { current } : stored;
+    }
+    return left < caLifetime / 3 ? { current, next: await createAuthority(caLifetime) } : stored;
   }
 
   private trustedFor({ cert }: KeyPair): number {

@@ -2,8 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Metrics } from '../observe/metrics.js';
 import { ProblemLog } from '../observe/problem-log.js';
-import type { CertificateSource } from './certificate-source.js';
-import { expiryOf, type KeyPair } from './certificates.js';
+import { type CertificateSource, expiryOf, type KeyPair } from './certificates.js';
 
 const REFRESH_MS = 1000;
 

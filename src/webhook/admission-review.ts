@@ -1,13 +1,29 @@
 import { denialMessage, warningLines } from '../engine/answer.js';
 import { kindNamed, kindOf } from '../flux/kinds.js';
 import { nameOf, namespaceOf } from '../flux/metadata.js';
+import { flag, isSet, listOf, map, shape, text, type ViewOf } from '../flux/view.js';
 import type { PatchOperation } from '../model/draft.js';
 import type { Finding } from '../model/finding.js';
 import type { ReviewRequest } from '../model/request.js';
-import { type JsonObject, listAt, objectAt, stringAt, valueAt } from '../syntax/json.js';
+import type { JsonObject } from '../syntax/json.js';
 import { parseReview } from './parse-review.js';
 
 const API_VERSION = 'admission.k8s.io/v1';
+
+const admissionRequest = shape({
+  uid: text,
+  operation: text,
+  dryRun: flag,
+  kind: shape({ group: text, kind: text }),
+  subResource: text,
+  namespace: text,
+  name: text,
+  object: map,
+  oldObject: map,
+  userInfo: shape({ username: text, groups: listOf(text) }),
+  options: shape({ fieldManager: text }),
+});
+const asReview = shape({ apiVersion: text, kind: text, request: admissionRequest }).view;
 
 export class BadRequest extends Error {
   constructor(
@@ -27,15 +43,13 @@ export interface Admission {
 }
 
 export function decodeAdmission(body: Buffer): Admission {
-  const review = parseJson(body);
-  if (stringAt(review, 'kind') !== 'AdmissionReview' || stringAt(review, 'apiVersion') !== API_VERSION) {
+  const { apiVersion, kind, request } = asReview(parseJson(body));
+  if (kind !== 'AdmissionReview' || apiVersion !== API_VERSION) {
     throw new BadRequest(`the body is not an AdmissionReview of ${API_VERSION}`);
   }
-  const request = objectAt(review, 'request');
-  const uid = stringAt(request, 'uid');
-  if (!request || !uid) throw new BadRequest('the AdmissionReview has no request.uid');
-  const operation = stringAt(request, 'operation') ?? '';
-  return { uid, operation, dryRun: valueAt(request, 'dryRun') === true, request: reviewRequestOf(request, operation) };
+  const { uid, operation = '', dryRun = false } = request;
+  if (!uid) throw new BadRequest('the AdmissionReview has no request.uid');
+  return { uid, operation, dryRun, request: reviewRequestOf(request) };
 }
 
 function parseJson(body: Buffer): unknown {
@@ -47,23 +61,20 @@ function parseJson(body: Buffer): unknown {
   }
 }
 
-function reviewRequestOf(request: JsonObject, operation: string): ReviewRequest | undefined {
-  const object = objectAt(request, 'object');
-  const named = objectAt(request, 'kind');
-  const kind = named ? kindNamed(stringAt(named, 'group'), stringAt(named, 'kind')) : kindOf(object);
-  if (!kind || !object || stringAt(request, 'subResource') || !['CREATE', 'UPDATE'].includes(operation))
-    return undefined;
+function reviewRequestOf(request: ViewOf<typeof admissionRequest>): ReviewRequest | undefined {
+  const { operation, object, kind: named, userInfo } = request;
+  if (operation !== 'CREATE' && operation !== 'UPDATE') return undefined;
+  if (request.subResource) return undefined;
+  const kind = isSet(named) ? kindNamed(named.group, named.kind) : kindOf(object);
+  if (!kind || !object) return undefined;
   return {
     kind,
-    namespace: stringAt(request, 'namespace') || namespaceOf(object),
-    name: stringAt(request, 'name') || nameOf(object),
+    namespace: request.namespace || namespaceOf(object),
+    name: request.name || nameOf(object),
     object,
-    oldObject: operation === 'UPDATE' ? objectAt(request, 'oldObject') : undefined,
-    user: {
-      username: stringAt(request, 'userInfo', 'username') ?? '',
-      groups: listAt(request, 'userInfo', 'groups').filter((group) => typeof group === 'string'),
-    },
-    fieldManager: stringAt(request, 'options', 'fieldManager'),
+    oldObject: operation === 'UPDATE' ? request.oldObject : undefined,
+    user: { username: userInfo.username ?? '', groups: userInfo.groups.filter((group) => group !== undefined) },
+    fieldManager: request.options.fieldManager,
   };
 }
 

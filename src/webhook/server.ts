@@ -58,5 +58,8 @@ export function createWebhookServer(reviewer: Reviewer, log: Logger, limits?: Pa
       refuse(request, response, error ?? new BadRequest('the routes are /validate and /mutate', 404)),
     ),
   );
-  return { server, drain: () => (draining = true) };
+  const drain = (): void => {
+    draining = true;
+  };
+  return { server, drain };
 }

@@ -1,27 +1,21 @@
 import { setMaxListeners } from 'node:events';
-import type { Logger } from 'pino';
+import { Controller } from '../../controller/controller.js';
 import { Events } from '../../controller/events.js';
-import { Reconciler } from '../../controller/reconciler.js';
+import type { Term } from '../../controller/term.js';
 import { ApiClient } from '../../kube/api-client.js';
 import type { KubeContext } from '../../kube/context.js';
 import { LeaderElection } from '../../kube/leader-election.js';
 import { liveView } from '../../kube/live-view.js';
 import { Resources } from '../../kube/resources.js';
 import type { ReviewCluster } from '../../model/cluster-view.js';
-import type { Policy } from '../../model/policy.js';
-import type { Metrics } from '../../observe/metrics.js';
-import type { CertificateSource } from '../../tls/certificate-source.js';
-import { ClusterAuthority } from '../../tls/cluster-authority.js';
+import type { CertificateSource } from '../../tls/certificates.js';
+import { type CertificateOptions, ClusterAuthority } from '../../tls/cluster-authority.js';
 
 /** Times are in milliseconds. */
-export interface ClusterOptions {
+export interface ClusterOptions extends CertificateOptions {
   readonly namespace?: string;
   readonly name: string;
   readonly caSecret?: string;
-  readonly tlsName?: string[];
-  readonly caLifetime: number;
-  readonly leafLifetime: number;
-  readonly caOverlap: number;
   readonly leaseDuration: number;
   readonly resync: number;
   readonly snapshotGrace: number;
@@ -36,34 +30,34 @@ export interface ClusterSide {
   stop(): Promise<void>;
 }
 
-export function connect(
-  context: KubeContext,
-  options: ClusterOptions,
-  policy: () => Policy,
-  log: Logger,
-  metrics: Metrics,
-): ClusterSide {
+type Parts = Pick<Term, 'policy' | 'log' | 'metrics'>;
+
+export function connect(context: KubeContext, options: ClusterOptions, parts: Parts): ClusterSide {
+  const { policy, log, metrics } = parts;
   const client = new ApiClient(context);
   const resources = new Resources(client);
   const { name, namespace = client.namespace, caSecret } = options;
   let election: LeaderElection | undefined;
-  let reconciler: Reconciler | undefined;
+  let controller: Controller | undefined;
 
   const lead = (signal: AbortSignal): void => {
     // Every watch and queue listens to it.
     setMaxListeners(0, signal);
     const events = new Events(client, log, signal);
-    reconciler = new Reconciler({ signal, resources, policy, events, log, metrics }, options);
-    signal.addEventListener('abort', () => (reconciler = undefined));
+    controller = new Controller({ signal, resources, policy, events, log, metrics }, options);
+    signal.addEventListener('abort', () => {
+      controller = undefined;
+    });
   };
   return {
     view: () => liveView(resources),
     certificates: caSecret
       ? new ClusterAuthority({ ...options, caSecret, namespace, client, log, metrics })
       : undefined,
-    start: () =>
-      void (election = new LeaderElection({ client, namespace, name, durationMs: options.leaseDuration, log, lead })),
-    policyChanged: () => reconciler?.policyChanged(),
+    start() {
+      election = new LeaderElection({ client, namespace, name, durationMs: options.leaseDuration, log, lead });
+    },
+    policyChanged: () => controller?.policyChanged(),
     stop: async () => election?.stop(),
   };
 }

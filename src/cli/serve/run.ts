@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { destination, type Logger, pino } from 'pino';
-import { type PolicyWatch, watchPolicy } from '../../engine/policy/watch.js';
+import { destination, pino } from 'pino';
+import { watchPolicy } from '../../engine/policy/watch.js';
 import { loadContext } from '../../kube/kubeconfig.js';
 import { podContext } from '../../kube/pod.js';
 import { createHealthServer } from '../../observe/health.js';
@@ -37,14 +37,24 @@ export async function serve(options: ServeOptions): Promise<void> {
   const metrics = new Metrics();
   metrics.collectProcessMetrics();
   let cluster: ClusterSide | undefined;
-  const policy = await followPolicy(options.policy, log, metrics, () => cluster?.policyChanged());
+  const policy = await watchPolicy(options.policy, {
+    onReload() {
+      metrics.policyReloads.inc({ result: 'loaded' });
+      log.info('reloaded the policy');
+      cluster?.policyChanged();
+    },
+    onError(error) {
+      metrics.policyReloads.inc({ result: 'refused' });
+      log.error({ reason: error.message }, 'the policy file is wrong; the last good one stays in force');
+    },
+  });
 
   if (options.context && options.kubeconfig === undefined) throw new Error('--context needs --kubeconfig');
   const pod = podContext();
   const context = options.kubeconfig === undefined ? pod : loadContext(options.kubeconfig, options.context);
   if (context) {
     const { connect } = await import('./cluster-side.js');
-    cluster = connect(context, options, () => policy.current(), log, metrics);
+    cluster = connect(context, options, { policy: () => policy.current(), log, metrics });
   } else {
     if (options.caSecret) throw new Error('--ca-secret needs a cluster; give --kubeconfig');
     log.warn('no cluster (give --kubeconfig): includes, pinned values, image policies, follow-ups and Events are off');
@@ -79,25 +89,6 @@ export async function serve(options: ServeOptions): Promise<void> {
   webhook.drain();
   await Promise.all([sleep(delay), cluster?.stop()]);
   await Promise.race([once(webhook.server.close(), 'close'), sleep(CLOSE_TIMEOUT_MS)]);
-}
-
-function followPolicy(
-  file: string | undefined,
-  log: Logger,
-  metrics: Metrics,
-  changed: () => void,
-): Promise<PolicyWatch> {
-  return watchPolicy(file, {
-    onReload() {
-      metrics.policyReloads.inc({ result: 'loaded' });
-      log.info('reloaded the policy');
-      changed();
-    },
-    onError(error) {
-      metrics.policyReloads.inc({ result: 'refused' });
-      log.error({ reason: error.message }, 'the policy file is wrong; the last good one stays in force');
-    },
-  });
 }
 
 async function listen(server: Server, host: string | undefined, port: number): Promise<number> {

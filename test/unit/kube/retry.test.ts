@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { ApiClient, fileConfig } from '../../../src/kube/api-client.js';
+import { ApiClient } from '../../../src/kube/api-client.js';
+import { loadContext } from '../../../src/kube/kubeconfig.js';
 import { startStubCluster } from '../../support/stub-cluster.js';
 
 let stub;
@@ -14,7 +15,7 @@ function refused(times, code, retryAfter) {
     response.writeHead(code, retryAfter === undefined ? {} : { 'retry-after': retryAfter });
     response.end(JSON.stringify({ message: 'slow down' }));
   };
-  return new ApiClient(fileConfig(stub.kubeconfig()));
+  return new ApiClient(loadContext(stub.kubeconfig()));
 }
 
 test.each([429, 500, 503])('a %i with Retry-After is sent again, with its body', async (code) => {

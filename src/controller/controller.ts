@@ -25,7 +25,7 @@ const RELATED = 'related';
 const isReviewed = (kind: ResourceKind): kind is Kind => (KINDS as readonly string[]).includes(kind);
 
 /** The leader's work, from the start of its term to the signal. It routes changes; its parts do the rest. */
-export class Reconciler {
+export class Controller {
   private readonly cache: ObjectCache;
   private readonly queue: WorkQueue;
   private readonly dependencies = new Dependencies();
@@ -33,6 +33,7 @@ export class Reconciler {
   private readonly restamper: Restamper;
   private readonly heldValues: HeldValues;
   private readonly snapshots: SnapshotKeeper;
+  private passUnderWay = false;
 
   constructor(
     private readonly term: Term,
@@ -49,6 +50,10 @@ export class Reconciler {
       work: (key) => (key === RELATED ? this.inspectRelated() : this.reconcile(key)),
       onError: (key, error) =>
         log.warn({ object: key, reason: (error as Error).message }, 'reconcile failed; trying again'),
+      onIdle: () => {
+        if (this.passUnderWay) metrics.passes.inc();
+        this.passUnderWay = false;
+      },
     });
     this.cache = new ObjectCache(term, {
       onObject: (kind, object) => isReviewed(kind) && this.findings.inspect(kind, object),
@@ -84,6 +89,7 @@ export class Reconciler {
   }
 
   private pass(kinds: readonly ResourceKind[] = [...KINDS, 'ConfigMap', 'Secret']): void {
+    this.passUnderWay = true;
     for (const kind of kinds) {
       for (const object of this.cache.all(kind)) if (hasWork(kind, object)) this.queue.add(keyOfObject(kind, object));
     }
@@ -94,10 +100,10 @@ export class Reconciler {
     const key = keyOfObject(kind, current ?? previous ?? {});
     // A pass follows the first list.
     const listed = this.cache.isSynced(kind);
-    if (listed && [previous, current].some((object) => object && hasWork(kind, object))) this.queue.add(key);
+    if (listed && (hasWork(kind, previous) || hasWork(kind, current))) this.queue.add(key);
     for (const reader of this.dependencies.readersOf(key)) this.queue.add(reader);
-    if (RELATED_KINDS.includes(kind) && generationOf(previous) !== generationOf(current))
-      this.queue.addAfter(RELATED, RELATED_DELAY_MS);
+    const specChanged = RELATED_KINDS.includes(kind) && generationOf(previous) !== generationOf(current);
+    if (specChanged) this.queue.addAfter(RELATED, RELATED_DELAY_MS);
     if (kind === 'GitRepository') this.restamper.noteRepository(key, previous, current);
 
     if (!current) return this.findings.forget(key);
@@ -128,7 +134,8 @@ export class Reconciler {
     const [kind, namespace, name] = idOf(turn.key);
     const object = this.cache.get(kind, namespace, name);
     if (!object) {
-      return [this.restamper, this.heldValues, this.snapshots].forEach((part) => part.forget(turn.key));
+      for (const part of [this.restamper, this.heldValues, this.snapshots]) part.forget(turn.key);
+      return;
     }
     if (isSourceKind(kind) && this.term.policy().stamps.pinValues) await this.snapshots.run(kind, object, turn);
     if (!isReviewed(kind)) return;
@@ -155,6 +162,7 @@ export class Reconciler {
   }
 }
 
-function hasWork(kind: ResourceKind, object: JsonObject): boolean {
+function hasWork(kind: ResourceKind, object: JsonObject | undefined): boolean {
+  if (!object) return false;
   return isSourceKind(kind) ? originOf(kind, object) !== undefined : isReviewed(kind);
 }
