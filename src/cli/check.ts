@@ -31,11 +31,8 @@ export function register(program: Command): void {
       const policy = await loadPolicy(flags.policy);
       const report = await check(readInputs(paths), policy, flags);
       const { summary, failures } = report;
-      if (summary.files === 0) {
-        throw new Error(
-          `nothing to check: no Flux manifest in ${paths.join(', ')}.${describeSkipped(summary.skipped)}`,
-        );
-      }
+      const skipped = describeSkipped(summary.skipped);
+      if (summary.files === 0) throw new Error(`nothing to check: no Flux manifest in ${paths.join(', ')}.${skipped}`);
 
       for (const { rule, file, error } of failures) {
         process.stderr.write(`fluxgate: ${rule} failed on ${file} and decided nothing: ${error}\n`);

@@ -8,10 +8,6 @@ const COULD_NOT_RUN = 2;
 // Only the command that is asked for is loaded: `check` must not pay for the Kubernetes client.
 const COMMANDS = ['serve', 'check', 'rules', 'proxy', 'images'];
 
-interface CommandModule {
-  register(program: Command): void;
-}
-
 const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
 const { version, description } = JSON.parse(manifest) as { version: string; description: string };
 const program = new Command('fluxgate').description(description).version(version).exitOverride();
@@ -20,7 +16,8 @@ program.enablePositionalOptions();
 try {
   const asked = COMMANDS.filter((name) => name === process.argv[2]);
   for (const name of asked.length > 0 ? asked : COMMANDS) {
-    ((await import(`./${name}.js`)) as CommandModule).register(program);
+    const { register } = (await import(`./${name}.js`)) as { register: (program: Command) => void };
+    register(program);
   }
   await program.parseAsync();
 } catch (error) {

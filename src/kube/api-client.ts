@@ -1,4 +1,4 @@
-import { addAbortListener } from 'node:events';
+import { addAbortListener, once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 import { map, shape, text } from '../flux/view.js';
@@ -9,6 +9,7 @@ import type { KubeContext } from './context.js';
 import { parseObject } from './objects.js';
 
 const DEFAULT_TIMEOUT_MS = 15_000;
+const TIMED_OUT = 'the API server did not answer in time';
 // As in client-go.
 const MAX_RETRIES = 10;
 // Node fires a longer timer at once.
@@ -103,12 +104,12 @@ export class ApiClient {
       const response = await this.send(method, path, options);
       return { response, body: parseObject(await readText(response)) };
     } catch (error) {
-      throw options.signal?.aborted ? new Error('the API server did not answer in time') : error;
+      throw options.signal?.aborted ? new Error(TIMED_OUT) : error;
     }
   }
 
   /** Resolves when the answer's headers have come. */
-  private send(method: string, path: string, options: CallOptions): Promise<IncomingMessage> {
+  private async send(method: string, path: string, options: CallOptions): Promise<IncomingMessage> {
     const { query = {}, accept = 'application/json', contentType = 'application/json', signal } = options;
     const url = new URL(this.connection.server.origin + path);
     for (const [key, value] of Object.entries(query)) if (value) url.searchParams.set(key, value);
@@ -119,26 +120,29 @@ export class ApiClient {
       ...(payload && { 'content-type': contentType, 'content-length': payload.length }),
     };
 
-    let listener: Disposable | undefined;
-    return new Promise<IncomingMessage>((resolve, reject) => {
-      // A request notices its signal only once it has credentials and a socket.
-      if (signal) listener = addAbortListener(signal, () => reject(signal.reason as Error));
-      this.connection.open({ method, path: url.pathname + url.search, headers, signal }).then((request) => {
-        let answered = false;
-        request.on('response', (response) => {
-          answered = true;
-          resolve(response);
-        });
-        request.on('error', (error: NodeJS.ErrnoException) => {
-          // The server closed an idle connection just as it was taken. Every call here is safe to repeat.
-          const wasIdle = request.reusedSocket && !answered && error.code === 'ECONNRESET';
-          if (wasIdle) resolve(this.send(method, path, options));
-          else reject(error);
-        });
-        request.end(payload);
-      }, reject);
-    }).finally(() => listener?.[Symbol.dispose]());
+    const head = { method, path: url.pathname + url.search, headers, signal };
+    // A request notices its signal only once it has credentials and a socket.
+    const request = await unlessAborted(this.connection.open(head), signal);
+    // A connection that breaks during the answer fails the answer too, and is reported from there.
+    request.on('error', () => undefined);
+    try {
+      const [response] = (await once(request.end(payload), 'response', { signal })) as [IncomingMessage];
+      return response;
+    } catch (error) {
+      // The server closed an idle connection just as it was taken. Every call here is safe to repeat.
+      const wasIdle = request.reusedSocket && (error as NodeJS.ErrnoException).code === 'ECONNRESET';
+      if (!wasIdle) throw error;
+      return this.send(method, path, options);
+    }
   }
+}
+
+/** Stops waiting at the signal; the work goes on. */
+export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal | undefined): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const listener = signal && addAbortListener(signal, () => reject(new Error(TIMED_OUT)));
+    void work.then(resolve, reject).finally(() => listener?.[Symbol.dispose]());
+  });
 }
 
 function requestedWaitMs({ statusCode = 0, headers }: IncomingMessage): number | undefined {

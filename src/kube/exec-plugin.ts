@@ -9,7 +9,7 @@ import type { Credentials } from './credentials.js';
 import { pemOf } from './files.js';
 import { parseObject } from './objects.js';
 
-const asExec = shape({
+export const asExec = shape({
   apiVersion: text,
   command: text,
   args: listOf(anything),

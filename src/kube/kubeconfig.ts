@@ -6,12 +6,12 @@ import { shape, text } from '../flux/view.js';
 import { isObject, type JsonObject, listAt, objectAt, stringAt } from '../syntax/json.js';
 import { decodeText, readFailure } from '../syntax/text.js';
 import { clusterEntry, type KubeContext, userEntry } from './context.js';
+import { asExec } from './exec-plugin.js';
 import { podContext } from './pod.js';
 
 const asKubeconfig = shape({ 'current-context': text }).view;
 const asContext = shape({ cluster: text, user: text, namespace: text }).view;
 const asNamed = shape({ name: text }).view;
-const asCommand = shape({ command: text }).view;
 
 const PATH_KEYS = ['certificate-authority', 'client-certificate', 'client-key', 'tokenFile'];
 const TLS_KEYS = ['certificate-authority', 'certificate-authority-data', 'insecure-skip-tls-verify'] as const;
@@ -78,7 +78,7 @@ function withAbsolutePaths(entry: JsonObject, folder: string): JsonObject {
   }
   // A bare command is looked up on PATH.
   const { exec } = userEntry.view(entry);
-  const { command = '' } = asCommand(exec);
+  const { command = '' } = asExec(exec);
   if (/[\\/]/.test(command)) absolute.exec = { ...exec, command: resolve(folder, command) };
   return absolute;
 }

@@ -1,7 +1,5 @@
-import { shape, text } from '../flux/view.js';
+import { asObject } from '../flux/views/common.js';
 import { isObject, type JsonObject } from '../syntax/json.js';
-
-const asObject = shape({ metadata: shape({ uid: text, resourceVersion: text }) }).view;
 
 export const uidOf = (object: unknown): string | undefined => asObject(object).metadata.uid;
 export const resourceVersionOf = (object: unknown): string | undefined => asObject(object).metadata.resourceVersion;

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { type Resource, REVIEWED } from '../flux/kinds.js';
 import { listOf, map, shape, text } from '../flux/view.js';
 import { isObject, type JsonObject } from '../syntax/json.js';
-import { type ApiClient, asStatus, type CallOptions, hasCode } from './api-client.js';
+import { type ApiClient, asStatus, type CallOptions, hasCode, unlessAborted } from './api-client.js';
 
 const SOURCE_GROUP = REVIEWED.GitRepository.group;
 
@@ -137,13 +137,4 @@ function pathBelow(root: string, [kind, namespace, name]: ObjectId): string {
 /** A 404 that names no object is about the API version. */
 function isUnknownVersion(error: unknown): boolean {
   return hasCode(error, 404) && !asStatus(error.status).details.name;
-}
-
-function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal | undefined): Promise<Result> {
-  return new Promise((resolve, reject) => {
-    const giveUp = (): void => reject(new Error('the API server did not answer in time'));
-    if (signal?.aborted) giveUp();
-    signal?.addEventListener('abort', giveUp);
-    void work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', giveUp));
-  });
 }

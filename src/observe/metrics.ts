@@ -1,4 +1,4 @@
-import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 
 /** Labels come from fixed lists or from namespaces, never from objects' names or content. */
 export class Metrics {
@@ -35,8 +35,8 @@ export class Metrics {
     'certificate',
   );
 
-  private readonly reviews = this.counter('reviews_total', 'Admission reviews.', 'phase', 'kind', 'result');
-  private readonly duration = new Histogram({
+  readonly reviews = this.counter('reviews_total', 'Admission reviews.', 'phase', 'kind', 'result');
+  readonly reviewDuration = new Histogram({
     name: 'fluxgate_review_duration_seconds',
     help: 'Time from the received body to the answer.',
     labelNames: ['phase'],
@@ -57,15 +57,6 @@ export class Metrics {
     for (const gauge of ofLeader) gauge.reset();
     this.measureLeader?.();
     return this.registry.metrics();
-  }
-
-  collectProcessMetrics(): void {
-    collectDefaultMetrics({ register: this.registry });
-  }
-
-  countReview(phase: string, kind: string, result: string, seconds: number): void {
-    this.reviews.inc({ phase, kind, result });
-    this.duration.observe({ phase }, seconds);
   }
 
   private counter<Label extends string>(name: string, help: string, ...labelNames: Label[]): Counter<Label> {

@@ -4,12 +4,8 @@ const OF_THE_CONNECTION = ['connection', 'keep-alive', 'transfer-encoding', 'exp
 
 /** Node joins a repeated header with commas, which would turn two impersonated groups into one. */
 export function distinctHeaders(message: IncomingMessage): Record<string, string | string[]> {
-  return Object.fromEntries(
-    Object.entries(message.headersDistinct).map(([name, values = []]) => [
-      name,
-      values.length > 1 ? values : values.join(),
-    ]),
-  );
+  const headers = Object.entries(message.headersDistinct);
+  return Object.fromEntries(headers.map(([name, values = []]) => [name, values.length > 1 ? values : values.join()]));
 }
 
 /** The headers that belong to the message, and not to its hop or to the proxy's own token. */

@@ -45,9 +45,8 @@ export async function runProxy([command, ...args]: readonly string[], options: P
     const child = command === undefined ? undefined : spawn(command, args, { env, stdio: 'inherit' });
     if (!child) {
       process.stdout.write(`${kubeconfig}\n`);
-      log(
-        `proxying the context "${context.name}" on ${proxy.url}; set KUBECONFIG to the path printed, and stop with Ctrl-C`,
-      );
+      const advice = 'set KUBECONFIG to the path printed, and stop with Ctrl-C';
+      log(`proxying the context "${context.name}" on ${proxy.url}; ${advice}`);
     }
     child?.on('exit', (code, signal) => resolve(code ?? BY_SIGNAL + (signal ? constants.signals[signal] : 0)));
     child?.on('error', ({ code }: NodeJS.ErrnoException) => {

@@ -1,13 +1,11 @@
 import { IMAGES, INCLUDE_DIGEST, PINNED_VALUES } from '../flux/annotations.js';
 import { annotationOf } from '../flux/metadata.js';
-import { map, shape, text } from '../flux/view.js';
+import { asObject } from '../flux/views/common.js';
 import type { JsonObject } from '../syntax/json.js';
 
 // Only `serve` makes these, and on every write it puts back what a user has done to them.
 const KEPT_BY_SERVE = [INCLUDE_DIGEST, PINNED_VALUES, IMAGES];
 const PROBE = 'probe';
-
-const asManifest = shape({ metadata: shape({ name: text, namespace: text, labels: map, annotations: map }) }).view;
 
 export interface DryRun {
   readonly old: JsonObject | undefined;
@@ -38,7 +36,7 @@ export async function isStampedByServe({ old, body, result, tryPatch, tryCreate 
 /** Without the fields that the API server sets, which it would refuse in a new object. */
 function manifestOf(object: JsonObject, moreAnnotations: JsonObject): JsonObject {
   const { apiVersion, kind, spec } = object;
-  const { name, namespace, labels, annotations: given } = asManifest(object).metadata;
+  const { name, namespace, labels, annotations: given } = asObject(object).metadata;
   const annotations = { ...given, ...moreAnnotations };
   return { apiVersion, kind, metadata: { name, namespace, labels, annotations }, spec };
 }

@@ -1,10 +1,8 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { nameOf } from '../flux/metadata.js';
-import { map, shape } from '../flux/view.js';
+import { asObject } from '../flux/views/common.js';
 import { type JsonObject, stringAt } from '../syntax/json.js';
 import type { KeyPair } from './certificates.js';
-
-const asSecret = shape({ data: map }).view;
 
 /** The content of the CA Secret. All of its certificates are trusted. */
 export interface Authorities {
@@ -35,7 +33,7 @@ export function encodeAuthorities({ current, next, previous }: Authorities): Jso
 
 /** Undefined for an empty Secret. Throws on one that holds something else, which must not be overwritten. */
 export function decodeAuthorities(secret: JsonObject | undefined): Authorities | undefined {
-  const { data = {} } = asSecret(secret);
+  const { data = {} } = asObject(secret);
   if (Object.keys(data).length === 0) return undefined;
   const file = (name: string): string => Buffer.from(stringAt(data, name) ?? '', 'base64').toString();
   const pair = (stem: string): KeyPair => {

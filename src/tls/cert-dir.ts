@@ -18,11 +18,8 @@ const LOCAL_LIFETIME_MS = 3650 * DAY_MS;
 async function ensureCertDir(dir: string): Promise<void> {
   const present = ['tls.crt', 'tls.key', 'ca.crt'].filter((name) => existsSync(join(dir, name)));
   if (present.includes('tls.crt') && present.includes('tls.key')) return;
-  if (present.length > 0) {
-    throw new Error(
-      `${dir} holds only ${present.join(' and ')}; it needs tls.crt and tls.key, or none to have new ones made`,
-    );
-  }
+  const advice = 'it needs tls.crt and tls.key, or none to have new ones made';
+  if (present.length > 0) throw new Error(`${dir} holds only ${present.join(' and ')}; ${advice}`);
   const authority = await createAuthority(LOCAL_LIFETIME_MS);
   const leaf = await issueLeaf(authority, LOOPBACK_NAMES, LOCAL_LIFETIME_MS);
   await mkdir(dir, { recursive: true });

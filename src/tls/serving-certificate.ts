@@ -8,6 +8,7 @@ const REFRESH_MS = 1000;
 
 /** Hands each new certificate to `use`. A source that fails leaves the last good one in force. */
 export class ServingCertificate {
+  readonly firstAttempt: Promise<void>;
   private current?: { cert: string; expires: number };
 
   constructor(source: CertificateSource, use: (keyPair: KeyPair) => void, log: Logger, metrics: Metrics) {
@@ -28,8 +29,6 @@ export class ServingCertificate {
       for (;;) await sleep(REFRESH_MS, undefined, { ref: false }).then(attempt);
     });
   }
-
-  readonly firstAttempt: Promise<void>;
 
   problem(): string | undefined {
     if (!this.current) return 'there is no serving certificate yet';

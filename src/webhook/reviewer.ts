@@ -64,7 +64,8 @@ export class Reviewer {
     const result = resultOf(request, outcome);
     const kind = request?.kind ?? 'other';
 
-    metrics.countReview(phase, kind, result, ms / 1000);
+    metrics.reviews.inc({ phase, kind, result });
+    metrics.reviewDuration.observe({ phase }, ms / 1000);
     for (const { rule, severity } of findings) metrics.findings.inc({ rule, severity });
     for (const { stamp, state } of result === 'stamped' && !dryRun ? changes : []) {
       metrics.stamps.inc({ stamp });

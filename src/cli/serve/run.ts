@@ -3,6 +3,7 @@ import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { destination, pino } from 'pino';
+import { collectDefaultMetrics } from 'prom-client';
 import { watchPolicy } from '../../engine/policy/watch.js';
 import { loadContext } from '../../kube/kubeconfig.js';
 import { podContext } from '../../kube/pod.js';
@@ -35,7 +36,7 @@ export async function serve(options: ServeOptions): Promise<void> {
   // A slow reader of the log must not hold up reviews. pino flushes on exit, and drops lines past the limit.
   const log = pino({ level: options.logLevel }, destination({ sync: false, maxLength: LOG_BUFFER_BYTES }));
   const metrics = new Metrics();
-  metrics.collectProcessMetrics();
+  collectDefaultMetrics({ register: metrics.registry });
   let cluster: ClusterSide | undefined;
   const policy = await watchPolicy(options.policy, {
     onReload() {
@@ -68,17 +69,14 @@ export async function serve(options: ServeOptions): Promise<void> {
 
   // Neither probe asks the API server: its outage must not take the webhook out of service.
   let stopping = false;
-  const health = createHealthServer(
-    {
-      healthz: () => (webhook.server.listening || stopping ? undefined : 'the webhook is not listening'),
-      readyz: () => (stopping ? 'shutting down' : certificate.problem()),
-    },
-    metrics,
-  );
+  const probes = {
+    healthz: () => (webhook.server.listening || stopping ? undefined : 'the webhook is not listening'),
+    readyz: () => (stopping ? 'shutting down' : certificate.problem()),
+  };
   const signal = new Promise<string>((resolve) => ['SIGTERM', 'SIGINT'].forEach((name) => process.once(name, resolve)));
   const host = options.host ?? (pod ? undefined : '127.0.0.1');
   const port = await listen(webhook.server, host, options.port);
-  const healthPort = await listen(health, host, options.healthPort);
+  const healthPort = await listen(createHealthServer(probes, metrics), host, options.healthPort);
   log.info({ host, port, healthPort }, 'listening');
   cluster?.start();
 

@@ -3,6 +3,7 @@ import { createServer } from 'node:https';
 import { pino } from 'pino';
 import { expect, onTestFinished, test } from 'vitest';
 import { ApiClient } from '../../../src/kube/api-client.js';
+import { userEntry } from '../../../src/kube/context.js';
 import { Informer } from '../../../src/kube/informer.js';
 import { Resources } from '../../../src/kube/resources.js';
 import { createAuthority, DAY_MS, issueLeaf } from '../../../src/tls/certificates.js';
@@ -53,7 +54,7 @@ async function setUp(initial = {}) {
   const context = {
     server: new URL(`https://127.0.0.1:${server.address().port}`),
     cluster: { 'certificate-authority-data': btoa(authority.cert) },
-    user: {},
+    user: userEntry.view({}),
   };
   const informer = new Informer({
     kind: 'HelmChart',
