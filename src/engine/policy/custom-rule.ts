@@ -3,7 +3,7 @@ import type * as Re2 from 're2js';
 import type { Fault, Level } from '../../model/finding.js';
 import type { ObjectRule } from '../../model/rule.js';
 import type { Subject } from '../../model/subject.js';
-import { isFragment, mayBeSubstituted } from '../../rules/reading/unfinished.js';
+import { isFragment, mayBeSubstituted } from '../../rules/unfinished.js';
 import { type FieldPath, type Json, valueAt } from '../../syntax/json.js';
 import { type JsonPath, JsonPathLimitError, matchJsonPath, parseJsonPath } from '../../syntax/jsonpath.js';
 import type { ReportMistake } from './mistake.js';

@@ -5,8 +5,8 @@ import type { ObjectRule } from '../../model/rule.js';
 import type { Subject } from '../../model/subject.js';
 import { objectAt, valueAt } from '../../syntax/json.js';
 import { keysOf } from '../../syntax/keys.js';
-import { MAX_ENTRIES } from '../reading/entries.js';
-import { isFragment, mayBeSubstituted } from '../reading/unfinished.js';
+import { MAX_ENTRIES } from '../limits.js';
+import { isFragment, mayBeSubstituted } from '../unfinished.js';
 import { usageOf } from './user-annotations.js';
 
 export const annotationNoEffect: ObjectRule = {

@@ -4,7 +4,7 @@ import type { ObjectRule } from '../../model/rule.js';
 import { objectAt } from '../../syntax/json.js';
 import { keysOf } from '../../syntax/keys.js';
 import { nearest } from '../../syntax/nearest.js';
-import { MAX_ENTRIES } from '../reading/entries.js';
+import { MAX_ENTRIES } from '../limits.js';
 import { KNOWN_ANNOTATIONS, prefixOf } from './user-annotations.js';
 
 const PREFIXES = KNOWN_ANNOTATIONS.filter((known) => known.endsWith('/'));

@@ -7,7 +7,7 @@ import type { FileRule } from '../../model/rule.js';
 import { type FieldPath, isObject, type JsonObject } from '../../syntax/json.js';
 import { markedScalarsOf } from '../../syntax/marked-scalars.js';
 import { parsePolicyReference, type PolicyReference } from '../../syntax/markers.js';
-import { namesakesOf } from '../reading/lookup.js';
+import { namesakesOf } from '../lookup.js';
 
 export const imagePolicyDeadlock: FileRule = {
   id: 'image-policy-deadlock',

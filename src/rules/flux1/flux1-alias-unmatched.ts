@@ -1,7 +1,7 @@
 import { annotationField, annotationOf } from '../../flux/metadata.js';
 import type { ObjectRule } from '../../model/rule.js';
-import { flux1AnnotationsOf, isFoundUnaided, TOP_ALIAS } from '../reading/flux1-images.js';
-import { isFragment } from '../reading/unfinished.js';
+import { isFragment } from '../unfinished.js';
+import { flux1AnnotationsOf, isFoundUnaided, TOP_ALIAS } from './flux1-images.js';
 
 export const flux1AliasUnmatched: ObjectRule = {
   id: 'flux1-alias-unmatched',

@@ -5,8 +5,8 @@ import type { Fault } from '../../model/finding.js';
 import type { ObjectRule } from '../../model/rule.js';
 import { parseSemverRange } from '../../syntax/semver-range.js';
 import { withExactClassNames } from '../../syntax/unicode-classes.js';
-import { flux1AnnotationsOf } from '../reading/flux1-images.js';
-import { mayBeSubstituted } from '../reading/unfinished.js';
+import { mayBeSubstituted } from '../unfinished.js';
+import { flux1AnnotationsOf } from './flux1-images.js';
 
 // Real filters have a few dozen characters each. Text beyond this much in one object is not compiled.
 const MAX_TOTAL_LENGTH = 4096;

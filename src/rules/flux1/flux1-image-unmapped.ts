@@ -1,7 +1,7 @@
 import type { ObjectRule } from '../../model/rule.js';
 import { type FieldPath, type Json, objectAt } from '../../syntax/json.js';
-import { flux1AnnotationsOf, type ImageParts, imagePartsIn, isAutomated } from '../reading/flux1-images.js';
-import { isFragment } from '../reading/unfinished.js';
+import { isFragment } from '../unfinished.js';
+import { flux1AnnotationsOf, type ImageParts, imagePartsIn, isAutomated } from './flux1-images.js';
 
 // Beyond any chart's values; they bound the search and its messages.
 const MAX_DEPTH = 20;

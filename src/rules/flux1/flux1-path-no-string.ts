@@ -1,8 +1,8 @@
 import { annotationField } from '../../flux/metadata.js';
 import type { ObjectRule } from '../../model/rule.js';
 import type { Json } from '../../syntax/json.js';
-import { dottedPathError, flux1AnnotationsOf, valueAtDottedPath } from '../reading/flux1-images.js';
-import { isFragment, mayBeSubstituted } from '../reading/unfinished.js';
+import { isFragment, mayBeSubstituted } from '../unfinished.js';
+import { dottedPathError, flux1AnnotationsOf, valueAtDottedPath } from './flux1-images.js';
 
 export const flux1PathNoString: ObjectRule = {
   id: 'flux1-path-no-string',

@@ -1,7 +1,7 @@
 import { annotationField } from '../../flux/metadata.js';
 import type { ObjectRule } from '../../model/rule.js';
-import { dottedPathError, flux1AnnotationsOf, valueAtDottedPath } from '../reading/flux1-images.js';
-import { mayBeSubstituted } from '../reading/unfinished.js';
+import { mayBeSubstituted } from '../unfinished.js';
+import { dottedPathError, flux1AnnotationsOf, valueAtDottedPath } from './flux1-images.js';
 
 export const flux1PathSyntax: ObjectRule = {
   id: 'flux1-path-syntax',

@@ -4,7 +4,7 @@ import { isChartVersionPath, mappedFieldsOf } from '../../flux/path-annotations.
 import type { ObjectRule } from '../../model/rule.js';
 import { listAt, stringAt } from '../../syntax/json.js';
 import type { JsonPath } from '../../syntax/jsonpath.js';
-import { isFragment, mayBeSubstituted } from '../reading/unfinished.js';
+import { isFragment, mayBeSubstituted } from '../unfinished.js';
 
 export const pathNoMatch: ObjectRule = {
   id: 'path-no-match',

@@ -2,7 +2,7 @@ import { PATH_PREFIX, POLICY_PREFIX } from '../../flux/annotations.js';
 import { annotationField, annotationOf } from '../../flux/metadata.js';
 import { imageMappingsOf, isChartVersionPath, isUsable } from '../../flux/path-annotations.js';
 import type { ObjectRule } from '../../model/rule.js';
-import { isFragment, mayBeSubstituted } from '../reading/unfinished.js';
+import { isFragment, mayBeSubstituted } from '../unfinished.js';
 
 export const pathPolicy: ObjectRule = {
   id: 'path-policy',

@@ -2,7 +2,7 @@ import { PATH_PREFIX } from '../../flux/annotations.js';
 import { annotationField, annotationOf } from '../../flux/metadata.js';
 import { imageMappingsOf } from '../../flux/path-annotations.js';
 import type { ObjectRule } from '../../model/rule.js';
-import { mayBeSubstituted } from '../reading/unfinished.js';
+import { mayBeSubstituted } from '../unfinished.js';
 
 export const pathSyntax: ObjectRule = {
   id: 'path-syntax',

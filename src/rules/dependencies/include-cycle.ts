@@ -1,0 +1,17 @@
+import type { RelatedRule } from '../../model/rule.js';
+import { cycleOf } from './dependency-cycles.js';
+
+export const includeCycle: RelatedRule = {
+  id: 'include-cycle',
+  summary: 'GitRepositories include each other',
+  severity: 'warn',
+  kinds: ['GitRepository'],
+  needs: 'related',
+  *check(subject) {
+    const cycle = cycleOf(subject, subject.related);
+    if (!cycle) return;
+    const { dependency, members } = cycle;
+    const message = `the includes form a cycle (${members}), so each needs its own artifact; remove one of them`;
+    yield { field: dependency.field, message };
+  },
+};

@@ -1,0 +1,21 @@
+import type { ObjectRule } from '../../model/rule.js';
+import { settledStringAt } from '../unfinished.js';
+import { refFieldsOf } from './ref-fields.js';
+
+export const gitRefIgnored: ObjectRule = {
+  id: 'git-ref-ignored',
+  summary: "A field of a GitRepository's ref is ignored because another takes precedence",
+  severity: 'warn',
+  kinds: ['GitRepository'],
+  *check(subject) {
+    // A variable may turn out empty, which is how one manifest serves both a tag and a branch.
+    const [winner, ...others] = refFieldsOf(subject.object).filter((name) =>
+      settledStringAt(subject, 'spec', 'ref', name),
+    );
+    for (const name of others) {
+      // These two say where to fetch the commit from.
+      if (winner === 'commit' && (name === 'branch' || name === 'name')) continue;
+      yield { field: ['spec', 'ref', name], message: `ref.${winner} wins, so this is ignored; keep only one of them` };
+    }
+  },
+};

@@ -1,0 +1,52 @@
+import { namespaceOf } from '../../flux/metadata.js';
+import type { RelatedSubject } from '../../model/subject.js';
+import { type JsonObject, objectAt, stringAt } from '../../syntax/json.js';
+import { likelyTargets } from '../lookup.js';
+import { mayBeSubstituted } from '../unfinished.js';
+import type { ValuesReference } from './values-references.js';
+
+/** The ConfigMaps or Secrets that a name beside the subject stands for. */
+export function holdersOf(
+  { object, related }: RelatedSubject,
+  { kind, name }: Pick<ValuesReference, 'kind' | 'name'>,
+): readonly JsonObject[] {
+  if (!name || (kind !== 'ConfigMap' && kind !== 'Secret')) return [];
+  return likelyTargets(related, object, { kind, name, namespace: namespaceOf(object) });
+}
+
+/** SOPS leaves keys readable. Flux does not read a ConfigMap's `binaryData`. */
+export function hasKey(holder: JsonObject, key: string): boolean {
+  return ['data', 'stringData'].some((map) => Object.hasOwn(objectAt(holder, map) ?? {}, key));
+}
+
+/** Whether the keys are all known: another controller fills an empty or annotated holder, and a key may be a variable. */
+export function isFilledIn(holder: JsonObject): boolean {
+  const keysOf = (...map: string[]): string[] => Object.keys(objectAt(holder, ...map) ?? {});
+  const keys = ['data', 'stringData', 'binaryData'].flatMap((map) => keysOf(map));
+  return keys.length > 0 && !keys.some((key) => key.includes('${')) && !isReplicated(holder);
+}
+
+/** Reflector, kubernetes-replicator and kubed copy objects between namespaces. */
+export function isReplicated(holder: JsonObject): boolean {
+  const keys = Object.keys(objectAt(holder, 'metadata', 'annotations') ?? {});
+  return keys.some((key) => /^(reflector|replicator|kubed)\./.test(key));
+}
+
+/** The entry's data, when it has one reading. */
+export function dataOf(subject: RelatedSubject, reference: ValuesReference): string | undefined {
+  const { key } = reference;
+  if (key === undefined) return undefined;
+  const [text, ...others] = holdersOf(subject, reference).map((holder) => textAt(holder, key));
+  return others.some((other) => other !== text) || mayBeSubstituted(subject, text) ? undefined : text;
+}
+
+function textAt(holder: JsonObject, key: string): string | undefined {
+  const plain = stringAt(holder, 'stringData', key);
+  const text = plain ?? stringAt(holder, 'data', key);
+  if (text === undefined || text.startsWith('ENC[')) return undefined;
+  const encoded = holder.kind === 'Secret' && plain === undefined;
+  if (encoded && /[^\w+/=\s]/.test(text)) return undefined;
+  const data = encoded ? Buffer.from(text, 'base64').toString() : text;
+  // kustomize-controller also decrypts a whole SOPS file under one key.
+  return data.includes('ENC[AES256_GCM,') ? undefined : data;
+}

@@ -1,0 +1,46 @@
+import { namespaceOf } from '../../flux/metadata.js';
+import type { RelatedRule } from '../../model/rule.js';
+import { stringAt } from '../../syntax/json.js';
+import { namesakesOf, possibleTargets } from '../lookup.js';
+import { mayBeSubstituted } from '../unfinished.js';
+import { hasKey, holdersOf, isReplicated } from './referenced-data.js';
+import { valuesReferencesOf } from './values-references.js';
+
+export const valuesNotFound: RelatedRule = {
+  id: 'values-not-found',
+  summary: 'The object of a valuesFrom entry is in another namespace or of the other kind',
+  severity: 'warn',
+  kinds: ['HelmRelease'],
+  needs: 'data',
+  *check(subject) {
+    const { object, related } = subject;
+    const namespace = namespaceOf(object);
+    if (mayBeSubstituted(subject, namespace)) return;
+    const references = valuesReferencesOf(subject);
+
+    for (const { field, kind, name, key, optional } of references) {
+      if (optional || !name || (kind !== 'ConfigMap' && kind !== 'Secret')) continue;
+      if (possibleTargets(related, { kind, name, namespace }).length > 0) continue;
+
+      // Absence alone proves nothing in files: generators and other controllers make these objects too.
+      const stray = namesakesOf(related, { kind, name }).find(
+        (holder) =>
+          !isReplicated(holder) &&
+          !mayBeSubstituted(subject, namespaceOf(holder)) &&
+          (namespaceOf(holder) === stringAt(object, 'spec', 'targetNamespace') || related.together(object, holder)),
+      );
+      if (stray) {
+        const where = `${kind} "${name}" is in namespace "${namespaceOf(stray)}"`;
+        const message = `${where}, but Flux looks beside the HelmRelease; move it to "${namespace}"`;
+        yield { field: [...field, 'name'], message };
+        continue;
+      }
+
+      const other = kind === 'Secret' ? 'ConfigMap' : 'Secret';
+      if (!key || references.some((entry) => entry.kind === other && entry.name === name)) continue;
+      if (holdersOf(subject, { kind: other, name }).some((holder) => hasKey(holder, key))) {
+        yield { field: [...field, 'kind'], message: `"${name}" is a ${other}, not a ${kind}; write kind: ${other}` };
+      }
+    }
+  },
+};
