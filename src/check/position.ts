@@ -22,11 +22,13 @@ export class Locator {
   }
 
   positionAt(offset: number): TextPosition {
-    return (this.lines ??= new LineIndex(this.text)).positionOf(offset);
+    this.lines ??= new LineIndex(this.text);
+    return this.lines.positionOf(offset);
   }
 
   lineText(line: number): string {
-    return (this.lines ??= new LineIndex(this.text)).lineAt(line).trimEnd();
+    this.lines ??= new LineIndex(this.text);
+    return this.lines.lineAt(line).trimEnd();
   }
 }
 

@@ -20,7 +20,8 @@ export function indexBy(
   return (objects, wanted) => {
     let index = indexes.get(objects);
     if (!index) {
-      indexes.set(objects, (index = new Map<string, JsonObject[]>()));
+      index = new Map();
+      indexes.set(objects, index);
       for (const object of objects) {
         for (const key of keysOf(object)) {
           const group = index.get(key) ?? [];

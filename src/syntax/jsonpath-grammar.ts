@@ -1,3 +1,5 @@
+import { failAt, type PathError } from './text-position.js';
+
 export type JsonPathStep =
   | { readonly type: 'name'; readonly name: string }
   | { readonly type: 'index'; readonly index: number }
@@ -10,14 +12,8 @@ export interface JsonPath {
   readonly steps: readonly JsonPathStep[];
 }
 
-export interface JsonPathError {
-  readonly error: string;
-  /** One-based, in the path's text. */
-  readonly position: number;
-}
-
 /** What was read, and the offset after it. */
-type Read<T> = { readonly value: T; readonly end: number } | JsonPathError;
+type Read<T> = { readonly value: T; readonly end: number } | PathError;
 
 // Ten times the longest path that a chart's values call for.
 const MAX_LENGTH = 1024;
@@ -27,7 +23,7 @@ const DIGITS = /\d+/y;
 const SPACES = / */y;
 const FILTER_FORM = "[?(@.name=='x')]";
 
-export function parseJsonPath(text: string): JsonPath | JsonPathError {
+export function parseJsonPath(text: string): JsonPath | PathError {
   if (text.length > MAX_LENGTH) return failAt(MAX_LENGTH, `a path may have at most ${MAX_LENGTH} characters`);
   if (!text.startsWith('$')) return failAt(0, explainStart(text));
 
@@ -107,7 +103,7 @@ function explainSelector(rest: string): string {
 
 function readFilter(text: string, start: number): Read<JsonPathStep> {
   const skipSpaces = (at: number): number => at + take(SPACES, text, at).length;
-  const malformed = (at: number, what: string): JsonPathError => failAt(at, `${what}; write ${FILTER_FORM}`);
+  const malformed = (at: number, what: string): PathError => failAt(at, `${what}; write ${FILTER_FORM}`);
 
   if (text[start + 1] !== '(') return malformed(start + 1, 'a filter needs parentheses');
   let at = skipSpaces(start + 2);
@@ -151,8 +147,4 @@ function isQuote(character: string | undefined): boolean {
 function take(pattern: RegExp, text: string, at: number): string {
   pattern.lastIndex = at;
   return pattern.exec(text)?.[0] ?? '';
-}
-
-function failAt(offset: number, error: string): JsonPathError {
-  return { error, position: offset + 1 };
 }

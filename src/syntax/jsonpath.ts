@@ -1,10 +1,10 @@
 import { createRequire } from 'node:module';
 import type * as Library from 'jsonpath-plus';
 import { type FieldPath, isObject, type Json, valueAt } from './json.js';
-import { type JsonPath, type JsonPathError, type JsonPathStep, parseJsonPath } from './jsonpath-grammar.js';
+import { type JsonPath, type JsonPathStep, parseJsonPath } from './jsonpath-grammar.js';
 import { keysOf } from './keys.js';
 
-export { type JsonPath, type JsonPathError, type JsonPathStep, parseJsonPath } from './jsonpath-grammar.js';
+export { type JsonPath, type JsonPathStep, parseJsonPath } from './jsonpath-grammar.js';
 
 export interface JsonPathMatch {
   readonly field: FieldPath;

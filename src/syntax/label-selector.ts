@@ -1,4 +1,4 @@
-import { LRUCache } from 'lru-cache';
+import { memoize } from './memoize.js';
 
 export interface Requirement {
   readonly key: string;
@@ -20,18 +20,8 @@ const shown = (token: string | undefined): string =>
 
 type Selector = Requirement[] | { error: string };
 
-const selectors = new LRUCache<string, Selector>({
-  max: 1000,
-  maxSize: 500_000,
-  sizeCalculation: (_, text) => text.length + 1,
-});
-
 /** Kubernetes' label selector, as kustomize reads it for annotations too. An error says what to write instead. */
-export function parseSelector(text: string): Selector {
-  let selector = selectors.get(text);
-  if (!selector) selectors.set(text, (selector = parse(text)));
-  return selector;
-}
+export const parseSelector = memoize(parse, { characters: 100_000 });
 
 function parse(text: string): Selector {
   // Go's lexer takes a NUL for the end of a word or of the text.
@@ -80,14 +70,10 @@ function takeRequirement(tokens: string[]): Requirement | string {
 function isKey(key: string): boolean {
   const slash = key.indexOf('/');
   if (!NAME.test(key.slice(slash + 1))) return false;
-  return (
-    slash === -1 ||
-    (slash <= MAX_PREFIX_LENGTH &&
-      key
-        .slice(0, slash)
-        .split('.')
-        .every((label) => DNS_LABEL.test(label)))
-  );
+  if (slash === -1) return true;
+  if (slash > MAX_PREFIX_LENGTH) return false;
+  const labels = key.slice(0, slash).split('.');
+  return labels.every((label) => DNS_LABEL.test(label));
 }
 
 function takeValue(tokens: string[], operator: string): string[] | string {

@@ -1,7 +1,7 @@
 import { type Scalar, textOf, type YamlNode } from './go-yaml/nodes.js';
 import { plainType } from './go-yaml/scalar-type.js';
 import { findMarkers, type Marker } from './markers.js';
-import { fieldOf } from './patch/merge-documents.js';
+import { nodeAt } from './patch/merge-documents.js';
 import { type Patch, readPatch } from './patch/read-patch.js';
 import { LineIndex } from './text-position.js';
 
@@ -98,8 +98,8 @@ function steeringNodes({ operations, objects }: Patch): Set<YamlNode | undefined
     }
   }
   for (const object of objects) {
-    nodes.add(fieldOf(object, 'apiVersion')).add(fieldOf(object, 'kind'));
-    nodes.add(fieldOf(fieldOf(object, 'metadata'), 'name'));
+    nodes.add(nodeAt(object, 'apiVersion')).add(nodeAt(object, 'kind'));
+    nodes.add(nodeAt(nodeAt(object, 'metadata'), 'name'));
     visit(object);
   }
   return nodes;
@@ -127,7 +127,7 @@ const CONVERTIBLE = /^\d{4}-\d\d?-\d\d?(?:$|[Tt ])|^\d[\d_]*:[\d:._]+$|^[eE][+-]
 const SAFE_WITHOUT_QUOTES = /^[A-Za-z0-9][\w./@:+-]*(?<!:)$/;
 
 function readsAsString(text: string): boolean {
-  return plainType(text, 2) === 'string' && !CONVERTIBLE.test(text);
+  return plainType(text, 'go-yaml-v2') === 'string' && !CONVERTIBLE.test(text);
 }
 
 function writeScalar(value: string, style: Scalar['style']): string {

@@ -9,7 +9,9 @@ export function nearest(typed: string, known: readonly string[]): string | undef
     const candidate = plain(name);
     if (Math.abs(candidate.length - wanted.length) >= bestDistance) continue;
     const distance = editDistance(wanted, candidate);
-    if (distance < bestDistance) [best, bestDistance] = [name, distance];
+    if (distance >= bestDistance) continue;
+    best = name;
+    bestDistance = distance;
   }
   return best;
 }

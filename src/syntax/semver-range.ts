@@ -49,7 +49,8 @@ function readRange(text: string, lenient: boolean): SemverRange | undefined {
       if (!read || !hasValidNumbers(comparison)) return undefined;
       comparisons.push(comparison);
 
-      SEPARATOR.lastIndex = at += read.length;
+      at += read.length;
+      SEPARATOR.lastIndex = at;
       const separator = SEPARATOR.exec(alternative)?.[0] ?? '';
       at += separator.length;
       if (!lenient && (separator === '') !== (at === alternative.length)) return undefined;

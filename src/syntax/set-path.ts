@@ -1,10 +1,5 @@
 import type { FieldPath } from './json.js';
-
-export interface SetPathError {
-  readonly error: string;
-  /** One-based. */
-  readonly position: number;
-}
+import { failAt, type PathError } from './text-position.js';
 
 // Helm's own limits, in pkg/strvals.
 const MAX_INDEX = 65_536;
@@ -17,7 +12,7 @@ const INDEX = /\[\+?(\d+)\]/y;
  * Reads the part before `=` of Helm's `--set`, which is how Flux reads a `targetPath`.
  * It is an error when Helm fails, and also when Helm drops the value or puts other text there.
  */
-export function parseSetPath(text: string): FieldPath | SetPathError {
+export function parseSetPath(text: string): FieldPath | PathError {
   const steps: (string | number)[] = [];
   let nesting = 0;
   for (let at = 0; ; at++) {
@@ -45,7 +40,7 @@ export function parseSetPath(text: string): FieldPath | SetPathError {
   }
 }
 
-function explainMissingKey(text: string, at: number): SetPathError {
+function explainMissingKey(text: string, at: number): PathError {
   if (text[at] === '=' || text[at] === ',') return failAt(at, explainStray(text.charAt(at)));
   if (at === 0) return failAt(0, `the path starts without a key; ${text[0] === '.' ? 'remove the dot' : 'add one'}`);
   if (at === text.length) return failAt(at - 1, 'the path ends in a dot; remove it or add a key');
@@ -63,8 +58,4 @@ function explainStray(character: string): string {
   if (character === '=') return '"=" ends the path; write the path alone, and the value in the ConfigMap or Secret';
   if (character === ',') return '"," ends the path; write one valuesFrom entry for each path';
   return 'a key follows an index without a dot; add "."';
-}
-
-function failAt(offset: number, error: string): SetPathError {
-  return { error, position: offset + 1 };
 }

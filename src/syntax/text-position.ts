@@ -4,6 +4,17 @@ export interface TextPosition {
   readonly column: number;
 }
 
+/** Why a path does not parse. */
+export interface PathError {
+  readonly error: string;
+  /** One-based, in the path's text. */
+  readonly position: number;
+}
+
+export function failAt(offset: number, error: string): PathError {
+  return { error, position: offset + 1 };
+}
+
 /** Finds lines by offset and offsets by line. */
 export class LineIndex {
   private readonly starts = [0];

@@ -40,8 +40,12 @@ export async function watchPolicy(file: string | undefined, listeners: PolicyLis
       handled = state;
 
       const next = reading instanceof Error ? reading : await policyFrom(reading, file).catch((error: Error) => error);
-      if (next instanceof Error) listeners.onError(next);
-      else listeners.onReload((policy = next));
+      if (next instanceof Error) {
+        listeners.onError(next);
+      } else {
+        policy = next;
+        listeners.onReload(next);
+      }
     }
   };
   void follow();

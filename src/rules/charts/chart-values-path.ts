@@ -29,7 +29,8 @@ export const chartValuesPath: ObjectRule = {
 };
 
 function problemInSource(path: string, folder: string, knowsRoot: boolean): string | undefined {
-  const [read, meant] = [withinArtifact(path), withinArtifact(posix.join(folder, path))];
+  const read = withinArtifact(path);
+  const meant = withinArtifact(posix.join(folder, path));
   const looksRelative = climbsOut(path) || (!knowsRoot && !read.includes('/') && !path.startsWith('/'));
   if (!looksRelative || read === meant) return undefined;
   return `the path starts at the source's root, not at the chart; write ${JSON.stringify(`./${meant}`)}`;

@@ -1,6 +1,7 @@
 import { nameOf, namespaceOf } from '../../flux/metadata.js';
 import type { Related } from '../../model/related.js';
-import type { JsonObject } from '../../syntax/json.js';
+import type { RelatedSubject } from '../../model/subject.js';
+import type { FieldPath, JsonObject } from '../../syntax/json.js';
 import { likelyTargets } from '../lookup.js';
 import { dependenciesOf, type Dependency, type Dependent, isOn } from './dependencies.js';
 
@@ -14,7 +15,8 @@ const knotsByObjects = new WeakMap<readonly JsonObject[], Map<JsonObject, Knot>>
  * The owner's first dependency that leads back to it, with the names of the objects on the way. Only the first of
  * those objects gets an answer, so that a cycle is reported once.
  */
-export function cycleOf(owner: Dependent, related: Related): { dependency: Dependency; members: string } | undefined {
+export function cycleOf(owner: RelatedSubject): { field: FieldPath; members: string } | undefined {
+  const { related } = owner;
   const edges = edgesOf(owner, related);
   if (edges.length === 0) return undefined;
 
@@ -29,7 +31,7 @@ export function cycleOf(owner: Dependent, related: Related): { dependency: Depen
   const names = knot.slice(0, NAMES_SHOWN).map(nameOf).sort().join(', ');
   const members = knot.length > NAMES_SHOWN ? `${names} and ${knot.length - NAMES_SHOWN} more` : names;
   const edge = edges.find(({ target }) => knots.get(target) === knot);
-  return edge && { dependency: edge.dependency, members };
+  return edge && { field: edge.dependency.field, members };
 }
 
 // A name that stands for several environments gives no edge: a cycle across them is none.

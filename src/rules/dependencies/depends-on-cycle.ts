@@ -8,10 +8,9 @@ export const dependsOnCycle: RelatedRule = {
   kinds: ['HelmRelease', 'Kustomization'],
   needs: 'related',
   *check(subject) {
-    const cycle = cycleOf(subject, subject.related);
+    const cycle = cycleOf(subject);
     if (!cycle) return;
-    const { dependency, members } = cycle;
-    const message = `dependsOn forms a cycle (${members}), so none can become ready first; remove one of the entries`;
-    yield { field: dependency.field, message };
+    const message = `dependsOn forms a cycle (${cycle.members}), so none can become ready first; remove one of the entries`;
+    yield { field: cycle.field, message };
   },
 };

@@ -11,11 +11,10 @@ export const dependsOnMissing: RelatedRule = {
     const { kind } = subject;
     const otherKind = kind === 'HelmRelease' ? 'Kustomization' : 'HelmRelease';
     for (const { field, name, namespace, actualKind, actualNamespace } of missingDependenciesOf(subject, [otherKind])) {
-      const reason = actualNamespace
-        ? `is not in namespace "${namespace}"; write namespace: ${actualNamespace}`
-        : actualKind
-          ? `is a ${actualKind}, and a ${kind} can depend only on a ${kind}; name one, or order their Kustomizations`
-          : `is no ${kind} in namespace "${namespace}", so this one waits; create it or correct the name`;
+      let reason = `is no ${kind} in namespace "${namespace}", so this one waits; create it or correct the name`;
+      if (actualKind)
+        reason = `is a ${actualKind}, and a ${kind} can depend only on a ${kind}; name one, or order their Kustomizations`;
+      if (actualNamespace) reason = `is not in namespace "${namespace}"; write namespace: ${actualNamespace}`;
       yield { field, message: `"${name}" ${reason}` };
     }
   },

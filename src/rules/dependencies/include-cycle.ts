@@ -8,10 +8,9 @@ export const includeCycle: RelatedRule = {
   kinds: ['GitRepository'],
   needs: 'related',
   *check(subject) {
-    const cycle = cycleOf(subject, subject.related);
+    const cycle = cycleOf(subject);
     if (!cycle) return;
-    const { dependency, members } = cycle;
-    const message = `the includes form a cycle (${members}), so each needs its own artifact; remove one of them`;
-    yield { field: dependency.field, message };
+    const message = `the includes form a cycle (${cycle.members}), so each needs its own artifact; remove one of them`;
+    yield { field: cycle.field, message };
   },
 };

@@ -10,11 +10,10 @@ export const includeMissing: RelatedRule = {
   *check(subject) {
     for (const missing of missingDependenciesOf(subject, ['OCIRepository', 'Bucket', 'HelmRepository'])) {
       const { field, name, namespace, actualKind, actualNamespace } = missing;
-      const reason = actualNamespace
-        ? `is in namespace "${actualNamespace}", and includes do not cross namespaces; create it in "${namespace}"`
-        : actualKind
-          ? `is of kind ${actualKind}, and only a GitRepository can be included; name one`
-          : 'is no GitRepository of this namespace, so no artifact is built; create it or correct the name';
+      let reason = 'is no GitRepository of this namespace, so no artifact is built; create it or correct the name';
+      if (actualKind) reason = `is of kind ${actualKind}, and only a GitRepository can be included; name one`;
+      if (actualNamespace)
+        reason = `is in namespace "${actualNamespace}", and includes do not cross namespaces; create it in "${namespace}"`;
       yield { field, message: `"${name}" ${reason}` };
     }
   },

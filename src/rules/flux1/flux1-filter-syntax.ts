@@ -1,8 +1,8 @@
-import { LRUCache } from 'lru-cache';
-import { RE2JS, RE2JSSyntaxException } from 're2js';
 import { annotationField } from '../../flux/metadata.js';
 import type { Fault } from '../../model/finding.js';
 import type { ObjectRule } from '../../model/rule.js';
+import { memoize } from '../../syntax/memoize.js';
+import { syntaxErrorIn } from '../../syntax/patch/target-pattern.js';
 import { parseSemverRange } from '../../syntax/semver-range.js';
 import { withExactClassNames } from '../../syntax/unicode-classes.js';
 import { mayBeSubstituted } from '../unfinished.js';
@@ -38,9 +38,9 @@ function problemWith(filter: string): Pick<Fault, 'message' | 'doubtful'> | unde
     const message = 'this is read as a glob that no tag can match; use only "*", or start with "semver:" or "regexp:"';
     return { message, doubtful: true };
   }
-  const error = regexErrors.memo(pattern);
+  const error = regexError(pattern);
   if (!error) return undefined;
-  if (!regexErrors.memo(withExactClassNames(pattern))) {
+  if (!regexError(withExactClassNames(pattern))) {
     const message = 'a Flux 1 built before Go 1.25 cannot compile this; name the Unicode class exactly, as in "\\pL"';
     return { message, doubtful: true };
   }
@@ -52,19 +52,7 @@ function adviceOn(pattern: string): string {
   return pattern.startsWith('*') ? 'write ".*" for "*", or use "glob:"' : 'write it in RE2 syntax';
 }
 
-const regexErrors = new LRUCache<string, string>({
-  maxSize: 200_000,
-  sizeCalculation: (_, pattern) => pattern.length + 50,
-  memoMethod: (pattern) => {
-    try {
-      RE2JS.compile(cheapTwin(pattern));
-      return '';
-    } catch (error) {
-      if (error instanceof RE2JSSyntaxException) return error.getDescription();
-      throw error;
-    }
-  },
-});
+const regexError = memoize((pattern) => syntaxErrorIn(cheapTwin(pattern)));
 
 /** Large counts and case folding take seconds to compile, and change nothing about the syntax. */
 function cheapTwin(pattern: string): string {

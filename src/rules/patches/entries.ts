@@ -5,7 +5,7 @@ import type { Subject } from '../../model/subject.js';
 import { type FieldPath, isObject, type Json, type JsonObject, stringAt } from '../../syntax/json.js';
 import { MAX_PATCH_LENGTH } from '../../syntax/patch/read-patch.js';
 import { compileCost, MAX_PATTERN_COST } from '../../syntax/patch/target-pattern.js';
-import { type Inspection, type PlacedNote, type Reading, readingOf } from './reading.js';
+import { type Reading, readingOf } from './reading.js';
 import { PATTERN_KEYS, readTarget, SELECTOR_KEYS, type Target } from './target.js';
 
 export const PATCHED_KINDS: readonly Kind[] = ['HelmRelease', 'Kustomization'];
@@ -26,7 +26,7 @@ export interface ImageEntry {
 }
 
 /** What an object asks of kustomize, as far as the limits let it be checked. */
-export interface Workload {
+export interface KustomizeInput {
   readonly entries: Entry[];
   readonly images: ImageEntry[];
   readonly skipped: Fault[];
@@ -38,17 +38,14 @@ const COST_PER_ENTRY = 600;
 const COST_PER_SELECTOR_CHARACTER = 8;
 const OVER_BUDGET = 'this object has more patch text than fluxgate checks, so this entry and the rest are skipped';
 
-// As many as a review takes from one rule.
-const MAX_TEXT_FAULTS = 1000;
+const readKustomizeInput = (subject: Subject): KustomizeInput => new InputReader(subject).read();
 
-const readWorkload = (subject: Subject): Workload => new WorkloadReader(subject).read();
-
-export function workloadOf(subject: Subject): Workload {
-  return subject.once(readWorkload);
+export function kustomizeInputOf(subject: Subject): KustomizeInput {
+  return subject.once(readKustomizeInput);
 }
 
 export function entriesOf(subject: Subject): readonly Entry[] {
-  return workloadOf(subject).entries;
+  return kustomizeInputOf(subject).entries;
 }
 
 /** The beta APIs also have the two lists that `patches` replaced. */
@@ -56,40 +53,17 @@ export function patchListsOf(object: JsonObject): readonly PatchList[] {
   return isBetaVersion(object) ? ['patches', 'patchesJson6902', 'patchesStrategicMerge'] : ['patches'];
 }
 
-export function patchField({ list, field }: Entry): FieldPath {
+export function patchField({ list, field }: Pick<Entry, 'list' | 'field'>): FieldPath {
   return list === 'patchesStrategicMerge' ? field : [...field, 'patch'];
 }
 
-/** Runs an inspection over each patch's text, or recalls what it found there before. */
-export function textFaults(subject: Subject, inspect: Inspection): Fault[] {
-  return textFaultsByTarget(subject, () => inspect);
-}
-
-/** For a rule whose inspection depends on what the patch may select. */
-export function textFaultsByTarget(subject: Subject, inspectionFor: (target?: Target) => Inspection): Fault[] {
-  const faults: Fault[] = [];
-  for (const entry of entriesOf(subject)) {
-    if (faults.length >= MAX_TEXT_FAULTS) break;
-    for (const note of entry.reading.notesOf(inspectionFor(entry.target))) faults.push(faultIn(entry, note));
-  }
-  return faults;
-}
-
-/** The older lists hold objects, so a position in the text that was made of them means nothing to the author. */
-function faultIn(entry: Entry, note: PlacedNote): Fault {
-  const field = patchField(entry);
-  if (entry.list === 'patches') return { ...note, field };
-  const { message, evidence, doubtful, line = 1 } = note;
-  return { field: entry.list === 'patchesJson6902' ? [...field, line - 1] : field, message, evidence, doubtful };
-}
-
-class WorkloadReader {
-  private readonly workload: Workload = { entries: [], images: [], skipped: [] };
+class InputReader {
+  private readonly input: KustomizeInput = { entries: [], images: [], skipped: [] };
   private cost = 0;
 
   constructor(private readonly subject: Subject) {}
 
-  read(): Workload {
+  read(): KustomizeInput {
     const { kind, object } = this.subject;
     const lists = [...patchListsOf(object), 'images' as const];
     for (const { field: sectionField, section } of kustomizeSectionsOf(kind, object)) {
@@ -101,18 +75,18 @@ class WorkloadReader {
           this.cost += COST_PER_ENTRY;
           const fits = list === 'images' ? this.addImage(field, item) : this.addPatch(list, field, item);
           if (fits && this.cost <= MAX_OBJECT_COST) continue;
-          this.workload.skipped.push({ field, message: `${OVER_BUDGET}; split it up` });
-          return this.workload;
+          this.input.skipped.push({ field, message: `${OVER_BUDGET}; split it up` });
+          return this.input;
         }
       }
     }
-    return this.workload;
+    return this.input;
   }
 
   private addImage(field: FieldPath, image: Json): boolean {
     if (!isObject(image) || !this.affords([...field, 'name'], stringAt(image, 'name') ?? '')) return true;
     if (this.cost > MAX_OBJECT_COST) return false;
-    this.workload.images.push({ field, image });
+    this.input.images.push({ field, image });
     return true;
   }
 
@@ -126,15 +100,16 @@ class WorkloadReader {
     if (target) this.chargeFor(field, target);
     if (text.length > MAX_PATCH_LENGTH) {
       const message = `the patch is longer than ${MAX_PATCH_LENGTH / 1024} KiB, so it is not checked; split it up`;
-      this.workload.skipped.push({ field: list === 'patchesStrategicMerge' ? field : [...field, 'patch'], message });
+      this.input.skipped.push({ field: patchField({ list, field }), message });
       return true;
     }
     if (this.cost + text.length > MAX_OBJECT_COST) return false;
 
-    const reading = readingOf(text, target !== undefined || list === 'patchesStrategicMerge', fromFile);
+    const targeted = target !== undefined || list === 'patchesStrategicMerge';
+    const reading = readingOf(text, { targeted, fromFile });
     this.cost += reading.cost;
     if (this.cost > MAX_OBJECT_COST) return false;
-    this.workload.entries.push({ list, field, text, target, reading });
+    this.input.entries.push({ list, field, text, target, reading });
     return true;
   }
 
@@ -149,7 +124,7 @@ class WorkloadReader {
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;
       this.cost += MAX_PATCH_LENGTH;
-      this.workload.skipped.push({ field, message: 'the patch nests too deeply, so it is not checked; flatten it' });
+      this.input.skipped.push({ field, message: 'the patch nests too deeply, so it is not checked; flatten it' });
       return undefined;
     }
   }
@@ -171,7 +146,7 @@ class WorkloadReader {
       return true;
     }
     this.cost += Math.min(pattern.length, MAX_PATTERN_COST);
-    this.workload.skipped.push({
+    this.input.skipped.push({
       field,
       message: 'the expression is too large, so it is not checked; shorten it, or repeat less',
     });

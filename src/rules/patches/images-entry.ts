@@ -1,7 +1,7 @@
 import type { ObjectRule } from '../../model/rule.js';
 import { type JsonObject, stringAt } from '../../syntax/json.js';
 import { imagePatternError } from '../../syntax/patch/target-pattern.js';
-import { PATCHED_KINDS, workloadOf } from './entries.js';
+import { PATCHED_KINDS, kustomizeInputOf } from './entries.js';
 import { isPlaceholder } from './target.js';
 import { quote } from './wording.js';
 
@@ -15,7 +15,7 @@ export const imagesEntry: ObjectRule = {
   severity: 'deny',
   kinds: PATCHED_KINDS,
   *check(subject) {
-    for (const { field, image } of workloadOf(subject).images) {
+    for (const { field, image } of kustomizeInputOf(subject).images) {
       const name = stringAt(image, 'name') ?? '';
       const error = subject.fromFile && isPlaceholder(name) ? undefined : imagePatternError(name);
       if (error) {

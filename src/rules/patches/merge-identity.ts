@@ -1,6 +1,6 @@
 import { splitApiVersion } from '../../flux/kinds.js';
 import { type Mapping, textOf } from '../../syntax/go-yaml/nodes.js';
-import { fieldOf } from '../../syntax/patch/merge-documents.js';
+import { nodeAt } from '../../syntax/patch/merge-documents.js';
 import type { Patch } from '../../syntax/patch/read-patch.js';
 
 export interface Identity {
@@ -13,15 +13,15 @@ export interface Identity {
 
 /** The object that a strategic merge patch without a target applies to. */
 export function identityOf(object: Mapping): Identity {
-  const metadata = fieldOf(object, 'metadata');
+  const metadata = nodeAt(object, 'metadata');
   return {
-    ...splitApiVersion(textOf(fieldOf(object, 'apiVersion'))),
-    kind: textOf(fieldOf(object, 'kind')),
-    name: textOf(fieldOf(metadata, 'name')),
-    namespace: textOf(fieldOf(metadata, 'namespace')),
+    ...splitApiVersion(textOf(nodeAt(object, 'apiVersion'))),
+    kind: textOf(nodeAt(object, 'kind')),
+    name: textOf(nodeAt(metadata, 'name')),
+    namespace: textOf(nodeAt(metadata, 'namespace')),
   };
 }
 
 export function deletesObjects({ objects }: Patch): boolean {
-  return objects.some((object) => textOf(fieldOf(object, '$patch')) === 'delete');
+  return objects.some((object) => textOf(nodeAt(object, '$patch')) === 'delete');
 }

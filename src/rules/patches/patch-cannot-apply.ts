@@ -1,15 +1,18 @@
-import type { ObjectRule } from '../../model/rule.js';
 import { textOf } from '../../syntax/go-yaml/nodes.js';
 import { childOf, dryRun, isBlank, type Place } from '../../syntax/patch/dry-run.js';
-import { selectsOnlyBuiltIn } from './built-in-kinds.js';
-import { PATCHED_KINDS, textFaultsByTarget } from './entries.js';
 import { slashedKey } from './patch-pointer-unescaped-slash.js';
-import type { Inspection } from './reading.js';
+import { patchTextRule } from './text-rule.js';
 import { quote } from './wording.js';
 
-const inspection =
-  (isBuiltIn: boolean): Inspection =>
-  ({ patch, pointers, hasVariables }, note) => {
+const NO_KIND = 'the patch leaves the object without a kind; keep it, or delete the object with "$patch: delete"';
+const NO_NAME = 'the patch leaves the object without metadata.name; keep it, or set a new one';
+
+export const patchCannotApply = patchTextRule({
+  id: 'patch-cannot-apply',
+  summary: 'The operations of a JSON patch must be able to succeed on some object',
+  severity: 'deny',
+  dependsOnKind: true,
+  inspect({ patch, pointers, hasVariables }, note, isBuiltIn) {
     // A variable may stand for a map, or for any step of a path.
     if (patch.operations.length === 0 || hasVariables) return;
     const outcome = dryRun(patch.operations, pointers);
@@ -20,18 +23,8 @@ const inspection =
       for (const [{ writer }, message] of damageTo(outcome.root))
         note({ offset: writer?.node.start ?? 0, message, evidence: '' });
     }
-  };
-
-const ON_BUILT_IN = inspection(true);
-const ON_ANY_KIND = inspection(false);
-
-export const patchCannotApply: ObjectRule = {
-  id: 'patch-cannot-apply',
-  summary: 'The operations of a JSON patch must be able to succeed on some object',
-  severity: 'deny',
-  kinds: PATCHED_KINDS,
-  check: (subject) => textFaultsByTarget(subject, (target) => (selectsOnlyBuiltIn(target) ? ON_BUILT_IN : ON_ANY_KIND)),
-};
+  },
+});
 
 function whyBlocked({ holds, writer }: Place): string {
   if (!writer) return 'leads below a string; shorten it';
@@ -50,13 +43,8 @@ function damageTo(root: Place): [Place, string][] {
   const mayBeList = kind.holds === 'unknown' || textOf(kind.value).endsWith('List');
 
   const damage: [Place, string][] = [];
-  if (isBlank(kind))
-    damage.push([
-      kind,
-      'the patch leaves the object without a kind; keep it, or delete the object with "$patch: delete"',
-    ]);
-  if (isBlank(name) && !mayBeList)
-    damage.push([name, 'the patch leaves the object without metadata.name; keep it, or set a new one']);
+  if (isBlank(kind)) damage.push([kind, NO_KIND]);
+  if (isBlank(name) && !mayBeList) damage.push([name, NO_NAME]);
   // kustomize reads the items as keys and values by turns, and panics at an odd one.
   if (annotations.value?.type === 'list' && annotations.value.items.length % 2 === 1 && !annotations.edited) {
     damage.push([annotations, 'the patch makes metadata.annotations a list; write a map, without the dashes']);

@@ -1,11 +1,10 @@
-import type { ObjectRule } from '../../model/rule.js';
 import { isMergeKey, textOf, type YamlNode } from '../../syntax/go-yaml/nodes.js';
 import { isNull, scalarType } from '../../syntax/go-yaml/scalar-type.js';
-import { fieldOf } from '../../syntax/patch/merge-documents.js';
+import { nodeAt } from '../../syntax/patch/merge-documents.js';
 import { isTemplate } from '../../syntax/patch/problem.js';
-import { PATCHED_KINDS, textFaults } from './entries.js';
-import { OBJECT, type Shape, shapeBelow } from './field-shapes.js';
-import type { Inspection, Note } from './reading.js';
+import { OBJECT, type Schema, schemaBelow } from './field-schemas.js';
+import type { Note } from './reading.js';
+import { patchTextRule } from './text-rule.js';
 import { quote } from './wording.js';
 
 const WANTED = {
@@ -15,39 +14,31 @@ const WANTED = {
   number: 'a number, without quotes',
 };
 
-const inspect: Inspection = ({ patch, pointers, targeted }, note) => {
-  for (const { member, operation, steps, text } of pointers) {
-    const shape = steps.reduce<Shape | undefined>(shapeBelow, OBJECT);
-    if (
-      member !== 'path' ||
-      (steps.length === 0 && text !== '') ||
-      !operation.value ||
-      !shape ||
-      !['add', 'replace', 'test'].includes(textOf(operation.op))
-    )
-      continue;
-    // kustomize turns an object's own annotations into strings.
-    const isOwnAnnotation = steps.length === 3 && steps[0] === 'metadata' && steps[1] === 'annotations';
-    if (isOwnAnnotation && operation.value.type === 'scalar') continue;
-    new TypeCheck(note, 'operation').visit(operation.value, shape, steps.at(-1) ?? 'value');
-  }
-  for (const object of patch.objects) {
-    const check = new TypeCheck(note, 'merge');
-    for (const name of ['labels', 'annotations']) {
-      const node = fieldOf(fieldOf(object, 'metadata'), name);
-      if (node) check.ownMetadata(node, name, targeted);
-    }
-    check.visit(object, OBJECT, 'the patch');
-  }
-};
-
-export const patchFieldType: ObjectRule = {
+export const patchFieldType = patchTextRule({
   id: 'patch-field-type',
   summary: 'A patch should give well-known fields the type that they have',
   severity: 'deny',
-  kinds: PATCHED_KINDS,
-  check: (subject) => textFaults(subject, inspect),
-};
+  inspect({ patch, pointers, targeted }, note) {
+    for (const { member, operation, steps, text } of pointers) {
+      const schema = steps.reduce<Schema | undefined>(schemaBelow, OBJECT);
+      if (member !== 'path' || !operation.value || !schema) continue;
+      if (steps.length === 0 && text !== '') continue;
+      if (!['add', 'replace', 'test'].includes(textOf(operation.op))) continue;
+      // kustomize turns an object's own annotations into strings.
+      const isOwnAnnotation = steps.length === 3 && steps[0] === 'metadata' && steps[1] === 'annotations';
+      if (isOwnAnnotation && operation.value.type === 'scalar') continue;
+      new TypeCheck(note, 'operation').visit(operation.value, schema, steps.at(-1) ?? 'value');
+    }
+    for (const object of patch.objects) {
+      const check = new TypeCheck(note, 'merge');
+      for (const name of ['labels', 'annotations']) {
+        const node = nodeAt(nodeAt(object, 'metadata'), name);
+        if (node) check.ownMetadata(node, name, targeted);
+      }
+      check.visit(object, OBJECT, 'the patch');
+    }
+  },
+});
 
 /** Mostly warnings: a custom resource may differ, and kustomize leaves most of these to the API server. */
 class TypeCheck {
@@ -59,11 +50,12 @@ class TypeCheck {
   ) {}
 
   ownMetadata(node: YamlNode, name: string, targeted: boolean): void {
+    if (!targeted && name !== 'annotations') return;
     // kustomize reads the items as keys and values by turns, and panics at an odd one.
-    if (node.type === 'list' && node.items.length % 2 === 1 && (targeted || name === 'annotations')) {
+    if (node.type === 'list' && node.items.length % 2 === 1) {
       this.note({ offset: node.start, message: `metadata.${name} is a list; write ${WANTED.map}`, evidence: '' });
       this.done.add(node);
-    } else if (node.type === 'map' && (targeted || name === 'annotations')) {
+    } else if (node.type === 'map') {
       for (const { key, value } of node.pairs) {
         // kustomize turns these into strings itself.
         if (value.type === 'scalar') this.done.add(value);
@@ -77,39 +69,34 @@ class TypeCheck {
     }
   }
 
-  visit(node: YamlNode, shape: Shape, name: string): void {
+  visit(node: YamlNode, schema: Schema, name: string): void {
     if (this.done.has(node) || isNull(node) || isTemplate(node)) return;
-    if (shape.holds !== 'anything' && !this.fits(node, shape.holds)) {
-      this.warn(node, `${quote(name)} has the wrong type; write ${WANTED[shape.holds]}`);
+    if (schema.holds !== 'anything' && !this.fits(node, schema.holds)) {
+      this.warn(node, `${quote(name)} has the wrong type; write ${WANTED[schema.holds]}`);
     } else if (node.type === 'map') {
       for (const { key, value } of node.pairs) {
-        const below = isMergeKey(key) ? undefined : shapeBelow(shape, textOf(key));
+        const below = isMergeKey(key) ? undefined : schemaBelow(schema, textOf(key));
         if (below) this.visit(value, below, textOf(key));
       }
-    } else if (node.type === 'list' && shape.holds === 'list' && shape.each) {
+    } else if (node.type === 'list' && schema.holds === 'list' && schema.each) {
       for (const item of node.items) {
-        if (fieldOf(item, '$patch')) continue;
-        if (
-          shape.mergeKey &&
-          this.within === 'merge' &&
-          item.type === 'map' &&
-          !isTemplate(item) &&
-          !fieldOf(item, shape.mergeKey)
-        ) {
-          this.warn(item, `an item of ${name} has no ${shape.mergeKey}, by which kustomize merges the list; add it`);
+        if (nodeAt(item, '$patch')) continue;
+        const isMerged = this.within === 'merge' && item.type === 'map' && !isTemplate(item);
+        if (isMerged && schema.mergeKey && !nodeAt(item, schema.mergeKey)) {
+          this.warn(item, `an item of ${name} has no ${schema.mergeKey}, by which kustomize merges the list; add it`);
         }
-        this.visit(item, shape.each, `${name}[]`);
+        this.visit(item, schema.each, `${name}[]`);
       }
     }
   }
 
-  private fits(node: YamlNode, holds: Shape['holds']): boolean {
+  private fits(node: YamlNode, holds: Schema['holds']): boolean {
     if (node.type !== 'scalar') return node.type === holds;
     // Flux substitutes after the build, and the result may be of any type.
     if (node.value.includes('${')) return true;
     // A merged scalar takes the quoting of the one that it replaces.
     if (this.within === 'merge') return holds === 'string' || holds === 'number';
-    const type = scalarType(node, 2);
+    const type = scalarType(node, 'go-yaml-v2');
     return holds === 'number' ? type === 'int' || type === 'float' : holds === 'string' && type === 'string';
   }
 

@@ -1,5 +1,5 @@
 import type { ObjectRule } from '../../model/rule.js';
-import { entriesOf, type Entry, PATCHED_KINDS, patchField, workloadOf } from './entries.js';
+import { entriesOf, type Entry, PATCHED_KINDS, patchField, kustomizeInputOf } from './entries.js';
 
 export const patchLegacyEntry: ObjectRule = {
   id: 'patch-legacy-entry',
@@ -17,7 +17,7 @@ export const patchLegacyEntry: ObjectRule = {
         yield { field: patchField(entry), message: 'the list of operations is empty; add one, or remove the entry' };
       } else if (entry.list === 'patchesStrategicMerge' && !filled.has(sectionOf(entry))) {
         // One that was not read may hold the patch that kustomize wants.
-        const doubtful = subject.fromFile || workloadOf(subject).skipped.length > 0;
+        const doubtful = subject.fromFile || kustomizeInputOf(subject).skipped.length > 0;
         yield {
           field: entry.field,
           message: 'the list holds only empty patches; write one, or remove the list',

@@ -1,6 +1,7 @@
 import type { ObjectRule } from '../../model/rule.js';
-import { PATCHED_KINDS, textFaults, workloadOf } from './entries.js';
+import { kustomizeInputOf, PATCHED_KINDS } from './entries.js';
 import type { Inspection } from './reading.js';
+import { textFaults } from './text-rule.js';
 
 const inspect: Inspection = ({ patch }, note) => {
   for (const { cause, offset, message } of patch.problems) {
@@ -13,5 +14,5 @@ export const patchLimit: ObjectRule = {
   summary: 'A patch is past the limits of what fluxgate checks',
   severity: 'warn',
   kinds: PATCHED_KINDS,
-  check: (subject) => [...workloadOf(subject).skipped, ...textFaults(subject, inspect)],
+  check: (subject) => [...kustomizeInputOf(subject).skipped, ...textFaults(subject, inspect)],
 };

@@ -1,10 +1,9 @@
-import type { ObjectRule } from '../../model/rule.js';
 import { textOf } from '../../syntax/go-yaml/nodes.js';
 import { isNull, isNullOrEmpty } from '../../syntax/go-yaml/scalar-type.js';
 import { type Operation, OPERATION_NAMES, stringOf } from '../../syntax/patch/operations.js';
 import { takesFrom } from '../../syntax/patch/pointers.js';
-import { PATCHED_KINDS, textFaults } from './entries.js';
-import type { Inspection, Note } from './reading.js';
+import type { Note } from './reading.js';
+import { patchTextRule } from './text-rule.js';
 import { quote } from './wording.js';
 
 const NAMES = 'add, remove, replace, move, copy or test';
@@ -18,20 +17,17 @@ const SYNONYMS = new Map([
   ['rename', 'move'],
 ]);
 
-const inspect: Inspection = ({ patch }, note) => {
-  for (const operation of patch.operations) {
-    const evidence = `${textOf(operation.op)} ${textOf(operation.path)}`;
-    for (const fault of faultsIn(operation)) note({ ...fault, evidence });
-  }
-};
-
-export const patchOperation: ObjectRule = {
+export const patchOperation = patchTextRule({
   id: 'patch-operation',
   summary: 'Each operation of a JSON patch needs a known op and its members',
   severity: 'deny',
-  kinds: PATCHED_KINDS,
-  check: (subject) => textFaults(subject, inspect),
-};
+  inspect({ patch }, note) {
+    for (const operation of patch.operations) {
+      const evidence = `${textOf(operation.op)} ${textOf(operation.path)}`;
+      for (const fault of faultsIn(operation)) note({ ...fault, evidence });
+    }
+  },
+});
 
 function faultsIn(operation: Operation): Note[] {
   const { node, op, path, value } = operation;
@@ -82,11 +78,6 @@ function strayMember({ node, value }: Operation): Note[] {
     ({ key }) => key.start >= value.start && !['op', 'path', 'from', 'value'].includes(textOf(key)),
   );
   if (!stray) return [];
-  return [
-    {
-      offset: stray.key.start,
-      message: 'this key is ignored, and value is null; indent it under value',
-      doubtful: true,
-    },
-  ];
+  const message = 'this key is ignored, and value is null; indent it under value';
+  return [{ offset: stray.key.start, message, doubtful: true }];
 }

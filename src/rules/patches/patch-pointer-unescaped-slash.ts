@@ -1,21 +1,21 @@
-import type { ObjectRule } from '../../model/rule.js';
 import { forEachMap, textOf } from '../../syntax/go-yaml/nodes.js';
 import { formatPointer } from '../../syntax/json.js';
 import type { Operation } from '../../syntax/patch/operations.js';
 import { isIndex, type Pointer, pointerOf, takesFrom } from '../../syntax/patch/pointers.js';
-import { selectsOnlyBuiltIn } from './built-in-kinds.js';
-import { PATCHED_KINDS, textFaultsByTarget } from './entries.js';
-import { METADATA_STRINGS, OBJECT, type Shape, shapeBelow } from './field-shapes.js';
-import type { Inspection } from './reading.js';
+import { METADATA_STRINGS, OBJECT, type Schema, schemaBelow } from './field-schemas.js';
+import { patchTextRule } from './text-rule.js';
 import { quote } from './wording.js';
 
 // Elsewhere, as in a chart's values, only the names and a domain before the slash suggest such a key.
 const STRING_MAP = /(?:[aA]nnotations|[lL]abels|[sS]elector)$|^(?:limits|requests)$/;
 const DOMAIN = /^[a-z0-9.-]{1,250}\.[a-z]{2,20}$/;
 
-const inspection =
-  (isBuiltIn: boolean): Inspection =>
-  ({ patch, pointers }, note) => {
+export const patchPointerUnescapedSlash = patchTextRule({
+  id: 'patch-pointer-unescaped-slash',
+  summary: 'A slash inside a label or annotation key is written ~1',
+  severity: 'deny',
+  dependsOnKind: true,
+  inspect({ patch, pointers }, note, isBuiltIn) {
     let nested: Set<string> | undefined;
     for (const pointer of pointers) {
       const slashed = slashedKey(pointer, isBuiltIn);
@@ -31,32 +31,22 @@ const inspection =
         doubtful: !slashed.certain,
       });
     }
-  };
-
-const ON_BUILT_IN = inspection(true);
-const ON_ANY_KIND = inspection(false);
-
-export const patchPointerUnescapedSlash: ObjectRule = {
-  id: 'patch-pointer-unescaped-slash',
-  summary: 'A slash inside a label or annotation key is written ~1',
-  severity: 'deny',
-  kinds: PATCHED_KINDS,
-  check: (subject) => textFaultsByTarget(subject, (target) => (selectsOnlyBuiltIn(target) ? ON_BUILT_IN : ON_ANY_KIND)),
-};
+  },
+});
 
 /** The step at which a key with a slash in it begins. */
 export function slashedKey({ steps }: Pointer, isBuiltIn: boolean): { position: number; certain: boolean } | undefined {
-  let shape: Shape | undefined = OBJECT;
+  let schema: Schema | undefined = OBJECT;
   for (let position = 0; position < steps.length - 1; position += 1) {
     const step = steps[position] ?? '';
-    if (shape === METADATA_STRINGS) {
+    if (schema === METADATA_STRINGS) {
       // Every kind has the same metadata of its own, but a custom resource's template may hold anything.
       if (isBuiltIn || steps[0] === 'metadata') return { position, certain: true };
       return isIndex(step) ? undefined : { position, certain: false };
     }
     const isLikely = position === steps.length - 2 && DOMAIN.test(step) && STRING_MAP.test(steps[position - 1] ?? '');
     if (isLikely) return { position, certain: false };
-    shape = shapeBelow(shape, step);
+    schema = schemaBelow(schema, step);
   }
   return undefined;
 }

@@ -1,28 +1,23 @@
-import type { ObjectRule } from '../../model/rule.js';
 import { textOf } from '../../syntax/go-yaml/nodes.js';
 import { isIndex, type Pointer } from '../../syntax/patch/pointers.js';
-import { PATCHED_KINDS, textFaults } from './entries.js';
-import { OBJECT, type Shape, shapeBelow } from './field-shapes.js';
-import type { Inspection } from './reading.js';
+import { OBJECT, type Schema, schemaBelow } from './field-schemas.js';
+import { patchTextRule } from './text-rule.js';
 import { quote } from './wording.js';
 
-const inspect: Inspection = ({ pointers }, note) => {
-  for (const pointer of pointers) {
-    const { member, node, text } = pointer;
-    const fatal = whyInvalid(pointer);
-    const message = fatal ?? whyDoubtful(pointer);
-    if (message === undefined) continue;
-    note({ offset: node.start, message: `${member} ${quote(text)} ${message}`, evidence: text, doubtful: !fatal });
-  }
-};
-
-export const patchPointer: ObjectRule = {
+export const patchPointer = patchTextRule({
   id: 'patch-pointer',
   summary: 'The path and from of an operation must be JSON pointers',
   severity: 'deny',
-  kinds: PATCHED_KINDS,
-  check: (subject) => textFaults(subject, inspect),
-};
+  inspect({ pointers }, note) {
+    for (const pointer of pointers) {
+      const { member, node, text } = pointer;
+      const fatal = whyInvalid(pointer);
+      const message = fatal ?? whyDoubtful(pointer);
+      if (message === undefined) continue;
+      note({ offset: node.start, message: `${member} ${quote(text)} ${message}`, evidence: text, doubtful: !fatal });
+    }
+  },
+});
 
 function whyInvalid({ text, steps, member, operation }: Pointer): string | undefined {
   if (steps.length > 0) return undefined;
@@ -59,11 +54,11 @@ function misusedList({ steps, member, operation }: Pointer): string | undefined 
     member === 'path' && dash === steps.length - 1 && !['remove', 'replace', 'test'].includes(textOf(operation.op));
   if (dash !== -1 && !appends) return 'has "-", which only appends to a list; write -1 for the last item';
 
-  let shape: Shape | undefined = OBJECT;
+  let schema: Schema | undefined = OBJECT;
   for (const step of steps) {
-    if (shape?.holds === 'list' && step !== '-' && !isIndex(step))
+    if (schema?.holds === 'list' && step !== '-' && !isIndex(step))
       return `has ${quote(step)} where a list needs an index; write one, such as 0`;
-    shape = shapeBelow(shape, step);
+    schema = schemaBelow(schema, step);
   }
   return undefined;
 }

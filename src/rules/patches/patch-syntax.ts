@@ -1,13 +1,8 @@
-import type { ObjectRule } from '../../model/rule.js';
-import { PATCHED_KINDS, textFaults } from './entries.js';
-import { loadProblems } from './load-problems.js';
+import { loadProblems, patchTextRule } from './text-rule.js';
 
-const inspect = loadProblems('syntax');
-
-export const patchSyntax: ObjectRule = {
+export const patchSyntax = patchTextRule({
   id: 'patch-syntax',
   summary: 'A patch must be YAML or JSON that kustomize can load',
   severity: 'deny',
-  kinds: PATCHED_KINDS,
-  check: (subject) => textFaults(subject, inspect),
-};
+  inspect: loadProblems('syntax'),
+});

@@ -9,20 +9,13 @@ export const patchTargetRequired: ObjectRule = {
   *check(subject) {
     for (const { list, field, target, reading } of entriesOf(subject)) {
       if (reading.patch.type !== 'json6902' && list !== 'patchesJson6902') continue;
-      const evidence = (): string => reading.pointers.map(({ text }) => text).join('\n');
-      if (!target) {
-        yield {
-          field: [...field, 'target'],
-          message: 'a JSON patch needs a target; add target.kind and target.name',
-          evidence: evidence(),
-        };
-      } else if (list === 'patchesJson6902' && target.name === undefined && !target.partial) {
-        yield {
-          field: [...field, 'target'],
-          message: 'patchesJson6902 needs a target.name; add one, or move the entry to patches',
-          evidence: evidence(),
-        };
-      }
+      const lacksName = list === 'patchesJson6902' && target?.name === undefined && !target?.partial;
+      if (target && !lacksName) continue;
+      const message = target
+        ? 'patchesJson6902 needs a target.name; add one, or move the entry to patches'
+        : 'a JSON patch needs a target; add target.kind and target.name';
+      const evidence = reading.pointers.map(({ text }) => text).join('\n');
+      yield { field: [...field, 'target'], message, evidence };
     }
   },
 };

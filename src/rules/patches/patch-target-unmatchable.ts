@@ -1,13 +1,14 @@
 import type { ObjectRule } from '../../model/rule.js';
 import type { YamlNode } from '../../syntax/go-yaml/nodes.js';
 import { parseSelector, type Requirement } from '../../syntax/label-selector.js';
-import { fieldOf } from '../../syntax/patch/merge-documents.js';
+import { nodeAt } from '../../syntax/patch/merge-documents.js';
 import { literalsOf } from '../../syntax/patch/target-pattern.js';
 import { builtInKind, isBuiltInGroup } from './built-in-kinds.js';
-import { entriesOf, PATCHED_KINDS, textFaults } from './entries.js';
+import { entriesOf, PATCHED_KINDS } from './entries.js';
 import { identityOf } from './merge-identity.js';
 import type { Inspection } from './reading.js';
 import { PATTERN_KEYS, type Target, TARGET_KEYS } from './target.js';
+import { textFaults } from './text-rule.js';
 import { quote } from './wording.js';
 
 /** Without a target, a strategic merge patch must name its object exactly. */
@@ -15,19 +16,15 @@ const inspect: Inspection = ({ patch, targeted }, note) => {
   if (targeted) return;
   for (const object of patch.objects) {
     const identity = identityOf(object);
-    const metadata = fieldOf(object, 'metadata');
+    const metadata = nodeAt(object, 'metadata');
     const warn = (node: YamlNode | undefined, message: string | undefined): void => {
       if (message) note({ offset: (node ?? object).start, message });
     };
-    warn(
-      fieldOf(object, 'apiVersion'),
-      identity.version === ''
-        ? 'without a target, the patch needs apiVersion to find its object; add either'
-        : wrongGroup(identity.group, identity.kind),
-    );
-    warn(fieldOf(object, 'kind'), wrongKind(identity.kind));
+    const noVersion = 'without a target, the patch needs apiVersion to find its object; add either';
+    warn(nodeAt(object, 'apiVersion'), identity.version === '' ? noVersion : wrongGroup(identity.group, identity.kind));
+    warn(nodeAt(object, 'kind'), wrongKind(identity.kind));
     if (/[*|]|\{\{/.test(identity.name))
-      warn(fieldOf(metadata, 'name'), 'without a target, metadata.name must be exact; put a pattern in target.name');
+      warn(nodeAt(metadata, 'name'), 'without a target, metadata.name must be exact; put a pattern in target.name');
   }
 };
 
@@ -73,34 +70,32 @@ function wrongLiteral(key: (typeof PATTERN_KEYS)[number], literal: string, { kin
     case 'kind':
       return wrongKind(literal);
     case 'group':
-      return /^(?:core|v\d\w*)$/.test(literal)
-        ? `there is no group ${quote(literal)}; leave group out for core kinds`
-        : wrongGroup(literal, kind);
+      if (!/^(?:core|v\d\w*)$/.test(literal)) return wrongGroup(literal, kind);
+      return `there is no group ${quote(literal)}; leave group out for core kinds`;
     case 'version':
-      return /^[v.]/.test(literal)
-        ? undefined
-        : `${quote(literal)} is not an API version; write one such as v1, or leave it out`;
+      if (/^[v.]/.test(literal)) return undefined;
+      return `${quote(literal)} is not an API version; write one such as v1, or leave it out`;
     case 'namespace':
-      return builtInKind(kind)?.clusterScoped && literal !== '_non_namespaceable_'
-        ? `a ${kind} has no namespace; leave namespace out`
-        : undefined;
+      if (!builtInKind(kind)?.clusterScoped || literal === '_non_namespaceable_') return undefined;
+      return `a ${kind} has no namespace; leave namespace out`;
     case 'name':
       return undefined;
   }
 }
 
 function wrongKind(kind: string): string | undefined {
-  const meant =
-    builtInKind(kind)?.kind ?? (/^[a-z]\w*$/.test(kind) ? kind.charAt(0).toUpperCase() + kind.slice(1) : kind);
-  return meant === kind
-    ? undefined
-    : `kind ${quote(kind)} matches nothing, since kinds match letter for letter; write ${quote(meant)}`;
+  const capitalised = /^[a-z]\w*$/.test(kind) ? kind.charAt(0).toUpperCase() + kind.slice(1) : kind;
+  const meant = builtInKind(kind)?.kind ?? capitalised;
+  if (meant === kind) return undefined;
+  return `kind ${quote(kind)} matches nothing, since kinds match letter for letter; write ${quote(meant)}`;
 }
 
 function wrongGroup(group: string, kind: string): string | undefined {
   const known = builtInKind(kind);
   if (known?.kind !== kind || known.group === group || !isBuiltInGroup(group)) return undefined;
-  return `${kind} is not in ${group === '' ? 'the core group' : `the group ${group}`}; ${known.group === '' ? 'leave the group out' : `write ${known.group}`}`;
+  const written = group === '' ? 'the core group' : `the group ${group}`;
+  const fix = known.group === '' ? 'leave the group out' : `write ${known.group}`;
+  return `${kind} is not in ${written}; ${fix}`;
 }
 
 function wrongSelector(requirements: readonly Requirement[]): string | undefined {

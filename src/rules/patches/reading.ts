@@ -69,7 +69,8 @@ export class Reading {
   private place(notes: readonly Note[]): readonly PlacedNote[] {
     // A variable that is a whole line may bring the structure that is missing.
     if (this.hasVariables && this.patch.type === 'unloaded' && VARIABLE_AS_LINE.test(this.source)) return NONE;
-    const lines = (this.lines ??= new LineIndex(this.source.replaceAll('\r\n', '\n')));
+    this.lines ??= new LineIndex(this.source.replaceAll('\r\n', '\n'));
+    const { lines } = this;
     return notes.flatMap(({ offset, message, evidence, doubtful }) => {
       const { line, column } = lines.positionOf(offset);
       const text = lines.lineAt(line);
@@ -87,7 +88,7 @@ const readings = new LRUCache<string, Reading>({
   sizeCalculation: ({ cost }) => cost + 1,
 });
 
-export function readingOf(text: string, targeted: boolean, fromFile: boolean): Reading {
+export function readingOf(text: string, { targeted, fromFile }: { targeted: boolean; fromFile: boolean }): Reading {
   const hasVariables = fromFile && text.includes('${');
   let reading = readings.get(text);
   if (reading?.targeted !== targeted || reading.hasVariables !== hasVariables) {

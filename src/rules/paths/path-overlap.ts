@@ -22,7 +22,9 @@ export const pathOverlap: ObjectRule = {
       if ('error' in matches) continue;
       const rivals = new Set<string>();
       for (const { field } of matches) {
-        const owner = (claimAt(claims, field).alias ??= alias);
+        const claim = claimAt(claims, field);
+        claim.alias ??= alias;
+        const owner = claim.alias;
         if (owner === alias || rivals.has(owner)) continue;
         rivals.add(owner);
         yield {

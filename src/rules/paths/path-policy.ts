@@ -12,7 +12,8 @@ export const pathPolicy: ObjectRule = {
   *check(subject) {
     for (const mapping of imageMappingsOf(subject.object)) {
       const { alias, path, policy } = mapping;
-      const [pathKey, policyKey] = [PATH_PREFIX + alias, POLICY_PREFIX + alias];
+      const pathKey = PATH_PREFIX + alias;
+      const policyKey = POLICY_PREFIX + alias;
       const field = annotationField(policyKey);
       const text = annotationOf(subject.object, policyKey);
 

@@ -86,7 +86,8 @@ export class Anchors {
         '& starts an anchor, whose name may hold only letters, digits, _ and -; rename it, or quote the value',
       );
     const anchor = { expandedOffset: this.expandedOffset, depth: this.extent.depth };
-    (this.byName ??= new Map()).set(name.slice(1), anchor);
+    this.byName ??= new Map();
+    this.byName.set(name.slice(1), anchor);
     return anchor;
   }
 

@@ -12,7 +12,7 @@ export const TAB_MESSAGE = 'a tab is used for indentation; use spaces';
 export const isSpaceOrEnd = (code: number): boolean => !(code > SPACE);
 
 /** kustomize reads JSON patches with go-yaml v2, and strategic merge patches with v3. */
-export type GoYamlVersion = 2 | 3;
+export type Dialect = 'go-yaml-v2' | 'go-yaml-v3';
 
 const SPACE_BEFORE_COMMENT = /[ \t\n]{1,511}(?=#)/y;
 
@@ -29,7 +29,7 @@ export class Cursor {
   constructor(
     readonly text: string,
     public offset: number,
-    private readonly version: GoYamlVersion,
+    private readonly dialect: Dialect,
   ) {
     this.lineStart = offset;
   }
@@ -113,7 +113,7 @@ export class Cursor {
   private passTabBeforeComment(afterCommentLine: boolean): void {
     const start = this.offset;
     const afterIndicator = /[?:] *$/.test(this.text.slice(Math.max(this.lineStart, start - 80), start));
-    const overlooked = this.version === 3 && (afterCommentLine || afterIndicator);
+    const overlooked = this.dialect === 'go-yaml-v3' && (afterCommentLine || afterIndicator);
     if (!overlooked || this.take(SPACE_BEFORE_COMMENT) === undefined) this.fail(TAB_MESSAGE, start);
   }
 

@@ -1,7 +1,7 @@
 // The `yaml` package reads YAML 1.2, and go-yaml a dialect of 1.1. They part on tabs, escapes, anchor names, the
 // indentation inside brackets and quotes, and text after the first document, each way round. A denial has to rest on
 // Go's answer, so patches have a reader of their own. It is also fast enough to run on every write.
-import { Cursor, type GoYamlVersion } from './cursor.js';
+import { Cursor, type Dialect } from './cursor.js';
 import { Extent } from './extent.js';
 import { NodeReader } from './node-reader.js';
 import type { YamlNode } from './nodes.js';
@@ -14,6 +14,13 @@ export interface YamlDocument {
   readonly comments: readonly number[];
 }
 
+interface ReadOptions {
+  readonly dialect: Dialect;
+  readonly start?: number;
+  readonly end?: number;
+  readonly extent?: Extent;
+}
+
 // eslint-disable-next-line no-control-regex -- these are what YAML forbids
 const UNUSUAL = /[\0-\x08\x0b-\x1f\u2028\u2029]/;
 // eslint-disable-next-line no-control-regex
@@ -24,15 +31,10 @@ const DIRECTIVE = /%(?:YAML|TAG)[ \t]/y;
 const FILLER = /[ \t\n]+|#.*|(?<=\n)(?:---|\.\.\.)(?=\s|$)/y;
 
 /** Reads the first document between two offsets of a text without CRLF. Throws a ReadError. */
-export function readDocument(
-  text: string,
-  start: number,
-  end: number,
-  version: GoYamlVersion,
-  extent = new Extent(Infinity),
-): YamlDocument {
+export function readDocument(text: string, options: ReadOptions): YamlDocument {
+  const { dialect, start = 0, end = text.length, extent = new Extent(Infinity) } = options;
   const from = text.charAt(start) === '\ufeff' ? start + 1 : start;
-  const cursor = new Cursor(withPlainLineBreaks(text, from, end), from, version);
+  const cursor = new Cursor(withPlainLineBreaks(text, from, end), from, dialect);
   passDocumentStart(cursor);
   const root = readRoot(cursor, new NodeReader(cursor, extent));
   extent.checkAliases(root.start);

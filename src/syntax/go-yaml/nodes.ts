@@ -58,8 +58,11 @@ export function repeatedPairs({ pairs }: Mapping): Set<Pair> | undefined {
   let repeated: Set<Pair> | undefined;
   for (const pair of pairs) {
     const name = textOf(pair.key);
-    if (seen ? seen.has(name) : firstNamed(pairs, name) !== pair) (repeated ??= new Set()).add(pair);
+    const isRepeated = seen ? seen.has(name) : firstNamed(pairs, name) !== pair;
     seen?.add(name);
+    if (!isRepeated) continue;
+    repeated ??= new Set();
+    repeated.add(pair);
   }
   return repeated;
 }

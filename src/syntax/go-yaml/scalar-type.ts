@@ -1,4 +1,4 @@
-import type { GoYamlVersion } from './cursor.js';
+import type { Dialect } from './cursor.js';
 import type { Scalar, YamlNode } from './nodes.js';
 
 /** `infinite` stands for `.inf` and `.nan`, which JSON cannot hold. */
@@ -19,10 +19,10 @@ function isSurelyString(text: string): boolean {
 }
 
 /** What the text means when it stands without quotes. */
-export function plainType(text: string, version: GoYamlVersion): ScalarType {
+export function plainType(text: string, dialect: Dialect): ScalarType {
   if (isSurelyString(text)) return 'string';
   if (NULL.test(text)) return 'null';
-  if (BOOL.test(text) || (version === 2 && YAML_1_1_BOOL.test(text))) return 'bool';
+  if (BOOL.test(text) || (dialect === 'go-yaml-v2' && YAML_1_1_BOOL.test(text))) return 'bool';
   if (INFINITE.test(text)) return 'infinite';
   const digits = text.replaceAll('_', '');
   if (INT.test(digits)) return 'int';
@@ -35,18 +35,18 @@ const TYPES_OF_TAG = new Map<string | undefined, readonly ScalarType[]>([
   ['!!float', ['int', 'float', 'infinite']],
 ]);
 
-export function scalarType(node: Scalar, version: GoYamlVersion): ScalarType {
+export function scalarType(node: Scalar, dialect: Dialect): ScalarType {
   const resolves = node.tag === undefined ? node.style === 'plain' : TYPES_OF_TAG.has(node.tag);
-  return resolves ? plainType(node.value, version) : 'string';
+  return resolves ? plainType(node.value, dialect) : 'string';
 }
 
 /** As in `!!int abc`. */
 export function contradictsTag(node: Scalar): boolean {
-  return node.tag !== undefined && TYPES_OF_TAG.get(node.tag)?.includes(plainType(node.value, 2)) === false;
+  return node.tag !== undefined && TYPES_OF_TAG.get(node.tag)?.includes(plainType(node.value, 'go-yaml-v2')) === false;
 }
 
 export function isInfinite(node: Scalar): boolean {
-  return node.value.length <= '-.inf'.length && scalarType(node, 2) === 'infinite';
+  return node.value.length <= '-.inf'.length && scalarType(node, 'go-yaml-v2') === 'infinite';
 }
 
 export function isNull(node: YamlNode): boolean {

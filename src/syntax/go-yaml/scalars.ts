@@ -20,7 +20,8 @@ export function readPlain(cursor: Cursor, indent: number): Scalar {
     const to = plainLineEnd(cursor.text, from, cursor.flowDepth > 0);
     if (to === from) break;
     value += breaks === 0 ? cursor.text.slice(from, to) : folded(breaks) + cursor.text.slice(from, to);
-    end = cursor.offset = to;
+    end = to;
+    cursor.offset = to;
     breaks = passWhiteSpace(cursor, indent + 1);
     if (breaks === 0 || cursor.code === HASH || cursor.atDocumentEnd()) break;
     if (cursor.flowDepth === 0 && cursor.column <= indent) break;

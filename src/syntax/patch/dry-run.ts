@@ -88,12 +88,8 @@ function change(root: Place, { steps }: Pointer, next?: Place): { blocked: boole
 }
 
 export function childOf(parent: Place, key: string): Place {
-  return (
-    parent.children.get(key) ??
-    (parent.holds === 'unknown' || (parent.holds === 'map' && !parent.closed)
-      ? place('unknown')
-      : place('absent', parent.writer))
-  );
+  const isOpen = parent.holds === 'unknown' || (parent.holds === 'map' && !parent.closed);
+  return parent.children.get(key) ?? (isOpen ? place('unknown') : place('absent', parent.writer));
 }
 
 function written(value: YamlNode | undefined, writer: Operation): Place {

@@ -6,17 +6,18 @@ import { isNull, isNullOrEmpty } from '../go-yaml/scalar-type.js';
 import { BAD_MERGE_MESSAGE, isTemplate, type Problem, problemAt, TEMPLATE_MESSAGE } from './problem.js';
 
 /** In a strategic merge patch the first of two equal keys wins, and a map's own keys win over merged ones. */
-export function fieldOf(node: YamlNode | undefined, name: string): YamlNode | undefined {
+export function nodeAt(node: YamlNode | undefined, name: string): YamlNode | undefined {
   if (node?.type !== 'map') return undefined;
   let merged: readonly Mapping[] | undefined;
   for (const pair of node.pairs) {
     if (textOf(pair.key) === name) return pair.value;
     if (isMergeKey(pair.key)) merged = mergedMaps(pair);
   }
-  return merged?.map((map) => fieldOf(map, name)).find(Boolean);
+  return merged?.map((map) => nodeAt(map, name)).find(Boolean);
 }
 
 const MAX_DOCUMENTS = 1000;
+export const BAD_SEPARATOR = 'only a comment may follow ---; leave the three dashes alone on their line';
 
 /** kustomize cuts the text at every line that starts with `---`, and reads one document from each piece. */
 export function readPieces(text: string, start: number, extent: Extent): YamlDocument[] {
@@ -24,10 +25,11 @@ export function readPieces(text: string, start: number, extent: Extent): YamlDoc
   for (let from = start; ;) {
     const separator = text.indexOf('\n---', from);
     const lineEnd = separator === -1 ? -1 : text.indexOf('\n', separator + 1);
-    documents.push(readDocument(text, from, lineEnd === -1 ? text.length : separator + 1, 3, extent));
+    const end = lineEnd === -1 ? text.length : separator + 1;
+    documents.push(readDocument(text, { dialect: 'go-yaml-v3', start: from, end, extent }));
     if (lineEnd === -1) return documents;
     if (!/^\s*(?:#|$)/.test(text.slice(separator + '\n---'.length, lineEnd))) {
-      throw new ReadError('only a comment may follow ---; leave the three dashes alone on their line', separator + 1);
+      throw new ReadError(BAD_SEPARATOR, separator + 1);
     }
     from = lineEnd + 1;
     if (documents.length === MAX_DOCUMENTS) {
@@ -56,12 +58,12 @@ export function mergeObjectsOf(documents: readonly YamlDocument[]): MergeObjects
 
 /** A List that is the only document is unwrapped before anything else in it is looked at. */
 function wrappedItems(root: YamlNode): readonly YamlNode[] | undefined {
-  const kind = textOf(fieldOf(root, 'kind'));
+  const kind = textOf(nodeAt(root, 'kind'));
   if (kind !== 'List' && kind !== 'ResourceList') return undefined;
-  const items = fieldOf(root, 'items');
+  const items = nodeAt(root, 'items');
   if (items?.type === 'list') return items.items;
   if (items?.type === 'map') return items.pairs.flatMap(({ key, value }) => [key, value]);
-  return (items ?? fieldOf(root, 'functionConfig')) && [];
+  return (items ?? nodeAt(root, 'functionConfig')) && [];
 }
 
 function checkMergeKeys(root: YamlNode, problems: Problem[]): void {
@@ -82,7 +84,7 @@ function collect(node: YamlNode, found: MergeObjects): void {
     found.problems.push(problemAt(node, node.type === 'list' ? MIXED : NOT_A_PATCH));
     return;
   }
-  const items = isList(node) ? fieldOf(node, 'items') : undefined;
+  const items = isList(node) ? nodeAt(node, 'items') : undefined;
   if (items === undefined) {
     if (!isList(node)) found.problems.push(...identityProblems(node));
     found.objects.push(node);
@@ -94,7 +96,7 @@ function collect(node: YamlNode, found: MergeObjects): void {
 }
 
 export function isList(node: YamlNode): boolean {
-  return nameIn(fieldOf(node, 'kind')).endsWith('List');
+  return nameIn(nodeAt(node, 'kind')).endsWith('List');
 }
 
 function holdsNothing(node: YamlNode): boolean {
@@ -111,26 +113,24 @@ function nameIn(node: YamlNode | undefined): string {
 }
 
 function identityProblems(object: Mapping): Problem[] {
-  const kind = fieldOf(object, 'kind');
-  const metadata = fieldOf(object, 'metadata');
-  const name = fieldOf(metadata, 'name');
-  if (!kind && fieldOf(object, 'op')) {
+  const kind = nodeAt(object, 'kind');
+  const metadata = nodeAt(object, 'metadata');
+  const name = nodeAt(metadata, 'name');
+  if (!kind && nodeAt(object, 'op')) {
     return [problemAt(object, 'a JSON patch is a list; put "- " before op, and indent the other lines to match')];
   }
-  if (!kind && fieldOf(object, 'patch')) {
+  if (!kind && nodeAt(object, 'patch')) {
     return [problemAt(object, 'a whole patches entry is inside the patch; keep only the text under its patch key')];
   }
 
-  const missing = (field: string, node: YamlNode | undefined, parent: YamlNode): Problem =>
-    node && isTemplate(node)
-      ? problemAt(node, TEMPLATE_MESSAGE, 'template')
-      : problemAt(
-          node ?? parent,
-          `a strategic merge patch needs ${field}; add it (with a target, any text will do)`,
-          'identity',
-        );
-  return [
-    ...(nameIn(kind) === '' ? [missing('kind', kind, object)] : []),
-    ...(nameIn(name) === '' ? [missing('metadata.name', name, metadata ?? object)] : []),
-  ];
+  const problems: Problem[] = [];
+  if (nameIn(kind) === '') problems.push(missing('kind', kind, object));
+  if (nameIn(name) === '') problems.push(missing('metadata.name', name, metadata ?? object));
+  return problems;
+}
+
+function missing(field: string, node: YamlNode | undefined, parent: YamlNode): Problem {
+  if (node && isTemplate(node)) return problemAt(node, TEMPLATE_MESSAGE, 'template');
+  const message = `a strategic merge patch needs ${field}; add it (with a target, any text will do)`;
+  return problemAt(node ?? parent, message, 'identity');
 }

@@ -1,5 +1,5 @@
 import { isMergeKey, type Mapping, type Pair, repeatedPairs, textOf, type YamlNode } from '../go-yaml/nodes.js';
-import { fieldOf } from './merge-documents.js';
+import { nodeAt } from './merge-documents.js';
 
 /** A pair of a strategic merge patch, and how kustomize comes to it. */
 export interface MergedPair extends Pair {
@@ -26,7 +26,7 @@ export function mergedPairsOf(objects: readonly Mapping[], targeted: boolean): M
   function walk(node: YamlNode, parent: MergedPair | undefined, reached: boolean): void {
     if (node.type === 'list') for (const item of node.items) walk(item, parent, false);
     if (node.type !== 'map') return;
-    const merged = reached && textOf(fieldOf(node, '$patch')) !== 'delete';
+    const merged = reached && textOf(nodeAt(node, '$patch')) !== 'delete';
     const repeated = repeatedPairs(node);
     for (const written of node.pairs) {
       const { key, value } = written;

@@ -3,6 +3,7 @@ import {
   type Mapping,
   mergedMaps,
   repeatedPairs,
+  type Pair,
   type Sequence,
   textOf,
   type YamlNode,
@@ -37,18 +38,19 @@ export function memberOf(node: YamlNode, name: string): YamlNode | undefined {
   let member: YamlNode | undefined;
   for (const pair of node.pairs) {
     if (textOf(pair.key) === name) member = pair.value;
-    else if (isMergeKey(pair.key))
-      member =
-        mergedMaps(pair)
-          ?.map((map) => memberOf(map, name))
-          .find(Boolean) ?? member;
+    else if (isMergeKey(pair.key)) member = mergedMember(pair, name) ?? member;
   }
   return member;
 }
 
+function mergedMember(pair: Pair, name: string): YamlNode | undefined {
+  const maps = mergedMaps(pair) ?? [];
+  return maps.map((map) => memberOf(map, name)).find(Boolean);
+}
+
 /** The node's text if it becomes a JSON string. */
 export function stringOf(node: YamlNode | undefined): string | undefined {
-  return node?.type === 'scalar' && scalarType(node, 2) === 'string' ? node.value : undefined;
+  return node?.type === 'scalar' && scalarType(node, 'go-yaml-v2') === 'string' ? node.value : undefined;
 }
 
 export function itemProblems(list: Sequence): Problem[] {

@@ -52,12 +52,8 @@ export function readPatch(source: string): Patch {
 
   const patch = readEitherWay(text, start);
   if (patch.type === 'unloaded' && FILE_NAME.test(text.slice(start).replace(/^- +/, ''))) {
-    return refused(
-      text,
-      'file-name',
-      start,
-      "patch holds the patch itself and cannot name a file; paste the file's content",
-    );
+    const message = "patch holds the patch itself and cannot name a file; paste the file's content";
+    return refused(text, 'file-name', start, message);
   }
   return patch;
 }
@@ -65,7 +61,7 @@ export function readPatch(source: string): Patch {
 function readEitherWay(text: string, start: number): Patch {
   const isJson = text.charAt(start) === '[';
   const first = attempt(text, (extent) => [
-    isJson ? jsonDocument(text, start, extent) : readDocument(text, start, text.length, 2, extent),
+    isJson ? jsonDocument(text, start, extent) : readDocument(text, { dialect: 'go-yaml-v2', start, extent }),
   ]);
   const [document] = first.documents;
   if (document?.root.type === 'list' && document.root.items.length > 0)
@@ -106,19 +102,14 @@ function attempt(text: string, read: (extent: Extent) => YamlDocument[]): Patch 
 function asOperations(read: Patch, list: Sequence, isJson: boolean): Patch {
   const problems = isJson ? itemProblems(list) : [...itemProblems(list), ...conversionProblems(list)];
   if (problems.length > 0) return { ...read, type: 'unloaded', problems };
-  return loaded(read, 'json6902', operationsOf(list), []);
+  return { ...read, type: 'json6902', operations: operationsOf(list) };
 }
 
 function asMerge(read: Patch): Patch {
   if (read.type === 'unloaded') return read;
   const { objects, problems } = mergeObjectsOf(read.documents);
   if (problems.length > 0) return { ...read, type: 'unloaded', problems };
-  return objects.length > 0 ? loaded(read, 'merge', [], objects) : read;
-}
-
-function loaded(read: Patch, type: Patch['type'], operations: Operation[], objects: Mapping[]): Patch {
-  const { text, documents, problems, extent } = read;
-  return { type, text, operations, objects, documents, problems, extent };
+  return objects.length > 0 ? { ...read, type: 'merge', objects } : read;
 }
 
 function refused(text: string, cause: Cause, offset: number, message: string): Patch {

@@ -1,5 +1,5 @@
-import { LRUCache } from 'lru-cache';
 import { RE2JS, RE2JSSyntaxException } from 're2js';
+import { memoize } from '../memoize.js';
 import { withExactClassNames } from '../unicode-classes.js';
 
 // Names, dots and ".*", with alternatives: nearly every real pattern, and valid without compiling.
@@ -35,22 +35,21 @@ export function compileCost(pattern: string): number {
   );
 }
 
-const verdicts = new LRUCache<string, { error?: string }>({ max: 1000 });
+const errorIn = memoize((expression) => {
+  const error = syntaxErrorIn(withExactClassNames(expression));
+  // Go allows a repeated group name. re2js stops at one, so the rest is unknown.
+  return error?.includes('duplicate') ? undefined : error;
+});
 
-function errorIn(expression: string): string | undefined {
-  let verdict = verdicts.get(expression);
-  if (!verdict) {
-    try {
-      RE2JS.compile(withExactClassNames(expression));
-      verdict = {};
-    } catch (error) {
-      if (!(error instanceof RE2JSSyntaxException)) throw error;
-      // Go allows a repeated group name. re2js stops at one, so the rest is unknown.
-      verdict = error.getDescription().includes('duplicate') ? {} : { error: error.getDescription() };
-    }
-    verdicts.set(expression, verdict);
+/** Why re2js cannot compile the expression. */
+export function syntaxErrorIn(expression: string): string | undefined {
+  try {
+    RE2JS.compile(expression);
+    return undefined;
+  } catch (error) {
+    if (error instanceof RE2JSSyntaxException) return error.getDescription();
+    throw error;
   }
-  return verdict.error;
 }
 
 // kustomize pastes the pattern into these without escaping it, so "a)|(b" is a valid target.

@@ -66,7 +66,7 @@ function openingOf(error: YAMLError, documents: readonly Document.Parsed[]): num
 }
 
 function compose(text: string, lexer: Lexer): Document.Parsed[] {
-  // The library's test for repeated keys is quadratic; yaml-values.ts has its own.
+  // The library's test for repeated keys is quadratic; values.ts has its own.
   const composer = new Composer({ uniqueKeys: false, resolveKnownTags: false });
   const documents = [...composer.compose(tokensOf(lexer.lex(text)))];
   for (const document of documents) acceptEscapedApostrophes(document, text);

@@ -11,7 +11,8 @@ function plain(node) {
   if (node.type === 'list') return node.items.map(plain);
   return Object.fromEntries(node.pairs.map(({ key, value }) => [plain(key), plain(value)]));
 }
-const read = (text, version = 2) => plain(readDocument(text, 0, text.length, version, new Extent()).root);
+const read = (text, version = 2) =>
+  plain(readDocument(text, { dialect: `go-yaml-v${version}`, extent: new Extent() }).root);
 
 const text = fc.string({ unit: fc.constantFrom(...'ab  \n:#-"\'\\[{,é😀') });
 const { data } = fc.letrec((tie) => ({
@@ -83,5 +84,5 @@ test.each([
   ['null', '~ Null'],
   ['string', '1.2.3 1:30 0x yEs _1 e3'],
 ])('knows a bare %s', (type, words) => {
-  for (const word of words.split(' ')) expect(plainType(word, 2), word).toBe(type);
+  for (const word of words.split(' ')) expect(plainType(word, 'go-yaml-v2'), word).toBe(type);
 });

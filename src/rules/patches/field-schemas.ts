@@ -1,24 +1,27 @@
 /** What the fields that patches most often touch hold, in every built-in kind that has them. */
-export interface Shape {
+export interface Schema {
   readonly holds: 'map' | 'list' | 'string' | 'number' | 'anything';
-  readonly fields?: ReadonlyMap<string, Shape>;
+  readonly fields?: ReadonlyMap<string, Schema>;
   /** A list's items, or the values of a map with keys of the user's choice. */
-  readonly each?: Shape;
+  readonly each?: Schema;
   /** The key by which kustomize pairs up a list's items. */
   readonly mergeKey?: string;
 }
 
-const STRING: Shape = { holds: 'string' };
-const NUMBER: Shape = { holds: 'number' };
-const map = (fields: Record<string, Shape> = {}): Shape => ({ holds: 'map', fields: new Map(Object.entries(fields)) });
-const list = (each: Shape, mergeKey?: string): Shape => ({ holds: 'list', each, mergeKey });
+const STRING: Schema = { holds: 'string' };
+const NUMBER: Schema = { holds: 'number' };
+const map = (fields: Record<string, Schema> = {}): Schema => ({
+  holds: 'map',
+  fields: new Map(Object.entries(fields)),
+});
+const list = (each: Schema, mergeKey?: string): Schema => ({ holds: 'list', each, mergeKey });
 // A custom resource may use the name for something else.
-const maybeMap = (fields: Record<string, Shape>): Shape => ({ ...map(fields), holds: 'anything' });
+const maybeMap = (fields: Record<string, Schema>): Schema => ({ ...map(fields), holds: 'anything' });
 
 /** Labels or annotations. */
-export const METADATA_STRINGS: Shape = { holds: 'map', each: STRING };
-const STRINGS: Shape = { holds: 'map', each: STRING };
-const QUANTITIES: Shape = { holds: 'map', each: { holds: 'anything' } };
+export const METADATA_STRINGS: Schema = { holds: 'map', each: STRING };
+const STRINGS: Schema = { holds: 'map', each: STRING };
+const QUANTITIES: Schema = { holds: 'map', each: { holds: 'anything' } };
 
 const METADATA = map({
   name: STRING,
@@ -58,7 +61,7 @@ const POD_SPEC = map({
 
 const POD_TEMPLATE = maybeMap({ metadata: METADATA, spec: POD_SPEC });
 
-export const OBJECT: Shape = map({
+export const OBJECT: Schema = map({
   apiVersion: STRING,
   kind: STRING,
   metadata: METADATA,
@@ -73,6 +76,6 @@ export const OBJECT: Shape = map({
   }),
 });
 
-export function shapeBelow(shape: Shape | undefined, step: string): Shape | undefined {
-  return shape?.fields?.get(step) ?? shape?.each;
+export function schemaBelow(schema: Schema | undefined, step: string): Schema | undefined {
+  return schema?.fields?.get(step) ?? schema?.each;
 }
