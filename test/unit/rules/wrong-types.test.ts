@@ -1,10 +1,11 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { parseAllDocuments } from 'yaml';
+import { readSourceFile } from '../../../src/check/source-file.js';
+import { buildTree } from '../../../src/check/tree.js';
 import { defaultPolicy } from '../../../src/engine/policy/default.js';
-import { judgeObject } from '../../../src/engine/run-rules.js';
+import { builtInRules } from '../../../src/engine/rules.js';
+import { judgeFile, judgeObject } from '../../../src/engine/run-rules.js';
 import { kindOf } from '../../../src/flux/kinds.js';
-import { indexRelated } from '../../../src/model/related.js';
 
 const WRONG = [null, 0, true, '', 'a\nb', [], [null], {}, { toString: 1, name: [] }];
 
@@ -18,14 +19,41 @@ function* damaged(value) {
   }
 }
 
-test.each(readdirSync('docs/rules'))('no rule throws on the example of %s with a field of a wrong type', (page) => {
-  const [, text] = /^```yaml.*?\n(.*?)^```$/ms.exec(readFileSync(`docs/rules/${page}`, 'utf8'));
-  for (const objects of damaged(parseAllDocuments(text).map((document) => document.toJS()))) {
-    if (!Array.isArray(objects)) continue;
-    const options = { needs: ['object', 'manifest', 'related', 'data'], related: indexRelated(objects) };
-    for (const object of objects.filter(kindOf)) {
-      const request = { kind: kindOf(object), namespace: 'shop', name: 'basket', object };
-      expect(judgeObject(request, defaultPolicy, options).failures).toEqual([]);
+/** The files under the page's "Wrong" heading. */
+function wrongExampleOf(id) {
+  const [, section] = /^## Wrong\n(.*?)^## /ms.exec(readFileSync(`docs/rules/${id}.md`, 'utf8'));
+  const blocks = [...section.matchAll(/^```yaml(?: title="(.+)")?\n(.*?)^```$/gms)];
+  return blocks.map(([, path = 'manifest.yaml', text]) => readSourceFile({ path, text }));
+}
+
+/** Every copy of the files with one field of one manifest replaced. Markers and repeated keys stay. */
+function* damagedCopies(files) {
+  for (const [position, file] of files.entries()) {
+    for (const [index, manifest] of file.manifests.entries()) {
+      for (const value of damaged(manifest.value)) {
+        yield files.with(position, { ...file, manifests: file.manifests.with(index, { ...manifest, value }) });
+      }
     }
   }
+}
+
+function verdictsOn(files) {
+  const tree = buildTree(files);
+  const objects = files.flatMap(({ manifests }) => manifests.map(({ value }) => value)).filter(kindOf);
+  const options = { needs: ['object', 'manifest', 'related', 'data'], related: tree.related };
+  const requests = objects.map((object) => ({ kind: kindOf(object), namespace: 'shop', name: 'basket', object }));
+  return [
+    ...files.map((file) => judgeFile(file, tree, defaultPolicy)),
+    ...requests.map((request) => judgeObject(request, defaultPolicy, options)),
+  ];
+}
+
+test.each(builtInRules)('no rule throws on the example of $id with a field of a wrong type', ({ id }) => {
+  const files = wrongExampleOf(id);
+  // A file that does not parse has no field to replace.
+  const copies = id === 'file-syntax' ? [files] : [...damagedCopies(files)];
+  const verdicts = copies.flatMap(verdictsOn);
+  expect(verdicts.flatMap(({ failures }) => failures)).toEqual([]);
+  // The damaged copies still reach the page's own rule.
+  expect(verdicts.flatMap(({ findings }) => findings.map(({ rule }) => rule))).toContain(id);
 });

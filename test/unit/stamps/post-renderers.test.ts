@@ -24,25 +24,23 @@ const RUNNING = {
   ],
 };
 
-const cases = readFileSync('test/cases/post-renderer-digests.jsonl', 'utf8')
-  .trim()
-  .split('\n')
-  .map((line) => JSON.parse(line));
-test.each(cases)("the digest is Go's for $id", async ({ postRenderers, digest }) => {
+const casesIn = (file) =>
+  readFileSync(`test/cases/${file}`, 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+
+test.each(casesIn('post-renderer-digests.jsonl'))("the digest is Go's for $id", async ({ postRenderers, digest }) => {
   expect((await stamp(helmRelease('a', 'b', { postRenderers }))).annotations).toEqual({ [DIGEST]: digest });
 });
 
-test("v2beta's legacy patches enter the digest", () => {
-  const digests = [
-    {},
-    { patchesStrategicMerge: [{ a: 1 }] },
-    { patchesJson6902: [{ patch: [{ op: 'add', value: 1 }] }] },
-    { patchesJson6902: [{ patch: [{ op: 'add', value: 2 }] }] },
-  ];
-  expect(
-    new Set(digests.map((kustomize) => postRenderersDigest({ spec: { postRenderers: [{ kustomize }] } }))).size,
-  ).toBe(4);
-});
+for (const { id, postRenderers, digest } of casesIn('legacy-post-renderer-digests.jsonl')) {
+  // A known limit: JavaScript lists integer keys first and by value, where the API server sorts all keys as text.
+  const run = id === 'strategic-merge-with-numeric-keys' ? test.fails : test;
+  run(`the digest of v2beta's patch lists is Go's for ${id}`, () => {
+    expect(postRenderersDigest({ spec: { postRenderers } })).toBe(digest);
+  });
+}
 
 test.each([
   ['an edit', 'one', 'two'],
