@@ -2,19 +2,12 @@ import { ONLY_STAMPS, review, type ReviewOptions } from '../engine/review.js';
 import { judgeFile } from '../engine/run-rules.js';
 import { kindOf } from '../flux/kinds.js';
 import { nameOf, namespaceOf } from '../flux/metadata.js';
+import { asObject } from '../flux/views/common.js';
 import type { Manifest, SourceFile, Tree } from '../model/file.js';
 import type { Failure, Finding } from '../model/finding.js';
 import type { Policy } from '../model/policy.js';
 import { changesBetween } from '../syntax/changes.js';
-import {
-  type FieldPath,
-  formatField,
-  isObject,
-  type Json,
-  type JsonObject,
-  stringAt,
-  valueAt,
-} from '../syntax/json.js';
+import { type FieldPath, formatField, isObject, type Json, type JsonObject, valueAt } from '../syntax/json.js';
 import { excerptOf } from './excerpt.js';
 import { Locator } from './position.js';
 import type { FileFinding, Place, Report } from './report.js';
@@ -30,7 +23,7 @@ export async function checkFile(file: SourceFile, tree: Tree, policy: Policy, re
   const placeOf = (offset: number, value: Json | undefined): Place => ({
     file: file.path,
     ...locator.positionAt(offset),
-    kind: stringAt(value, 'kind') ?? '',
+    kind: asObject(value).kind ?? '',
     namespace: namespaceOf(value),
     name: nameOf(value),
   });

@@ -2,8 +2,10 @@ import { existsSync } from 'node:fs';
 import { basename, resolve, sep } from 'node:path';
 import { Lexer } from 'yaml';
 import { isKustomizeConfig, KUSTOMIZATION_FILES } from '../flux/kustomize-config.js';
+import { shape, text } from '../flux/view.js';
+import { asObject } from '../flux/views/common.js';
 import type { Manifest, SkipReason, SourceFile } from '../model/file.js';
-import { type FieldPath, type Json, listAt, stringAt } from '../syntax/json.js';
+import { type FieldPath, type Json, listAt } from '../syntax/json.js';
 import { commentMarkersOf, MARKER_WORD } from '../syntax/yaml-file/comment-markers.js';
 import { parseDocuments, type SyntaxProblem } from '../syntax/yaml-file/documents.js';
 import { valueOf } from '../syntax/yaml-file/values.js';
@@ -46,12 +48,14 @@ export function readSourceFile({ path, text, notUtf8 }: Input): SourceFile {
   return { ...skip(readable.length < manifests.length ? 'encrypted' : 'notFlux'), manifests };
 }
 
+const asEncrypted = shape({ sops: shape({ mac: text }) }).view;
+
 export function isEncrypted(value: Json): boolean {
-  return stringAt(value, 'sops', 'mac') !== undefined;
+  return asEncrypted(value).sops.mac !== undefined;
 }
 
 function isFluxObject(value: Json): boolean {
-  return /^[a-z.]+\.fluxcd\.io\//.test(stringAt(value, 'apiVersion') ?? '');
+  return /^[a-z.]+\.fluxcd\.io\//.test(asObject(value).apiVersion ?? '');
 }
 
 function manifestsOf(
@@ -74,10 +78,10 @@ function manifestsOf(
 
 /** The objects of a List, or of the bare array that `jq` and jsonnet print. */
 function* itemsOf(list: Json, root: FieldPath): Iterable<{ value: Json; root: FieldPath }> {
-  if (!Array.isArray(list) && !stringAt(list, 'kind')?.endsWith('List')) return;
+  if (!Array.isArray(list) && !asObject(list).kind?.endsWith('List')) return;
   const within = Array.isArray(list) ? [] : ['items'];
   for (const [index, value] of listAt(list, ...within).entries()) {
-    if (stringAt(value, 'kind') === undefined) continue;
+    if (asObject(value).kind === undefined) continue;
     yield { value, root: [...root, ...within, index] };
     yield* itemsOf(value, [...root, ...within, index]);
   }

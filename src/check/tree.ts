@@ -1,6 +1,7 @@
 import { basename, dirname, resolve } from 'node:path';
 import { isKustomizeConfig, KUSTOMIZATION_FILES } from '../flux/kustomize-config.js';
-import { namespaceOf } from '../flux/metadata.js';
+import { nameOf, namespaceOf } from '../flux/metadata.js';
+import { asObject } from '../flux/views/common.js';
 import type { SourceFile, Tree } from '../model/file.js';
 import { indexRelated } from '../model/related.js';
 import { isObject, type JsonObject, listAt, stringAt, valueAt } from '../syntax/json.js';
@@ -74,7 +75,7 @@ export function buildTree(files: readonly SourceFile[]): Tree {
     isPatch: (file) => patchPaths.has(resolve(file.path)),
     isPatchedAt: (object, field) =>
       patches
-        .named(stringAt(object, 'kind') ?? '', stringAt(object, 'metadata', 'name') ?? '')
+        .named(asObject(object).kind ?? '', nameOf(object))
         .some((patch) => valueAt(patch, ...field) !== undefined),
     namespaceOf(object) {
       const candidates = [...namespacesImposedOn(pathOf.get(object) ?? '')].map((name) => name ?? namespaceOf(object));

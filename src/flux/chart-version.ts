@@ -52,7 +52,7 @@ export function runsChartOf(release: JsonObject, kind: ChartSourceKind, source: 
   return withoutBuild(artifact.revision) === withoutBuild(entry.chartVersion ?? '');
 }
 
-function isBuiltFromFiles({ sourceRef }: ChartSpec): boolean {
+export function isBuiltFromFiles({ sourceRef }: ChartSpec): boolean {
   return sourceRef.kind === 'GitRepository' || sourceRef.kind === 'Bucket';
 }
 

@@ -1,4 +1,4 @@
-import { stringAt } from '../syntax/json.js';
+import { asObject } from './views/common.js';
 
 /** The kinds that fluxgate reviews. Flux 1's HelmRelease shares only its name with Flux 2's. */
 export type Kind = 'HelmRelease' | 'Flux1HelmRelease' | 'HelmChart' | 'GitRepository' | 'Kustomization';
@@ -30,9 +30,10 @@ export function kindNamed(group: string | undefined, kind: string | undefined): 
 
 /** Undefined for an object that fluxgate does not review. */
 export function kindOf(object: unknown): Kind | undefined {
-  return kindNamed(splitApiVersion(stringAt(object, 'apiVersion') ?? '').group, stringAt(object, 'kind'));
+  const { apiVersion = '', kind } = asObject(object);
+  return kindNamed(splitApiVersion(apiVersion).group, kind);
 }
 
 export function isBetaVersion(object: unknown): boolean {
-  return splitApiVersion(stringAt(object, 'apiVersion') ?? '').version.includes('beta');
+  return splitApiVersion(asObject(object).apiVersion ?? '').version.includes('beta');
 }

@@ -1,5 +1,8 @@
-import { type FieldPath, isObject, type JsonObject, listAt, objectAt, stringAt } from '../syntax/json.js';
+import type { FieldPath, JsonObject } from '../syntax/json.js';
 import type { Kind } from './kinds.js';
+import { fieldOf, map, shape, text } from './view.js';
+import { asObject } from './views/common.js';
+import { asRelease } from './views/helm-release.js';
 
 /** A map whose `patches` and `images` Flux hands to one run of kustomize. */
 export interface KustomizeSection {
@@ -17,24 +20,24 @@ export interface PatchEntry {
 /** Each post-renderer of a HelmRelease, or a Kustomization's spec. */
 export function* kustomizeSectionsOf(kind: Kind, object: JsonObject): Iterable<KustomizeSection> {
   if (kind === 'Kustomization') {
-    const section = objectAt(object, 'spec');
+    const section = asObject(object).spec;
     if (section) yield { field: ['spec'], section };
   } else if (kind === 'HelmRelease') {
-    for (const [index, renderer] of listAt(object, 'spec', 'postRenderers').entries()) {
-      const section = isObject(renderer) ? renderer.kustomize : undefined;
-      if (isObject(section)) yield { field: ['spec', 'postRenderers', index, 'kustomize'], section };
+    for (const renderer of asRelease(object).spec.postRenderers) {
+      if (renderer.kustomize) yield { field: fieldOf(renderer, 'kustomize'), section: renderer.kustomize };
     }
   }
 }
+
+const asPatchEntry = shape({ patch: text, target: map }).view;
 
 /** Entries without a `patch` string are left out. */
 export function* patchEntriesOf(kind: Kind, object: JsonObject): Iterable<PatchEntry> {
   for (const { field, section } of kustomizeSectionsOf(kind, object)) {
     if (!Array.isArray(section.patches)) continue;
     for (const [index, entry] of section.patches.entries()) {
-      const text = stringAt(entry, 'patch');
-      if (text === undefined || !isObject(entry)) continue;
-      yield { field: [...field, 'patches', index], text, target: objectAt(entry, 'target') };
+      const { patch: text, target } = asPatchEntry(entry);
+      if (text !== undefined) yield { field: [...field, 'patches', index], text, target };
     }
   }
 }

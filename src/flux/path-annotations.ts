@@ -1,16 +1,17 @@
-import { LRUCache } from 'lru-cache';
-import { type Json, objectAt } from '../syntax/json.js';
+import type { Json } from '../syntax/json.js';
 import {
   type JsonPath,
   JsonPathLimitError,
   type JsonPathMatch,
-  MAX_VISITS,
   matchJsonPath,
+  MAX_VISITS,
   parseJsonPath,
 } from '../syntax/jsonpath.js';
 import { keysOf } from '../syntax/keys.js';
 import { parsePolicyReference, type PolicyReference } from '../syntax/markers.js';
+import { memoize } from '../syntax/memoize.js';
 import { PATH_PREFIX, POLICY_PREFIX } from './annotations.js';
+import { asObject } from './views/common.js';
 
 export interface Problem {
   /** One line, ready to show. */
@@ -40,7 +41,7 @@ const MAX_ALIASES = 200;
 
 /** In the order of their aliases, so that the result does not depend on the order of the annotations. */
 export function imageMappingsOf(object: unknown): ImageMapping[] {
-  const annotations = objectAt(object, 'metadata', 'annotations') ?? {};
+  const { annotations = {} } = asObject(object).metadata;
   const aliases = new Set<string>();
   for (const key of keysOf(annotations)) {
     if (key.startsWith(PATH_PREFIX)) aliases.add(key.slice(PATH_PREFIX.length));
@@ -87,20 +88,12 @@ function read<T>(value: Json | undefined, parse: (text: string) => T): T | Probl
   return typeof value === 'string' ? parse(value) : { error: 'the annotation is not a string; put it in quotes' };
 }
 
-const paths = new LRUCache<string, JsonPath | Problem>({
-  maxSize: 500_000,
-  sizeCalculation: (_, text) => text.length + 50,
-  memoMethod: (text) => {
-    const path = parseJsonPath(text);
-    if ('error' in path) return { error: `at character ${path.position}: ${path.error}` };
-    const allowed = isChartVersionPath(path) || (path.steps.length > 2 && startsWith(path, 'spec', 'values'));
-    return allowed ? path : { error: explainRoot(path) };
-  },
+const parseImagePath = memoize((text): JsonPath | Problem => {
+  const path = parseJsonPath(text);
+  if ('error' in path) return { error: `at character ${path.position}: ${path.error}` };
+  const allowed = isChartVersionPath(path) || (path.steps.length > 2 && startsWith(path, 'spec', 'values'));
+  return allowed ? path : { error: explainRoot(path) };
 });
-
-function parseImagePath(text: string): JsonPath | Problem {
-  return paths.memo(text);
-}
 
 function explainRoot(path: JsonPath): string {
   const rule = 'a path leads below $.spec.values or is $.spec.chart.spec.version';

@@ -1,5 +1,7 @@
 import { goJson, sha256 } from '../syntax/digest.js';
-import { isObject, type Json, type JsonObject, listAt, objectAt, valueAt } from '../syntax/json.js';
+import { isObject, type Json, type JsonObject, listAt, valueAt } from '../syntax/json.js';
+import { contentOf } from './view.js';
+import { asRelease } from './views/helm-release.js';
 
 // The layout of helm-controller's Go types: their field order, and which empty fields are left out.
 type Encode = (value: Json | undefined) => Json | undefined;
@@ -54,7 +56,7 @@ const postRenderers = listOf(struct({ kustomize: pointerTo(kustomize) }));
 
 /** What helm-controller puts in `status.observedPostRenderersDigest`; undefined when the field is absent. */
 export function postRenderersDigest(release: unknown): string | undefined {
-  const encoded = postRenderers(valueAt(release, 'spec', 'postRenderers'));
+  const encoded = postRenderers(contentOf(asRelease(release).spec, 'postRenderers'));
   return encoded === undefined ? undefined : sha256(`${goJson(encoded)}\n`);
 }
 
@@ -65,10 +67,10 @@ export const MAX_POST_RENDERER_ENTRIES = 30_000;
 export function hasTooManyPostRenderers(release: unknown): boolean {
   const lengthOf = (list: Json | undefined): number => (Array.isArray(list) ? list.length : 0);
   let count = 0;
-  for (const renderer of listAt(release, 'spec', 'postRenderers')) {
+  for (const { kustomize = {} } of asRelease(release).spec.postRenderers) {
     count += 1;
-    for (const list of Object.values(objectAt(renderer, 'kustomize') ?? {})) count += lengthOf(list);
-    for (const entry of listAt(renderer, 'kustomize', 'patchesJson6902')) count += lengthOf(valueAt(entry, 'patch'));
+    for (const list of Object.values(kustomize)) count += lengthOf(list);
+    for (const entry of listAt(kustomize.patchesJson6902)) count += lengthOf(valueAt(entry, 'patch'));
     if (count > MAX_POST_RENDERER_ENTRIES) return true;
   }
   return false;

@@ -1,4 +1,4 @@
-import { type FieldPath, isObject, type Json, type JsonObject } from '../syntax/json.js';
+import { type FieldPath, isObject, type Json, type JsonObject, valueAt } from '../syntax/json.js';
 
 // Mutation runs before the API server checks the schema, so any field may hold any type. A view reads an object
 // through a declared shape: a misspelt field does not compile, and a value of the wrong type reads as absent.
@@ -101,9 +101,9 @@ export function isSet(view: View): boolean {
   return isObject(view[PLACE].value);
 }
 
-/** What the object holds there, declared or not. */
-export function contentOf(view: View): Json | undefined {
-  return view[PLACE].value;
+/** What the object holds in a field, whatever its type. */
+export function contentOf<Of extends View>(view: Of, key: keyof Of & string): Json | undefined {
+  return valueAt(view[PLACE].value, key);
 }
 
 /** The path of a view, or of one of its fields, for a finding or an edit. */

@@ -1,27 +1,34 @@
+import { contentOf, type View } from '../flux/view.js';
+import { asFlux1Release } from '../flux/views/flux1-release.js';
+import { asRepository } from '../flux/views/git-repository.js';
+import { asChart, type ChartSpec } from '../flux/views/helm-chart.js';
+import { asRelease } from '../flux/views/helm-release.js';
+import { asKustomization } from '../flux/views/kustomization.js';
 import type { Subject } from '../model/subject.js';
-import { type FieldPath, stringAt, valueAt } from '../syntax/json.js';
 
 // What a manifest in a file may still become: an overlay completes it, and Flux substitutes its variables.
 
-type Manifest = Pick<Subject, 'kind' | 'object' | 'fromFile'>;
-
 /** Whether the object lacks what Flux cannot do without, so that its other gaps prove nothing either. */
-export function isFragment({ kind, object, fromFile }: Manifest): boolean {
+export function isFragment({ kind, object, fromFile }: Pick<Subject, 'kind' | 'object' | 'fromFile'>): boolean {
   if (!fromFile) return false;
-  const has = (...path: FieldPath): boolean => valueAt(object, 'spec', ...path) !== undefined;
   switch (kind) {
-    case 'HelmRelease':
-      return !has('chartRef', 'name') && !(has('chart', 'spec', 'chart') && has('chart', 'spec', 'sourceRef', 'name'));
+    case 'HelmRelease': {
+      const { chartRef, chart } = asRelease(object).spec;
+      return lacks(chartRef, 'name') && lacksChart(chart.spec);
+    }
     case 'Flux1HelmRelease':
-      return !has('chart', 'git') && !has('chart', 'repository');
+      return lacks(asFlux1Release(object).spec.chart, 'git') && lacks(asFlux1Release(object).spec.chart, 'repository');
     case 'HelmChart':
-      return !has('chart') || !has('sourceRef', 'name');
+      return lacksChart(asChart(object).spec);
     case 'GitRepository':
-      return !has('url') || !has('interval');
+      return lacks(asRepository(object).spec, 'url') || lacks(asRepository(object).spec, 'interval');
     case 'Kustomization':
-      return !has('sourceRef', 'name');
+      return lacks(asKustomization(object).spec.sourceRef, 'name');
   }
 }
+
+const lacks = <Of extends View>(view: Of, key: keyof Of & string): boolean => contentOf(view, key) === undefined;
+const lacksChart = (spec: ChartSpec): boolean => lacks(spec, 'chart') || lacks(spec.sourceRef, 'name');
 
 export function mayBeSubstituted({ fromFile }: Pick<Subject, 'fromFile'>, value: unknown): boolean {
   return fromFile === true && typeof value === 'string' && /\$[{$]/.test(value);
@@ -30,8 +37,7 @@ export function mayBeSubstituted({ fromFile }: Pick<Subject, 'fromFile'>, value:
 // Far above any name, path or URL in use. It bounds the work on a field, and the message that quotes it.
 const MAX_LENGTH = 2048;
 
-/** A short string field, unless it may still change. */
-export function settledStringAt(subject: Manifest, ...field: FieldPath): string | undefined {
-  const text = stringAt(subject.object, ...field);
+/** A short text, unless it may still change. */
+export function settled(subject: Pick<Subject, 'fromFile'>, text: string | undefined): string | undefined {
   return text === undefined || text.length > MAX_LENGTH || mayBeSubstituted(subject, text) ? undefined : text;
 }

@@ -21,6 +21,11 @@ export type Artifact = ViewOf<typeof artifact>;
 
 export const reference = shape({ apiVersion: text, kind: text, name: text, namespace: text });
 
+export const dependsOn = listOf(shape({ name: text, namespace: text, readyExpr: text }));
+
+/** What drift detection leaves alone. */
+export const ignoreRules = listOf(shape({ paths: listOf(text) }));
+
 export const identityFields = { apiVersion: text, kind: text, metadata };
 
 export const statusFields = {

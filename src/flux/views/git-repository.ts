@@ -5,7 +5,12 @@ export const gitRepository = shape({
   ...identityFields,
   spec: shape({
     suspend: flag,
-    include: listOf(shape({ repository: shape({ name: text }) })),
+    url: text,
+    interval: text,
+    provider: text,
+    secretRef: shape({ name: text }),
+    ref: shape({ commit: text, name: text, tag: text, semver: text, branch: text }),
+    include: listOf(shape({ repository: shape({ name: text }), fromPath: text, toPath: text })),
   }),
   status: shape({ ...statusFields, artifact, includedArtifacts: listOf(artifact) }),
 });

@@ -8,6 +8,8 @@ export const chartSpec = shape({
   version: text,
   reconcileStrategy: text,
   sourceRef: reference,
+  // Only in beta versions of the API.
+  valuesFile: text,
   valuesFiles: listOf(text),
 });
 export type ChartSpec = ViewOf<typeof chartSpec>;

@@ -1,5 +1,5 @@
-import { flag, listOf, map, number, shape, text, type ViewOf } from '../view.js';
-import { identityFields, reference, statusFields } from './common.js';
+import { anything, flag, listOf, map, number, shape, text, type ViewOf } from '../view.js';
+import { dependsOn, ignoreRules, identityFields, reference, statusFields } from './common.js';
 import { chartSpec } from './helm-chart.js';
 
 const remediation = shape({ retries: number, remediateLastFailure: flag, ignoreTestFailures: flag, strategy: text });
@@ -19,6 +19,9 @@ const historyEntry = shape({
 });
 export type HistoryEntry = ViewOf<typeof historyEntry>;
 
+const valuesEntry = shape({ kind: text, name: text, valuesKey: text, targetPath: text, optional: flag, literal: flag });
+export type ValuesEntry = ViewOf<typeof valuesEntry>;
+
 export const helmRelease = shape({
   ...identityFields,
   spec: shape({
@@ -29,7 +32,12 @@ export const helmRelease = shape({
     targetNamespace: text,
     storageNamespace: text,
     postRenderStrategy: text,
-    valuesFrom: listOf(shape({ kind: text, name: text, valuesKey: text, optional: flag })),
+    valuesFrom: listOf(valuesEntry),
+    values: map,
+    postRenderers: listOf(shape({ kustomize: map })),
+    kubeConfig: anything,
+    dependsOn,
+    driftDetection: shape({ mode: text, ignore: ignoreRules }),
     install: shape({ remediation }),
     upgrade: shape({ remediation, strategy: shape({ name: text }) }),
     uninstall: shape({ keepHistory: flag }),

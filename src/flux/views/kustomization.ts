@@ -1,9 +1,17 @@
 import { flag, shape, text } from '../view.js';
-import { identityFields, reference, statusFields } from './common.js';
+import { dependsOn, ignoreRules, identityFields, reference, statusFields } from './common.js';
 
 export const kustomization = shape({
   ...identityFields,
-  spec: shape({ suspend: flag, sourceRef: reference }),
+  spec: shape({
+    suspend: flag,
+    sourceRef: reference,
+    dependsOn,
+    ignore: ignoreRules,
+    targetNamespace: text,
+    namePrefix: text,
+    nameSuffix: text,
+  }),
   status: shape({ ...statusFields, lastAppliedRevision: text, lastAttemptedRevision: text }),
 });
 

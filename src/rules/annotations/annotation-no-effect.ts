@@ -1,11 +1,13 @@
 import { PIN_VALUES, REFRESH_VALUES } from '../../flux/annotations.js';
 import { KINDS } from '../../flux/kinds.js';
 import { annotationField, annotationOf } from '../../flux/metadata.js';
+import { fieldOf } from '../../flux/view.js';
+import { asObject } from '../../flux/views/common.js';
 import type { ObjectRule } from '../../model/rule.js';
 import type { Subject } from '../../model/subject.js';
-import { objectAt, valueAt } from '../../syntax/json.js';
+import { valueAt } from '../../syntax/json.js';
 import { keysOf } from '../../syntax/keys.js';
-import { MAX_ENTRIES } from '../limits.js';
+import { limited } from '../limits.js';
 import { isFragment, mayBeSubstituted } from '../unfinished.js';
 import { usageOf } from './user-annotations.js';
 
@@ -15,14 +17,15 @@ export const annotationNoEffect: ObjectRule = {
   severity: 'warn',
   kinds: KINDS,
   *check(subject) {
-    for (const key of keysOf(objectAt(subject.object, 'metadata', 'annotations')).slice(0, MAX_ENTRIES)) {
+    const { metadata } = asObject(subject.object);
+    for (const key of limited(keysOf(metadata.annotations))) {
       const message = whyIdle(key, subject);
       if (message) yield { field: annotationField(key), message };
     }
-    for (const key of keysOf(objectAt(subject.object, 'metadata', 'labels')).slice(0, MAX_ENTRIES)) {
-      if (usageOf(key) && annotationOf(subject.object, key) === undefined) {
-        yield { field: ['metadata', 'labels', key], message: 'this does nothing as a label; make it an annotation' };
-      }
+    for (const key of limited(keysOf(metadata.labels))) {
+      if (!usageOf(key) || annotationOf(subject.object, key) !== undefined) continue;
+      const message = 'this does nothing as a label; make it an annotation';
+      yield { field: [...fieldOf(metadata, 'labels'), key], message };
     }
   },
 };

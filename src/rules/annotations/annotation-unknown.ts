@@ -1,10 +1,10 @@
 import { KINDS } from '../../flux/kinds.js';
 import { annotationField } from '../../flux/metadata.js';
+import { asObject } from '../../flux/views/common.js';
 import type { ObjectRule } from '../../model/rule.js';
-import { objectAt } from '../../syntax/json.js';
 import { keysOf } from '../../syntax/keys.js';
 import { nearest } from '../../syntax/nearest.js';
-import { MAX_ENTRIES } from '../limits.js';
+import { limited } from '../limits.js';
 import { KNOWN_ANNOTATIONS, prefixOf } from './user-annotations.js';
 
 const PREFIXES = KNOWN_ANNOTATIONS.filter((known) => known.endsWith('/'));
@@ -17,7 +17,7 @@ export const annotationUnknown: ObjectRule = {
   severity: 'warn',
   kinds: KINDS,
   *check({ object }) {
-    for (const key of keysOf(objectAt(object, 'metadata', 'annotations')).slice(0, MAX_ENTRIES)) {
+    for (const key of limited(keysOf(asObject(object).metadata.annotations))) {
       // Any one slip in "fluxgate" leaves a half of it whole. Flux's own keys skip the costly comparison.
       if (!/flux(?!cd|\.weave)|gate/i.test(key) || KEYS.includes(key) || PREFIXES.includes(prefixOf(key))) continue;
       const meant = intendedKey(key.slice(0, 320));

@@ -1,5 +1,6 @@
+import { fieldOf } from '../../flux/view.js';
 import type { ObjectRule } from '../../model/rule.js';
-import { chartSpecOf } from './chart-spec.js';
+import { chartOf } from './chart-spec.js';
 
 export const chartReference: ObjectRule = {
   id: 'chart-reference',
@@ -7,9 +8,9 @@ export const chartReference: ObjectRule = {
   severity: 'deny',
   kinds: ['HelmRelease', 'HelmChart'],
   *check(subject) {
-    const { field, source, chart } = chartSpecOf(subject);
+    const { spec, source, chart } = chartOf(subject);
     const message = chart && source && problemWith(chart, source);
-    if (message) yield { field: [...field, 'chart'], message, evidence: chart };
+    if (message) yield { field: fieldOf(spec, 'chart'), message, evidence: chart };
   },
 };
 

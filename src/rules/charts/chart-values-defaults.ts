@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { ObjectRule } from '../../model/rule.js';
-import { chartSpecOf, isPackaged, valuesFilesOf, withinArtifact } from './chart-spec.js';
+import { chartOf, isPackaged, withinArtifact } from './chart-spec.js';
 
 export const chartValuesDefaults: ObjectRule = {
   id: 'chart-values-defaults',
@@ -8,9 +8,7 @@ export const chartValuesDefaults: ObjectRule = {
   severity: 'warn',
   kinds: ['HelmRelease', 'HelmChart'],
   *check(subject) {
-    const spec = chartSpecOf(subject);
-    const { chart, source } = spec;
-    const files = valuesFilesOf(subject, spec);
+    const { chart, source, files } = chartOf(subject);
     const [first] = files;
     if (!chart || !source || !first || isPackaged(chart) || files.some(({ path }) => !path)) return;
 

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { ObjectRule } from '../../model/rule.js';
-import { chartSpecOf, climbsOut, isPackaged, valuesFilesOf, withinArtifact } from './chart-spec.js';
+import { chartOf, climbsOut, isPackaged, withinArtifact } from './chart-spec.js';
 
 export const chartValuesPath: ObjectRule = {
   id: 'chart-values-path',
@@ -8,9 +8,7 @@ export const chartValuesPath: ObjectRule = {
   severity: 'warn',
   kinds: ['HelmRelease', 'HelmChart'],
   *check(subject) {
-    const spec = chartSpecOf(subject);
-    const { chart, source } = spec;
-    const files = valuesFilesOf(subject, spec);
+    const { chart, source, files } = chartOf(subject);
     if (!chart || !source || files.length === 0) return;
 
     const folder = isPackaged(chart) ? '' : withinArtifact(chart);

@@ -1,7 +1,7 @@
+import { fieldOf } from '../../flux/view.js';
 import type { ObjectRule } from '../../model/rule.js';
-import { valueAt } from '../../syntax/json.js';
 import { isFragment } from '../unfinished.js';
-import { chartSpecOf, valuesFilesOf } from './chart-spec.js';
+import { chartOf, waitsForVersion } from './chart-spec.js';
 
 export const chartValuesStale: ObjectRule = {
   id: 'chart-values-stale',
@@ -9,14 +9,10 @@ export const chartValuesStale: ObjectRule = {
   severity: 'warn',
   kinds: ['HelmRelease', 'HelmChart'],
   *check(subject) {
-    const spec = chartSpecOf(subject);
-    const field = [...spec.field, 'reconcileStrategy'];
-    if (spec.source !== 'files' || (valueAt(subject.object, ...field) ?? 'ChartVersion') !== 'ChartVersion') return;
-    if (valuesFilesOf(subject, spec).length === 0 || isFragment(subject)) return;
-    yield {
-      field,
-      message:
-        'an edit to valuesFiles is ignored until Chart.yaml has a new version; write reconcileStrategy: Revision',
-    };
+    const { spec, source, files } = chartOf(subject);
+    if (source !== 'files' || files.length === 0 || !waitsForVersion(spec) || isFragment(subject)) return;
+    const message =
+      'an edit to valuesFiles is ignored until Chart.yaml has a new version; write reconcileStrategy: Revision';
+    yield { field: fieldOf(spec, 'reconcileStrategy'), message };
   },
 };

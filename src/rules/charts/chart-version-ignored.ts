@@ -1,5 +1,6 @@
+import { fieldOf } from '../../flux/view.js';
 import type { ObjectRule } from '../../model/rule.js';
-import { chartSpecOf } from './chart-spec.js';
+import { chartOf } from './chart-spec.js';
 
 export const chartVersionIgnored: ObjectRule = {
   id: 'chart-version-ignored',
@@ -7,10 +8,10 @@ export const chartVersionIgnored: ObjectRule = {
   severity: 'warn',
   kinds: ['HelmRelease', 'HelmChart'],
   *check(subject) {
-    const { field, source, version } = chartSpecOf(subject);
+    const { spec, source, version } = chartOf(subject);
     if (source !== 'files' || !version) return;
     yield {
-      field: [...field, 'version'],
+      field: fieldOf(spec, 'version'),
       message: 'Flux ignores the version of a chart from Git or a Bucket; remove it, and pin the source instead',
     };
   },

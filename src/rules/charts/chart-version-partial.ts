@@ -1,8 +1,8 @@
-import { namespaceOf } from '../../flux/metadata.js';
+import { fieldOf, shape, text } from '../../flux/view.js';
 import type { RelatedRule } from '../../model/rule.js';
-import { stringAt } from '../../syntax/json.js';
-import { likelyTargets } from '../lookup.js';
-import { chartSpecOf } from './chart-spec.js';
+import { chartOf, sourcesOf } from './chart-spec.js';
+
+const asHelmRepository = shape({ spec: shape({ type: text }) }).view;
 
 export const chartVersionPartial: RelatedRule = {
   id: 'chart-version-partial',
@@ -11,18 +11,15 @@ export const chartVersionPartial: RelatedRule = {
   kinds: ['HelmRelease', 'HelmChart'],
   needs: 'related',
   *check(subject) {
-    const { object, related } = subject;
-    const { field, source, version = '' } = chartSpecOf(subject);
+    const { spec, source, version = '' } = chartOf(subject);
     const [, numbers, suffix = ''] = /^v?(\d+(?:\.\d+)?)([-+][\w-]+)?$/.exec(version) ?? [];
-    const name = stringAt(object, ...field, 'sourceRef', 'name');
-    if (source !== 'repository' || !numbers || !name) return;
+    if (source !== 'repository' || !numbers) return;
 
-    const namespace = stringAt(object, ...field, 'sourceRef', 'namespace') || namespaceOf(object);
-    const repositories = likelyTargets(related, object, { kind: 'HelmRepository', name, namespace });
-    if (repositories.length === 0 || repositories.some((one) => stringAt(one, 'spec', 'type') !== 'oci')) return;
+    const repositories = sourcesOf(subject, spec);
+    if (repositories.length === 0 || repositories.some((one) => asHelmRepository(one).spec.type !== 'oci')) return;
     const full = `${numbers}${numbers.includes('.') ? '.0' : '.0.0'}${suffix}`;
     yield {
-      field: [...field, 'version'],
+      field: fieldOf(spec, 'version'),
       message: `"${version}" is a range that skips an OCI tag of that name; publish and pin "${full}", or write "${numbers}.x"`,
     };
   },

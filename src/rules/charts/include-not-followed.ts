@@ -1,8 +1,8 @@
-import { namespaceOf } from '../../flux/metadata.js';
+import { fieldOf } from '../../flux/view.js';
+import { asRepository } from '../../flux/views/git-repository.js';
 import type { RelatedRule } from '../../model/rule.js';
-import { type JsonObject, listAt, stringAt, valueAt } from '../../syntax/json.js';
-import { likelyTargets } from '../lookup.js';
-import { chartSpecOf } from './chart-spec.js';
+import type { JsonObject } from '../../syntax/json.js';
+import { chartOf, sourcesOf, waitsForVersion } from './chart-spec.js';
 
 export const includeNotFollowed: RelatedRule = {
   id: 'include-not-followed',
@@ -11,25 +11,19 @@ export const includeNotFollowed: RelatedRule = {
   kinds: ['HelmRelease', 'HelmChart'],
   needs: 'related',
   *check(subject) {
-    const { object, related } = subject;
-    const { field: spec } = chartSpecOf(subject);
-    const field = [...spec, 'reconcileStrategy'];
-    if ((valueAt(object, ...field) ?? 'ChartVersion') !== 'ChartVersion') return;
-
-    const kind = stringAt(object, ...spec, 'sourceRef', 'kind');
-    const name = stringAt(object, ...spec, 'sourceRef', 'name');
-    if (kind !== 'GitRepository' || !name) return;
-    const namespace = stringAt(object, ...spec, 'sourceRef', 'namespace') || namespaceOf(object);
-    const repositories = likelyTargets(related, object, { kind, name, namespace });
+    const { spec } = chartOf(subject);
+    const { kind, name } = spec.sourceRef;
+    if (kind !== 'GitRepository' || !waitsForVersion(spec)) return;
+    const repositories = sourcesOf(subject, spec);
     if (repositories.length === 0 || !repositories.every(hasIncludes)) return;
 
     yield {
-      field,
+      field: fieldOf(spec, 'reconcileStrategy'),
       message: `a commit to an include of GitRepository ${name} is ignored until Chart.yaml has a new version; write reconcileStrategy: Revision`,
     };
   },
 };
 
 function hasIncludes(repository: JsonObject): boolean {
-  return listAt(repository, 'spec', 'include').length > 0;
+  return asRepository(repository).spec.include.length > 0;
 }

@@ -1,15 +1,18 @@
 import { nameOf, namespaceOf } from '../../flux/metadata.js';
+import { fieldOf } from '../../flux/view.js';
+import { asRepository } from '../../flux/views/git-repository.js';
+import { asRelease } from '../../flux/views/helm-release.js';
+import { asKustomization } from '../../flux/views/kustomization.js';
 import type { Subject } from '../../model/subject.js';
-import { type FieldPath, stringAt } from '../../syntax/json.js';
-import { entryFields } from '../limits.js';
+import type { FieldPath } from '../../syntax/json.js';
+import { limited } from '../limits.js';
 import type { Reference } from '../lookup.js';
-import { settledStringAt } from '../unfinished.js';
+import { settled } from '../unfinished.js';
 
 /** An object of its owner's kind that the owner waits for: a `dependsOn` entry, or a GitRepository's include. */
 export interface Dependency extends Reference {
   /** Of the name. */
   readonly field: FieldPath;
-  readonly namesNamespace: boolean;
   /** A `readyExpr` may pass while the dependency is not ready, so it can break a cycle. */
   readonly needsReady: boolean;
 }
@@ -18,18 +21,19 @@ export type Dependent = Pick<Subject, 'kind' | 'object' | 'fromFile'>;
 
 export function dependenciesOf(owner: Dependent): Dependency[] {
   const { kind, object } = owner;
-  const references =
-    kind === 'GitRepository'
-      ? entryFields(object, 'spec', 'include').map((entry) => [...entry, 'repository'])
-      : entryFields(object, 'spec', 'dependsOn');
-
-  return references.flatMap((reference) => {
-    const field = [...reference, 'name'];
-    const name = settledStringAt(owner, ...field);
-    const namesNamespace = kind !== 'GitRepository' && !!stringAt(object, ...reference, 'namespace');
-    const namespace = namesNamespace ? settledStringAt(owner, ...reference, 'namespace') : namespaceOf(object);
+  const own = namespaceOf(object);
+  if (kind === 'GitRepository') {
+    return limited(asRepository(object).spec.include).flatMap(({ repository }) => {
+      const name = settled(owner, repository.name);
+      return name ? { field: fieldOf(repository, 'name'), kind, name, namespace: own, needsReady: true } : [];
+    });
+  }
+  const { spec } = kind === 'HelmRelease' ? asRelease(object) : asKustomization(object);
+  return limited(spec.dependsOn).flatMap((entry) => {
+    const name = settled(owner, entry.name);
+    const namespace = entry.namespace ? settled(owner, entry.namespace) : own;
     if (!name || namespace === undefined) return [];
-    return { field, kind, name, namespace, namesNamespace, needsReady: !stringAt(object, ...reference, 'readyExpr') };
+    return { field: fieldOf(entry, 'name'), kind, name, namespace, needsReady: !entry.readyExpr };
   });
 }
 

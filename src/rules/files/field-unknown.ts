@@ -1,7 +1,10 @@
+import { asObject } from '../../flux/views/common.js';
 import type { ObjectRule } from '../../model/rule.js';
 import { type FieldPath, isObject, type Json, stringAt } from '../../syntax/json.js';
 import { nearest } from '../../syntax/nearest.js';
 import { type Fields, REMOVED_FIELDS, SPEC_FIELDS } from './known-fields.js';
+
+const BESIDE_SPEC: Fields = { apiVersion: true, kind: true, metadata: true, status: true };
 
 export const fieldUnknown: ObjectRule = {
   id: 'field-unknown',
@@ -10,14 +13,8 @@ export const fieldUnknown: ObjectRule = {
   kinds: ['HelmRelease', 'HelmChart', 'GitRepository', 'Kustomization'],
   needs: 'manifest',
   *check({ kind, object }) {
-    const root: Fields = {
-      apiVersion: true,
-      kind: true,
-      metadata: true,
-      status: true,
-      spec: SPEC_FIELDS[kind] ?? true,
-    };
-    const version = stringAt(object, 'apiVersion')?.split('/')[1] ?? '';
+    const root: Fields = { ...BESIDE_SPEC, spec: SPEC_FIELDS[kind] ?? true };
+    const version = asObject(object).apiVersion?.split('/')[1] ?? '';
     for (const { field, siblings } of unknownIn(object, root, [])) {
       const names = field.filter((step) => typeof step === 'string');
       const successor = stringAt(REMOVED_FIELDS, kind, names.slice(1).join('.'));

@@ -1,6 +1,6 @@
 import { kindOf } from '../../flux/kinds.js';
+import { asObject } from '../../flux/views/common.js';
 import type { FileRule } from '../../model/rule.js';
-import { stringAt } from '../../syntax/json.js';
 
 export const fileDuplicateKey: FileRule = {
   id: 'file-duplicate-key',
@@ -9,18 +9,11 @@ export const fileDuplicateKey: FileRule = {
   needs: 'file',
   *check(file, tree) {
     for (const manifest of file.manifests) {
-      if (!stringAt(manifest.value, 'apiVersion')?.includes('.fluxcd.io/')) continue;
+      if (!asObject(manifest.value).apiVersion?.includes('.fluxcd.io/')) continue;
       // Flux 1, and kustomize when it merges a patch, drop one of the values without an error.
       const doubtful = kindOf(manifest.value) === 'Flux1HelmRelease' || tree.isPatch(file);
-      for (const offset of manifest.repeatedKeys) {
-        yield {
-          manifest,
-          offset,
-          field: [],
-          doubtful,
-          message: 'the mapping already has this key; keep one of the two',
-        };
-      }
+      const message = 'the mapping already has this key; keep one of the two';
+      for (const offset of manifest.repeatedKeys) yield { manifest, offset, field: [], doubtful, message };
     }
   },
 };

@@ -1,6 +1,6 @@
 import { kindOf, REVIEWED, splitApiVersion } from '../../flux/kinds.js';
+import { asObject } from '../../flux/views/common.js';
 import type { FileRule } from '../../model/rule.js';
-import { stringAt } from '../../syntax/json.js';
 import { nearest } from '../../syntax/nearest.js';
 
 const RESOURCES = Object.values(REVIEWED);
@@ -13,8 +13,8 @@ export const kindUnknown: FileRule = {
   needs: 'file',
   *check({ manifests }) {
     for (const manifest of manifests) {
-      const { group } = splitApiVersion(stringAt(manifest.value, 'apiVersion') ?? '');
-      const kind = stringAt(manifest.value, 'kind') ?? '';
+      const { apiVersion = '', kind = '' } = asObject(manifest.value);
+      const { group } = splitApiVersion(apiVersion);
       if (!group.endsWith('.fluxcd.io') || group.includes('${') || kindOf(manifest.value)) continue;
       const meant = nearest(kind.normalize('NFKC'), KIND_NAMES);
       const home = RESOURCES.find((resource) => resource.kind === meant)?.group;

@@ -1,4 +1,4 @@
-import { annotationField, annotationOf } from '../../flux/metadata.js';
+import { annotationOf } from '../../flux/metadata.js';
 import type { ObjectRule } from '../../model/rule.js';
 import { isFragment } from '../unfinished.js';
 import { flux1AnnotationsOf, isFoundUnaided, TOP_ALIAS } from './flux1-images.js';
@@ -11,10 +11,9 @@ export const flux1AliasUnmatched: ObjectRule = {
   *check(subject) {
     if (isFragment(subject)) return;
     const { object } = subject;
-    for (const { key, role, alias } of flux1AnnotationsOf(object)) {
+    for (const { field, role, alias } of flux1AnnotationsOf(object)) {
       const partner = `repository.fluxcd.io/${alias}`;
       if (annotationOf(object, partner) !== undefined) continue;
-      const field = annotationField(key);
       if (role === 'registry' || role === 'tag') {
         yield { field, message: `Flux 1 drops a ${role} mapping that has no repository mapping; add ${partner}` };
       } else if (role === 'filter' && !isFoundUnaided(object, alias)) {

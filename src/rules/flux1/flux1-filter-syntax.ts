@@ -1,4 +1,3 @@
-import { annotationField } from '../../flux/metadata.js';
 import type { Fault } from '../../model/finding.js';
 import type { ObjectRule } from '../../model/rule.js';
 import { memoize } from '../../syntax/memoize.js';
@@ -18,11 +17,11 @@ export const flux1FilterSyntax: ObjectRule = {
   kinds: ['Flux1HelmRelease'],
   *check(subject) {
     let length = 0;
-    for (const { key, role, text } of flux1AnnotationsOf(subject.object)) {
+    for (const { field, role, text } of flux1AnnotationsOf(subject.object)) {
       if (role !== 'filter' || mayBeSubstituted(subject, text) || length + text.length > MAX_TOTAL_LENGTH) continue;
       length += text.length;
       const problem = problemWith(text);
-      if (problem) yield { field: annotationField(key), evidence: text, ...problem };
+      if (problem) yield { field, evidence: text, ...problem };
     }
   },
 };

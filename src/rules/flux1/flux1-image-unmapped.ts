@@ -1,5 +1,7 @@
+import { fieldOf } from '../../flux/view.js';
+import { asFlux1Release } from '../../flux/views/flux1-release.js';
 import type { ObjectRule } from '../../model/rule.js';
-import { type FieldPath, type Json, objectAt } from '../../syntax/json.js';
+import type { FieldPath, Json } from '../../syntax/json.js';
 import { isFragment } from '../unfinished.js';
 import { flux1AnnotationsOf, type ImageParts, imagePartsIn, isAutomated } from './flux1-images.js';
 
@@ -18,11 +20,11 @@ export const flux1ImageUnmapped: ObjectRule = {
     if (!isAutomated(object) || isFragment(subject)) return;
     const mappings = flux1AnnotationsOf(object).filter(({ role }) => role === 'repository');
     const mapped = new Set(mappings.map(({ text }) => text));
-    const values = objectAt(object, 'spec', 'values') ?? {};
+    const { spec } = asFlux1Release(object);
 
-    for (const { holder, parts } of nestedImages(values, [], { remaining: MAX_VISITS })) {
+    for (const { holder, parts } of nestedImages(spec.values, [], { remaining: MAX_VISITS })) {
       if (mapped.has([...holder, ...parts.repository].join('.'))) continue;
-      const field = ['spec', 'values', ...holder, 'image'];
+      const field = [...fieldOf(spec, 'values'), ...holder, 'image'];
       if (holder.some((step) => typeof step === 'number' || step.includes('.'))) {
         const message = 'Flux 1 cannot automate an image in a list or below a key with a dot; move it to a plain key';
         yield { field, message };

@@ -1,12 +1,14 @@
-import { annotationOf } from '../../flux/metadata.js';
-import { type FieldPath, isObject, type Json, objectAt, stringAt, valueAt } from '../../syntax/json.js';
+import { annotationField, annotationOf } from '../../flux/metadata.js';
+import { asObject } from '../../flux/views/common.js';
+import { asFlux1Release } from '../../flux/views/flux1-release.js';
+import { type FieldPath, isObject, type Json, stringAt, valueAt } from '../../syntax/json.js';
 import { keysOf } from '../../syntax/keys.js';
 import { MAX_ENTRIES } from '../limits.js';
 
 // How Flux 1 finds the images of a HelmRelease: pkg/cluster/kubernetes/resource/helmrelease.go.
 
 export interface Flux1Annotation {
-  readonly key: string;
+  readonly field: FieldPath;
   readonly role: 'registry' | 'repository' | 'tag' | 'filter';
   readonly alias: string;
   readonly text: string;
@@ -25,7 +27,7 @@ const PREFIXES: readonly (readonly [string, Flux1Annotation['role']])[] = [
 export const TOP_ALIAS = 'chart-image';
 
 export function flux1AnnotationsOf(object: unknown): Flux1Annotation[] {
-  const annotations = objectAt(object, 'metadata', 'annotations') ?? {};
+  const { annotations = {} } = asObject(object).metadata;
   const found: Flux1Annotation[] = [];
   for (const key of keysOf(annotations)) {
     if (!key.includes('flux')) continue;
@@ -33,7 +35,8 @@ export function flux1AnnotationsOf(object: unknown): Flux1Annotation[] {
     // Go reads a YAML null into a string as empty.
     const text = annotations[key] ?? '';
     if (!prefix || !role || typeof text !== 'string') continue;
-    if (found.push({ key, role, alias: key.slice(prefix.length), text }) === MAX_ENTRIES) break;
+    found.push({ field: annotationField(key), role, alias: key.slice(prefix.length), text });
+    if (found.length === MAX_ENTRIES) break;
   }
   return found;
 }
@@ -45,7 +48,7 @@ export function isAutomated(object: unknown): boolean {
 /** A dotted path has no escapes and no indexes. */
 export function valueAtDottedPath(object: unknown, path: string): Json | undefined {
   // No chart nests as deep as the limit, which keeps the arguments of the call few.
-  return valueAt(object, 'spec', 'values', ...path.split('.', 100));
+  return valueAt(asFlux1Release(object).spec.values, ...path.split('.', 100));
 }
 
 /** Why a dotted path can name no value, with the likely fix. */
@@ -81,6 +84,6 @@ export function imagePartsIn(holder: Json | undefined): ImageParts | undefined {
 
 /** Whether Flux 1 finds an image of this alias with no mapping: at the top of the values, or one key down. */
 export function isFoundUnaided(object: unknown, alias: string): boolean {
-  const values = objectAt(object, 'spec', 'values');
+  const { values } = asFlux1Release(object).spec;
   return imagePartsIn(valueAt(values, alias)) !== undefined || (alias === TOP_ALIAS && !!imagePartsIn(values));
 }

@@ -1,4 +1,3 @@
-import { annotationField } from '../../flux/metadata.js';
 import type { ObjectRule } from '../../model/rule.js';
 import type { Json } from '../../syntax/json.js';
 import { isFragment, mayBeSubstituted } from '../unfinished.js';
@@ -10,11 +9,11 @@ export const flux1PathNoString: ObjectRule = {
   severity: 'warn',
   kinds: ['Flux1HelmRelease'],
   *check(subject) {
-    for (const { key, role, alias, text } of flux1AnnotationsOf(subject.object)) {
+    for (const { field, role, alias, text } of flux1AnnotationsOf(subject.object)) {
       if (role === 'filter' || mayBeSubstituted(subject, text) || dottedPathError(text)) continue;
       const value = valueAtDottedPath(subject.object, text);
       if (typeof value === 'string' || (value === undefined && isFragment(subject))) continue;
-      yield { field: annotationField(key), message: explain(value, text, alias) };
+      yield { field, message: explain(value, text, alias) };
     }
   },
 };

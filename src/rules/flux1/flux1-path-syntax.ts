@@ -1,4 +1,3 @@
-import { annotationField } from '../../flux/metadata.js';
 import type { ObjectRule } from '../../model/rule.js';
 import { mayBeSubstituted } from '../unfinished.js';
 import { dottedPathError, flux1AnnotationsOf, valueAtDottedPath } from './flux1-images.js';
@@ -9,12 +8,12 @@ export const flux1PathSyntax: ObjectRule = {
   severity: 'deny',
   kinds: ['Flux1HelmRelease'],
   *check(subject) {
-    for (const { key, role, text } of flux1AnnotationsOf(subject.object)) {
+    for (const { field, role, text } of flux1AnnotationsOf(subject.object)) {
       if (role === 'filter' || mayBeSubstituted(subject, text)) continue;
       const message = dottedPathError(text);
       // Values may really have a key such as `$`.
       if (message && typeof valueAtDottedPath(subject.object, text) !== 'string') {
-        yield { field: annotationField(key), message, evidence: text };
+        yield { field, message, evidence: text };
       }
     }
   },

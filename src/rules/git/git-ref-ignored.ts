@@ -1,5 +1,7 @@
+import { fieldOf } from '../../flux/view.js';
+import { asRepository } from '../../flux/views/git-repository.js';
 import type { ObjectRule } from '../../model/rule.js';
-import { settledStringAt } from '../unfinished.js';
+import { settled } from '../unfinished.js';
 import { refFieldsOf } from './ref-fields.js';
 
 export const gitRefIgnored: ObjectRule = {
@@ -8,14 +10,13 @@ export const gitRefIgnored: ObjectRule = {
   severity: 'warn',
   kinds: ['GitRepository'],
   *check(subject) {
+    const { ref } = asRepository(subject.object).spec;
     // A variable may turn out empty, which is how one manifest serves both a tag and a branch.
-    const [winner, ...others] = refFieldsOf(subject.object).filter((name) =>
-      settledStringAt(subject, 'spec', 'ref', name),
-    );
+    const [winner, ...others] = refFieldsOf(subject.object).filter((name) => settled(subject, ref[name]));
     for (const name of others) {
       // These two say where to fetch the commit from.
       if (winner === 'commit' && (name === 'branch' || name === 'name')) continue;
-      yield { field: ['spec', 'ref', name], message: `ref.${winner} wins, so this is ignored; keep only one of them` };
+      yield { field: fieldOf(ref, name), message: `ref.${winner} wins, so this is ignored; keep only one of them` };
     }
   },
 };

@@ -1,6 +1,8 @@
+import { fieldOf } from '../../flux/view.js';
+import { asRepository } from '../../flux/views/git-repository.js';
 import type { Fault } from '../../model/finding.js';
 import type { ObjectRule } from '../../model/rule.js';
-import { settledStringAt } from '../unfinished.js';
+import { settled } from '../unfinished.js';
 import { type RefField, refFieldsOf } from './ref-fields.js';
 
 // What git-check-ref-format forbids: spaces and control characters, ~ ^ : ? * [ \, and some uses of dots and slashes.
@@ -14,10 +16,10 @@ export const gitRef: ObjectRule = {
   *check(subject) {
     const [name] = refFieldsOf(subject.object);
     if (!name) return;
-    const field = ['spec', 'ref', name];
-    const text = settledStringAt(subject, ...field);
+    const { ref } = asRepository(subject.object).spec;
+    const text = settled(subject, ref[name]);
     const problem = text && problemWith(name, text);
-    if (problem) yield { field, evidence: text, ...problem };
+    if (problem) yield { field: fieldOf(ref, name), evidence: text, ...problem };
   },
 };
 

@@ -1,5 +1,6 @@
+import { fieldOf } from '../../flux/view.js';
+import { asRepository } from '../../flux/views/git-repository.js';
 import type { RelatedRule } from '../../model/rule.js';
-import { stringAt } from '../../syntax/json.js';
 import { hasKey, holdersOf, isFilledIn } from '../values/referenced-data.js';
 
 export const gitSecretKeys: RelatedRule = {
@@ -9,15 +10,15 @@ export const gitSecretKeys: RelatedRule = {
   kinds: ['GitRepository'],
   needs: 'data',
   *check(subject) {
-    if (!stringAt(subject.object, 'spec', 'url')?.startsWith('ssh://')) return;
-    const field = ['spec', 'secretRef', 'name'];
-    const name = stringAt(subject.object, ...field);
+    const { url, secretRef } = asRepository(subject.object).spec;
+    if (!url?.startsWith('ssh://')) return;
+    const { name } = secretRef;
     const secrets = holdersOf(subject, { kind: 'Secret', name });
     if (secrets.length === 0 || !secrets.every(isFilledIn)) return;
 
     const missing = ['identity', 'known_hosts'].filter((key) => !secrets.some((secret) => hasKey(secret, key)));
-    if (missing.length > 0) {
-      yield { field, message: `Secret "${name}" lacks what SSH needs; add ${missing.join(' and ')}` };
-    }
+    if (missing.length === 0) return;
+    const message = `Secret "${name}" lacks what SSH needs; add ${missing.join(' and ')}`;
+    yield { field: fieldOf(secretRef, 'name'), message };
   },
 };

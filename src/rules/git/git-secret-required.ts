@@ -1,5 +1,6 @@
+import { contentOf, fieldOf } from '../../flux/view.js';
+import { asRepository } from '../../flux/views/git-repository.js';
 import type { ObjectRule } from '../../model/rule.js';
-import { stringAt, valueAt } from '../../syntax/json.js';
 import { isFragment } from '../unfinished.js';
 
 export const gitSecretRequired: ObjectRule = {
@@ -8,14 +9,14 @@ export const gitSecretRequired: ObjectRule = {
   severity: 'deny',
   kinds: ['GitRepository'],
   *check(subject) {
-    const { object } = subject;
-    const field = ['spec', 'secretRef'];
-    if (valueAt(object, ...field, 'name') || isFragment(subject)) return;
-    if (stringAt(object, 'spec', 'url')?.startsWith('ssh://')) {
+    const { url, provider, secretRef } = asRepository(subject.object).spec;
+    const field = fieldOf(secretRef);
+    if (contentOf(secretRef, 'name') || isFragment(subject)) return;
+    if (url?.startsWith('ssh://')) {
       const message =
         'SSH needs an identity and known_hosts, even for a public repository; add secretRef, or use https://';
       yield { field, message };
-    } else if (stringAt(object, 'spec', 'provider') === 'github') {
+    } else if (provider === 'github') {
       yield { field, message: "provider github needs the GitHub App's keys; add secretRef, or remove provider" };
     }
   },

@@ -1,6 +1,8 @@
+import { fieldOf } from '../../flux/view.js';
+import { asRepository } from '../../flux/views/git-repository.js';
 import type { ObjectRule } from '../../model/rule.js';
 import { type GoUrlError, parseGoUrl } from '../../syntax/go-url.js';
-import { settledStringAt } from '../unfinished.js';
+import { settled } from '../unfinished.js';
 
 // A URL may hold a password, so no message quotes it.
 const MESSAGES: Readonly<Record<GoUrlError, string>> = {
@@ -20,12 +22,12 @@ export const gitUrl: ObjectRule = {
   severity: 'deny',
   kinds: ['GitRepository'],
   *check(subject) {
-    const field = ['spec', 'url'];
-    const text = settledStringAt(subject, ...field);
+    const { spec } = asRepository(subject.object);
+    const text = settled(subject, spec.url);
     if (text === undefined) return;
 
     const url = parseGoUrl(text);
-    const fault = { field, evidence: text };
+    const fault = { field: fieldOf(spec, 'url'), evidence: text };
     if ('error' in url) yield { ...fault, message: MESSAGES[url.error] };
     else if (!/^(https?|ssh)$/.test(url.scheme)) yield { ...fault, message: MESSAGES.scheme };
     else if (url.host === '' && url.port === '') yield { ...fault, message: 'the URL has no host; add it after "://"' };

@@ -1,9 +1,10 @@
+import { fieldOf } from '../../flux/view.js';
+import { asRepository } from '../../flux/views/git-repository.js';
 import type { Fault } from '../../model/finding.js';
 import type { ObjectRule } from '../../model/rule.js';
-import { stringAt } from '../../syntax/json.js';
 import { climbsOut, withinArtifact } from '../charts/chart-spec.js';
-import { entryFields } from '../limits.js';
-import { settledStringAt } from '../unfinished.js';
+import { limited } from '../limits.js';
+import { settled } from '../unfinished.js';
 
 interface Placement {
   readonly to: string;
@@ -18,20 +19,15 @@ export const includePath: ObjectRule = {
   kinds: ['GitRepository'],
   *check(subject) {
     const earlier: Placement[] = [];
-    for (const entry of entryFields(subject.object, 'spec', 'include')) {
-      const fromPath = stringAt(subject.object, ...entry, 'fromPath')
-        ? settledStringAt(subject, ...entry, 'fromPath')
-        : '';
+    for (const entry of limited(asRepository(subject.object).spec.include)) {
+      const fromPath = settled(subject, entry.fromPath ?? '');
       if (fromPath && climbsOut(fromPath)) {
         const message = 'Flux stops ".." at the root of the included repository; write the path from that root';
-        yield { field: [...entry, 'fromPath'], message, doubtful: true };
+        yield { field: fieldOf(entry, 'fromPath'), message, doubtful: true };
       }
 
-      const field = [...entry, 'toPath'];
-      const toPath = settledStringAt(
-        subject,
-        ...(stringAt(subject.object, ...field) ? field : [...entry, 'repository', 'name']),
-      );
+      const field = fieldOf(entry, 'toPath');
+      const toPath = settled(subject, entry.toPath || entry.repository.name);
       if (!toPath) continue;
       const placement = {
         to: withinArtifact(toPath),

@@ -1,8 +1,10 @@
 import { RESOLVE_MARKERS } from '../../flux/annotations.js';
-import { annotationOf } from '../../flux/metadata.js';
+import { resolvesMarkers } from '../../flux/marked-patches.js';
 import { patchEntriesOf } from '../../flux/patches.js';
+import { contentOf } from '../../flux/view.js';
+import { asRelease } from '../../flux/views/helm-release.js';
 import type { ObjectRule } from '../../model/rule.js';
-import { type FieldPath, type Json, valueAt } from '../../syntax/json.js';
+import type { FieldPath, Json } from '../../syntax/json.js';
 import { findMarkers, MARKER_KEY } from '../../syntax/markers.js';
 import { PATCHED_KINDS } from '../patches/entries.js';
 
@@ -19,13 +21,13 @@ export const markerInsideString: ObjectRule = {
   severity: 'warn',
   kinds: PATCHED_KINDS,
   *check({ kind, object }) {
-    if (annotationOf(object, RESOLVE_MARKERS) !== 'true') {
+    if (!resolvesMarkers(object)) {
       for (const { field, text } of patchEntriesOf(kind, object)) {
         for (const { line, column } of findMarkers(text))
           yield { field: [...field, 'patch'], line, column, message: IN_PATCH };
       }
     }
-    for (const { field, text } of markedStrings(valueAt(object, 'spec', 'values'))) {
+    for (const { field, text } of markedStrings(contentOf(asRelease(object).spec, 'values'))) {
       for (const { line, column } of findMarkers(text)) yield { field, line, column, message: IN_VALUES };
     }
   },

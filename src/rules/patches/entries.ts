@@ -1,8 +1,9 @@
 import { isBetaVersion, type Kind } from '../../flux/kinds.js';
 import { kustomizeSectionsOf } from '../../flux/patches.js';
+import { shape, text } from '../../flux/view.js';
 import type { Fault } from '../../model/finding.js';
 import type { Subject } from '../../model/subject.js';
-import { type FieldPath, isObject, type Json, type JsonObject, stringAt } from '../../syntax/json.js';
+import { type FieldPath, isObject, type Json, type JsonObject } from '../../syntax/json.js';
 import { MAX_PATCH_LENGTH } from '../../syntax/patch/read-patch.js';
 import { compileCost, MAX_PATTERN_COST } from '../../syntax/patch/target-pattern.js';
 import { type Reading, readingOf } from './reading.js';
@@ -24,6 +25,8 @@ export interface ImageEntry {
   readonly field: FieldPath;
   readonly image: JsonObject;
 }
+
+export const asImage = shape({ name: text, newName: text, newTag: text, digest: text }).view;
 
 /** What an object asks of kustomize, as far as the limits let it be checked. */
 export interface KustomizeInput {
@@ -84,7 +87,7 @@ class InputReader {
   }
 
   private addImage(field: FieldPath, image: Json): boolean {
-    if (!isObject(image) || !this.affords([...field, 'name'], stringAt(image, 'name') ?? '')) return true;
+    if (!isObject(image) || !this.affords([...field, 'name'], asImage(image).name ?? '')) return true;
     if (this.cost > MAX_OBJECT_COST) return false;
     this.input.images.push({ field, image });
     return true;

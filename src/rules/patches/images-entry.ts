@@ -1,7 +1,7 @@
 import type { ObjectRule } from '../../model/rule.js';
-import { type JsonObject, stringAt } from '../../syntax/json.js';
+import type { JsonObject } from '../../syntax/json.js';
 import { imagePatternError } from '../../syntax/patch/target-pattern.js';
-import { PATCHED_KINDS, kustomizeInputOf } from './entries.js';
+import { asImage, kustomizeInputOf, PATCHED_KINDS } from './entries.js';
 import { isPlaceholder } from './target.js';
 import { quote } from './wording.js';
 
@@ -16,7 +16,7 @@ export const imagesEntry: ObjectRule = {
   kinds: PATCHED_KINDS,
   *check(subject) {
     for (const { field, image } of kustomizeInputOf(subject).images) {
-      const name = stringAt(image, 'name') ?? '';
+      const { name = '' } = asImage(image);
       const error = subject.fromFile && isPlaceholder(name) ? undefined : imagePatternError(name);
       if (error) {
         const message = `kustomize reads ${quote(name)} as an RE2 expression, and crashes on it (${error}); write the image's name`;
@@ -27,24 +27,21 @@ export const imagesEntry: ObjectRule = {
   },
 };
 
+// A Kustomization substitutes its variables after the build.
+const isFinal = (text: string | undefined): text is string => !!text && !isPlaceholder(text);
+
 function* doubtsAbout(image: JsonObject): Iterable<[string, string]> {
-  // A Kustomization substitutes its variables after the build.
-  const [newName, newTag, digest] = ['newName', 'newTag', 'digest'].map((key) => {
-    const text = stringAt(image, key) ?? '';
-    return isPlaceholder(text) ? '' : text;
-  });
+  const { newName, newTag, digest } = asImage(image);
   if (image.name === '') yield ['name', "an empty name matches no image; write the image's name without its tag"];
   if (!image.newName && !image.newTag && !image.digest)
     yield ['name', 'the entry changes nothing; add newName, newTag or digest'];
-  if (newName && /[:@]/.test(newName.slice(newName.lastIndexOf('/') + 1))) {
+  if (isFinal(newName) && /[:@]/.test(newName.slice(newName.lastIndexOf('/') + 1))) {
     yield ['newName', "kustomize puts the image's tag after newName; move the tag to newTag, or the digest to digest"];
   }
-  if (newTag && !TAG.test(newTag)) {
-    yield [
-      'newTag',
-      `${quote(newTag)} is not an image tag; ${DIGEST.test(newTag) ? 'move it to digest' : 'write only the part after the colon'}`,
-    ];
+  if (isFinal(newTag) && !TAG.test(newTag)) {
+    const fix = DIGEST.test(newTag) ? 'move it to digest' : 'write only the part after the colon';
+    yield ['newTag', `${quote(newTag)} is not an image tag; ${fix}`];
   }
-  if (digest && !DIGEST.test(digest))
+  if (isFinal(digest) && !DIGEST.test(digest))
     yield ['digest', `${quote(digest)} is not a digest; write sha256: and 64 hexadecimal digits`];
 }

@@ -1,6 +1,8 @@
 import { conditionOf, generationOf } from '../../flux/status.js';
+import { isSet, listOf, shape, text, type ViewOf } from '../../flux/view.js';
+import { asRelease } from '../../flux/views/helm-release.js';
 import type { ObjectRule } from '../../model/rule.js';
-import { type Json, listAt, numberAt, stringAt } from '../../syntax/json.js';
+import type { Json } from '../../syntax/json.js';
 import { targetMatcher } from '../../syntax/patch/target-pattern.js';
 import { entriesOf, type Entry, patchField } from './entries.js';
 import { deletesObjects, type Identity, identityOf } from './merge-identity.js';
@@ -12,6 +14,10 @@ const STEPS_PER_COMPILED_INSTRUCTION = 100;
 const MAX_INVENTORY = 20_000;
 const RENAMING = /^(?:|\/kind|\/apiVersion|\/metadata(?:\/name|\/namespace)?)$/;
 
+// Not in the kind's own view, or the leader would keep it for every release.
+const inventoryEntry = shape({ id: text, v: text });
+const withInventory = shape({ status: shape({ inventory: shape({ entries: listOf(inventoryEntry) }) }) }).view;
+
 export const patchTargetNotInInventory: ObjectRule = {
   id: 'patch-target-not-in-inventory',
   summary: "A patch should select one of the release's objects",
@@ -22,14 +28,17 @@ export const patchTargetNotInInventory: ObjectRule = {
     const oldObject = subject.old?.object;
     // Without an old object, this is a stored release or one that was saved from a cluster, with a status of its own.
     if (!oldObject && isInventoryBehind(object)) return;
-    const listed = listAt(oldObject ?? object, 'status', 'inventory', 'entries');
-    if (listed.length === 0 || listed.length > MAX_INVENTORY || entriesOf(subject).length === 0) return;
+    const { inventory: written } = withInventory(oldObject ?? object).status;
+    if (!isSet(written) || entriesOf(subject).length === 0) return;
 
     const before = subject.old ? entriesOf(subject.old) : [];
     const unchanged = new Set(before.map(keyOf));
     const changed = entriesOf(subject).filter((entry) => !unchanged.has(keyOf(entry)));
     // The inventory shows the objects after patching, so not under the names that a renaming patch met.
     if (changed.length === 0 || before.some(renames) || changed.some(renames)) return;
+
+    const listed = written.entries;
+    if (listed.length === 0 || listed.length > MAX_INVENTORY) return;
 
     const deleted = new Set(
       (oldObject ? before : changed)
@@ -51,7 +60,7 @@ export const patchTargetNotInInventory: ObjectRule = {
 
 /** Until Flux has deployed the spec, a patch may be for an object that the same change adds. */
 function isInventoryBehind(release: Json): boolean {
-  const observed = numberAt(release, 'status', 'observedGeneration') ?? generationOf(release);
+  const observed = asRelease(release).status.observedGeneration ?? generationOf(release);
   const ready = conditionOf(release, 'Ready')?.status ?? 'True';
   return observed < generationOf(release) || ready !== 'True';
 }
@@ -69,13 +78,13 @@ class Inventory {
   private readonly objects: Identity[];
   private steps = 0;
 
-  constructor(listed: readonly Json[]) {
-    this.objects = listed.map((item) => {
+  constructor(listed: readonly ViewOf<typeof inventoryEntry>[]) {
+    this.objects = listed.map(({ id = '', v: version = '' }) => {
       // namespace_name_group_kind, with "__" for a colon in the name.
-      const [namespace = '', ...parts] = (stringAt(item, 'id') ?? '').split('_', 300);
+      const [namespace = '', ...parts] = id.split('_', 300);
       const [group = '', kind = ''] = parts.slice(-2);
       const name = parts.slice(0, -2).join('_').replaceAll('__', ':');
-      return { namespace, name, group, kind, version: stringAt(item, 'v') ?? '' };
+      return { namespace, name, group, kind, version };
     });
   }
 

@@ -1,5 +1,7 @@
+import { fieldOf, isSet } from '../../flux/view.js';
+import { asRelease } from '../../flux/views/helm-release.js';
 import type { ObjectRule } from '../../model/rule.js';
-import { isObject, listAt } from '../../syntax/json.js';
+import { listAt } from '../../syntax/json.js';
 import { patchListsOf } from './entries.js';
 
 export const postrendererEmptied: ObjectRule = {
@@ -8,20 +10,17 @@ export const postrendererEmptied: ObjectRule = {
   severity: 'warn',
   kinds: ['HelmRelease'],
   *check({ object }) {
-    for (const [index, renderer] of listAt(object, 'spec', 'postRenderers').entries()) {
-      if (!isObject(renderer)) continue;
-      const field = ['spec', 'postRenderers', index];
-      if (!isObject(renderer.kustomize)) {
-        yield {
-          field,
-          message: 'the post-renderer has no kustomize, so it changes nothing; put patches or images under kustomize',
-        };
-      } else if (
-        [...patchListsOf(object), 'images'].every((list) => listAt(renderer, 'kustomize', list).length === 0)
-      ) {
+    const lists = [...patchListsOf(object), 'images'];
+    for (const renderer of asRelease(object).spec.postRenderers.filter(isSet)) {
+      const { kustomize } = renderer;
+      if (!kustomize) {
+        const message =
+          'the post-renderer has no kustomize, so it changes nothing; put patches or images under kustomize';
+        yield { field: fieldOf(renderer), message };
+      } else if (lists.every((list) => listAt(kustomize, list).length === 0)) {
         const message =
           'the post-renderer changes nothing; add patches or images (v2 drops patchesJson6902 and patchesStrategicMerge)';
-        yield { field: [...field, 'kustomize'], message };
+        yield { field: fieldOf(renderer, 'kustomize'), message };
       }
     }
   },

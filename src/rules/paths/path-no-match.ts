@@ -1,8 +1,8 @@
 import { PATH_PREFIX } from '../../flux/annotations.js';
 import { annotationField } from '../../flux/metadata.js';
 import { isChartVersionPath, mappedFieldsOf } from '../../flux/path-annotations.js';
+import { asRelease } from '../../flux/views/helm-release.js';
 import type { ObjectRule } from '../../model/rule.js';
-import { listAt, stringAt } from '../../syntax/json.js';
 import type { JsonPath } from '../../syntax/jsonpath.js';
 import { isFragment, mayBeSubstituted } from '../unfinished.js';
 
@@ -27,13 +27,14 @@ export const pathNoMatch: ObjectRule = {
 };
 
 function adviceOn(path: JsonPath, object: unknown): string {
-  if (isChartVersionPath(path) && stringAt(object, 'spec', 'chartRef', 'name')) {
+  const { chartRef, valuesFrom } = asRelease(object).spec;
+  if (isChartVersionPath(path) && chartRef.name) {
     return 'with chartRef, set the version on the object that it names';
   }
   if (path.steps.some((step) => step.type === 'name' && /^\d+$/.test(step.name))) {
     return 'write a list position in brackets, as in [0]';
   }
-  return listAt(object, 'spec', 'valuesFrom').length > 0
+  return valuesFrom.length > 0
     ? "valuesFrom is not searched, so put the field's parents in spec.values"
     : "correct it, or put the field's parents in spec.values";
 }

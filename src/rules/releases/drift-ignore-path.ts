@@ -1,7 +1,9 @@
+import { fieldOf } from '../../flux/view.js';
+import { asRelease } from '../../flux/views/helm-release.js';
+import { asKustomization } from '../../flux/views/kustomization.js';
 import type { ObjectRule } from '../../model/rule.js';
-import { stringAt } from '../../syntax/json.js';
-import { entryFields } from '../limits.js';
-import { settledStringAt } from '../unfinished.js';
+import { limited } from '../limits.js';
+import { settled } from '../unfinished.js';
 
 export const driftIgnorePath: ObjectRule = {
   id: 'drift-ignore-path',
@@ -10,17 +12,18 @@ export const driftIgnorePath: ObjectRule = {
   kinds: ['HelmRelease', 'Kustomization'],
   *check(subject) {
     const { kind, object } = subject;
-    const list = kind === 'Kustomization' ? ['spec', 'ignore'] : ['spec', 'driftDetection', 'ignore'];
-    const mode = stringAt(object, 'spec', 'driftDetection', 'mode');
+    const { mode, ignore } = asRelease(object).spec.driftDetection;
+    const rules = kind === 'Kustomization' ? asKustomization(object).spec.ignore : ignore;
     const isRead = kind === 'Kustomization' || mode === 'enabled' || mode === 'warn';
-    for (const entry of entryFields(object, ...list)) {
-      for (const field of entryFields(object, ...entry, 'paths')) {
+    for (const rule of limited(rules)) {
+      for (const [index, path] of limited(rule.paths).entries()) {
         // The empty pointer is the whole object.
-        const pointer = settledStringAt(subject, ...field);
+        const pointer = settled(subject, path);
         const message = pointer && problemWith(pointer);
         if (!message) continue;
         // Flux follows any path with a slash, and some object may have what that leads to.
         const leadsNowhere = !pointer.includes('/');
+        const field = [...fieldOf(rule, 'paths'), index];
         yield { field, message, evidence: pointer, doubtful: !(isRead && leadsNowhere) };
       }
     }

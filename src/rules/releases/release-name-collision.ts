@@ -1,6 +1,8 @@
 import { isDeleting, nameOf, namespaceOf } from '../../flux/metadata.js';
+import { fieldOf } from '../../flux/view.js';
+import { asRelease } from '../../flux/views/helm-release.js';
 import type { RelatedRule } from '../../model/rule.js';
-import { type JsonObject, stringAt, valueAt } from '../../syntax/json.js';
+import type { JsonObject } from '../../syntax/json.js';
 import { indexBy } from '../lookup.js';
 import { isFragment } from '../unfinished.js';
 
@@ -26,7 +28,7 @@ export const releaseNameCollision: RelatedRule = {
     if (!rival) return;
     const clash = storage ? 'in the same storage namespace' : 'of the same chart in the same target namespace';
     yield {
-      field: ['spec', 'releaseName'],
+      field: fieldOf(asRelease(object).spec, 'releaseName'),
       message: `HelmRelease ${fullName(rival)} also has release "${releaseNameOf(object)}" ${clash}; give each its own name`,
     };
   },
@@ -36,20 +38,19 @@ const byClaim = indexBy(claimsOf);
 
 /** Helm's record of the release, then the objects that it renders. */
 function claimsOf(object: JsonObject): string[] {
-  const spec = (...path: string[]): string | undefined => stringAt(object, 'spec', ...path) || undefined;
+  const { chart, chartRef, kubeConfig, storageNamespace, targetNamespace } = asRelease(object).spec;
   const namespace = namespaceOf(object);
-  const kubeConfig = valueAt(object, 'spec', 'kubeConfig');
   const release = [kubeConfig ? [namespace, kubeConfig] : 'local', releaseNameOf(object)];
-  const chart = spec('chart', 'spec', 'chart') ?? spec('chartRef', 'name');
+  const chartName = chart.spec.chart || chartRef.name || undefined;
   return [
-    JSON.stringify(['storage', release, spec('storageNamespace') ?? namespace]),
-    JSON.stringify(['resources', release, spec('targetNamespace') ?? namespace, chart]),
+    JSON.stringify(['storage', release, storageNamespace || namespace]),
+    JSON.stringify(['resources', release, targetNamespace || namespace, chartName]),
   ];
 }
 
 function releaseNameOf(object: JsonObject): string {
-  const target = stringAt(object, 'spec', 'targetNamespace');
-  return stringAt(object, 'spec', 'releaseName') || (target ? `${target}-${nameOf(object)}` : nameOf(object));
+  const { releaseName, targetNamespace } = asRelease(object).spec;
+  return releaseName || (targetNamespace ? `${targetNamespace}-${nameOf(object)}` : nameOf(object));
 }
 
 function fullName(object: JsonObject): string {

@@ -1,9 +1,14 @@
 import { namespaceOf } from '../../flux/metadata.js';
+import { map, shape } from '../../flux/view.js';
+import { asObject } from '../../flux/views/common.js';
 import type { RelatedSubject } from '../../model/subject.js';
-import { type JsonObject, objectAt, stringAt } from '../../syntax/json.js';
+import { type JsonObject, stringAt } from '../../syntax/json.js';
 import { likelyTargets } from '../lookup.js';
 import { mayBeSubstituted } from '../unfinished.js';
 import type { ValuesReference } from './values-references.js';
+
+/** A ConfigMap or a Secret. */
+export const asHolder = shape({ data: map, stringData: map, binaryData: map }).view;
 
 /** The ConfigMaps or Secrets that a name beside the subject stands for. */
 export function holdersOf(
@@ -16,19 +21,20 @@ export function holdersOf(
 
 /** SOPS leaves keys readable. Flux does not read a ConfigMap's `binaryData`. */
 export function hasKey(holder: JsonObject, key: string): boolean {
-  return ['data', 'stringData'].some((map) => Object.hasOwn(objectAt(holder, map) ?? {}, key));
+  const { data = {}, stringData = {} } = asHolder(holder);
+  return Object.hasOwn(data, key) || Object.hasOwn(stringData, key);
 }
 
 /** Whether the keys are all known: another controller fills an empty or annotated holder, and a key may be a variable. */
 export function isFilledIn(holder: JsonObject): boolean {
-  const keysOf = (...map: string[]): string[] => Object.keys(objectAt(holder, ...map) ?? {});
-  const keys = ['data', 'stringData', 'binaryData'].flatMap((map) => keysOf(map));
+  const { data, stringData, binaryData } = asHolder(holder);
+  const keys = Object.keys({ ...data, ...stringData, ...binaryData });
   return keys.length > 0 && !keys.some((key) => key.includes('${')) && !isReplicated(holder);
 }
 
 /** Reflector, kubernetes-replicator and kubed copy objects between namespaces. */
 export function isReplicated(holder: JsonObject): boolean {
-  const keys = Object.keys(objectAt(holder, 'metadata', 'annotations') ?? {});
+  const keys = Object.keys(asObject(holder).metadata.annotations ?? {});
   return keys.some((key) => /^(reflector|replicator|kubed)\./.test(key));
 }
 
@@ -41,8 +47,8 @@ export function dataOf(subject: RelatedSubject, reference: ValuesReference): str
 }
 
 function textAt(holder: JsonObject, key: string): string | undefined {
-  const plain = stringAt(holder, 'stringData', key);
-  const text = plain ?? stringAt(holder, 'data', key);
+  const plain = stringAt(asHolder(holder).stringData, key);
+  const text = plain ?? stringAt(asHolder(holder).data, key);
   if (text === undefined || text.startsWith('ENC[')) return undefined;
   const encoded = holder.kind === 'Secret' && plain === undefined;
   if (encoded && /[^\w+/=\s]/.test(text)) return undefined;

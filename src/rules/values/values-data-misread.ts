@@ -1,8 +1,9 @@
+import { fieldOf } from '../../flux/view.js';
 import type { RelatedRule } from '../../model/rule.js';
 import type { FieldPath } from '../../syntax/json.js';
 import { dataOf } from './referenced-data.js';
 import { rootOf } from './values-document.js';
-import { targetOf, valuesReferencesOf } from './values-references.js';
+import { valuesReferencesOf } from './values-references.js';
 
 export const valuesDataMisread: RelatedRule = {
   id: 'values-data-misread',
@@ -12,11 +13,11 @@ export const valuesDataMisread: RelatedRule = {
   needs: 'data',
   *check(subject) {
     for (const reference of valuesReferencesOf(subject)) {
-      const target = targetOf(reference);
+      const { target } = reference;
       const data = target && !reference.literal ? dataOf(subject, reference) : undefined;
       if (!target || !data) continue;
       const message = isStructured(data) && !takesText(target) ? AS_ONE_STRING : misreading(data);
-      if (message) yield { field: [...reference.field, 'targetPath'], message };
+      if (message) yield { field: fieldOf(reference.entry, 'targetPath'), message };
     }
   },
 };

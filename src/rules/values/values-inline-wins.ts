@@ -1,6 +1,8 @@
+import { fieldOf } from '../../flux/view.js';
+import { asRelease } from '../../flux/views/helm-release.js';
 import type { ObjectRule } from '../../model/rule.js';
-import { type FieldPath, formatField, isObject, type Json, objectAt, valueAt } from '../../syntax/json.js';
-import { targetOf, valuesReferencesOf } from './values-references.js';
+import { type FieldPath, formatField, isObject, type Json, valueAt } from '../../syntax/json.js';
+import { valuesReferencesOf } from './values-references.js';
 
 export const valuesInlineWins: ObjectRule = {
   id: 'values-inline-wins',
@@ -8,15 +10,14 @@ export const valuesInlineWins: ObjectRule = {
   severity: 'warn',
   kinds: ['HelmRelease'],
   *check(subject) {
-    const values = objectAt(subject.object, 'spec', 'values');
+    const { values } = asRelease(subject.object).spec;
     if (!values) return;
     let isFirst = true;
-    for (const reference of valuesReferencesOf(subject)) {
-      const target = targetOf(reference);
+    for (const { entry, target, optional } of valuesReferencesOf(subject)) {
       if (!target) continue;
       const message = clash(values, target, isFirst);
-      if (message) yield { field: [...reference.field, 'targetPath'], message };
-      isFirst &&= reference.optional;
+      if (message) yield { field: fieldOf(entry, 'targetPath'), message };
+      isFirst &&= optional;
     }
   },
 };

@@ -1,7 +1,8 @@
+import { fieldOf } from '../../flux/view.js';
 import type { RelatedRule } from '../../model/rule.js';
-import { objectAt, valueAt } from '../../syntax/json.js';
+import { valueAt } from '../../syntax/json.js';
 import { nearest } from '../../syntax/nearest.js';
-import { hasKey, holdersOf, isFilledIn } from './referenced-data.js';
+import { asHolder, hasKey, holdersOf, isFilledIn } from './referenced-data.js';
 import { valuesReferencesOf } from './values-references.js';
 
 export const valuesKeyMissing: RelatedRule = {
@@ -18,13 +19,14 @@ export const valuesKeyMissing: RelatedRule = {
       const [holder] = holders;
       if (!holder || holders.some((one) => hasKey(one, key) || !isFilledIn(one))) continue;
 
-      const keys = Object.keys({ ...objectAt(holder, 'data'), ...objectAt(holder, 'stringData') });
+      const { data, stringData, binaryData } = asHolder(holder);
+      const keys = Object.keys({ ...data, ...stringData });
       // A Secret's text stays out of messages, its keys included.
       const meant = kind === 'Secret' ? undefined : nearest(key, keys);
-      const problem = valueAt(holder, 'binaryData', key)
+      const problem = valueAt(binaryData, key)
         ? `has "${key}" under binaryData, which Flux does not read; move it to data`
         : `has no key "${key}"; ${meant ? `write "${meant}"` : 'add it, or set valuesKey to one that exists'}`;
-      yield { field: [...reference.field, 'valuesKey'], message: `${kind} "${name}" ${problem}` };
+      yield { field: fieldOf(reference.entry, 'valuesKey'), message: `${kind} "${name}" ${problem}` };
     }
   },
 };

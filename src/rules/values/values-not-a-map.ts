@@ -1,3 +1,4 @@
+import { fieldOf } from '../../flux/view.js';
 import type { RelatedRule } from '../../model/rule.js';
 import { isNull } from '../../syntax/go-yaml/scalar-type.js';
 import { dataOf } from './referenced-data.js';
@@ -15,7 +16,7 @@ export const valuesNotAMap: RelatedRule = {
       const data = reference.targetPath === '' ? dataOf(subject, reference) : undefined;
       const document = data ? readValuesDocument(data) : undefined;
       const message = document && problemWith(document);
-      if (message) yield { field: [...reference.field, 'valuesKey'], message };
+      if (message) yield { field: fieldOf(reference.entry, 'valuesKey'), message };
     }
   },
 };

@@ -1,6 +1,7 @@
 import { namespaceOf } from '../../flux/metadata.js';
+import { fieldOf } from '../../flux/view.js';
+import { asRelease } from '../../flux/views/helm-release.js';
 import type { RelatedRule } from '../../model/rule.js';
-import { stringAt } from '../../syntax/json.js';
 import { namesakesOf, possibleTargets } from '../lookup.js';
 import { mayBeSubstituted } from '../unfinished.js';
 import { hasKey, holdersOf, isReplicated } from './referenced-data.js';
@@ -16,9 +17,10 @@ export const valuesNotFound: RelatedRule = {
     const { object, related } = subject;
     const namespace = namespaceOf(object);
     if (mayBeSubstituted(subject, namespace)) return;
+    const { targetNamespace } = asRelease(object).spec;
     const references = valuesReferencesOf(subject);
 
-    for (const { field, kind, name, key, optional } of references) {
+    for (const { entry, kind, name, key, optional } of references) {
       if (optional || !name || (kind !== 'ConfigMap' && kind !== 'Secret')) continue;
       if (possibleTargets(related, { kind, name, namespace }).length > 0) continue;
 
@@ -27,19 +29,22 @@ export const valuesNotFound: RelatedRule = {
         (holder) =>
           !isReplicated(holder) &&
           !mayBeSubstituted(subject, namespaceOf(holder)) &&
-          (namespaceOf(holder) === stringAt(object, 'spec', 'targetNamespace') || related.together(object, holder)),
+          (namespaceOf(holder) === targetNamespace || related.together(object, holder)),
       );
       if (stray) {
         const where = `${kind} "${name}" is in namespace "${namespaceOf(stray)}"`;
         const message = `${where}, but Flux looks beside the HelmRelease; move it to "${namespace}"`;
-        yield { field: [...field, 'name'], message };
+        yield { field: fieldOf(entry, 'name'), message };
         continue;
       }
 
       const other = kind === 'Secret' ? 'ConfigMap' : 'Secret';
-      if (!key || references.some((entry) => entry.kind === other && entry.name === name)) continue;
+      if (!key || references.some((one) => one.kind === other && one.name === name)) continue;
       if (holdersOf(subject, { kind: other, name }).some((holder) => hasKey(holder, key))) {
-        yield { field: [...field, 'kind'], message: `"${name}" is a ${other}, not a ${kind}; write kind: ${other}` };
+        yield {
+          field: fieldOf(entry, 'kind'),
+          message: `"${name}" is a ${other}, not a ${kind}; write kind: ${other}`,
+        };
       }
     }
   },

@@ -1,6 +1,7 @@
+import { fieldOf } from '../../flux/view.js';
 import type { ObjectRule } from '../../model/rule.js';
 import type { FieldPath } from '../../syntax/json.js';
-import { targetOf, valuesReferencesOf } from './values-references.js';
+import { valuesReferencesOf } from './values-references.js';
 
 export const valuesTargetConflict: ObjectRule = {
   id: 'values-target-conflict',
@@ -8,16 +9,18 @@ export const valuesTargetConflict: ObjectRule = {
   severity: 'warn',
   kinds: ['HelmRelease'],
   *check(subject) {
-    const entries = valuesReferencesOf(subject).flatMap((reference, index) => {
-      const target = targetOf(reference);
+    const entries = valuesReferencesOf(subject).flatMap(({ entry, target, optional }, index) => {
       // An optional entry on the same path is the usual way to override a default.
-      return target && !reference.optional ? { field: reference.field, target, index } : [];
+      return target && !optional ? { entry, target, index } : [];
     });
-    for (const [position, { field, target }] of entries.entries()) {
+    for (const [position, { entry, target }] of entries.entries()) {
       for (const later of entries.slice(position + 1)) {
         const problem = conflict(target, later.target);
         if (!problem) continue;
-        yield { field: [...field, 'targetPath'], message: `valuesFrom[${later.index}] ${problem}; change one path` };
+        yield {
+          field: fieldOf(entry, 'targetPath'),
+          message: `valuesFrom[${later.index}] ${problem}; change one path`,
+        };
         break;
       }
     }

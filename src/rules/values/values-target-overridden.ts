@@ -1,9 +1,11 @@
+import { fieldOf } from '../../flux/view.js';
+import { asRelease } from '../../flux/views/helm-release.js';
 import type { RelatedRule } from '../../model/rule.js';
 import { textOf, type YamlNode } from '../../syntax/go-yaml/nodes.js';
 import { type FieldPath, valueAt } from '../../syntax/json.js';
 import { dataOf } from './referenced-data.js';
 import { rootOf } from './values-document.js';
-import { targetOf, type ValuesReference, valuesReferencesOf } from './values-references.js';
+import { type ValuesReference, valuesReferencesOf } from './values-references.js';
 
 export const valuesTargetOverridden: RelatedRule = {
   id: 'values-target-overridden',
@@ -12,11 +14,12 @@ export const valuesTargetOverridden: RelatedRule = {
   kinds: ['HelmRelease'],
   needs: 'data',
   *check(subject) {
+    const { values } = asRelease(subject.object).spec;
     const placed = new Map<ValuesReference, FieldPath>();
     for (const [index, reference] of valuesReferencesOf(subject).entries()) {
-      const target = targetOf(reference);
+      const { target } = reference;
       // What `spec.values` also has is merged last, and is another rule's concern.
-      if (target && valueAt(subject.object, 'spec', 'values', ...target) === undefined) placed.set(reference, target);
+      if (target && valueAt(values, ...target) === undefined) placed.set(reference, target);
       if (reference.targetPath !== '' || reference.optional || placed.size === 0) continue;
 
       const root = rootOf(dataOf(subject, reference));
@@ -24,7 +27,7 @@ export const valuesTargetOverridden: RelatedRule = {
         if (!replaces(root, path)) continue;
         placed.delete(earlier);
         yield {
-          field: [...earlier.field, 'targetPath'],
+          field: fieldOf(earlier.entry, 'targetPath'),
           message: `the document of valuesFrom[${index}] comes later and replaces this value; move this entry after it`,
         };
       }

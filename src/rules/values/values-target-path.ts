@@ -1,3 +1,4 @@
+import { fieldOf } from '../../flux/view.js';
 import type { ObjectRule } from '../../model/rule.js';
 import type { FieldPath } from '../../syntax/json.js';
 import { parseSetPath } from '../../syntax/set-path.js';
@@ -9,9 +10,9 @@ export const valuesTargetPath: ObjectRule = {
   severity: 'deny',
   kinds: ['HelmRelease'],
   *check(subject) {
-    for (const { field: entry, targetPath } of valuesReferencesOf(subject)) {
+    for (const { entry, targetPath } of valuesReferencesOf(subject)) {
       if (!targetPath) continue;
-      const field = [...entry, 'targetPath'];
+      const field = fieldOf(entry, 'targetPath');
       const steps = parseSetPath(targetPath);
       if ('error' in steps) {
         yield { field, message: `at character ${steps.position}: ${steps.error}`, evidence: targetPath };
