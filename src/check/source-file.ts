@@ -17,6 +17,8 @@ const FLUX_OBJECT = /^apiVersion:.*\.fluxcd\.io\//m;
 const KUSTOMIZE_VERSION = /^apiVersion:\s*["']?kustomize\.config\.k8s\.io\//m;
 const VALUES_SOURCE = /\bkind["']?\s*:\s*["']?(?:ConfigMap|Secret)\b/;
 
+const NOT_UTF8 = 'this character is not in UTF-8; save the file as UTF-8';
+
 export function readSourceFile({ path, text, notUtf8 }: Input): SourceFile {
   const skip = (skipped: SkipReason): SourceFile => ({ path, text: '', manifests: [], skipped });
   const mentionsFlux = FLUX_VERSION.test(text);
@@ -29,10 +31,7 @@ export function readSourceFile({ path, text, notUtf8 }: Input): SourceFile {
   // Many name the file of a Flux Kustomization as kustomize names its own.
   const isConfiguration = isNamedKustomization && !FLUX_OBJECT.test(text);
   const { manifests, problem } = notUtf8
-    ? {
-        manifests: [],
-        problem: { offset: text.indexOf('\ufffd'), message: 'this character is not in UTF-8; save the file as UTF-8' },
-      }
+    ? { manifests: [], problem: { offset: text.indexOf('\ufffd'), message: NOT_UTF8 } }
     : manifestsOf(text, { hasMarkers, isKustomization: isConfiguration });
   if (problem) {
     if (hasTemplateActions(text)) return skip('template');

@@ -1,6 +1,6 @@
 import type { FieldPath, JsonObject } from '../syntax/json.js';
 import type { Kind } from './kinds.js';
-import { fieldOf, map, shape, text } from './view.js';
+import { fieldOf, shape, text } from './view.js';
 import { asObject } from './views/common.js';
 import { asRelease } from './views/helm-release.js';
 
@@ -10,11 +10,9 @@ export interface KustomizeSection {
   readonly section: JsonObject;
 }
 
-export interface PatchEntry {
-  /** Of the entry, not of its `patch` string. */
+export interface PatchText {
   readonly field: FieldPath;
   readonly text: string;
-  readonly target: JsonObject | undefined;
 }
 
 /** Each post-renderer of a HelmRelease, or a Kustomization's spec. */
@@ -29,15 +27,15 @@ export function* kustomizeSectionsOf(kind: Kind, object: JsonObject): Iterable<K
   }
 }
 
-const asPatchEntry = shape({ patch: text, target: map }).view;
+const asPatchEntry = shape({ patch: text }).view;
 
-/** Entries without a `patch` string are left out. */
-export function* patchEntriesOf(kind: Kind, object: JsonObject): Iterable<PatchEntry> {
+/** The `patch` string of each entry that has one. */
+export function* patchTextsOf(kind: Kind, object: JsonObject): Iterable<PatchText> {
   for (const { field, section } of kustomizeSectionsOf(kind, object)) {
     if (!Array.isArray(section.patches)) continue;
     for (const [index, entry] of section.patches.entries()) {
-      const { patch: text, target } = asPatchEntry(entry);
-      if (text !== undefined) yield { field: [...field, 'patches', index], text, target };
+      const { patch } = asPatchEntry(entry);
+      if (patch !== undefined) yield { field: [...field, 'patches', index, 'patch'], text: patch };
     }
   }
 }

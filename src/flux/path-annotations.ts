@@ -1,4 +1,4 @@
-import type { Json } from '../syntax/json.js';
+import type { FieldPath, Json } from '../syntax/json.js';
 import {
   type JsonPath,
   JsonPathLimitError,
@@ -11,6 +11,7 @@ import { keysOf } from '../syntax/keys.js';
 import { parsePolicyReference, type PolicyReference } from '../syntax/markers.js';
 import { memoize } from '../syntax/memoize.js';
 import { PATH_PREFIX, POLICY_PREFIX } from './annotations.js';
+import { annotationField } from './metadata.js';
 import { asObject } from './views/common.js';
 
 export interface Problem {
@@ -32,6 +33,8 @@ export interface UsableMapping extends ImageMapping {
 
 export interface MappedFields {
   readonly alias: string;
+  /** Of the path annotation. */
+  readonly field: FieldPath;
   readonly path: JsonPath;
   readonly matches: readonly JsonPathMatch[] | Problem;
 }
@@ -68,11 +71,12 @@ export function mappedFieldsOf(object: unknown): MappedFields[] {
   const mapped: MappedFields[] = [];
   for (const { alias, path } of imageMappingsOf(object)) {
     if (!path || 'error' in path) continue;
+    const field = annotationField(PATH_PREFIX + alias);
     try {
-      mapped.push({ alias, path, matches: matchJsonPath(path, object, budget) });
+      mapped.push({ alias, field, path, matches: matchJsonPath(path, object, budget) });
     } catch (error) {
       if (!(error instanceof JsonPathLimitError)) throw error;
-      return [...mapped, { alias, path, matches: { error: error.message } }];
+      return [...mapped, { alias, field, path, matches: { error: error.message } }];
     }
   }
   return mapped;

@@ -1,6 +1,8 @@
 import { nameOf, namespaceOf } from '../flux/metadata.js';
 import type { Related } from '../model/related.js';
 import type { JsonObject } from '../syntax/json.js';
+import { append } from '../syntax/lists.js';
+import { oncePer } from '../syntax/memoize.js';
 
 export interface Reference {
   readonly kind: string;
@@ -16,22 +18,14 @@ export const MAX_NAMESAKES = 200;
 export function indexBy(
   keysOf: (object: JsonObject) => readonly string[],
 ): (objects: readonly JsonObject[], key: string) => readonly JsonObject[] {
-  const indexes = new WeakMap<readonly JsonObject[], Map<string, JsonObject[]>>();
-  return (objects, wanted) => {
-    let index = indexes.get(objects);
-    if (!index) {
-      index = new Map();
-      indexes.set(objects, index);
-      for (const object of objects) {
-        for (const key of keysOf(object)) {
-          const group = index.get(key) ?? [];
-          if (group.length < MAX_NAMESAKES) group.push(object);
-          index.set(key, group);
-        }
-      }
+  const indexOf = oncePer((objects: readonly JsonObject[]) => {
+    const index = new Map<string, JsonObject[]>();
+    for (const object of objects) {
+      for (const key of keysOf(object)) append(index, key, object);
     }
-    return index.get(wanted) ?? [];
-  };
+    return index;
+  });
+  return (objects, key) => indexOf(objects).get(key)?.slice(0, MAX_NAMESAKES) ?? [];
 }
 
 const byFullName = indexBy((object) => [`${namespaceOf(object)}/${nameOf(object)}`]);

@@ -1,3 +1,5 @@
+import { LineIndex, type TextPosition } from './text-position.js';
+
 export type ImagePart = 'tag' | 'name' | 'digest';
 
 export interface PolicyReference {
@@ -7,11 +9,9 @@ export interface PolicyReference {
   readonly part?: ImagePart;
 }
 
-export interface Marker {
+/** The position is that of the comment's `#`. */
+export interface Marker extends TextPosition {
   readonly reference: string;
-  /** One-based, of the comment's `#`. */
-  readonly line: number;
-  readonly column: number;
 }
 
 const PARTS: readonly string[] = ['tag', 'name', 'digest'] satisfies ImagePart[];
@@ -63,17 +63,9 @@ const MARKER =
 /** Every `# {"$imagepolicy": "..."}` that ends a line, whether or not YAML would read it as a comment. */
 export function findMarkers(text: string): Marker[] {
   if (!text.includes(MARKER_KEY)) return [];
-  const markers: Marker[] = [];
-  let line = 1;
-  let lineStart = 0;
-  let lineEnd = text.indexOf('\n');
-  for (const { 1: reference = '', index } of text.matchAll(MARKER)) {
-    while (lineEnd !== -1 && lineEnd < index) {
-      line += 1;
-      lineStart = lineEnd + 1;
-      lineEnd = text.indexOf('\n', lineStart);
-    }
-    markers.push({ reference, line, column: index - lineStart + 1 });
-  }
-  return markers;
+  const lines = new LineIndex(text);
+  return Array.from(text.matchAll(MARKER), ({ 1: reference = '', index }) => ({
+    reference,
+    ...lines.positionOf(index),
+  }));
 }

@@ -13,3 +13,12 @@ export function memoize<Result>(
   });
   return (text) => cache.memo(text).result;
 }
+
+/** Remembers what `read` made of an object for as long as that object lives. */
+export function oncePer<Key extends object, Result>(read: (key: Key) => Result): (key: Key) => Result {
+  const results = new WeakMap<Key, Result>();
+  return (key) => {
+    if (!results.has(key)) results.set(key, read(key));
+    return results.get(key) as Result;
+  };
+}

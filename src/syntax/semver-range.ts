@@ -5,11 +5,6 @@ export interface Comparison {
   readonly prerelease: string | undefined;
 }
 
-export interface SemverRange {
-  /** Of all alternatives together. */
-  readonly comparisons: readonly Comparison[];
-}
-
 const PART = String.raw`[\dxX*|]+`;
 const LABEL = String.raw`[\dA-Za-z-]+(?:\.[\dA-Za-z-]+)*`;
 const COMPARISON = new RegExp(
@@ -28,17 +23,18 @@ export function isWildcard(part: string): boolean {
 }
 
 /**
- * Reads a range as Masterminds/semver does, which differs from npm's grammar. Undefined when it does not compile.
+ * Reads a range as Masterminds/semver does, which differs from npm's grammar. Gives the comparisons of all its
+ * alternatives, or undefined when it does not compile.
  * The release in Flux 1 is `lenient`: it needs nothing between comparisons, and lets a comma trail.
  */
-export function parseSemverRange(text: string, { lenient = false } = {}): SemverRange | undefined {
+export function parseSemverRange(text: string, { lenient = false } = {}): Comparison[] | undefined {
   const range = readRange(text, lenient);
   if (range || !/\s-\s/.test(text) || text.length > MAX_LENGTH) return range;
   // The library first turns each span into two comparisons and a space, so anything may touch a span's end.
   return readRange(text.replace(SPAN, '>= $1, <= $2 '), lenient);
 }
 
-function readRange(text: string, lenient: boolean): SemverRange | undefined {
+function readRange(text: string, lenient: boolean): Comparison[] | undefined {
   const comparisons: Comparison[] = [];
   for (const alternative of text.split('||').map((part) => part.trim())) {
     let at = 0;
@@ -56,7 +52,7 @@ function readRange(text: string, lenient: boolean): SemverRange | undefined {
       if (!lenient && (separator === '') !== (at === alternative.length)) return undefined;
     } while (at < alternative.length);
   }
-  return { comparisons };
+  return comparisons;
 }
 
 // Whatever follows a wildcard is not read.

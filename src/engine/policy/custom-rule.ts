@@ -35,9 +35,8 @@ export function compileCustomRule(custom: CustomRule, severity: Level, report: R
       if (forbidden) yield { field, message, evidence: text };
       if (!testsValue || mayBeSubstituted(subject, text)) continue;
       tested += text.length;
-      if (tested > MAX_TESTED_CHARACTERS) {
-        yield { field, message: `${message} (too long to test)`, evidence: text };
-      } else if (!tests.every((passes) => passes(text))) yield { field, message, evidence: text };
+      if (tested > MAX_TESTED_CHARACTERS) yield { field, message: `${message} (too long to test)`, evidence: text };
+      else if (!tests.every((passes) => passes(text))) yield { field, message, evidence: text };
     }
   }
 

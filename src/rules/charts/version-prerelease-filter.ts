@@ -9,7 +9,7 @@ export const versionPrereleaseFilter: ObjectRule = {
   kinds: ['HelmRelease', 'HelmChart', 'GitRepository'],
   *check(subject) {
     const range = versionRangeOf(subject);
-    const filter = range && parseSemverRange(range.text)?.comparisons.find(looksLikeFilter);
+    const filter = range && parseSemverRange(range.text)?.find(looksLikeFilter);
     if (!filter) return;
     yield {
       field: range.field,

@@ -61,7 +61,8 @@ function findKnots(objects: readonly JsonObject[], next: (object: JsonObject) =>
   const open: JsonObject[] = [];
   const trail: Visit[] = [];
   const enter = (object: JsonObject): void => {
-    const place = open.push(object) - 1;
+    const place = open.length;
+    open.push(object);
     places.set(object, place);
     trail.push({ object, unvisited: next(object), place, reach: place });
   };

@@ -1,6 +1,6 @@
 import { RESOLVE_MARKERS } from '../../flux/annotations.js';
 import { resolvesMarkers } from '../../flux/marked-patches.js';
-import { patchEntriesOf } from '../../flux/patches.js';
+import { patchTextsOf } from '../../flux/patches.js';
 import { contentOf } from '../../flux/view.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import type { ObjectRule } from '../../model/rule.js';
@@ -22,9 +22,8 @@ export const markerInsideString: ObjectRule = {
   kinds: PATCHED_KINDS,
   *check({ kind, object }) {
     if (!resolvesMarkers(object)) {
-      for (const { field, text } of patchEntriesOf(kind, object)) {
-        for (const { line, column } of findMarkers(text))
-          yield { field: [...field, 'patch'], line, column, message: IN_PATCH };
+      for (const { field, text } of patchTextsOf(kind, object)) {
+        for (const { line, column } of findMarkers(text)) yield { field, line, column, message: IN_PATCH };
       }
     }
     for (const { field, text } of markedStrings(contentOf(asRelease(object).spec, 'values'))) {

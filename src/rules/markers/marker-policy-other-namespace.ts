@@ -1,6 +1,7 @@
 import type { Tree } from '../../model/file.js';
 import type { FileRule } from '../../model/rule.js';
 import { parsePolicyReference } from '../../syntax/markers.js';
+import { oncePer } from '../../syntax/memoize.js';
 import { markersOf, referenceOf } from './marker-comments.js';
 
 export const markerPolicyOtherNamespace: FileRule = {
@@ -22,14 +23,9 @@ export const markerPolicyOtherNamespace: FileRule = {
   },
 };
 
-const namespacesByTree = new WeakMap<Tree, ReadonlySet<string> | undefined>();
-
 /** Undefined when the files show no automation, or one whose namespace is not yet known. */
-function automatedNamespaces(tree: Tree): ReadonlySet<string> | undefined {
-  if (!namespacesByTree.has(tree)) {
-    const namespaces = tree.related.all('ImageUpdateAutomation').map((automation) => tree.namespaceOf(automation));
-    const known = namespaces.length > 0 && namespaces.every((namespace) => /^[a-z0-9-]+$/.test(namespace));
-    namespacesByTree.set(tree, known ? new Set(namespaces) : undefined);
-  }
-  return namespacesByTree.get(tree);
-}
+const automatedNamespaces = oncePer((tree: Tree): ReadonlySet<string> | undefined => {
+  const namespaces = tree.related.all('ImageUpdateAutomation').map((automation) => tree.namespaceOf(automation));
+  const known = namespaces.length > 0 && namespaces.every((namespace) => /^[a-z0-9-]+$/.test(namespace));
+  return known ? new Set(namespaces) : undefined;
+});

@@ -21,17 +21,12 @@ export interface Entry {
   readonly reading: Reading;
 }
 
-export interface ImageEntry {
-  readonly field: FieldPath;
-  readonly image: JsonObject;
-}
-
 export const asImage = shape({ name: text, newName: text, newTag: text, digest: text }).view;
 
 /** What an object asks of kustomize, as far as the limits let it be checked. */
 export interface KustomizeInput {
   readonly entries: Entry[];
-  readonly images: ImageEntry[];
+  readonly images: { field: FieldPath; image: JsonObject }[];
   readonly skipped: Fault[];
 }
 
@@ -149,10 +144,8 @@ class InputReader {
       return true;
     }
     this.cost += Math.min(pattern.length, MAX_PATTERN_COST);
-    this.input.skipped.push({
-      field,
-      message: 'the expression is too large, so it is not checked; shorten it, or repeat less',
-    });
+    const message = 'the expression is too large, so it is not checked; shorten it, or repeat less';
+    this.input.skipped.push({ field, message });
     return false;
   }
 }

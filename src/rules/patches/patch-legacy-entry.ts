@@ -12,23 +12,17 @@ export const patchLegacyEntry: ObjectRule = {
     const filled = new Set(merges.filter(({ reading }) => reading.patch.type !== 'empty').map(sectionOf));
 
     for (const entry of entriesOf(subject)) {
-      const { type } = entry.reading.patch;
-      if (entry.list === 'patchesJson6902' && type === 'empty') {
+      const { list, field, text, reading } = entry;
+      if (list === 'patchesJson6902' && reading.patch.type === 'empty') {
         yield { field: patchField(entry), message: 'the list of operations is empty; add one, or remove the entry' };
-      } else if (entry.list === 'patchesStrategicMerge' && !filled.has(sectionOf(entry))) {
+      }
+      if (list !== 'patchesStrategicMerge') continue;
+      if (!filled.has(sectionOf(entry))) {
         // One that was not read may hold the patch that kustomize wants.
         const doubtful = subject.fromFile || kustomizeInputOf(subject).skipped.length > 0;
-        yield {
-          field: entry.field,
-          message: 'the list holds only empty patches; write one, or remove the list',
-          doubtful,
-        };
-      } else if (entry.list === 'patchesStrategicMerge' && type === 'json6902') {
-        yield {
-          field: entry.field,
-          message: 'a strategic merge patch is a map; move a list to patches',
-          evidence: entry.text,
-        };
+        yield { field, message: 'the list holds only empty patches; write one, or remove the list', doubtful };
+      } else if (reading.patch.type === 'json6902') {
+        yield { field, message: 'a strategic merge patch is a map; move a list to patches', evidence: text };
       }
     }
   },

@@ -10,16 +10,13 @@ export const patchTargetSelector: ObjectRule = {
   kinds: PATCHED_KINDS,
   *check(subject) {
     for (const { field, target, reading } of entriesOf(subject)) {
+      // kustomize never looks at the target of a patch that holds nothing.
+      const doubtful = reading.patch.type === 'empty';
       for (const key of SELECTOR_KEYS) {
         const selector = target?.[key];
         const parsed = selector === undefined ? [] : parseSelector(selector);
         if (Array.isArray(parsed)) continue;
-        yield {
-          field: [...field, 'target', key],
-          message: parsed.error,
-          evidence: selector,
-          doubtful: reading.patch.type === 'empty',
-        };
+        yield { field: [...field, 'target', key], message: parsed.error, evidence: selector, doubtful };
       }
     }
   },

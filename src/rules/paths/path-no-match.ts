@@ -1,5 +1,3 @@
-import { PATH_PREFIX } from '../../flux/annotations.js';
-import { annotationField } from '../../flux/metadata.js';
 import { isChartVersionPath, mappedFieldsOf } from '../../flux/path-annotations.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import type { ObjectRule } from '../../model/rule.js';
@@ -13,9 +11,8 @@ export const pathNoMatch: ObjectRule = {
   kinds: ['HelmRelease'],
   *check(subject) {
     if (isFragment(subject)) return;
-    for (const { alias, path, matches } of mappedFieldsOf(subject.object)) {
+    for (const { field, path, matches } of mappedFieldsOf(subject.object)) {
       if ('error' in matches || mayBeSubstituted(subject, path.text)) continue;
-      const field = annotationField(PATH_PREFIX + alias);
       if (matches.length === 0) {
         yield { field, message: `the path matches nothing; ${adviceOn(path, subject.object)}` };
       } else if (!isChartVersionPath(path) && matches.every(({ value }) => value === undefined)) {

@@ -1,5 +1,3 @@
-import { PATH_PREFIX } from '../../flux/annotations.js';
-import { annotationField } from '../../flux/metadata.js';
 import { mappedFieldsOf } from '../../flux/path-annotations.js';
 import type { ObjectRule } from '../../model/rule.js';
 import { abridgeField } from '../../syntax/keys.js';
@@ -10,8 +8,7 @@ export const pathNotScalar: ObjectRule = {
   severity: 'deny',
   kinds: ['HelmRelease'],
   *check({ object }) {
-    for (const { alias, path, matches } of mappedFieldsOf(object)) {
-      const field = annotationField(PATH_PREFIX + alias);
+    for (const { field, path, matches } of mappedFieldsOf(object)) {
       if ('error' in matches) {
         yield { field, message: matches.error };
         continue;

@@ -1,5 +1,4 @@
 import { PATH_PREFIX } from '../../flux/annotations.js';
-import { annotationField } from '../../flux/metadata.js';
 import { mappedFieldsOf } from '../../flux/path-annotations.js';
 import type { ObjectRule } from '../../model/rule.js';
 import type { FieldPath } from '../../syntax/json.js';
@@ -18,20 +17,17 @@ export const pathOverlap: ObjectRule = {
   kinds: ['HelmRelease'],
   *check({ object }) {
     const claims: Claim = { below: new Map() };
-    for (const { alias, matches } of mappedFieldsOf(object)) {
+    for (const { alias, field, matches } of mappedFieldsOf(object)) {
       if ('error' in matches) continue;
       const rivals = new Set<string>();
-      for (const { field } of matches) {
-        const claim = claimAt(claims, field);
+      for (const match of matches) {
+        const claim = claimAt(claims, match.field);
         claim.alias ??= alias;
         const owner = claim.alias;
         if (owner === alias || rivals.has(owner)) continue;
         rivals.add(owner);
-        yield {
-          field: annotationField(PATH_PREFIX + alias),
-          message: `${PATH_PREFIX}${owner} also sets ${abridgeField(field)}; narrow or remove one of the two`,
-          evidence: owner,
-        };
+        const message = `${PATH_PREFIX}${owner} also sets ${abridgeField(match.field)}; narrow or remove one of the two`;
+        yield { field, message, evidence: owner };
       }
     }
   },

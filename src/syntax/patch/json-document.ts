@@ -1,4 +1,5 @@
 // JSON.parse gives no positions, and the wording of its errors changes with the version of Node.
+import type { YamlDocument } from '../go-yaml/document.js';
 import type { Extent } from '../go-yaml/extent.js';
 import { type Pair, type Scalar, scalar, type YamlNode } from '../go-yaml/nodes.js';
 import { ReadError } from '../go-yaml/read-error.js';
@@ -9,11 +10,11 @@ const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
 const LITERAL = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
 
 /** Reads strict JSON from `start` to the end of the text. Throws a ReadError. */
-export function readJson(text: string, start: number, extent: Extent): YamlNode {
+export function readJson(text: string, start: number, extent: Extent): YamlDocument {
   const reader = new JsonReader(text, start, extent);
   const root = reader.value();
   if (reader.peek() !== '') reader.fail('remove what follows the closing ]');
-  return root;
+  return { root, unread: undefined, comments: [] };
 }
 
 class JsonReader {

@@ -3,7 +3,6 @@ import {
   type Mapping,
   mergedMaps,
   repeatedPairs,
-  type Pair,
   type Sequence,
   textOf,
   type YamlNode,
@@ -38,14 +37,11 @@ export function memberOf(node: YamlNode, name: string): YamlNode | undefined {
   let member: YamlNode | undefined;
   for (const pair of node.pairs) {
     if (textOf(pair.key) === name) member = pair.value;
-    else if (isMergeKey(pair.key)) member = mergedMember(pair, name) ?? member;
+    if (!isMergeKey(pair.key)) continue;
+    const merged = mergedMaps(pair)?.map((map) => memberOf(map, name));
+    member = merged?.find(Boolean) ?? member;
   }
   return member;
-}
-
-function mergedMember(pair: Pair, name: string): YamlNode | undefined {
-  const maps = mergedMaps(pair) ?? [];
-  return maps.map((map) => memberOf(map, name)).find(Boolean);
 }
 
 /** The node's text if it becomes a JSON string. */

@@ -61,7 +61,7 @@ export function readPatch(source: string): Patch {
 function readEitherWay(text: string, start: number): Patch {
   const isJson = text.charAt(start) === '[';
   const first = attempt(text, (extent) => [
-    isJson ? jsonDocument(text, start, extent) : readDocument(text, { dialect: 'go-yaml-v2', start, extent }),
+    isJson ? readJson(text, start, extent) : readDocument(text, { dialect: 'go-yaml-v2', start, extent }),
   ]);
   const [document] = first.documents;
   if (document?.root.type === 'list' && document.root.items.length > 0)
@@ -83,10 +83,6 @@ function readEitherWay(text: string, start: number): Patch {
   if (merge.problems.some(({ cause }) => cause === 'unknown')) return merge;
   const meantAsOperations = isJson || merge.documents[0]?.root.type === 'list';
   return !document && meantAsOperations ? first : merge;
-}
-
-function jsonDocument(text: string, start: number, extent: Extent): YamlDocument {
-  return { root: readJson(text, start, extent), unread: undefined, comments: [] };
 }
 
 function attempt(text: string, read: (extent: Extent) => YamlDocument[]): Patch {
@@ -113,13 +109,6 @@ function asMerge(read: Patch): Patch {
 }
 
 function refused(text: string, cause: Cause, offset: number, message: string): Patch {
-  return {
-    type: 'unloaded',
-    text,
-    operations: [],
-    objects: [],
-    documents: [],
-    problems: [{ cause, offset, message }],
-    extent: new Extent(),
-  };
+  const problems = [{ cause, offset, message }];
+  return { type: 'unloaded', text, operations: [], objects: [], documents: [], problems, extent: new Extent() };
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { patchEntriesOf } from '../../../src/flux/patches.js';
+import { patchTextsOf } from '../../../src/flux/patches.js';
 
 const patches = [null, { patch: 'a', target: { kind: 'Job' } }, { patch: 3 }, { patch: 'b', target: [] }];
 
@@ -11,12 +11,12 @@ test.each([
     ['spec', 'postRenderers', 1, 'kustomize', 'patches'],
   ],
 ])('lists the patch strings of a %s and skips wrong types', (kind, spec, list) => {
-  expect([...patchEntriesOf(kind, { spec })]).toEqual([
-    { field: [...list, 1], text: 'a', target: { kind: 'Job' } },
-    { field: [...list, 3], text: 'b', target: undefined },
+  expect([...patchTextsOf(kind, { spec })]).toEqual([
+    { field: [...list, 1, 'patch'], text: 'a' },
+    { field: [...list, 3, 'patch'], text: 'b' },
   ]);
 });
 
 test('other kinds have no patches', () => {
-  expect([...patchEntriesOf('Flux1HelmRelease', { spec: { patches } })]).toEqual([]);
+  expect([...patchTextsOf('Flux1HelmRelease', { spec: { patches } })]).toEqual([]);
 });

@@ -52,9 +52,9 @@ test('reads JSON as JSON.parse does, and refuses what it refuses', () => {
   fc.assert(
     fc.property(data, fc.nat(), fc.constantFrom('', ...',:"\\]}01.e-\n\t'), (value, where, slip) => {
       const json = JSON.stringify([value, -1.5e30, null]);
-      expect(plain(readJson(json, 0, new Extent()))[0]).toEqual(value);
+      expect(plain(readJson(json, 0, new Extent()).root)[0]).toEqual(value);
       const damaged = json.slice(0, where % json.length) + slip + json.slice((where % json.length) + 1);
-      expect(succeeds(() => readJson(damaged, 0, new Extent()))).toBe(succeeds(() => JSON.parse(damaged)));
+      expect(succeeds(() => readJson(damaged, 0, new Extent()).root)).toBe(succeeds(() => JSON.parse(damaged)));
     }),
     { seed: 1, numRuns: 2000 },
   );
