@@ -98,7 +98,8 @@ export class Restamper {
     // The time stands while the release is briefly busy, or a short interval would put the request off for ever.
     if (!debtOf(release)) this.askAgainAt.delete(key);
     const next = debtOf(due.object);
-    const onlyAsksAgain = changesOf(due).every(({ stamp }) => stamp === owedUpgrade.id);
+    const changes = changesOf(due);
+    const onlyAsksAgain = changes.length === 1 && changes[0]?.stamp === owedUpgrade.id;
     if (!next || !onlyAsksAgain) return false;
     const at = this.askAgainAt.get(key) ?? performance.now() + delayBefore(next);
     this.askAgainAt.set(key, at);
