@@ -1,6 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { fluxCrds, startControlPlane } from '../support/control-plane.js';
@@ -35,7 +34,7 @@ test('an object from before the install is reported once, through passes and a r
   const events = await objects.eventsOf(release, 'PolicyFinding');
   await server.restart();
   await eventually(async () => expect(await count('patch-pointer')).toBe(1));
-  await sleep(2500);
+  await server.passes(2);
   expect(await objects.eventsOf(release, 'PolicyFinding')).toEqual(events);
   expect(server.logs().filter(({ level }) => level > 30)).toEqual([]);
 });

@@ -145,7 +145,14 @@ describe.concurrent('a path', () => {
     await objects.apply(tagged(namespace));
     const release = await objects.apply(tagged(namespace, {}, { suspend: true }));
     await publish(namespace, 'app', '2');
-    await expectUntouched([release]);
+    await expectUntouched([release], async () => {
+      // Policies come through one watch, so a later one that has moved its release shows that this one was seen.
+      const elsewhere = await plane.namespace();
+      await publish(elsewhere, 'app', '1');
+      const marker = await objects.apply(tagged(elsewhere));
+      await publish(elsewhere, 'app', '2');
+      await eventually(async () => expect(await tagOf(marker)).toBe('2'));
+    });
     expect(await tagOf(release)).toBe('1');
     expect((await objects.apply(tagged(namespace))).spec.values.image.tag).toBe('2');
   });

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startControlPlane } from '../support/control-plane.js';
 import {
@@ -17,13 +16,16 @@ import { installFluxgate } from '../support/webhooks.js';
 let plane, server, objects, flux;
 beforeAll(async () => {
   plane = await startControlPlane();
-  [objects, flux] = [objectsIn(plane), playedFlux(plane)];
+  objects = objectsIn(plane);
+  flux = playedFlux(plane);
   server = await installFluxgate(plane, ['--resync', '1s']);
 });
 afterAll(async () => {
   await server?.stop();
   await plane?.stop();
 });
+
+const expectUntouched = (list) => flux.expectUntouched(list, () => flux.untilWatched().then(() => server.passes()));
 
 async function stampedChain() {
   const chain = await flux.chain(await plane.namespace());
@@ -39,13 +41,13 @@ describe.concurrent('the chain', () => {
     await flux.fetch(values, 'second');
     const woken = await flux.untilMoved(charts, INCLUDE_DIGEST, baseline);
     expect(annotation(woken, REQUESTED)).toBeDefined();
-    await flux.expectUntouched([chart, release]);
+    await expectUntouched([chart, release]);
 
     await flux.fetch(charts, 'first');
     const stamped = await flux.untilMoved(chart, INCLUDE_DIGEST, baseline);
     expect(stamped.metadata.generation).toBe(2);
     expect((await objects.apply(chart)).metadata.resourceVersion).toBe(stamped.metadata.resourceVersion);
-    await flux.expectUntouched([chart, release]);
+    await expectUntouched([chart, release]);
 
     await flux.build(chart);
     const forced = await flux.untilMoved(release, FORCE);
@@ -54,7 +56,7 @@ describe.concurrent('the chain', () => {
 
     await flux.release(release, 2);
     await flux.untilMoved(release, OWED, annotation(forced, OWED));
-    await flux.expectUntouched([values, charts, chart, release], 3000);
+    await expectUntouched([values, charts, chart, release]);
     expect(await objects.annotationOf(release, FORCE)).toBe(annotation(forced, FORCE));
     expect(await objects.eventsOf(release, 'UpgradeRequested')).toMatchObject([
       { message: expect.stringContaining('included') },
@@ -79,7 +81,7 @@ describe.concurrent('the chain', () => {
       artifact: { ...artifact, lastUpdateTime: '2099-01-01T00:00:00Z' },
       includedArtifacts: [status.artifact],
     });
-    await flux.expectUntouched([chart, release]);
+    await expectUntouched([chart, release]);
   });
 
   test('writes nothing for a cycle or a missing include, and reports both', async () => {
@@ -94,7 +96,7 @@ describe.concurrent('the chain', () => {
       helmChart(namespace, 'app', { sourceRef: { kind: 'GitRepository', name: 'one' } }),
     );
     for (const repository of [one, two, lone, one, two]) await flux.fetch(repository, 'first');
-    await flux.expectUntouched([one, two, lone, chart]);
+    await expectUntouched([one, two, lone, chart]);
     for (const object of [one, two, lone, chart])
       expect(await objects.annotationOf(object, INCLUDE_DIGEST)).toBeUndefined();
     await eventually(async () => {
@@ -147,7 +149,7 @@ describe.concurrent('an owed upgrade', () => {
   test('is not asked for while the release waits for a dependency, but once it stalls', async () => {
     const release = await editedRelease();
     await flux.release(release, 4, { conditions: conditions('False', 'DependencyNotReady') });
-    await flux.expectUntouched([release], 4000);
+    await expectUntouched([release]);
     await flux.release(release, 4, { conditions: conditions('False', 'UpgradeFailed') });
     await flux.untilMoved(release, FORCE, annotation(release, FORCE));
   });
@@ -198,9 +200,11 @@ test('an idle cluster gets no write but the Lease, pass after pass', async () =>
       /^apiserver_request_total\{.*resource="(events|configmaps|helm\w+|gitrepositories)".*verb="(POST|PUT|PATCH|APPLY|DELETE)"/;
     return lines.filter((line) => counted.test(line));
   };
-  await sleep(7000);
+  // The rules across objects run five seconds after a pass, and passes are a second apart.
+  const untilAllRulesRan = () => server.passes(6);
+  await untilAllRulesRan();
   const before = await writes();
   expect(before).not.toEqual([]);
-  await sleep(7000);
+  await untilAllRulesRan();
   expect(await writes()).toEqual(before);
 });

@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startControlPlane } from '../support/control-plane.js';
 import { admissionReview, startFluxgate } from '../support/fluxgate.js';
@@ -45,6 +44,15 @@ async function setUp(valuesFrom = [{ kind: 'ConfigMap', name: 'values' }]) {
     snapshots: async () =>
       (await plane.api('GET', `/api/v1/namespaces/${namespace}/configmaps?labelSelector=fluxgate.dev/snapshot`)).items,
   };
+}
+
+/** Leaves a snapshot unused and waits for the leader to remove it. Any that fell out of use earlier has gone by then. */
+async function untilGraceHasPassed() {
+  const { source, manifest, snapshots } = await setUp();
+  await objects.apply(manifest());
+  await source('a: 2');
+  await objects.apply(manifest({ timeout: '1m' }));
+  await eventually(async () => expect(await snapshots()).toHaveLength(1));
 }
 
 describe.concurrent('pinned values', () => {
@@ -120,7 +128,7 @@ describe.concurrent('pinned values', () => {
     await source('a: 9');
     for (const next of [manifest({}, refresh), manifest()]) await objects.apply(next);
     await eventually(async () => expect(await snapshots()).toHaveLength(1));
-    await sleep(GRACE_MS + 1000);
+    await untilGraceHasPassed();
     expect(await pinned()).toBe('a: 4');
 
     await objects.remove(manifest());
@@ -175,7 +183,7 @@ describe.concurrent('pinned values', () => {
       await objects.remove(manifest());
     }
     await objects.apply(manifest());
-    await sleep(GRACE_MS + 1000);
+    await untilGraceHasPassed();
     expect(await pinned()).toBe('a: 1');
   });
 
@@ -223,7 +231,7 @@ describe.concurrent('pinned values', () => {
       metadata: { namespace, name: 'mine-fluxgate-0123456789abcdef', labels, annotations },
     });
     await objects.remove(manifest());
-    await sleep(GRACE_MS + 1000);
+    await untilGraceHasPassed();
     expect(await objects.get(forged)).toEqual(forged);
   });
 

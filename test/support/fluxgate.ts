@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import jsonPatch from 'fast-json-patch';
 import { call } from './https.js';
-import { freePort, scratchDir, startProcess } from './processes.js';
+import { freePort, scratchDir, startProcess, until } from './processes.js';
 import { ROOT } from './programs.js';
 
 export const CLI = join(ROOT, 'dist/cli/main.js');
@@ -43,6 +43,13 @@ export async function startFluxgate(args = [], { command = [process.execPath, CL
     async metric(prefix) {
       const lines = (await (await health('/metrics')).text()).split('\n').filter((line) => line.startsWith(prefix));
       return lines.reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
+    },
+    /** Resolves when the leader has begun and finished this many passes. It needs a short `--resync`. */
+    async passes(count = 1) {
+      const finished = () => server.metric('fluxgate_passes_total');
+      // One may be under way already.
+      const goal = (await finished()) + 1 + count;
+      await until(`${count} passes`, async () => (await finished()) >= goal);
     },
     post: (path, body) => call(server.url + path, { method: 'POST', body, ca: server.ca() }),
     /** Both phases, as the API server runs them. */

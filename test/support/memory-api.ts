@@ -25,8 +25,8 @@ function discovery(path) {
 export class MemoryApi {
   /** The writes that clients asked for, as `{ method, path, at }`. */
   writes = [];
-  /** Stands for the mutating webhooks in a patch. */
-  admit = async (object, _oldObject, _fieldManager) => object;
+  /** Stands for the mutating webhooks in a patch. It is also given the old object and the field manager. */
+  admit = async (object) => object;
   #objects = new Map();
   #history = [];
   #watchers = new Set();
@@ -53,7 +53,7 @@ export class MemoryApi {
   /** Each call waits for the client's `before(method, path)`, which may throw or hold it back. */
   client() {
     const client = {
-      before: (_method, _path) => undefined,
+      before: () => undefined,
       find: ApiClient.prototype.find,
       watch: (...args) => this.#watch(...args),
       call: async (method, path, options = {}) => {

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { annotation, gitRepository, helmChart, helmRelease, including, objectsIn, pathOf } from './objects.js';
 import { eventually } from './processes.js';
 
@@ -89,10 +88,15 @@ export function playedFlux(plane) {
       );
       return objects.get(object);
     },
-    /** Nobody writes to these objects for a while. */
-    async expectUntouched(list, forMs = 1500) {
+    /** The leader has seen all earlier writes to repositories, charts and releases once it has stamped a later chain. */
+    async untilWatched() {
+      const { charts, chart, release } = await played.chain(await plane.namespace());
+      for (const marker of [charts, chart, release]) await played.untilMoved(marker, INCLUDE_DIGEST);
+    },
+    /** Nobody writes to these objects before `untilLeaderIsDone` resolves. */
+    async expectUntouched(list, untilLeaderIsDone) {
       const before = await Promise.all(list.map(objects.get));
-      await sleep(forMs);
+      await untilLeaderIsDone();
       assert.deepEqual(await Promise.all(list.map(objects.get)), before);
     },
   };
