@@ -49,7 +49,7 @@ export function judgeFile(file: SourceFile, tree: Tree, policy: Policy): Verdict
 /** The rules on a cluster's build and, given the build before a change, those on the change. */
 export function judgeBuild(build: Build, policy: Policy, before?: Build): Verdict<BuildFault> {
   return runGuarded(policy.rules, (rule) => {
-    const levelOf = ({ object }: BuildFault): Level => levelFor(object, rule, policy);
+    const levelOf = ({ object }: BuildFault): Level => levelFor(object?.value, rule, policy);
     if (rule.needs === 'build') return findingsOf(rule, rule.check(build), levelOf);
     if (rule.needs === 'change' && before) return findingsOf(rule, rule.check(before, build), levelOf);
     return [];

@@ -1,12 +1,118 @@
-import type { JsonObject } from '../syntax/json.js';
+import type { FieldPath, JsonObject } from '../syntax/json.js';
 import type { Fault } from './finding.js';
+import type { Substitution } from './substitution.js';
 
-/** All that Flux would apply to one cluster. */
-export interface Build {
-  readonly objects: readonly JsonObject[];
+// What `check --build` hands to its rules: one cluster, as Flux would build it from the repository.
+
+/** Stands in a finished object for a value that cannot be known. It passes for a name, so that the build goes on. */
+export const PLACEHOLDER = 'fluxgate-unknown';
+
+/** Whether the value, at any depth, rests on a placeholder. */
+export function holdsPlaceholder(value: unknown): boolean {
+  return JSON.stringify(value)?.includes(PLACEHOLDER) ?? false;
 }
 
-export interface BuildFault extends Fault {
-  /** What `field` belongs to. */
-  readonly object: JsonObject;
+export interface RepositoryFile {
+  /** As the user would write it; for a fetched source, its path there. */
+  readonly path: string;
+  /** The `KIND/NAMESPACE/NAME` of the source, for a file that is not on the user's disk. */
+  readonly fetchedFrom?: string;
+  read(): Buffer;
+}
+
+/** A field of a finished object, or of a file. The report traces an object's field to the line that set it. */
+export interface Place {
+  readonly object?: BuiltObject;
+  readonly file?: RepositoryFile;
+  readonly field: FieldPath;
+  /** In a file: which of its documents holds the field; by default the first. */
+  readonly document?: number;
+  /** In a file's text, for what is no field. */
+  readonly offset?: number;
+}
+
+export interface BuildFault extends Fault, Place {
+  /** Text to point at within the field's string as it was written, such as `${NAME}`. */
+  readonly excerpt?: string;
+}
+
+export interface BuiltObject {
+  /** As Flux would apply it. */
+  readonly value: JsonObject;
+  readonly applier: BuiltKustomization;
+  /** Its manifest, or the kustomization.yaml whose generator made it. Absent for a remote base's. */
+  readonly file: RepositoryFile | undefined;
+  /** Those that selected it, in order. */
+  readonly patches: readonly BuiltPatch[];
+  /** It is encrypted with SOPS. If its Kustomization decrypts, the encrypted values are placeholders. */
+  readonly encrypted: boolean;
+  /** Absent where Flux substitutes nothing. */
+  readonly substitution: Substitution | undefined;
+}
+
+/** One patch in one build. A base's or component's patch has one of these in each build that uses it. */
+export interface BuiltPatch {
+  /** Of its entry, in a kustomization.yaml or a Flux Kustomization. */
+  readonly entry: Place;
+  /** The file that holds its text, unless the entry does. */
+  readonly file: RepositoryFile | undefined;
+  readonly text: string;
+  readonly target: JsonObject | undefined;
+  /** How many finished objects it selected. Undefined where that cannot be told, as for a patch that deletes. */
+  readonly selected: number | undefined;
+}
+
+/** A folder with a kustomization.yaml that a build went through. */
+export interface BuiltFolder {
+  readonly config: RepositoryFile;
+  /** The YAML files right beside it that this build does not read. Another may. */
+  readonly unread: readonly RepositoryFile[];
+}
+
+/** Why a Kustomization does not build. Each cause is a rule. */
+export interface BuildProblem extends BuildFault {
+  readonly cause:
+    'kustomization-path' | 'kustomization-cycle' | 'build-input-missing' | 'build-file-invalid' | 'build-failed';
+}
+
+/** A Flux Kustomization. */
+export interface BuiltKustomization {
+  readonly value: JsonObject;
+  /** The same, as an object of the Kustomization that applies it. Absent for a root that is not in Git. */
+  readonly definition: BuiltObject | undefined;
+  /** Unless it is `built` it has no objects, so nothing follows from an object's absence. */
+  readonly state: 'built' | 'failed' | 'unchecked';
+  readonly problem: BuildProblem | undefined;
+  readonly objects: readonly BuiltObject[];
+  readonly patches: readonly BuiltPatch[];
+  readonly folders: readonly BuiltFolder[];
+  /** Every file that kustomize reads for it. */
+  readonly files: readonly RepositoryFile[];
+}
+
+/** What could not be fetched, decrypted or expanded. The reason names the flag that would supply it. */
+export interface Unchecked {
+  readonly kind: string;
+  readonly namespace: string;
+  readonly name: string;
+  readonly reason: string;
+}
+
+/** All that Flux would apply from one entry. */
+export interface Build {
+  /** The entry, as a path from the repository's root. */
+  readonly cluster: string;
+  /** The root first. */
+  readonly kustomizations: readonly BuiltKustomization[];
+  /** Those of a Kustomization with `spec.kubeConfig` go to another cluster. */
+  readonly objects: readonly BuiltObject[];
+  /** What exists outside Git: from `--with` and `--kubeconfig`, and the implied source of the root. */
+  readonly outside: readonly JsonObject[];
+  /** Every Kustomization was built, and nothing makes objects of its own, Helm releases aside. */
+  readonly complete: boolean;
+  /** As `2.8`; undefined when neither a flag nor the repository says. */
+  readonly fluxVersion: string | undefined;
+  /** As `1.34`; undefined when no flag says. */
+  readonly kubeVersion: string | undefined;
+  readonly unchecked: readonly Unchecked[];
 }

@@ -44,6 +44,10 @@ export interface FileRule extends Described {
 /** About all that Flux would apply to one cluster. */
 export interface BuildRule extends Described {
   readonly needs: 'build';
+  /** Rules whose finding at, above or below the same field has the same cause, and gives way to this one's. */
+  readonly supersedes?: readonly string[];
+  /** Its findings give way to any other rule's denial of the same field. */
+  readonly isFallback?: boolean;
   check(build: Build): Iterable<BuildFault>;
 }
 

@@ -1,0 +1,95 @@
+import { posix } from 'node:path';
+import type { RepositoryFile } from '../model/build.js';
+import { type IgnorePattern, isIgnored, parseIgnorePatterns } from '../syntax/ignore-patterns.js';
+import { decodeText } from '../syntax/text.js';
+import type { Files } from './files.js';
+
+const IGNORE_FILE = '.sourceignore';
+const ALWAYS_IGNORED = '.git/ .gitignore .gitmodules .gitattributes';
+// A single pattern of the user's switches these off.
+const IGNORED_BY_DEFAULT = [
+  '*.jpg *.jpeg *.gif *.png *.wmv *.flv *.tar.gz *.zip',
+  '.github/ .circleci/ .travis.yml .gitlab-ci.yml appveyor.yml .drone.yml cloudbuild.yaml',
+  'codeship-services.yml codeship-steps.yml .goreleaser.yml .sops.yaml .flux.yaml',
+].join(' ');
+
+/** A folder whose content is not to be had, such as an include that cannot be fetched. */
+export interface Gap {
+  readonly folder: string;
+  readonly reason: string;
+}
+
+export interface ArtifactOptions {
+  /** The source's `spec.ignore`. */
+  readonly ignore?: string;
+  readonly gaps?: readonly Gap[];
+}
+
+/** A source's files as source-controller hands them on. Paths are clean and relative; the root is `.`. */
+export class Artifact {
+  readonly files = new Map<string, RepositoryFile>();
+  private readonly folders = new Map<string, Set<string>>([['.', new Set()]]);
+  private readonly gaps: readonly Gap[];
+
+  constructor(
+    private readonly source: Files,
+    { ignore = '', gaps = [] }: ArtifactOptions = {},
+  ) {
+    this.gaps = gaps;
+    const own = [...patternsIn(source), ...parseIgnorePatterns(ignore)];
+    const builtIn = own.length > 0 ? ALWAYS_IGNORED : `${ALWAYS_IGNORED} ${IGNORED_BY_DEFAULT}`;
+    const patterns = [...parseIgnorePatterns(builtIn.replaceAll(' ', '\n')), ...own];
+    for (const [path, file] of source.regular) {
+      if (isIgnored(patterns, path)) continue;
+      this.files.set(path, file);
+      this.enter(path);
+    }
+  }
+
+  /** An artifact has no empty folders. */
+  isFolder(path: string): boolean {
+    return this.folders.has(path);
+  }
+
+  /** The names in a folder, in Go's order. */
+  list(folder: string): string[] {
+    return [...(this.folders.get(folder) ?? [])].sort((one, other) => Buffer.from(one).compare(Buffer.from(other)));
+  }
+
+  /** A gap that the path lies in or, with `orBelow`, that lies below it. */
+  gapAt(path: string, { orBelow = false } = {}): Gap | undefined {
+    return this.gaps.find(({ folder }) => isWithin(path, folder) || (orBelow && isWithin(folder, path)));
+  }
+
+  /** For a path that the repository has and the artifact lacks. */
+  whyLeftOut(path: string): string | undefined {
+    const link = [...this.source.links].find((candidate) => isWithin(path, candidate));
+    if (link) return `${link} is a symbolic link, which Flux drops; name its target instead`;
+    const ignored = [...this.source.regular.keys()].some((candidate) => isWithin(candidate, path));
+    return ignored ? `the source's ignore rules leave it out; add "!/${path}" to ${IGNORE_FILE}` : undefined;
+  }
+
+  private enter(path: string): void {
+    const parent = posix.dirname(path);
+    const isNew = !this.folders.has(parent);
+    this.folders.set(parent, (this.folders.get(parent) ?? new Set<string>()).add(posix.basename(path)));
+    if (isNew) this.enter(parent);
+  }
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return folder === '.' || path === folder || path.startsWith(`${folder}/`);
+}
+
+/** As Flux resolves `spec.path` and an include's paths: `..` stops at the root. */
+export function clampedPath(path = ''): string {
+  return posix.resolve('/', path).slice(1) || '.';
+}
+
+// Those of a deeper folder come later, and so win.
+function patternsIn({ regular }: Files): IgnorePattern[] {
+  const files = [...regular].filter(([path]) => posix.basename(path) === IGNORE_FILE);
+  return files
+    .sort(([one], [other]) => one.length - other.length)
+    .flatMap(([path, file]) => parseIgnorePatterns(decodeText(file.read()), path.split('/').slice(0, -1)));
+}

@@ -1,0 +1,100 @@
+import { posix } from 'node:path';
+import { KUSTOMIZATION_FILES } from '../../flux/kustomize-config.js';
+import type { BuiltFolder, BuiltPatch, Place, RepositoryFile } from '../../model/build.js';
+import { splitDocuments, yamlToJson } from '../../syntax/go-yaml/to-json.js';
+import { type FieldPath, isObject, type JsonObject, valueAt } from '../../syntax/json.js';
+import { type Artifact, clampedPath } from '../artifact.js';
+import { CannotCheck, DoesNotBuild } from '../stop.js';
+import { explainFailure, fieldsNamed, unknownFieldIn } from './failure.js';
+import { asKustomizeSpec, configPathIn, editedByFlux, generatedConfig } from './flux-config.js';
+import { Inputs, readConfig } from './inputs.js';
+import { whyMissing } from './missing-path.js';
+import type { Kustomize, Printed } from './program.js';
+import { type Origin, trace } from './trace.js';
+
+/** An object as kustomize printed it, before Flux's later steps. */
+export interface PrintedObject extends Origin {
+  readonly text: string;
+  readonly value: JsonObject;
+}
+
+export interface PrintedPath {
+  readonly objects: readonly PrintedObject[];
+  readonly patches: readonly BuiltPatch[];
+  readonly folders: readonly BuiltFolder[];
+  readonly files: readonly RepositoryFile[];
+}
+
+export interface PathRequest {
+  readonly artifact: Artifact;
+  /** The Flux Kustomization. */
+  readonly kustomization: JsonObject;
+  readonly inSpec: (field: FieldPath) => Place;
+  readonly offline: boolean;
+}
+
+const NETWORK_FAILURE =
+  /git (?:fetch|clone|checkout)|failed to run '|https?:\/\/|dial tcp|no 'git' program|hit \S+ timeout/;
+
+/** Flux's steps up to and with kustomize. Throws DoesNotBuild or CannotCheck. */
+export async function buildPath(request: PathRequest, kustomize: Kustomize): Promise<PrintedPath> {
+  const inputs = inputsOf(request);
+  const { output = '', error } = await buildAsFlux(inputs, kustomize);
+  if (error !== undefined) {
+    if (inputs.hasRemote && NETWORK_FAILURE.test(error))
+      throw new CannotCheck('a remote base or file cannot be fetched');
+    if (valueAt(request.kustomization.spec, 'decryption') && hasEncryptedInput(inputs)) {
+      throw new CannotCheck('kustomize fails on it, which may be for a file that Flux would first decrypt');
+    }
+    throw new DoesNotBuild(await explainFailure(error, inputs, kustomize));
+  }
+
+  const texts = splitDocuments(output);
+  const { origins, patches } = await trace(inputs, kustomize);
+  const objects = texts.map((text, index) => {
+    const origin = origins.length === texts.length ? origins[index] : undefined;
+    return { file: origin?.file, patches: origin?.patches ?? [], text, value: yamlToJson(text) as JsonObject };
+  });
+  return { objects, patches, folders: foldersOf(inputs), files: [...inputs.files.values()] };
+}
+
+function inputsOf({ artifact, kustomization, inSpec, offline }: PathRequest): Inputs {
+  const spec = asKustomizeSpec(kustomization.spec);
+  const folder = clampedPath(spec.path);
+  if (!artifact.isFolder(folder)) {
+    throw new DoesNotBuild({ ...inSpec(['path']), cause: 'kustomization-path', message: whyMissing(artifact, folder) });
+  }
+  const path = configPathIn(artifact, folder);
+  const gap = path === undefined ? artifact.gapAt(folder, { orBelow: true }) : undefined;
+  if (gap) throw new CannotCheck(gap.reason);
+  const own = path === undefined ? generatedConfig(artifact, folder, inSpec(['path'])) : readConfig(artifact, path);
+  return new Inputs(artifact, editedByFlux(own, spec, artifact, inSpec), { offline });
+}
+
+/** In the file that it edits, Flux drops the fields that kustomize would refuse as unknown. */
+async function buildAsFlux(inputs: Inputs, kustomize: Kustomize): Promise<Printed> {
+  for (;;) {
+    const printed = await kustomize.build(inputs);
+    const key = printed.error?.startsWith('invalid Kustomization') ? unknownFieldIn(printed.error) : undefined;
+    const field = key === undefined ? undefined : fieldsNamed(key, inputs.root.value).at(-1);
+    const parent = field && valueAt(inputs.root.value, ...field.slice(0, -1));
+    if (key === undefined || !isObject(parent)) return printed;
+    delete parent[key];
+  }
+}
+
+// Flux decrypts patches and generators' files before the build, and manifests after it.
+function hasEncryptedInput({ files, manifests }: Inputs): boolean {
+  return [...files].some(([path, file]) => !manifests.has(path) && file.read().includes('ENC[AES256_GCM'));
+}
+
+function foldersOf({ artifact, configs, files }: Inputs): BuiltFolder[] {
+  return configs.flatMap(({ path }) => {
+    const config = files.get(path);
+    if (!config) return [];
+    const folder = posix.dirname(path);
+    const names = artifact.list(folder).filter((name) => /\.ya?ml$/.test(name) && !KUSTOMIZATION_FILES.includes(name));
+    const paths = names.map((name) => posix.join(folder, name)).filter((beside) => !files.has(beside));
+    return { config, unread: paths.flatMap((beside) => artifact.files.get(beside) ?? []) };
+  });
+}

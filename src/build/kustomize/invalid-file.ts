@@ -1,0 +1,46 @@
+import { asObject } from '../../flux/views/common.js';
+import type { BuildProblem, RepositoryFile } from '../../model/build.js';
+import { ReadError } from '../../syntax/go-yaml/read-error.js';
+import { isObject, type Json } from '../../syntax/json.js';
+import { decodeText } from '../../syntax/text.js';
+import { parseDocuments } from '../../syntax/yaml-file/documents.js';
+import { valueOf } from '../../syntax/yaml-file/values.js';
+import { CannotCheck } from '../stop.js';
+
+const cause = 'build-file-invalid';
+const STRAY = 'if it is not meant for the cluster, leave it out with a kustomization.yaml or a .sourceignore';
+
+/** For a kustomization.yaml that cannot be parsed. */
+export function faultInConfig(file: RepositoryFile, error: unknown): BuildProblem {
+  if (!(error instanceof ReadError)) throw new CannotCheck(`fluxgate cannot read ${file.path}; simplify its YAML`);
+  const { problem = error } = parseDocuments(decodeText(file.read()), { isKustomization: true });
+  return { cause, file, field: [], offset: problem.offset, message: problem.message };
+}
+
+/** Why kustomize would refuse this file as a resource; undefined if nothing shows. */
+export function faultInManifest(file: RepositoryFile): BuildProblem | undefined {
+  const { documents, problem } = parseDocuments(decodeText(file.read()));
+  if (problem) return { cause, file, field: [], offset: problem.offset, message: problem.message };
+
+  for (const [document, parsed] of documents.entries()) {
+    const { value, problem: unreadable, repeatedKeys } = valueOf(parsed);
+    const place = { file, document, field: [] };
+    if (unreadable) return { cause, ...place, offset: unreadable.offset, message: unreadable.message };
+    const [repeated] = repeatedKeys;
+    if (repeated !== undefined) return { cause, ...place, offset: repeated, message: 'this key is repeated; keep one' };
+    const lack = lackOf(value ?? null);
+    if (lack) return { cause, ...place, message: `this is no Kubernetes object, as it ${lack}; ${STRAY}` };
+  }
+  return undefined;
+}
+
+function lackOf(value: Json): string | undefined {
+  if (value === null) return undefined;
+  if (!isObject(value)) return 'is not a mapping';
+  if (Object.keys(value).length === 0) return undefined;
+  const { kind } = asObject(value);
+  if (!kind) return 'has no kind';
+  // kustomize takes a name of any type.
+  const isNamed = isObject(value.metadata) && (value.metadata.name ?? '') !== '';
+  return isNamed || kind.endsWith('List') ? undefined : 'has no metadata.name';
+}

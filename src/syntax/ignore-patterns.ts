@@ -1,0 +1,50 @@
+import { compileGlob } from './glob.js';
+
+/** One line of a `.sourceignore`, as go-git reads it. */
+export interface IgnorePattern {
+  readonly negated: boolean;
+  matches(steps: readonly string[]): boolean;
+}
+
+type Step = '**' | ((name: string) => boolean);
+
+/** `folder` is where the patterns apply, as steps from the root. */
+export function parseIgnorePatterns(text: string, folder: readonly string[] = []): IgnorePattern[] {
+  const lines = text.split(/\r?\n/).filter((line) => line.trim() !== '' && !line.startsWith('#'));
+  return lines.map((line) => patternOf(line, folder));
+}
+
+/** The last pattern that matches decides. Unlike Git, go-git lets it bring back a file of an ignored folder. */
+export function isIgnored(patterns: readonly IgnorePattern[], path: string): boolean {
+  const steps = path.split('/');
+  return patterns.findLast((pattern) => pattern.matches(steps))?.negated === false;
+}
+
+function patternOf(line: string, folder: readonly string[]): IgnorePattern {
+  const negated = line.startsWith('!');
+  const written = line.slice(negated ? 1 : 0).replace(/(?<!\\) +$/, '');
+  const onlyFolders = written.endsWith('/');
+  const names = written.split('/').filter(Boolean);
+  // A name without a slash is looked for at any depth.
+  const isAnchored = written.replace(/\/$/, '').includes('/');
+  const steps = names.map((name): Step => (name === '**' ? name : (compileGlob(name) ?? (() => false))));
+  if (!isAnchored) steps.unshift('**');
+  return {
+    negated,
+    matches(path) {
+      if (!folder.every((name, depth) => path[depth] === name)) return false;
+      return startsWith(path.slice(folder.length, onlyFolders ? -1 : undefined), steps);
+    },
+  };
+}
+
+function startsWith(path: readonly string[], steps: readonly Step[]): boolean {
+  let positions = [0];
+  for (const step of steps) {
+    const [first] = positions;
+    if (first === undefined) return false;
+    if (step === '**') positions = [...path.keys()].slice(first);
+    else positions = positions.filter((at) => at < path.length && step(path[at] ?? '')).map((at) => at + 1);
+  }
+  return positions.length > 0;
+}
