@@ -13,6 +13,8 @@ const PACKAGES = {
   kustomize: 'kustomize=5.8',
   helm: 'kubernetes-helm=4',
   crane: 'crane',
+  actionlint: 'actionlint',
+  promtool: 'prometheus',
   opa: 'opa',
 };
 
