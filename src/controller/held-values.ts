@@ -1,5 +1,6 @@
 import { REFRESH_VALUES } from '../flux/annotations.js';
 import { namespaceOf } from '../flux/metadata.js';
+import { asObject } from '../flux/views/common.js';
 import { type Pin, pinStateOf, referencesOf, sameSource } from '../stamps/pins/pins.js';
 import { versionOf } from '../stamps/pins/snapshot.js';
 import { type JsonObject, valueAt } from '../syntax/json.js';
@@ -57,7 +58,8 @@ export class HeldValues {
       return false;
     }
     const keys = referencesOf(release, [pin]).filter(sameSource(pin));
-    if (keys.every(({ key }) => valueAt(live, 'data', key) === valueAt(copy, 'data', key))) return false;
+    const same = keys.every(({ key }) => valueAt(asObject(live).data, key) === valueAt(asObject(copy).data, key));
+    if (same) return false;
     const message = `${kind} ${source} differs from its snapshot; to take it, ${TAKE_AGAIN}`;
     events.record(release, { type: 'Normal', reason: 'ValuesHeldBack', message, occasion: snapshot });
     return true;

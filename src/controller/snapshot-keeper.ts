@@ -1,6 +1,6 @@
 import { isDeleting, nameOf, namespaceOf } from '../flux/metadata.js';
 import { listOf, shape, text } from '../flux/view.js';
-import { reference } from '../flux/views/common.js';
+import { asRelease } from '../flux/views/helm-release.js';
 import { type CallOptions, hasCode, MERGE_PATCH } from '../kube/api-client.js';
 import { resourceVersionOf, uidOf } from '../kube/objects.js';
 import { pinStateOf } from '../stamps/pins/pins.js';
@@ -9,7 +9,6 @@ import type { JsonObject } from '../syntax/json.js';
 import type { Term, Turn } from './term.js';
 
 const asOwned = shape({ metadata: shape({ ownerReferences: listOf(shape({ uid: text })) }) }).view;
-const asConsumer = shape({ spec: shape({ valuesFrom: listOf(reference) }) }).view;
 
 /** Ties each snapshot to its release, and removes those that no release uses. */
 export class SnapshotKeeper {
@@ -85,7 +84,7 @@ export class SnapshotKeeper {
 // The state counts too: an outage may have let `valuesFrom` slip back to the source, and the repair will return to it.
 function uses(release: JsonObject, kind: SourceKind, snapshot: JsonObject): boolean {
   const name = nameOf(snapshot);
-  if (asConsumer(release).spec.valuesFrom.some((entry) => entry.kind === kind && entry.name === name)) return true;
+  if (asRelease(release).spec.valuesFrom.some((entry) => entry.kind === kind && entry.name === name)) return true;
   return pinStateOf(release)?.pins.some((pin) => pin.kind === kind && pin.snapshot === name) ?? false;
 }
 

@@ -3,7 +3,6 @@ import { newestEntry } from '../flux/history.js';
 import { isBetaVersion, kindOf } from '../flux/kinds.js';
 import { isBusy } from '../flux/status.js';
 import { asRelease } from '../flux/views/helm-release.js';
-import { valueAt } from '../syntax/json.js';
 import type { Reviewed } from './write-plan.js';
 
 /**
@@ -12,10 +11,11 @@ import type { Reviewed } from './write-plan.js';
  */
 export function fluxUpgradesUnaided({ old, result }: Pick<Reviewed, 'old' | 'result'>): boolean {
   if (kindOf(old) !== 'HelmRelease') return false;
-  const changed = (key: string): boolean => !isDeepStrictEqual(valueAt(old, 'spec', key), valueAt(result, 'spec', key));
-  if (changed('values')) return true;
+  const before = asRelease(old).spec;
+  const after = asRelease(result).spec;
+  if (!isDeepStrictEqual(before.values, after.values)) return true;
   // No version of Flux tracks it.
-  if (changed('postRenderStrategy')) return false;
+  if (before.postRenderStrategy !== after.postRenderStrategy) return false;
   // helm-controller 1.5 names the action in the history, and is the first to lose no edit.
   if (newestEntry(old)?.action !== undefined) return true;
 
