@@ -1,0 +1,42 @@
+import { shape, text } from '../../flux/view.js';
+import { identityFields } from '../../flux/views/common.js';
+import type { RepositoryFile } from '../../model/build.js';
+import type { JsonObject } from '../../syntax/json.js';
+import type { Files } from '../files.js';
+import { CannotCheck } from '../stop.js';
+import { LimitReached, type Tools } from '../tools.js';
+import type { Content } from './content.js';
+import { DownloadCache } from './download-cache.js';
+import { FetchFailed, withoutLogins } from './failure.js';
+import { fetchGitSource } from './git-source.js';
+
+const asSource = shape({ ...identityFields, spec: shape({ url: text }) }).view;
+
+export interface FetchOptions {
+  readonly tools: Tools;
+  readonly cacheDir: string;
+  readonly offline: boolean;
+}
+
+/** The files of a finished GitRepository or OCIRepository, fetched with the user's credentials, or CannotCheck. */
+export async function fetchSource(source: JsonObject, options: FetchOptions): Promise<Files> {
+  const { kind, metadata, spec } = asSource(source);
+  const fetchedFrom = `${kind}/${metadata.namespace}/${metadata.name}`;
+  try {
+    const { files, links } = await fetchContent(source, options);
+    const regular = new Map<string, RepositoryFile>();
+    for (const [path, bytes] of files) regular.set(path, { path, fetchedFrom, read: () => bytes });
+    return { regular, links };
+  } catch (error) {
+    if (!(error instanceof FetchFailed || error instanceof LimitReached)) throw error;
+    const reason = error instanceof LimitReached ? `a tool ${error.message}` : error.message;
+    const failure = withoutLogins(`cannot fetch ${spec.url ?? fetchedFrom}: ${reason}`);
+    throw new CannotCheck(`${failure}; pass --source ${fetchedFrom}=DIR`);
+  }
+}
+
+function fetchContent(source: JsonObject, { tools, cacheDir, offline }: FetchOptions): Promise<Content> {
+  const cache = new DownloadCache(cacheDir);
+  if (source.kind === 'GitRepository') return fetchGitSource(source, { tools, cache, offline });
+  throw new FetchFailed('this kind of source is not fetched');
+}
