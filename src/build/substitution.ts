@@ -1,0 +1,224 @@
+import { isStrictByDefault, optsOutOfSubstitution } from '../flux/post-build.js';
+import { PLACEHOLDER } from '../model/build.js';
+import type { Retyped, Substitution, SubstitutionFailure, VariableUse } from '../model/substitution.js';
+import { expand, expressionsIn, type Scope } from '../syntax/envsubst/expand.js';
+import { EnvsubstError, type Expression, isDefaulting, parseTemplate, type Part } from '../syntax/envsubst/parse.js';
+import { yamlToJson } from '../syntax/go-yaml/to-json.js';
+import { isObject, type Json, type JsonObject, put, valueAt } from '../syntax/json.js';
+import { type FoundString, stringsHolding } from '../syntax/strings.js';
+import type { Variables } from './variables.js';
+
+export { type Variables, variablesOf, variableSourcesOf } from './variables.js';
+
+// Flux substitutes in an object's whole text and reads the result as YAML, and so does this. Each string is also read
+// alone, to learn which field holds which expression.
+
+export interface Printed {
+  /** As kustomize printed the object. */
+  readonly text: string;
+  readonly value: JsonObject;
+}
+
+export interface Substituted {
+  readonly value: JsonObject;
+  readonly substitution?: Substitution;
+  /** Why some value is a placeholder, and the flag that would supply it. */
+  readonly unchecked?: string;
+}
+
+/** A string with at least one `${`. */
+interface Template extends FoundString {
+  readonly parts: readonly Part[];
+  readonly expressions: readonly Expression[];
+  /** Why it fails alone. */
+  readonly error?: EnvsubstError;
+}
+
+const TOO_LARGE = 'its variables expand to more than fluxgate works out; shorten their values';
+
+/** Each try reads the whole object again. */
+const MAX_SUSPECTS = 50;
+
+/** Never throws. What is unknown, or makes Flux fail, leaves a placeholder. */
+export function substitute(printed: Printed, variables: Variables, fluxVersion: string | undefined): Substituted {
+  if (variables.runs === 'no' || optsOutOfSubstitution(printed.value)) return { value: printed.value };
+  const inherited = variables.inheritedSecrets.filter((secret) => printed.text.includes(secret));
+  const untouched: Substitution = {
+    secrets: inherited,
+    variables: variables.names,
+    uses: [],
+    failures: [],
+    retyped: [],
+  };
+  if (!printed.text.includes('$')) return { value: printed.value, substitution: untouched };
+
+  const scope = scopeOf(variables, fluxVersion);
+  const templates = [...stringsHolding('${', printed.value)].map((found) => readTemplate(found, scope));
+  const uses = templates.flatMap((template) => usesIn(template, variables));
+  const isUnknown = ({ name, state }: VariableUse): boolean =>
+    state === 'unknown' || (state === 'defined' && variables.byName.get(name)?.value === undefined);
+  const unchecked = uses.some(isUnknown) ? variables.unchecked : undefined;
+
+  const outcome = expandObject(printed.text, scope);
+  if (typeof outcome !== 'string') {
+    const secrets = new Set([...inherited, ...templates.flatMap((one) => secretsIn(one, outcome, variables, scope))]);
+    const retyped = templates.flatMap((template) => retypedIn(template, outcome, variables, scope) ?? []);
+    return { value: outcome, substitution: { ...untouched, secrets: [...secrets], uses, retyped }, unchecked };
+  }
+
+  const value = withPlaceholders(printed.value, variables, scope);
+  if (outcome === 'limit') return { value, substitution: { ...untouched, uses }, unchecked: TOO_LARGE };
+  const failures =
+    outcome === 'expression' ? malformed(templates, variables) : [yamlFailure(printed, templates, variables, scope)];
+  return { value, substitution: { ...untouched, uses, failures }, unchecked };
+}
+
+function scopeOf({ byName, isOpen }: Variables, fluxVersion: string | undefined): Scope {
+  const becomesEmpty = isStrictByDefault(fluxVersion) === false;
+  return {
+    unknown: PLACEHOLDER,
+    valueOf({ name, operator }) {
+      if (byName.has(name)) return byName.get(name)?.value;
+      if (isOpen) return undefined;
+      return becomesEmpty || isDefaulting(operator) ? '' : undefined;
+    },
+  };
+}
+
+/** The object, or the reason that there is none. */
+function expandObject(text: string, scope: Scope): JsonObject | SubstitutionFailure['cause'] | 'limit' {
+  let expanded: string;
+  try {
+    expanded = expand(parseTemplate(text), scope);
+  } catch (error) {
+    return error instanceof EnvsubstError ? 'expression' : 'limit';
+  }
+  try {
+    const value = yamlToJson(expanded);
+    return isObject(value) ? value : 'yaml';
+  } catch {
+    return 'yaml';
+  }
+}
+
+function readTemplate(found: FoundString, scope: Scope): Template {
+  try {
+    const parts = parseTemplate(found.text);
+    // A template that is kept can be expanded again without a throw.
+    expand(parts, scope);
+    return { ...found, parts, expressions: expressionsIn(parts) };
+  } catch (error) {
+    return { ...found, parts: [], expressions: [], error: error instanceof EnvsubstError ? error : undefined };
+  }
+}
+
+function usesIn({ field, text, expressions }: Template, { byName, isOpen }: Variables): VariableUse[] {
+  const otherwise = isOpen ? 'unknown' : 'undefined';
+  return expressions.map(({ written, name, operator }) => ({
+    field,
+    text,
+    written,
+    name,
+    state: byName.has(name) ? 'defined' : otherwise,
+    hasDefault: isDefaulting(operator),
+  }));
+}
+
+function usesSecret(parts: readonly Part[], { byName }: Variables): boolean {
+  return expressionsIn(parts).some(({ name }) => byName.get(name)?.isSecret);
+}
+
+function isCertain({ expressions }: Template, { byName, isOpen }: Variables): boolean {
+  return expressions.every(({ name }) => {
+    const variable = byName.get(name);
+    return variable ? variable.isCertain && variable.value !== undefined : !isOpen;
+  });
+}
+
+function secretsIn(template: Template, object: JsonObject, variables: Variables, scope: Scope): string[] {
+  const secrets = template.parts
+    .filter((part) => usesSecret([part], variables))
+    .map((part) => expand([part], scope))
+    .filter((text) => text !== PLACEHOLDER);
+  // YAML may read a secret as something else: without its quotes, as another number, or as a map.
+  const result = template.isKey ? undefined : valueAt(object, ...template.field);
+  const isIntact = secrets.every((secret) => typeof result === 'string' && result.includes(secret));
+  return [...secrets, ...(isIntact ? [] : leavesOf(result))].filter((text) => text !== '');
+}
+
+function leavesOf(value: Json | undefined): string[] {
+  if (value === undefined || value === null) return [];
+  return typeof value === 'object' ? Object.values(value).flatMap(leavesOf) : [String(value)];
+}
+
+function retypedIn(template: Template, object: JsonObject, variables: Variables, scope: Scope): Retyped | undefined {
+  const { field, parts, expressions } = template;
+  const result = valueAt(object, ...field);
+  const [first] = expressions;
+  if (!first || template.isKey || result === undefined || typeof result === 'string') return undefined;
+  const from = expand(parts, scope).trim();
+  const isAltered = typeof result === 'number' && String(result) !== from && !usesSecret(parts, variables);
+  return {
+    field,
+    written: first.written,
+    name: first.name,
+    altered: isAltered ? { from, to: String(result) } : undefined,
+    isCertain: isCertain(template, variables),
+  };
+}
+
+function malformed(templates: readonly Template[], variables: Variables): SubstitutionFailure[] {
+  const shared = { cause: 'expression', isCertain: variables.runs === 'yes' } as const;
+  const failures = templates.flatMap(({ field, error }) =>
+    error ? [{ ...shared, field, written: error.excerpt, reason: error.message }] : [],
+  );
+  if (failures.length > 0) return failures;
+  // Each string reads well alone, but not with the escapes or line breaks that kustomize printed into it.
+  const field = templates[0]?.field ?? [];
+  return [{ ...shared, field, written: '${', reason: 'does not survive the way that kustomize prints it' }];
+}
+
+/** Blames the first string whose variables alone break the object. */
+function yamlFailure(
+  printed: Printed,
+  templates: readonly Template[],
+  variables: Variables,
+  scope: Scope,
+): SubstitutionFailure {
+  const suspects = templates.flatMap((template) =>
+    template.expressions.map((expression) => ({ template, expression })),
+  );
+  const culprit = suspects.slice(0, MAX_SUSPECTS).find(({ expression: { name } }) => {
+    const valueOf = (expression: Expression): string | undefined =>
+      expression.name === name ? scope.valueOf(expression) : undefined;
+    return expandObject(printed.text, { ...scope, valueOf }) === 'yaml';
+  });
+  // A variable may be harmless in one string and not in the next. Only one outside quotes and blocks fails alone.
+  const sameVariable = suspects.filter(({ expression }) => expression.name === culprit?.expression.name);
+  const unquoted = sameVariable.find(
+    ({ template }) => !template.text.includes('\n') && expandObject(`key: ${template.text}`, scope) === 'yaml',
+  );
+  const blamed = unquoted ?? culprit ?? suspects[0];
+  return {
+    cause: 'yaml',
+    field: blamed?.template.field ?? [],
+    written: blamed?.expression.written ?? '${',
+    reason: 'has a value that breaks the YAML around it',
+    isCertain: culprit !== undefined && blamed !== undefined && isCertain(blamed.template, variables),
+  };
+}
+
+/** For an object that Flux fails on. It keeps its name where it can, so that references to it stay good. */
+function withPlaceholders(object: JsonObject, variables: Variables, scope: Scope): JsonObject {
+  const copy = structuredClone(object);
+  for (const found of stringsHolding('${', object)) {
+    if (found.isKey) continue;
+    const { field, parts } = readTemplate(found, scope);
+    const isIdentity = field.length === 2 && field[0] === 'metadata';
+    const isKnown = isIdentity && parts.length > 0 && !usesSecret(parts, variables);
+    const expanded = isKnown ? expand(parts, scope) : PLACEHOLDER;
+    const text = /^[a-z0-9.-]+$/.test(expanded) ? expanded : PLACEHOLDER;
+    put(valueAt(copy, ...field.slice(0, -1)) ?? {}, field.at(-1) ?? '', text);
+  }
+  return copy;
+}

@@ -1,0 +1,117 @@
+import { namespaceOf } from '../flux/metadata.js';
+import { postBuildOf } from '../flux/post-build.js';
+import { fieldOf } from '../flux/view.js';
+import { PLACEHOLDER } from '../model/build.js';
+import type { VariableName } from '../model/substitution.js';
+import { type Json, type JsonObject, objectAt } from '../syntax/json.js';
+
+export interface VariableSource {
+  readonly kind: string;
+  readonly namespace: string;
+  readonly name: string;
+  readonly optional: boolean;
+}
+
+export interface Variable extends VariableName {
+  /** Undefined where it cannot be known. */
+  readonly value: string | undefined;
+  readonly isSecret: boolean;
+  /** No later source that could not be read may override it. */
+  readonly isCertain: boolean;
+}
+
+/** What one Kustomization substitutes. */
+export interface Variables {
+  readonly byName: ReadonlyMap<string, Variable>;
+  readonly names: readonly VariableName[];
+  /** Flux substitutes nothing when it has no variables, and a source that was not found may hold none. */
+  readonly runs: 'yes' | 'no' | 'maybe';
+  /** A source was not found, so any other variable may be defined too. */
+  readonly isOpen: boolean;
+  /** Why some values are unknown, and what would supply them. */
+  readonly unchecked: string | undefined;
+  readonly inheritedSecrets: readonly string[];
+}
+
+export interface VariableOptions {
+  find(kind: string, namespace: string, name: string): JsonObject | undefined;
+  /** Texts that the Kustomization's own parent took from Secrets. */
+  readonly inheritedSecrets: readonly string[];
+}
+
+export function variableSourcesOf(kustomization: JsonObject): VariableSource[] {
+  return postBuildOf(kustomization).substituteFrom.map(({ kind = '', name = '', optional = false }) => ({
+    kind,
+    namespace: namespaceOf(kustomization),
+    name,
+    optional,
+  }));
+}
+
+/** A later source wins over an earlier one, and the inline variables over all. */
+export function variablesOf(kustomization: JsonObject, options: VariableOptions): Variables {
+  const { inheritedSecrets } = options;
+  const postBuild = postBuildOf(kustomization);
+  const byName = new Map<string, Variable>();
+  const define = ({ name, field }: VariableName, given: Json | undefined, { inSecret = false } = {}): void => {
+    const value = knownText(given);
+    const isSecret = inSecret || inheritedSecrets.some((secret) => value?.includes(secret));
+    byName.set(name, { name, field, value, isSecret, isCertain: true });
+  };
+
+  const missing: VariableSource[] = [];
+  const unreadable: VariableSource[] = [];
+  for (const [index, source] of variableSourcesOf(kustomization).entries()) {
+    const found = options.find(source.kind, source.namespace, source.name);
+    if (!found) {
+      missing.push(source);
+      for (const variable of byName.values()) byName.set(variable.name, { ...variable, isCertain: false });
+      continue;
+    }
+    const field = [...fieldOf(postBuild, 'substituteFrom'), index, 'name'];
+    const inSecret = source.kind === 'Secret';
+    const entries = inSecret ? secretEntries(found) : Object.entries(objectAt(found, 'data') ?? {});
+    for (const [name, value] of entries) define({ name, field }, value, { inSecret });
+    if (entries.some(([, value]) => knownText(value) === undefined)) unreadable.push(source);
+  }
+  for (const [name, value] of Object.entries(postBuild.substitute ?? {})) {
+    define({ name, field: [...fieldOf(postBuild, 'substitute'), name] }, value);
+  }
+
+  const hasVariables = byName.size > 0 || missing.some(({ optional }) => !optional);
+  let runs: Variables['runs'] = missing.length > 0 ? 'maybe' : 'no';
+  if (hasVariables || postBuild.substituteStrategy === 'Always') runs = 'yes';
+  return {
+    byName,
+    names: [...byName.values()].map(({ name, field }) => ({ name, field })),
+    runs,
+    isOpen: missing.length > 0,
+    unchecked: describeUnknown(missing, unreadable),
+    inheritedSecrets,
+  };
+}
+
+/** Flux takes the line breaks out of every value. */
+function knownText(value: Json | undefined): string | undefined {
+  if (typeof value !== 'string') return undefined;
+  if (value.includes(PLACEHOLDER) || value.startsWith('ENC[')) return undefined;
+  return value.replaceAll('\n', '');
+}
+
+function secretEntries(secret: JsonObject): [string, Json | undefined][] {
+  const decoded = Object.entries(objectAt(secret, 'data') ?? {}).map(([name, value]): [string, Json | undefined] => {
+    const encoded = knownText(value);
+    return [name, encoded === undefined ? undefined : Buffer.from(encoded, 'base64').toString()];
+  });
+  return [...decoded, ...Object.entries(objectAt(secret, 'stringData') ?? {})];
+}
+
+function describeUnknown(missing: VariableSource[], unreadable: VariableSource[]): string | undefined {
+  const label = ({ kind, namespace, name }: VariableSource): string => `${kind} ${namespace}/${name}`;
+  const causes = [
+    ...missing.map((source) => `the data of ${label(source)} is not in the repository`),
+    ...unreadable.map((source) => `${label(source)} has encrypted or unknown values`),
+  ];
+  if (causes.length === 0) return undefined;
+  return `some variables are unknown: ${causes.join(', and ')}; supply them with --with FILE`;
+}

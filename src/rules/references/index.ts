@@ -1,0 +1,3 @@
+import type { BuildRule } from '../../model/rule.js';
+
+export const referenceRules: readonly BuildRule[] = [];
