@@ -1,0 +1,78 @@
+import { isDeepStrictEqual } from 'node:util';
+import { labelOf } from '../../flux/metadata.js';
+import { flag, listOf, map, shape, text } from '../../flux/view.js';
+import type { KnownKind, Schema } from '../../model/api.js';
+import { hasSetting, isApplied, isRemote, typeOf } from '../../model/applied.js';
+import { type Build, holdsPlaceholder } from '../../model/build.js';
+import type { JsonObject } from '../../syntax/json.js';
+import { minorVersionOf } from '../../syntax/minor-version.js';
+import { isSchema } from './schema-shape.js';
+
+const asDefinition = shape({
+  spec: shape({
+    group: text,
+    scope: text,
+    names: shape({ kind: text }),
+    versions: listOf(shape({ name: text, served: flag, schema: shape({ openAPIV3Schema: map }) })),
+  }),
+}).view;
+
+export function isDefinition(object: JsonObject): boolean {
+  const { apiVersion, kind } = typeOf(object);
+  return apiVersion === 'apiextensions.k8s.io/v1' && kind === 'CustomResourceDefinition';
+}
+
+export function keyOf({ group, kind }: { group: string; kind: string }): string {
+  return `${group}/${kind}`;
+}
+
+/** The Flux release that a CustomResourceDefinition came with, by the label that `flux install` gives it. */
+export function fluxVersionOf(definition: JsonObject): string | undefined {
+  if (labelOf(definition, 'app.kubernetes.io/part-of') !== 'flux') return undefined;
+  return minorVersionOf(labelOf(definition, 'app.kubernetes.io/version'));
+}
+
+/** Undefined for one that defines nothing, such as a fragment that only annotates another's. */
+export function kindDefinedBy(definition: JsonObject): KnownKind | undefined {
+  const { group, scope, names, versions } = asDefinition(definition).spec;
+  if (!group || !names.kind || !scope || versions.length === 0) return undefined;
+  const served = new Map<string, Schema | undefined>();
+  for (const { name, served: isServed, schema } of versions) {
+    const { openAPIV3Schema } = schema;
+    if (name && isServed) served.set(name, isSchema(openAPIV3Schema) ? openAPIV3Schema : undefined);
+  }
+  return { group, kind: names.kind, namespaced: scope === 'Namespaced', origin: 'definition', versions: served };
+}
+
+/** The kinds that the build's own and outside definitions give. Flux will replace an outside one with the build's. */
+export function definedKinds(build: Omit<Build, 'api'>): KnownKind[] {
+  const outside = new Map<string, KnownKind>();
+  for (const definition of build.outside.filter(isDefinition)) {
+    const known = kindDefinedBy(definition);
+    if (known) outside.set(keyOf(known), { ...known, doubt: releaseDoubt(definition, build) });
+  }
+
+  const inGit = new Map<string, KnownKind>();
+  for (const object of build.objects) {
+    if (!isDefinition(object.value) || !isApplied(object) || isRemote(object)) continue;
+    const known = kindDefinedBy(object.value);
+    if (!known) continue;
+    const key = keyOf(known);
+    let doubt = inGit.get(key)?.doubt ?? releaseDoubt(object.value, build);
+    if (hasSetting(object, 'ssa', 'ifnotpresent')) {
+      if (outside.has(key)) continue;
+      doubt = 'the cluster may keep another definition of this kind';
+    }
+    if (holdsPlaceholder(object.value.spec)) doubt = 'part of its definition is unknown';
+    const rival = inGit.get(key);
+    if (rival && !isDeepStrictEqual(rival.versions, known.versions)) doubt = 'the repository defines this kind twice';
+    inGit.set(key, { ...known, doubt });
+  }
+  return [...new Map([...outside, ...inGit]).values()];
+}
+
+function releaseDoubt(definition: JsonObject, { fluxVersion }: Pick<Build, 'fluxVersion'>): string | undefined {
+  const release = fluxVersionOf(definition);
+  if (release === undefined || fluxVersion === undefined || release === fluxVersion) return undefined;
+  return `the schema is that of Flux ${release}`;
+}

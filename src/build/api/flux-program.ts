@@ -1,0 +1,56 @@
+import { objectsIn, splitDocuments } from '../../syntax/go-yaml/to-json.js';
+import type { JsonObject } from '../../syntax/json.js';
+import { isAtLeast, minorVersionOf } from '../../syntax/minor-version.js';
+import type { ResultCache } from '../cache.js';
+import { CannotCheck } from '../stop.js';
+import { findProgram, LimitReached, type Tools } from '../tools.js';
+
+export interface FluxExport {
+  /** As `2.8`. */
+  readonly release: string;
+  readonly definitions: readonly JsonObject[];
+}
+
+// One run serves every cluster of a repository.
+const exports = new WeakMap<Tools, Promise<FluxExport>>();
+
+/** The CustomResourceDefinitions that the `flux` on PATH carries. Rejects with CannotCheck. */
+export function exportedByFlux(tools: Tools, cache: ResultCache): Promise<FluxExport> {
+  const exported = exports.get(tools) ?? runExport(tools, cache);
+  exports.set(tools, exported);
+  return exported;
+}
+
+async function runExport(tools: Tools, cache: ResultCache): Promise<FluxExport> {
+  const program = findProgram('flux');
+  if (!program) throw new CannotCheck('flux is not on PATH');
+  const version = (await runFlux(tools, program, ['--version'])).trim();
+  const release = minorVersionOf(version.split(' ').at(-1));
+  if (!release) throw new CannotCheck('the flux on PATH does not tell its version');
+
+  const extras = ['image-reflector-controller', 'image-automation-controller'];
+  if (isAtLeast(release, '2.7')) extras.push('source-watcher');
+  // Without --version it prints the manifests that it carries, and fetches nothing.
+  const args = ['install', '--export', `--components-extra=${extras.join(',')}`];
+  const inputs = Buffer.from(JSON.stringify([version, args]));
+  const cached = cache.get(inputs);
+  if (cached !== undefined) return { release, definitions: JSON.parse(cached) as JsonObject[] };
+
+  const definitions = splitDocuments(await runFlux(tools, program, args))
+    .filter((document) => /^kind: CustomResourceDefinition$/m.test(document))
+    .flatMap((document) => objectsIn(document) ?? []);
+  if (definitions.length === 0) throw new CannotCheck('flux install --export printed no definitions');
+  cache.set(inputs, JSON.stringify(definitions));
+  return { release, definitions };
+}
+
+async function runFlux(tools: Tools, program: string, args: readonly string[]): Promise<string> {
+  const command = ['flux', ...args.slice(0, 2)].join(' ');
+  try {
+    const { status, stdout, stderr } = await tools.inTurn(() => tools.run(program, args));
+    if (status !== 0) throw new CannotCheck(`${command} failed: ${stderr.trim().split('\n')[0]}`);
+    return stdout.toString();
+  } catch (error) {
+    throw error instanceof LimitReached ? new CannotCheck(`${command} ${error.message}`) : error;
+  }
+}

@@ -1,0 +1,105 @@
+import { splitApiVersion } from '../../flux/kinds.js';
+import type { KnownApi, KnownKind } from '../../model/api.js';
+import { isApplied, type ObjectType, typeOf } from '../../model/applied.js';
+import { type Build, holdsPlaceholder, type Unchecked } from '../../model/build.js';
+import { append } from '../../syntax/lists.js';
+import type { ResultCache } from '../cache.js';
+import { CannotCheck } from '../stop.js';
+import type { Tools } from '../tools.js';
+import { builtInKinds } from './built-in-kinds.js';
+import type { ClusterFacts } from './cluster.js';
+import { definedKinds, keyOf } from './definitions.js';
+import { DURATIONS_ONLY, fluxKinds } from './flux-kinds.js';
+import { exportedByFlux, type FluxExport } from './flux-program.js';
+
+export interface GatherOptions {
+  readonly tools: Tools;
+  readonly cache: ResultCache;
+  /** Its objects are expected in `build.outside`. */
+  readonly cluster?: ClusterFacts;
+}
+
+/** Which kinds the build's API server has, with their schemas, and which of the build's kinds are left without one. */
+export async function gatherApi(
+  build: Omit<Build, 'api'>,
+  { tools, cache, cluster }: GatherOptions,
+): Promise<{ api: KnownApi; unchecked: Unchecked[] }> {
+  const used = typesIn(build);
+  const defined = definedKinds(build);
+
+  let exported: FluxExport | undefined;
+  let whyNoExport: string | undefined;
+  const definedKeys = new Set(defined.map(keyOf));
+  if (used.some((type) => isOfFlux(type.group) && !definedKeys.has(keyOf(type)))) {
+    try {
+      exported = await exportedByFlux(tools, cache);
+    } catch (error) {
+      if (!(error instanceof CannotCheck)) throw error;
+      whyNoExport = error.message;
+    }
+  }
+
+  // Of two that know a kind, the later knows it better.
+  const candidates = [
+    ...listedKinds(cluster),
+    ...(await builtInKinds(used, build.kubeVersion)),
+    ...fluxKinds(exported, build.fluxVersion),
+    ...defined,
+  ];
+  const byKey = new Map(candidates.map((known) => [keyOf(known), known]));
+  const api: KnownApi = {
+    kinds: [...byKey.values()],
+    find: (group, kind) => byKey.get(keyOf({ group, kind })),
+    listed: cluster?.listed,
+  };
+  return { api, unchecked: [...(cluster?.unread ?? []), ...withoutSchema(used, api, whyNoExport)] };
+}
+
+function isOfFlux(group: string): boolean {
+  return /\.(?:toolkit|extensions)\.fluxcd\.io$/.test(group);
+}
+
+function typesIn({ objects }: Pick<Build, 'objects'>): ObjectType[] {
+  const types = objects.filter(isApplied).map(({ value }) => typeOf(value));
+  const distinct = new Map(types.map((type) => [`${type.apiVersion}/${type.kind}`, type]));
+  return [...distinct.values()].filter((type) => !holdsPlaceholder(type));
+}
+
+function listedKinds(cluster: ClusterFacts | undefined): KnownKind[] {
+  const kinds = new Map<string, KnownKind>();
+  for (const [apiVersion, listed = []] of cluster?.listed ?? []) {
+    const { group, version } = splitApiVersion(apiVersion);
+    for (const { kind, namespaced } of listed) {
+      const key = keyOf({ group, kind });
+      const versions = new Map(kinds.get(key)?.versions).set(version, undefined);
+      kinds.set(key, { group, kind, namespaced, origin: 'cluster', versions });
+    }
+  }
+  return [...kinds.values()];
+}
+
+/** One entry for each API group, and one for all of Flux's. */
+function withoutSchema(used: readonly ObjectType[], api: KnownApi, whyNoExport: string | undefined): Unchecked[] {
+  const kindsByGroup = new Map<string, string[]>();
+  for (const type of used) {
+    if (!lacksSchema(type, api)) continue;
+    append(kindsByGroup, isOfFlux(type.group) ? 'toolkit.fluxcd.io' : type.group, type.kind);
+  }
+  return [...kindsByGroup.keys()].sort().map((group) => {
+    const kinds = [...new Set(kindsByGroup.get(group))].sort().join(', ');
+    const isBuiltIn = api.kinds.some((known) => known.group === group && known.origin === 'kubernetes');
+    const cause = isOfFlux(`.${group}`) && whyNoExport ? `, and ${whyNoExport}` : '';
+    const remedy = isBuiltIn ? ' in this version' : `${cause}; pass the definitions by --with, or --kubeconfig`;
+    return { kind: 'CustomResourceDefinition', namespace: '', name: group, reason: `no schema for ${kinds}${remedy}` };
+  });
+}
+
+// A kind or version that does not exist is a finding, and is not said twice.
+function lacksSchema({ group, version, kind }: ObjectType, api: KnownApi): boolean {
+  const known = api.find(group, kind);
+  // The group of a definition has a dot.
+  if (!known) return group.includes('.');
+  const schema = known.versions.get(version);
+  if (schema === DURATIONS_ONLY) return true;
+  return known.versions.has(version) && schema === undefined;
+}

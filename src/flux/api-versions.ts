@@ -1,0 +1,48 @@
+/** The Flux releases in which one API version of a kind came and went. */
+export interface Lifetime {
+  readonly since?: string;
+  readonly removedIn?: string;
+}
+
+export interface FluxKind {
+  readonly group: string;
+  readonly kind: string;
+  /** Oldest first. */
+  readonly versions: Readonly<Record<string, Lifetime>>;
+}
+
+/** The last release that this table covers. A later one may serve more. */
+export const NEWEST_FLUX = '2.9';
+
+const SOURCE_BETAS = { v1beta1: { removedIn: '2.7' }, v1beta2: { removedIn: '2.8' } };
+const LATER_BETAS = { v1beta1: { removedIn: '2.7' }, v1beta2: { removedIn: '2.9' } };
+
+function kinds(group: string, names: string, versions: FluxKind['versions']): FluxKind[] {
+  return names.split(' ').map((kind) => ({ group: `${group}.fluxcd.io`, kind, versions }));
+}
+
+/** All are namespaced. */
+export const FLUX_KINDS: readonly FluxKind[] = [
+  ...kinds('source.toolkit', 'GitRepository', { ...SOURCE_BETAS, v1: {} }),
+  ...kinds('source.toolkit', 'HelmRepository HelmChart', { ...SOURCE_BETAS, v1: { since: '2.3' } }),
+  ...kinds('source.toolkit', 'Bucket', { ...SOURCE_BETAS, v1: { since: '2.4' } }),
+  ...kinds('source.toolkit', 'OCIRepository', { v1beta2: { removedIn: '2.8' }, v1: { since: '2.6' } }),
+  ...kinds('source.toolkit', 'ExternalArtifact', { v1: { since: '2.7' } }),
+  ...kinds('source.extensions', 'ArtifactGenerator', { v1beta1: { since: '2.7' } }),
+  ...kinds('kustomize.toolkit', 'Kustomization', { ...SOURCE_BETAS, v1: {} }),
+  ...kinds('helm.toolkit', 'HelmRelease', {
+    v2beta1: { removedIn: '2.7' },
+    v2beta2: { since: '2.2', removedIn: '2.8' },
+    v2: { since: '2.3' },
+  }),
+  ...kinds('notification.toolkit', 'Alert Provider', { ...LATER_BETAS, v1beta3: { since: '2.2' } }),
+  ...kinds('notification.toolkit', 'Receiver', { ...LATER_BETAS, v1: {} }),
+  ...kinds('image.toolkit', 'ImageRepository ImagePolicy ImageUpdateAutomation', {
+    ...LATER_BETAS,
+    v1: { since: '2.7' },
+  }),
+];
+
+export function findFluxKind(group: string, kind: string): FluxKind | undefined {
+  return FLUX_KINDS.find((known) => known.group === group && known.kind === kind);
+}

@@ -1,0 +1,46 @@
+import { splitApiVersion } from '../flux/kinds.js';
+import { annotationOf, labelOf } from '../flux/metadata.js';
+import { isSet, shape } from '../flux/view.js';
+import { asObject } from '../flux/views/common.js';
+import type { BuiltKustomization, BuiltObject } from './build.js';
+
+// Whether, and where, kustomize-controller applies a finished object.
+
+const asTargeted = shape({ spec: shape({ kubeConfig: shape({}) }) }).view;
+
+export interface ObjectType {
+  readonly apiVersion: string;
+  readonly group: string;
+  readonly version: string;
+  readonly kind: string;
+}
+
+export function typeOf(object: unknown): ObjectType {
+  const { apiVersion = '', kind = '' } = asObject(object);
+  return { apiVersion, kind, ...splitApiVersion(apiVersion) };
+}
+
+/** Whether it has `kustomize.toolkit.fluxcd.io/NAME`, which Flux takes from a label too, and in any case. */
+export function hasSetting({ value }: BuiltObject, name: string, setting: string): boolean {
+  const key = `kustomize.toolkit.fluxcd.io/${name}`;
+  return [annotationOf(value, key), labelOf(value, key)].some((written) => written?.toLowerCase() === setting);
+}
+
+export function isApplied(object: BuiltObject): boolean {
+  if (hasSetting(object, 'ssa', 'ignore')) return false;
+  if (hasSetting(object, 'reconcile', 'disabled')) return false;
+  return typeOf(object.value).group !== 'kustomize.config.k8s.io';
+}
+
+/** Whether it goes to another cluster, by the `spec.kubeConfig` of its Kustomization or of one above that. */
+export function isRemote(object: BuiltObject): boolean {
+  const seen = new Set<BuiltKustomization>();
+  let applier: BuiltKustomization | undefined = object.applier;
+  // The root applies itself.
+  while (applier && !seen.has(applier)) {
+    if (isSet(asTargeted(applier.value).spec.kubeConfig)) return true;
+    seen.add(applier);
+    applier = applier.definition?.applier;
+  }
+  return false;
+}
