@@ -35,8 +35,11 @@ export async function fetchSource(source: JsonObject, options: FetchOptions): Pr
   }
 }
 
-function fetchContent(source: JsonObject, { tools, cacheDir, offline }: FetchOptions): Promise<Content> {
+async function fetchContent(source: JsonObject, { tools, cacheDir, offline }: FetchOptions): Promise<Content> {
   const cache = new DownloadCache(cacheDir);
   if (source.kind === 'GitRepository') return fetchGitSource(source, { tools, cache, offline });
-  throw new FetchFailed('this kind of source is not fetched');
+  if (source.kind !== 'OCIRepository') throw new FetchFailed('this kind of source is not fetched');
+  // Most runs need none of its libraries.
+  const { fetchOciSource } = await import('./oci-source.js');
+  return fetchOciSource(source, { tools, cache, offline });
 }

@@ -1,6 +1,6 @@
 import { Git } from '../git.js';
 import type { Tools } from '../tools.js';
-import { type Content, MAX_CONTENT_MIB } from './content.js';
+import { checkContent, type Content } from './content.js';
 import { FetchFailed } from './failure.js';
 
 const ENVIRONMENT = {
@@ -78,13 +78,7 @@ export class GitRemote {
   async contentAt(commit: string): Promise<Content> {
     const { regular, links } = await this.git.filesAt(commit, (path) => ({ path }));
     const files = new Map([...regular].map(([path, file]) => [path, file.read()]));
-    // Git's commands make no such tree, but a server can send one.
-    if ([...files.keys()].some((path) => /(?:^|\/)\.{0,2}(?:\/|$)/.test(path))) {
-      throw new FetchFailed('it has a path that leads out of its folder');
-    }
-    const size = [...files.values()].reduce((sum, bytes) => sum + bytes.length, 0);
-    if (size > MAX_CONTENT_MIB * 2 ** 20) throw new FetchFailed(`its files take over ${MAX_CONTENT_MIB} MiB`);
-    return { files, links };
+    return checkContent({ files, links });
   }
 
   private async run(args: readonly string[]): Promise<string> {

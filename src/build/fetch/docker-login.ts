@@ -1,0 +1,56 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { map, shape, text } from '../../flux/view.js';
+import { findProgram, type Tools } from '../tools.js';
+import { FetchFailed } from './failure.js';
+import { DOCKER_HUB } from './oci-address.js';
+
+export type Login = { readonly user: string; readonly password: string } | { readonly refreshToken: string };
+
+const HUB_KEY = 'https://index.docker.io/v1/';
+
+const asConfig = shape({ auths: map, credHelpers: map, credsStore: text }).view;
+const asEntry = shape({ auth: text, username: text, password: text, identitytoken: text }).view;
+const asHelperAnswer = shape({ Username: text, Secret: text }).view;
+
+/** What `docker login` left for a registry. A helper that is missing or fails has none, so public ones still work. */
+export async function dockerLogin(host: string, tools: Tools): Promise<Login | undefined> {
+  const { auths = {}, credHelpers = {}, credsStore } = asConfig(readConfig());
+  const key = host === DOCKER_HUB ? HUB_KEY : host;
+  const helper = credHelpers[key] ?? credsStore;
+  const stored = typeof helper === 'string' ? await askHelper(helper, key, tools) : undefined;
+  if (stored) return stored;
+
+  // Older clients wrote a URL.
+  const written = Object.keys(auths).find((name) => /^(?:https?:\/\/)?([^/]*)/.exec(name)?.[1] === host);
+  const { auth, username, password, identitytoken } = asEntry(auths[key] ?? auths[written ?? key]);
+  if (identitytoken) return { refreshToken: identitytoken };
+  const pair = /^([^:]*):(.*)$/s.exec(Buffer.from(auth ?? '', 'base64').toString());
+  if (pair) return { user: pair[1] ?? '', password: pair[2] ?? '' };
+  return username && password ? { user: username, password } : undefined;
+}
+
+function readConfig(): unknown {
+  const path = join(process.env.DOCKER_CONFIG || join(homedir(), '.docker'), 'config.json');
+  try {
+    return existsSync(path) ? JSON.parse(readFileSync(path, 'utf8').trim() || '{}') : {};
+  } catch {
+    // The parser's message would quote the file.
+    throw new FetchFailed(`${path} cannot be read as JSON`);
+  }
+}
+
+async function askHelper(helper: string, key: string, tools: Tools): Promise<Login | undefined> {
+  const program = findProgram(`docker-credential-${helper}`);
+  if (!program) return undefined;
+  const { stdout } = await tools.run(program, ['get'], { input: key });
+  try {
+    const { Username: user, Secret: password } = asHelperAnswer(JSON.parse(stdout.toString()));
+    if (!user || !password) return undefined;
+    return user === '<token>' ? { refreshToken: password } : { user, password };
+  } catch {
+    // It says in plain words that it has none.
+    return undefined;
+  }
+}
