@@ -11,6 +11,14 @@ const MAX_REVISION_MIB = 1024;
 // Reading a repository must start none of its helpers, ask for no password, and fetch no blob that a partial clone lacks.
 const SETTINGS = ['-c', 'core.fsmonitor=false', '-c', 'core.hooksPath=/dev/null'];
 const ENVIRONMENT = { GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', GIT_ALLOW_PROTOCOL: '', LC_ALL: 'C' };
+// Git sets these for a hook, and they would lead every folder to the hook's repository.
+const OF_A_HOOK = {
+  GIT_DIR: undefined,
+  GIT_WORK_TREE: undefined,
+  GIT_COMMON_DIR: undefined,
+  GIT_INDEX_FILE: undefined,
+  GIT_OBJECT_DIRECTORY: undefined,
+};
 
 export function workTreeAround(path: string): string | undefined {
   if (existsSync(join(path, '.git'))) return path;
@@ -32,7 +40,7 @@ export class Git {
   }
 
   run(args: readonly string[], options: RunOptions = {}): Promise<ToolResult> {
-    const env = { ...ENVIRONMENT, ...options.env };
+    const env = { ...ENVIRONMENT, ...OF_A_HOOK, ...options.env };
     return this.tools.run(this.program, [...SETTINGS, ...args], { ...options, cwd: this.folder, env });
   }
 

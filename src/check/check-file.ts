@@ -54,6 +54,7 @@ export async function checkFile(file: SourceFile, tree: Tree, policy: Policy, re
     }
     recordFailures(verdict.failures);
     report.summary.objects++;
+    if (kind === 'Kustomization') report.hasKustomizations = true;
     if (!report.stamps) continue;
 
     const stamped = await review(request, policy, ONLY_STAMPS);

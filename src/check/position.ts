@@ -12,7 +12,10 @@ export class Locator {
 
   constructor(private readonly text: string) {}
 
-  offsetOf(manifest: Manifest, { field, line, column }: Pick<Fault, 'field' | 'line' | 'column'>): number {
+  offsetOf(
+    manifest: Pick<Manifest, 'document' | 'root'>,
+    { field, line, column }: Pick<Fault, 'field' | 'line' | 'column'>,
+  ): number {
     this.documents ??= parseLeniently(this.text).documents;
     const document = this.documents[manifest.document];
     if (!document) return 0;

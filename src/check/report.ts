@@ -1,3 +1,4 @@
+import type { Unchecked } from '../model/build.js';
 import type { SkipReason } from '../model/file.js';
 import type { Severity } from '../model/finding.js';
 import type { TextPosition } from '../syntax/text-position.js';
@@ -16,6 +17,9 @@ export interface FileFinding extends Place {
   readonly message: string;
   readonly field: string;
   readonly excerpt?: string;
+  /** With `--build`: the first entry that has this finding, and all that do. */
+  readonly cluster?: string;
+  readonly clusters?: readonly string[];
 }
 
 /** One field that the webhook would set. */
@@ -30,12 +34,19 @@ export interface Summary {
   denied: number;
   warnings: number;
   readonly skipped: Record<SkipReason, number>;
+  /** With `--build`: how many were built, and how many rendered. */
+  kustomizations?: number;
+  releases?: number;
 }
 
 export interface Report {
   readonly findings: FileFinding[];
   /** Only when asked for. */
   readonly stamps?: ShownStamp[];
+  /** With `--build`. */
+  readonly unchecked?: (Unchecked & { readonly cluster: string })[];
+  /** Without `--build`: whether there is something to build. */
+  hasKustomizations?: boolean;
   /** Rules that threw, and so decided nothing. */
   readonly failures: { rule: string; file: string; error: string }[];
   readonly summary: Summary;

@@ -57,7 +57,7 @@ function isFluxObject(value: Json): boolean {
   return /^[a-z.]+\.fluxcd\.io\//.test(asObject(value).apiVersion ?? '');
 }
 
-function manifestsOf(
+export function manifestsOf(
   text: string,
   { hasMarkers, isKustomization }: { hasMarkers: boolean; isKustomization: boolean },
 ): { manifests: Manifest[]; problem?: SyntaxProblem } {

@@ -1,4 +1,5 @@
 import type { FieldPath, JsonObject } from '../syntax/json.js';
+import type { KnownApi } from './api.js';
 import type { Fault } from './finding.js';
 import type { Substitution } from './substitution.js';
 
@@ -114,5 +115,14 @@ export interface Build {
   readonly fluxVersion: string | undefined;
   /** As `1.34`; undefined when no flag says. */
   readonly kubeVersion: string | undefined;
+  readonly api: KnownApi;
   readonly unchecked: readonly Unchecked[];
+}
+
+/** The Kustomization that applies the object, the one that applies that, and so on up to the root. */
+export function appliersOf({ applier }: BuiltObject): BuiltKustomization[] {
+  const appliers = new Set([applier]);
+  // The root applies itself.
+  for (const { definition } of appliers) if (definition) appliers.add(definition.applier);
+  return [...appliers];
 }

@@ -14,6 +14,11 @@ export function parseIgnorePatterns(text: string, folder: readonly string[] = []
   return lines.map((line) => patternOf(line, folder));
 }
 
+/** The values of `--exclude`, in which `./` stands for the root. */
+export function parseExclusions(globs: readonly string[]): IgnorePattern[] {
+  return globs.map((glob) => patternOf(glob.replace(/^\.\//, '/'), []));
+}
+
 /** The last pattern that matches decides. Unlike Git, go-git lets it bring back a file of an ignored folder. */
 export function isIgnored(patterns: readonly IgnorePattern[], path: string): boolean {
   const steps = path.split('/');

@@ -3,19 +3,10 @@ import { format, resolveConfig } from 'prettier';
 import { describe, expect, test } from 'vitest';
 import { defaultPolicy } from '../../src/engine/policy/default.js';
 import { builtInRules } from '../../src/engine/rules.js';
+import { filesUnder } from '../support/rule-page.js';
 import { checkTexts } from '../support/check.js';
 
 const ids = builtInRules.map(({ id }) => id);
-
-/** The YAML blocks under a heading, by file name. */
-function filesUnder(heading, page) {
-  const section = page.split(/^## /m).find((text) => text.startsWith(`${heading}\n`)) ?? '';
-  const blocks = [...section.matchAll(/^```yaml(?: title="(.+)")?\n(.*?)^```$/gms)];
-  const files = Object.fromEntries(blocks.map(([, title = 'manifest.yaml', text]) => [title, text]));
-  expect(blocks.length, `blocks under "${heading}"`).toBeGreaterThan(0);
-  expect(Object.keys(files), 'each block needs a title of its own').toHaveLength(blocks.length);
-  return files;
-}
 
 test('ids are unique, and every page is a rule', () => {
   const pages = readdirSync('docs/rules').map((name) => name.replace(/\.md$/, ''));
@@ -31,14 +22,15 @@ test('docs/rules.md lists every rule as it is', async () => {
     const rows = rules.map(({ id, severity, summary }) => `| [${id}](rules/${id}.md) | ${severity} | ${summary} |\n`);
     return `| Rule | Default | Finds |\n|---|---|---|\n${rows.join('')}`;
   };
-  const tables = [[undefined], ['related'], ['data', 'manifest', 'file']].map(table);
+  const tables = [[undefined], ['related'], ['data', 'manifest', 'file'], ['build']].map(table);
   const page = readFileSync('docs/rules.md', 'utf8').replace(/^(\|.*\n)+/gm, () => tables.shift());
   expect(tables).toEqual([]);
   const options = { ...(await resolveConfig(import.meta.url)), parser: 'markdown' };
   await expect(await format(page, options)).toMatchFileSnapshot('../../docs/rules.md');
 });
 
-describe.each(builtInRules)('$id', (rule) => {
+// test/cluster/rule-pages.test.ts has the rules on builds, which need kustomize.
+describe.each(builtInRules.filter(({ needs }) => needs !== 'build'))('$id', (rule) => {
   const read = () => readFileSync(`docs/rules/${rule.id}.md`, 'utf8');
   const policy = {
     ...defaultPolicy,

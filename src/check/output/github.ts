@@ -1,14 +1,17 @@
 import type { FileFinding, Report, ShownStamp } from '../report.js';
 import { repositoryPath } from './repository-path.js';
-import { describeSubject, describeSummary } from './text.js';
+import { describeSubject, describeSummary, describeUnchecked } from './text.js';
 
 /** GitHub Actions' workflow commands, which it shows as annotations on the lines. */
-export function formatGithub({ findings, stamps = [], summary }: Report): string {
+export function formatGithub({ findings, stamps = [], unchecked = [], summary }: Report): string {
   const lines = [
     ...findings.map((finding) =>
       command(finding.severity === 'deny' ? 'error' : 'warning', finding, finding.rule, finding.message),
     ),
     ...stamps.map((stamp) => command('notice', stamp, 'stamp', JSON.stringify(stamp.value) ?? 'removed')),
+    ...describeUnchecked(unchecked).map(
+      (line) => `::notice title=unchecked::${line.replace(/[%\r\n]/g, encodeURIComponent)}`,
+    ),
     describeSummary(summary),
   ];
   return `${lines.join('\n')}\n`;

@@ -1,21 +1,39 @@
 import colors from 'picocolors';
+import type { Unchecked } from '../../model/build.js';
+import { append } from '../../syntax/lists.js';
 import type { FileFinding, Place, Report, ShownStamp, Summary } from '../report.js';
 
 type Colors = ReturnType<typeof colors.createColors>;
 
-export function formatText({ findings, stamps = [], summary }: Report, coloured: boolean): string {
+const MAX_NAMED = 3;
+
+export function formatText({ findings, stamps = [], unchecked = [], summary }: Report, coloured: boolean): string {
   const paint = colors.createColors(coloured);
   const blocks = [
     ...findings.map((finding) => describeFinding(finding, paint)),
     ...stamps.map((stamp) => describeStamp(stamp, paint)),
+    ...describeUnchecked(unchecked).map((line) => `${paint.cyan('unchecked')}: ${printable(line)}`),
     describeSummary(summary),
   ];
   return `${blocks.join('\n\n')}\n`;
 }
 
-export function describeSummary({ files, objects, denied, warnings, skipped }: Summary): string {
-  const checked = `Checked ${count(objects, 'object')} in ${count(files, 'file')}`;
+export function describeSummary({ files, objects, denied, warnings, skipped, kustomizations }: Summary): string {
+  const origin =
+    kustomizations === undefined ? `in ${count(files, 'file')}` : `from ${count(kustomizations, 'Kustomization')}`;
+  const checked = `Checked ${count(objects, 'object')} ${origin}`;
   return `${checked}: ${denied} denied, ${count(warnings, 'warning')}.${describeSkipped(skipped)}`;
+}
+
+/** A line for each reason, which names its first few objects. The JSON report has them all. */
+export function describeUnchecked(unchecked: readonly Unchecked[]): string[] {
+  const byReason = new Map<string, string[]>();
+  for (const entry of unchecked) append(byReason, entry.reason, describeSubject({ ...entry, field: '' }));
+  return [...byReason].map(([reason, objects]) => {
+    const names = [...new Set(objects)];
+    const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '';
+    return `${names.slice(0, MAX_NAMED).join(', ')}${more}: ${reason}`;
+  });
 }
 
 export function describeSkipped({ notFlux, template, encrypted }: Summary['skipped']): string {
@@ -30,7 +48,12 @@ export function describeSkipped({ notFlux, template, encrypted }: Summary['skipp
 }
 
 /** The object and field, as in `HelmRelease shop/basket, spec.chart`. */
-export function describeSubject({ kind, namespace, name, field }: Place & { field: string }): string {
+export function describeSubject({
+  kind,
+  namespace,
+  name,
+  field,
+}: Pick<FileFinding, 'kind' | 'namespace' | 'name' | 'field'>): string {
   const object = `${kind} ${[namespace, name].filter(Boolean).join('/')}`.trim();
   return [object, field].filter(Boolean).join(', ');
 }
@@ -39,7 +62,7 @@ function describeFinding(finding: FileFinding, paint: Colors): string {
   const { severity, message, rule, line, column, excerpt } = finding;
   const tint = severity === 'deny' ? paint.red : paint.yellow;
   const lines = [`${locationOf(finding, paint)} ${tint(severity)}: ${printable(message)} ${paint.dim(`(${rule})`)}`];
-  const subject = describeSubject(finding);
+  const subject = [describeSubject(finding), finding.clusters?.join(', ')].filter(Boolean).join(', in ');
   if (subject) lines.push(`  ${paint.dim(printable(subject))}`);
   if (excerpt !== undefined) {
     const indent = ' '.repeat(Math.min(column, excerpt.length) - 1);
@@ -59,7 +82,7 @@ function locationOf({ file, line, column }: Place, paint: Colors): string {
 }
 
 // A file's own escape sequences must not reach the terminal.
-function printable(text: string): string {
+export function printable(text: string): string {
   return text.replace(/\p{Cc}/gu, ' ');
 }
 

@@ -1,0 +1,50 @@
+import { posix } from 'node:path';
+import { kindOf } from '../flux/kinds.js';
+import { nameOf, namespaceOf } from '../flux/metadata.js';
+import { shape, text, type ViewOf } from '../flux/view.js';
+import { objectsIn } from '../syntax/go-yaml/to-json.js';
+import type { JsonObject } from '../syntax/json.js';
+import { decodeText } from '../syntax/text.js';
+import { clampedPath, isWithin } from './artifact.js';
+import type { Files } from './files.js';
+
+const instance = shape({ sync: shape({ kind: text, name: text, path: text }), distribution: shape({ version: text }) });
+type Instance = ViewOf<typeof instance>;
+
+// A FluxInstance, a release of flux-operator's chart for one, and a file with that chart's values.
+const asInstance = shape({ spec: instance }).view;
+const asValues = shape({ instance, spec: shape({ path: text, values: shape({ instance }) }) }).view;
+
+const MAY_NAME_AN_ENTRY = /^\s*(?:sync:|name: ["']?flux-system)/m;
+
+export function instanceOf(value: JsonObject): Instance | undefined {
+  if (value.kind === 'FluxInstance') return asInstance(value).spec;
+  const { instance: own, spec } = asValues(value);
+  return [own, spec.values.instance].find(({ sync, distribution }) => sync.path ?? distribution.version);
+}
+
+/** The paths that bootstrap's root Kustomizations and flux-operator sync, whether or not they exist here. */
+export function namedEntries({ regular }: Files): string[] {
+  const entries = new Set<string>();
+  for (const [path, file] of regular) {
+    if (!/\.ya?ml$/.test(path)) continue;
+    const content = decodeText(file.read());
+    const objects = MAY_NAME_AN_ENTRY.test(content) ? (objectsIn(content) ?? []) : [];
+    const named = objects.flatMap((value) => entryNamedBy(value) ?? []);
+    // Before a cluster is bootstrapped, that file is a placeholder.
+    if (named.length === 0 && path.endsWith('flux-system/gotk-sync.yaml'))
+      named.push(posix.dirname(posix.dirname(path)));
+    for (const entry of named) entries.add(clampedPath(entry));
+  }
+  return [...entries].sort();
+}
+
+export function existsIn({ regular }: Files, folder: string): boolean {
+  return [...regular.keys()].some((path) => path !== folder && isWithin(path, folder));
+}
+
+function entryNamedBy(value: JsonObject): string | undefined {
+  const isRoot =
+    kindOf(value) === 'Kustomization' && nameOf(value) === 'flux-system' && namespaceOf(value) === 'flux-system';
+  return isRoot ? asValues(value).spec.path : instanceOf(value)?.sync.path;
+}

@@ -1,0 +1,55 @@
+import { stringify } from 'yaml';
+import { map, shape, text } from '../flux/view.js';
+import { asObject } from '../flux/views/common.js';
+import { PLACEHOLDER } from '../model/build.js';
+import { isObject, type Json, type JsonObject } from '../syntax/json.js';
+import type { PrintedObject } from './kustomize/build-path.js';
+
+// Flux's steps around substitution: decryption before it, and labels after.
+
+const CIPHERTEXT = /ENC\[AES256_GCM,[^\]]*\]/g;
+const OWNER = 'kustomize.toolkit.fluxcd.io';
+
+const asEncrypted = shape({ sops: shape({ mac: text }) }).view;
+const asSpec = shape({ decryption: map, commonMetadata: shape({ labels: map, annotations: map }) }).view;
+
+export function isSopsEncrypted(value: Json): boolean {
+  return asEncrypted(value).sops.mac !== undefined;
+}
+
+/** Where Flux decrypts, each encrypted value becomes a placeholder. fluxgate never has the keys. */
+export function decrypted(printed: PrintedObject, kustomization: JsonObject): Pick<PrintedObject, 'text' | 'value'> {
+  if (!asSpec(kustomization.spec).decryption) return printed;
+  const value = { ...printed.value };
+  if (value.kind === 'Secret' && isObject(value.data)) value.data = withoutEncryptedFiles(value.data);
+  if (!isSopsEncrypted(value) && !holdsEncryptedFile(printed.value)) return printed;
+  delete value.sops;
+  const json = JSON.stringify(value).replace(CIPHERTEXT, PLACEHOLDER);
+  // Printed again as kustomize would, since quotes decide what a substituted value becomes.
+  return { value: JSON.parse(json) as JsonObject, text: stringify(JSON.parse(json), { version: '1.1', lineWidth: 0 }) };
+}
+
+/** As a secretGenerator makes of an encrypted file. */
+export function holdsEncryptedFile(value: JsonObject): boolean {
+  return value.kind === 'Secret' && Object.values(asObject(value).data ?? {}).some(isEncryptedFile);
+}
+
+function isEncryptedFile(encoded: Json | undefined): boolean {
+  return typeof encoded === 'string' && Buffer.from(encoded, 'base64').includes('ENC[AES256_GCM,');
+}
+
+function withoutEncryptedFiles(data: JsonObject): JsonObject {
+  // An encrypted dotenv file brings SOPS's own keys along, which decrypting removes.
+  const entries = Object.entries(data).filter(([key]) => !key.startsWith('sops_'));
+  return Object.fromEntries(entries.map(([key, value]) => [key, isEncryptedFile(value) ? PLACEHOLDER : value]));
+}
+
+export function withFluxMetadata(value: JsonObject, kustomization: JsonObject): JsonObject {
+  const { name, namespace } = asObject(kustomization).metadata;
+  const common = asSpec(kustomization.spec).commonMetadata;
+  const own = asObject(value).metadata;
+  const metadata: JsonObject = { ...(isObject(value.metadata) && value.metadata) };
+  metadata.labels = { ...own.labels, [`${OWNER}/name`]: name, [`${OWNER}/namespace`]: namespace, ...common.labels };
+  if (common.annotations) metadata.annotations = { ...own.annotations, ...common.annotations };
+  return { ...value, metadata };
+}

@@ -1,0 +1,62 @@
+import { posix } from 'node:path';
+import { listOf, shape, text, type ViewOf } from '../flux/view.js';
+import { reference } from '../flux/views/common.js';
+import type { RepositoryFile } from '../model/build.js';
+import { type Artifact, clampedPath, isWithin } from './artifact.js';
+import type { Files } from './files.js';
+import type { ObjectIndex, ObjectKey } from './object-index.js';
+import { CannotCheck } from './stop.js';
+
+const copy = shape({ from: text, to: text, strategy: text, exclude: listOf(text) });
+
+const asGenerator = shape({
+  metadata: reference,
+  spec: shape({
+    sources: listOf(shape({ alias: text, kind: text, name: text, namespace: text })),
+    artifacts: listOf(shape({ name: text, copy: listOf(copy) })),
+  }),
+}).view;
+
+/** How an ArtifactGenerator makes one ExternalArtifact. */
+export interface Recipe {
+  /** By their aliases. */
+  readonly sources: ReadonlyMap<string, ObjectKey>;
+  readonly copies: readonly ViewOf<typeof copy>[];
+}
+
+export function recipeOf({ kind, namespace, name }: ObjectKey, index: ObjectIndex): Recipe | undefined {
+  if (kind !== 'ExternalArtifact') return undefined;
+  for (const { metadata, spec } of index.artifactGenerators().map(asGenerator)) {
+    const made = metadata.namespace === namespace && spec.artifacts.find((artifact) => artifact.name === name);
+    if (!made) continue;
+    const used = spec.sources.filter(({ alias }) => made.copy.some(({ from }) => from?.startsWith(`@${alias}/`)));
+    const sources = used.map(
+      ({ alias = '', kind = '', name = '', namespace: own }) =>
+        [alias, { kind, name, namespace: own || namespace }] as const,
+    );
+    return { sources: new Map(sources), copies: made.copy };
+  }
+  return undefined;
+}
+
+/** Follows the plain copies: of a file, of a folder, and of what a folder holds (`/**`). */
+export function generateFiles({ copies }: Recipe, artifacts: ReadonlyMap<string, Artifact>, wayOut: string): Files {
+  const regular = new Map<string, RepositoryFile>();
+  for (const { from = '', to = '', strategy = 'Overwrite', exclude } of copies) {
+    const [, alias = '', written = '', content] = /^@([^/]+)\/([^*?[\]]*?)(\/?\*\*)?$/.exec(from) ?? [];
+    const source = artifacts.get(alias);
+    const isPlain =
+      strategy === 'Overwrite' && exclude.length === 0 && (!content || written === '' || content === '/**');
+    if (!source || !isPlain)
+      throw new CannotCheck(`its ArtifactGenerator merges, extracts, excludes or matches files; ${wayOut}`);
+
+    const path = clampedPath(written);
+    const copied = [...source.files].filter(([candidate]) => isWithin(candidate, path));
+    if (copied.length === 0)
+      throw new CannotCheck(`its ArtifactGenerator copies ${path}, which is not there; correct that`);
+    const keepsName = !content && (to.endsWith('/') || source.isFolder(path));
+    const target = clampedPath(posix.join(to.replace(/^@artifact/, ''), keepsName ? posix.basename(path) : ''));
+    for (const [candidate, file] of copied) regular.set(posix.join(target, posix.relative(path, candidate)), file);
+  }
+  return { regular, links: new Set() };
+}

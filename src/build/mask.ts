@@ -1,0 +1,49 @@
+import { asObject } from '../flux/views/common.js';
+import { appliersOf, type BuiltObject } from '../model/build.js';
+import { isObject, type Json, type JsonObject } from '../syntax/json.js';
+
+export const MASKED = '***';
+
+// kubectl's copy of a whole object.
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+/** The texts from Secrets that were substituted into the object, or into a Kustomization that leads to it. */
+export function secretsAround(object: BuiltObject): string[] {
+  const objects = [object, ...appliersOf(object).map(({ definition }) => definition)];
+  const secrets = objects.flatMap((one) => one?.substitution?.secrets ?? []);
+  // The longest first, or masking its part would leave the rest of it.
+  return secrets.filter(Boolean).sort((one, other) => other.length - one.length);
+}
+
+export function maskText(text: string, secrets: readonly string[]): string {
+  return secrets.reduce((masked, secret) => masked.replaceAll(secret, MASKED), text);
+}
+
+/** The object without a Secret's data, wherever that went. */
+export function masked(object: BuiltObject): JsonObject {
+  const secrets = secretsAround(object);
+  const value = secrets.length > 0 ? (maskWithin(object.value, secrets) as JsonObject) : object.value;
+  if (value.kind !== 'Secret') return value;
+  const withoutData = (data: Json | undefined): Json | undefined =>
+    isObject(data) ? Object.fromEntries(Object.keys(data).map((key) => [key, MASKED])) : data && MASKED;
+  const secret = structuredClone({
+    ...value,
+    data: withoutData(value.data),
+    stringData: withoutData(value.stringData),
+  });
+  const { annotations } = asObject(secret).metadata;
+  if (annotations?.[LAST_APPLIED]) annotations[LAST_APPLIED] = MASKED;
+  return secret;
+}
+
+function maskWithin(value: Json | undefined, secrets: readonly string[]): Json | undefined {
+  if (Array.isArray(value)) return value.map((item) => maskWithin(item, secrets) ?? null);
+  if (isObject(value)) {
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [maskText(key, secrets), maskWithin(item, secrets)]),
+    );
+  }
+  // Substitution may have made a number of it.
+  const text = String(value);
+  return maskText(text, secrets) === text ? value : maskText(text, secrets);
+}

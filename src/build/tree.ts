@@ -1,0 +1,240 @@
+import { kindOf } from '../flux/kinds.js';
+import { map, shape, text } from '../flux/view.js';
+import { reference } from '../flux/views/common.js';
+import {
+  type BuildProblem,
+  type BuiltKustomization,
+  type BuiltObject,
+  holdsPlaceholder,
+  type Place,
+  type Unchecked,
+} from '../model/build.js';
+import { type FieldPath, type JsonObject, valueAt } from '../syntax/json.js';
+import { clampedPath } from './artifact.js';
+import { decrypted, holdsEncryptedFile, isSopsEncrypted, withFluxMetadata } from './finish.js';
+import { buildPath, type PrintedPath } from './kustomize/build-path.js';
+import type { Kustomize } from './kustomize/program.js';
+import { formatKey, keyOfValue, ObjectIndex, type ObjectKey } from './object-index.js';
+import { Sources, type SourceSupply } from './sources.js';
+import { CannotCheck, DoesNotBuild } from './stop.js';
+import { substitute, variablesOf, variableSourcesOf } from './substitution.js';
+
+// Real trees have three or four levels, and a few hundred Kustomizations.
+const MAX_DEPTH = 20;
+const MAX_KUSTOMIZATIONS = 10_000;
+
+const ENCRYPTED = 'its values are encrypted with SOPS; pass a decrypted copy in --with to have them used';
+
+const asSpec = shape({ path: text, sourceRef: reference, kubeConfig: map, decryption: map }).view;
+
+export interface TreeOptions {
+  readonly kustomize: Kustomize;
+  readonly supply: SourceSupply;
+  readonly offline: boolean;
+  readonly fluxVersion: string | undefined;
+  /** From `--with`. */
+  readonly outside: readonly JsonObject[];
+  /** From `--kubeconfig`. Git comes first, since a change to it is what is under review. */
+  readonly live: readonly JsonObject[];
+  /** For a path in a source. */
+  readonly isExcluded: (path: string) => boolean;
+  readonly onProgress: (done: number, known: number) => void;
+}
+
+export interface Root {
+  readonly value: JsonObject;
+  readonly definition: BuiltObject | undefined;
+  /** Where a fault in the spec is reported if there is no definition. */
+  readonly entry: Place;
+  /** What the entry holds, so that the root can use a source and variables that it applies itself. */
+  readonly objects: readonly JsonObject[];
+}
+
+type Writable<Of> = { -readonly [Key in keyof Of]: Of[Key] };
+
+/** A Kustomization on its way: waiting for its source, then printed by kustomize, then finished. */
+interface Node {
+  readonly built: Writable<BuiltKustomization>;
+  /** The Kustomizations that lead to it, the root first. */
+  readonly ancestors: readonly Node[];
+  printed?: PrintedPath;
+  hasRun: boolean;
+}
+
+export function sourceOf(kustomization: JsonObject): ObjectKey {
+  const { kind = '', name = '', namespace } = asSpec(kustomization.spec).sourceRef;
+  return { kind, name, namespace: namespace || keyOfValue(kustomization).namespace };
+}
+
+/** Follows Flux Kustomizations from a root to the end. */
+export class KustomizationTree {
+  readonly unchecked: Unchecked[] = [];
+  private readonly nodes = new Map<string, Node>();
+  private readonly finished = new ObjectIndex();
+  /** Objects before substitution, for a Kustomization whose variables nothing else will bring. */
+  private readonly unfinished = new ObjectIndex();
+  private readonly live = new ObjectIndex();
+  private readonly sources: Sources;
+  private waiting: Node[] = [];
+  private done = 0;
+
+  constructor(
+    private readonly root: Root,
+    private readonly options: TreeOptions,
+  ) {
+    this.sources = new Sources(options.supply, this.finished, sourceOf(root.value));
+    // The user's word comes first, which is how a decrypted copy takes an encrypted Secret's place.
+    for (const value of options.outside) this.finished.add(value);
+    for (const value of options.live) this.live.add(value);
+    for (const value of root.objects) {
+      const isSource = keyOfValue(value).kind === 'GitRepository' && !JSON.stringify(value).includes('${');
+      if (isSource) this.finished.add(value);
+    }
+    this.add(root.value, root.definition, []);
+  }
+
+  async build(): Promise<BuiltKustomization[]> {
+    while (this.waiting.length > 0) {
+      await Promise.all(this.runnable().map((node) => this.run(node)));
+      const ready = this.finishable();
+      this.waiting = this.waiting.filter((node) => !ready.has(node));
+      for (const node of ready) this.finish(node);
+    }
+    return [...this.nodes.values()].map(({ built }) => built);
+  }
+
+  private add(value: JsonObject, definition: BuiltObject | undefined, ancestors: readonly Node[]): void {
+    const nothing = { problem: undefined, objects: [], patches: [], folders: [], files: [] };
+    const node: Node = { built: { value, definition, state: 'unchecked', ...nothing }, ancestors, hasRun: false };
+    this.nodes.set(formatKey(keyOfValue(value)), node);
+    this.waiting.push(node);
+  }
+
+  /** A source may be defined by any other Kustomization, so one that is missing is waited for while anything moves. */
+  private runnable(): Node[] {
+    const unrun = this.waiting.filter(({ hasRun }) => !hasRun);
+    const withSource = (whole: boolean): Node[] =>
+      unrun.filter(({ built }) => this.sources.isKnown(sourceOf(built.value), { whole }));
+    const complete = withSource(true);
+    if (complete.length > 0 || unrun.length < this.waiting.length) return complete;
+    const lackingIncludes = withSource(false);
+    return lackingIncludes.length > 0 ? lackingIncludes : unrun;
+  }
+
+  /** The same holds for variables. When none is ready, those go first that may define what the others wait for. */
+  private finishable(): Set<Node> {
+    const run = this.waiting.filter(({ hasRun }) => hasRun);
+    const hasVariables = ({ built, printed }: Node): boolean =>
+      !printed || variableSourcesOf(built.value).every((source) => this.finished.get(source));
+    const definesMore = ({ printed }: Node): boolean =>
+      printed?.objects.some(({ value }) => kindOf(value) === 'Kustomization' || value.kind === 'GitRepository') ??
+      false;
+    return new Set([run.filter(hasVariables), run.filter(definesMore)].find((nodes) => nodes.length > 0) ?? run);
+  }
+
+  private async run(node: Node): Promise<void> {
+    const { kustomize, offline, onProgress } = this.options;
+    const { value, definition } = node.built;
+    const inSpec = (field: FieldPath): Place =>
+      definition ? { object: definition, field: ['spec', ...field] } : this.root.entry;
+    try {
+      this.refuseToFollow(node, inSpec);
+      const artifact = await this.sources.artifactOf(sourceOf(value));
+      node.printed = await buildPath({ artifact, kustomization: value, inSpec, offline }, kustomize);
+      for (const object of node.printed.objects) this.unfinished.add(decrypted(object, value).value);
+    } catch (error) {
+      if (error instanceof DoesNotBuild) this.fail(node, error.problem);
+      else if (error instanceof CannotCheck) this.unchecked.push({ ...keyOfValue(value), reason: error.message });
+      else throw error;
+    }
+    node.hasRun = true;
+    this.done += 1;
+    onProgress(this.done, this.nodes.size);
+  }
+
+  private refuseToFollow({ built: { value }, ancestors }: Node, inSpec: (field: FieldPath) => Place): void {
+    const { path, sourceRef } = asSpec(value.spec);
+    if (holdsPlaceholder([path, sourceRef.name, sourceRef.namespace])) {
+      throw new CannotCheck('its path or source rests on a variable that is unknown; pass its source in --with');
+    }
+    if (this.options.isExcluded(clampedPath(path))) throw new CannotCheck('--exclude leaves its path out');
+    if (ancestors.length > MAX_DEPTH) throw new CannotCheck(`it lies more than ${MAX_DEPTH} Kustomizations deep`);
+    if (ancestors.some(({ built }) => asSpec(built.value.spec).kubeConfig)) {
+      throw new CannotCheck("it is applied to another cluster, whose Flux builds it; check that cluster's entry");
+    }
+
+    const contentOf = (kustomization: JsonObject): string =>
+      `${formatKey(sourceOf(kustomization))} ${clampedPath(asSpec(kustomization.spec).path)}`;
+    const same = ancestors.find(({ built }) => contentOf(built.value) === contentOf(value));
+    if (!same) return;
+    const { namespace, name } = keyOfValue(same.built.value);
+    const message = `this is the path of Kustomization ${namespace}/${name}, which leads to this one, so each applies the other's objects; give it a path of its own`;
+    throw new DoesNotBuild({ ...inSpec(['path']), cause: 'kustomization-cycle', message });
+  }
+
+  private fail({ built }: Node, problem: BuildProblem): void {
+    const restsOnUnknown =
+      problem.cause === 'build-failed' &&
+      holdsPlaceholder(problem.object && valueAt(problem.object.value, ...problem.field));
+    if (restsOnUnknown) {
+      this.unchecked.push({
+        ...keyOfValue(built.value),
+        reason: 'it does not build with a variable that is unknown; pass its source in --with',
+      });
+      return;
+    }
+    built.state = 'failed';
+    built.problem = problem;
+  }
+
+  private finish(node: Node): void {
+    const { built, printed } = node;
+    if (!printed) return;
+    const variables = variablesOf(built.value, {
+      find: (kind, namespace, name) =>
+        [this.finished, this.unfinished, this.live].map((index) => index.get({ kind, namespace, name })).find(Boolean),
+      inheritedSecrets: node.ancestors
+        .concat(node)
+        .flatMap(({ built }) => built.definition?.substitution?.secrets ?? []),
+    });
+    const reasons = new Set<string>();
+    const objects = printed.objects.map((object): BuiltObject => {
+      const { value, substitution, unchecked } = substitute(
+        decrypted(object, built.value),
+        variables,
+        this.options.fluxVersion,
+      );
+      const encrypted = isSopsEncrypted(object.value) || holdsEncryptedFile(object.value);
+      if (unchecked) reasons.add(unchecked);
+      if (encrypted && asSpec(built.value.spec).decryption)
+        this.unchecked.push({ ...keyOfValue(value), reason: ENCRYPTED });
+      return {
+        value: withFluxMetadata(value, built.value),
+        applier: built,
+        file: object.file,
+        patches: object.patches,
+        encrypted,
+        substitution,
+      };
+    });
+    for (const reason of reasons) this.unchecked.push({ ...keyOfValue(built.value), reason });
+    Object.assign(built, printed, { state: 'built', objects });
+    node.printed = undefined;
+
+    for (const object of objects) {
+      if (!asSpec(built.value.spec).kubeConfig) this.finished.add(object.value);
+      if (kindOf(object.value) === 'Kustomization') this.follow(object, node);
+    }
+  }
+
+  private follow(definition: BuiltObject, applier: Node): void {
+    const key = keyOfValue(definition.value);
+    const known = this.nodes.get(formatKey(key));
+    // The root applies its own definition. Any other second definition is for the rules to report.
+    if (known === applier && applier.ancestors.length === 0) applier.built.definition = definition;
+    // Without a namespace the API server refuses it, and nothing is built.
+    if (known || key.namespace === '') return;
+    if (this.nodes.size < MAX_KUSTOMIZATIONS) this.add(definition.value, definition, [...applier.ancestors, applier]);
+    else this.unchecked.push({ ...key, reason: `the cluster has more than ${MAX_KUSTOMIZATIONS} Kustomizations` });
+  }
+}

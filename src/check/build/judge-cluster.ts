@@ -1,0 +1,67 @@
+import { ONLY_RULES, review } from '../../engine/review.js';
+import { judgeBuild } from '../../engine/run-rules.js';
+import { kindOf } from '../../flux/kinds.js';
+import { isSuspended, nameOf, namespaceOf } from '../../flux/metadata.js';
+import { appliersOf, type Build, type BuildFault, holdsPlaceholder } from '../../model/build.js';
+import { type Finding, isDenial, type Verdict } from '../../model/finding.js';
+import type { Policy } from '../../model/policy.js';
+import { indexRelated } from '../../model/related.js';
+import type { BuildRule } from '../../model/rule.js';
+import { type FieldPath, stringAt, valueAt } from '../../syntax/json.js';
+import { append } from '../../syntax/lists.js';
+
+export type BuildFinding = Finding<BuildFault>;
+
+const NEEDS = ['object', 'manifest', 'related', 'data'] as const;
+
+/** Every rule on one cluster's finished objects, with one finding for one cause. */
+export async function judgeCluster(build: Build, policy: Policy): Promise<Verdict<BuildFault>> {
+  const { findings, failures } = judgeBuild(build, policy);
+  const values = [...build.objects.map(({ value }) => value), ...build.outside];
+  const related = indexRelated(values, { complete: build.complete, together: () => true });
+
+  for (const object of build.objects) {
+    const { value } = object;
+    const kind = kindOf(value);
+    // Without decryption, Flux never applies what the ciphertext stands for.
+    if (!kind || value.sops !== undefined) continue;
+    const request = { kind, namespace: namespaceOf(value), name: nameOf(value), object: value };
+    const verdict = await review(request, policy, { ...ONLY_RULES, needs: NEEDS, related });
+    failures.push(...verdict.failures);
+    const known = verdict.findings.filter(({ field }) => !restsOnPlaceholder(value, field));
+    findings.push(...known.map((finding) => ({ ...finding, object })));
+  }
+  return { findings: oneForEachCause(findings, policy).map(unlessSuspended), failures };
+}
+
+/** The field holds a placeholder, or is absent because one stands for its parent. */
+function restsOnPlaceholder(value: unknown, field: FieldPath): boolean {
+  const parents = field.map((_, depth) => stringAt(value, ...field.slice(0, depth)));
+  return holdsPlaceholder([valueAt(value, ...field), ...parents]);
+}
+
+function oneForEachCause(findings: readonly BuildFinding[], policy: Policy): BuildFinding[] {
+  const rules = new Map<string, BuildRule>();
+  for (const rule of policy.rules) if (rule.needs === 'build') rules.set(rule.id, rule);
+  const byObject = new Map<unknown, BuildFinding[]>();
+  // With a file, the field is that file's.
+  const objectOf = ({ object, file }: BuildFinding): unknown => (file ? undefined : object?.value);
+  for (const finding of findings) if (objectOf(finding)) append(byObject, objectOf(finding), finding);
+
+  const givesWay = (finding: BuildFinding, other: BuildFinding): boolean => {
+    if (other.rule === finding.rule || !overlap(finding.field, other.field)) return false;
+    if (rules.get(other.rule)?.supersedes?.includes(finding.rule)) return true;
+    return rules.get(finding.rule)?.isFallback === true && isDenial(other) && !rules.get(other.rule)?.isFallback;
+  };
+  return findings.filter((finding) => !byObject.get(objectOf(finding))?.some((other) => givesWay(finding, other)));
+}
+
+function overlap(one: FieldPath, other: FieldPath): boolean {
+  return one.slice(0, other.length).every((step, depth) => step === other[depth]);
+}
+
+/** Flux does not fail on what it does not reconcile. */
+function unlessSuspended(finding: BuildFinding): BuildFinding {
+  const suspended = finding.object && appliersOf(finding.object).some(({ value }) => isSuspended(value));
+  return suspended ? { ...finding, severity: 'warn' } : finding;
+}

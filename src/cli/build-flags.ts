@@ -1,0 +1,66 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Progress } from '../build/workspace.js';
+import { printable } from '../check/output/text.js';
+import { durationOption } from './duration.js';
+
+/** The flags of every command that builds a repository. */
+export function buildOptions(): Option[] {
+  return [
+    new Option('--root <dir>', 'the repository (default: the Git work tree around the entry)'),
+    new Option('--offline', 'open no connection'),
+    new Option('--cache-dir <dir>', 'where results and fetched sources are kept (default: ~/.cache/fluxgate)'),
+    new Option('--source <id=dir>', 'a local folder for the source KIND/NAMESPACE/NAME; may be repeated').argParser(
+      addSource,
+    ),
+    new Option('--with <file>', 'objects that exist outside Git; may be repeated').argParser(collect),
+    new Option('--kubeconfig <file>', "read that cluster's versions, schemas and ConfigMaps").conflicts('offline'),
+    new Option('--flux-version <version>', 'such as 2.8 (default: found in the repository)').argParser(minorOf('2.8')),
+    new Option('--kube-version <version>', 'such as 1.34').argParser(minorOf('1.34')),
+    durationOption('--tool-timeout <time>', 'how long one run of kustomize or git may take', '1m'),
+  ];
+}
+
+export function excludeOption(): Option {
+  return new Option(
+    '--exclude <glob>',
+    'leave out these paths, as a line of .gitignore would; may be repeated',
+  ).argParser(collect);
+}
+
+/** The first of those flags that the user gave. */
+export function givenBuildFlag(command: Command): string | undefined {
+  return buildOptions().find((option) => command.getOptionValueSource(option.attributeName()) === 'cli')?.long;
+}
+
+/** Shows one line on a terminal while `work` runs. */
+export async function withProgress<Result>(work: (progress: Progress) => Promise<Result>): Promise<Result> {
+  if (!process.stderr.isTTY) return work(() => undefined);
+  const show = (line: string): void => {
+    process.stderr.write(`\r\x1b[K${printable(line).slice(0, (process.stderr.columns || 80) - 1)}`);
+  };
+  try {
+    return await work((entry, done, known) => show(`Building ${entry}: ${done} of ${known} Kustomizations`));
+  } finally {
+    show('');
+  }
+}
+
+function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function addSource(value: string, earlier: ReadonlyMap<string, string> = new Map()): Map<string, string> {
+  const [, id, folder] =
+    /^((?:GitRepository|OCIRepository|Bucket|ExternalArtifact)\/[^/=]+\/[^/=]+)=(.+)$/.exec(value) ?? [];
+  if (!id || !folder)
+    throw new InvalidArgumentError('Write KIND/NAMESPACE/NAME=DIR, such as GitRepository/flux-system/apps=../apps.');
+  return new Map(earlier).set(id, folder);
+}
+
+function minorOf(example: string): (value: string) => string {
+  return (value) => {
+    const minor = /^v?(\d\.\d+)(?:[.+-].*)?$/.exec(value)?.[1];
+    if (minor && minor[0] === example[0]) return minor;
+    throw new InvalidArgumentError(`Write a version such as ${example}.`);
+  };
+}

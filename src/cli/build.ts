@@ -1,0 +1,78 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { stringify } from 'yaml';
+import { masked } from '../build/mask.js';
+import { formatKey, keyOfValue } from '../build/object-index.js';
+import { type BuildFlags, inWorkspace } from '../build/workspace.js';
+import { reviewCluster } from '../check/build/review-cluster.js';
+import { describeUnchecked, printable } from '../check/output/text.js';
+import { defaultPolicy } from '../engine/policy/default.js';
+import type { Build } from '../model/build.js';
+import { nearest } from '../syntax/nearest.js';
+import { buildOptions, excludeOption, withProgress } from './build-flags.js';
+import { print } from './terminal.js';
+
+// Kubernetes reads YAML 1.1, where `on` needs quotes.
+const YAML_STYLE = { version: '1.1', lineWidth: 0, aliasDuplicateObjects: false } as const;
+// The rules that say why a part is missing from the output, or has placeholders.
+const ABOUT_BUILDING = /^(?:build|kustomization|substitution)-/;
+
+interface Flags extends BuildFlags {
+  readonly only?: string;
+  readonly output: 'yaml' | 'json';
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('build')
+    .description('print every object that Flux would apply from a repository; needs kustomize')
+    .argument('[entry]', "a cluster's folder, as given to `flux bootstrap --path` (default: the only one)")
+    .option('--only <id>', 'only the objects of Kustomization/NAMESPACE/NAME', parseOnly)
+    .addOption(new Option('-o, --output <format>', 'JSON is a List').choices(['yaml', 'json']).default('yaml'))
+    .addOption(excludeOption())
+    .addHelpText('after', '\nExit status: 0 built, 1 Flux would fail to build a part, 2 could not build.');
+  for (const option of buildOptions()) command.addOption(option);
+  command.action(run);
+}
+
+async function run(entry: string | undefined, flags: Flags): Promise<void> {
+  const build = await withProgress((progress) =>
+    inWorkspace(entry === undefined ? [] : [entry], flags, progress, (workspace) => {
+      const [only, ...others] = workspace.entries;
+      if (only === undefined || others.length > 0) throw new Error(`name one entry: ${workspace.entries.join(', ')}`);
+      return workspace.build(only);
+    }),
+  );
+  const shown = flags.only === undefined ? build : narrowed(build, flags.only);
+
+  const rules = defaultPolicy.rules.filter(({ id }) => ABOUT_BUILDING.test(id));
+  const { findings } = await reviewCluster(shown, { ...defaultPolicy, rules });
+  for (const { file, line, severity, message } of findings) complain(`${file}:${line}: ${severity}: ${message}`);
+  for (const line of describeUnchecked(shown.unchecked)) complain(`unchecked: ${line}`);
+  process.exitCode = findings.some(({ severity }) => severity === 'deny') ? 1 : 0;
+
+  const items = shown.objects.map(masked);
+  if (flags.output === 'json') print(`${JSON.stringify({ apiVersion: 'v1', kind: 'List', items }, undefined, 2)}\n`);
+  else print(items.map((item) => `---\n${stringify(item, YAML_STYLE)}`).join(''));
+}
+
+function narrowed(build: Build, id: string): Build {
+  const idOf = ({ value }: { value: unknown }): string => formatKey(keyOfValue(value));
+  const kustomization = build.kustomizations.find((one) => idOf(one) === id);
+  if (!kustomization) {
+    const meant = nearest(id, build.kustomizations.map(idOf));
+    throw new Error(`${build.cluster} has no ${id}${meant ? `; did you mean ${meant}?` : ''}`);
+  }
+  const own = new Set([kustomization, ...kustomization.objects].map(idOf));
+  const unchecked = build.unchecked.filter((entry) => own.has(formatKey(entry)));
+  return { ...build, kustomizations: [kustomization], objects: kustomization.objects, unchecked };
+}
+
+function parseOnly(value: string): string {
+  if (/^Kustomization\/[^/]+\/[^/]+$/.test(value)) return value;
+  const why = value.startsWith('HelmRelease/') ? 'fluxgate does not render charts. ' : '';
+  throw new InvalidArgumentError(`${why}Write Kustomization/NAMESPACE/NAME.`);
+}
+
+function complain(line: string): void {
+  process.stderr.write(`fluxgate: ${printable(line)}\n`);
+}

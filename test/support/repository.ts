@@ -1,0 +1,66 @@
+import { delimiter, dirname, join, relative } from 'node:path';
+import { expect } from 'vitest';
+import { stringify } from 'yaml';
+import { inWorkspace } from '../../src/build/workspace.js';
+import { checkBuild } from '../../src/check/build/check-build.js';
+import { defaultPolicy } from '../../src/engine/policy/default.js';
+import { folderWith } from './check.js';
+import { program, ROOT } from './programs.js';
+
+export const ENTRY = 'clusters/prod';
+
+// The builder takes its programs from PATH.
+process.env.PATH = [dirname(program('kustomize')), dirname(program('flux')), process.env.PATH].join(delimiter);
+
+// Results are cached by content, so all tests can share them.
+export const CACHE_DIR = join(ROOT, '.tools/build-cache');
+
+/** A folder with these files. An object is written as YAML, and a list of objects as a document each. */
+export function repositoryWith(files) {
+  const yamlOf = (objects) =>
+    objects.map((one) => stringify(one, { version: '1.1', aliasDuplicateObjects: false })).join('---\n');
+  const textOf = (content) => (typeof content === 'string' ? content : yamlOf([content].flat()));
+  return folderWith(Object.fromEntries(Object.entries(files).map(([path, content]) => [path, textOf(content)])));
+}
+
+/** A Flux Kustomization in flux-system that builds a path of the checkout. */
+export const applying = (name, path, spec = {}) => ({
+  apiVersion: 'kustomize.toolkit.fluxcd.io/v1',
+  kind: 'Kustomization',
+  metadata: { name, namespace: 'flux-system' },
+  spec: { interval: '10m', path, prune: true, sourceRef: { kind: 'GitRepository', name: 'flux-system' }, ...spec },
+});
+
+function open(root, { entries = [ENTRY], ...flags }, use) {
+  const defaults = { root, offline: true, cacheDir: CACHE_DIR, toolTimeout: 120_000 };
+  return inWorkspace(
+    entries.map((entry) => join(root, entry)),
+    { ...defaults, ...flags },
+    () => {},
+    use,
+  );
+}
+
+/** The Build of `clusters/prod`. `files` are as for `repositoryWith`, or a folder; `flags` are BuildFlags. */
+export function buildRepository(files, flags = {}) {
+  const root = typeof files === 'string' ? files : repositoryWith(files);
+  return open(root, flags, (workspace) => workspace.build(workspace.entries[0]));
+}
+
+/** The report of `check --build`, in this process, with each finding's file as a path from the root. */
+export async function checkRepository(files, { policy = defaultPolicy, base, ...flags } = {}) {
+  const root = typeof files === 'string' ? files : repositoryWith(files);
+  const report = await open(root, flags, (workspace) =>
+    checkBuild(workspace, policy, { base, isExcluded: () => false }),
+  );
+  expect(report.failures).toEqual([]);
+  const findings = report.findings.map((finding) => ({ ...finding, file: relative(root, finding.file) }));
+  return { ...report, findings };
+}
+
+/** The findings of one rule, or of all, each as `severity file:line: message`. */
+export async function buildFindings(rule, files, options) {
+  const { findings } = await checkRepository(files, options);
+  const own = findings.filter((finding) => rule === undefined || finding.rule === rule);
+  return own.map(({ severity, file, line, message }) => `${severity} ${file}:${line}: ${message}`);
+}
