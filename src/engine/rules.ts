@@ -81,6 +81,7 @@ import { valuesNotFound } from '../rules/values/values-not-found.js';
 import { valuesTargetConflict } from '../rules/values/values-target-conflict.js';
 import { valuesTargetOverridden } from '../rules/values/values-target-overridden.js';
 import { valuesTargetPath } from '../rules/values/values-target-path.js';
+import { buildRules } from './build-rules.js';
 
 /** Findings come in this order. */
 export const builtInRules: readonly Rule[] = [
@@ -166,4 +167,5 @@ export const builtInRules: readonly Rule[] = [
   markerMalformed,
   markerMisplaced,
   markerPolicyOtherNamespace,
+  ...buildRules,
 ];
