@@ -14,7 +14,6 @@ const PACKAGES = {
   helm: 'kubernetes-helm=4',
   crane: 'crane',
   actionlint: 'actionlint',
-  promtool: 'prometheus',
   opa: 'opa',
 };
 
