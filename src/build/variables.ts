@@ -1,6 +1,7 @@
-import { namespaceOf } from '../flux/metadata.js';
+import { annotationOf, namespaceOf } from '../flux/metadata.js';
 import { postBuildOf } from '../flux/post-build.js';
 import { fieldOf } from '../flux/view.js';
+import { asObject } from '../flux/views/common.js';
 import { PLACEHOLDER } from '../model/build.js';
 import type { VariableName } from '../model/substitution.js';
 import { type Json, type JsonObject, objectAt } from '../syntax/json.js';
@@ -63,7 +64,7 @@ export function variablesOf(kustomization: JsonObject, options: VariableOptions)
   const unreadable: VariableSource[] = [];
   for (const [index, source] of variableSourcesOf(kustomization).entries()) {
     const found = options.find(source.kind, source.namespace, source.name);
-    if (!found) {
+    if (!found || isFilledElsewhere(found)) {
       missing.push(source);
       for (const variable of byName.values()) byName.set(variable.name, { ...variable, isCertain: false });
       continue;
@@ -89,6 +90,15 @@ export function variablesOf(kustomization: JsonObject, options: VariableOptions)
     unchecked: describeUnknown(missing, unreadable),
     inheritedSecrets,
   };
+}
+
+/** A replicator fills it, or Flux leaves its content to others, so that Git does not show all of its keys. */
+function isFilledElsewhere(source: JsonObject): boolean {
+  const { uid, annotations = {} } = asObject(source).metadata;
+  // Only an object that was read from a cluster has a UID.
+  if (uid) return false;
+  if (Object.keys(annotations).some((key) => /\/(?:reflects|replicate-from)$/.test(key))) return true;
+  return /^(?:merge|ifnotpresent|ignore)$/i.test(annotationOf(source, 'kustomize.toolkit.fluxcd.io/ssa') ?? '');
 }
 
 /** Flux takes the line breaks out of every value. */

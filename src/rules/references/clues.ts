@@ -1,0 +1,84 @@
+import { kindOf } from '../../flux/kinds.js';
+import { namespaceOf } from '../../flux/metadata.js';
+import type { Build } from '../../model/build.js';
+import { append } from '../../syntax/lists.js';
+import { oncePer } from '../../syntax/memoize.js';
+import { nearest } from '../../syntax/nearest.js';
+import { ANY_NAMESPACE, declaredBy } from './declared.js';
+import { inventoryOf } from './inventory.js';
+import type { Link } from './links.js';
+import { type UnlistedFile, unlistedFilesOf } from './unlisted-files.js';
+
+/** What the author probably meant by a name that nothing has. */
+export interface Clue {
+  readonly type: 'unlisted' | 'hash' | 'kind' | 'namespace' | 'name';
+  /** What there is instead, and what to write. */
+  readonly advice: string;
+  readonly unlisted?: UnlistedFile;
+}
+
+const SOURCE_KINDS = ['GitRepository', 'OCIRepository', 'HelmRepository', 'Bucket', 'HelmChart', 'ExternalArtifact'];
+const CONFUSED_KINDS = [
+  SOURCE_KINDS,
+  ['ConfigMap', 'Secret'],
+  ['HelmRelease', 'Kustomization'],
+  ['Deployment', 'StatefulSet', 'DaemonSet'],
+];
+
+/** kustomize writes a generator's hash with these characters. */
+const HASH_SUFFIX = /-[245-9bcdfghkmt]{10}$/;
+
+const unlistedByName = oncePer((build: Build) => {
+  const index = new Map<string, { unlisted: UnlistedFile; namespace: string }[]>();
+  for (const unlisted of unlistedFilesOf(build)) {
+    for (const { kind, name, namespace } of unlisted.objects.flatMap(declaredBy)) {
+      append(index, `${kind}/${name}`, { unlisted, namespace });
+    }
+  }
+  return index;
+});
+
+export function clueFor(link: Link, build: Build): Clue | undefined {
+  const { kind, name, namespace } = link;
+  const inventory = inventoryOf(build);
+  const isHere = (other: { namespace: string }): boolean =>
+    namespace === ANY_NAMESPACE || other.namespace === ANY_NAMESPACE || other.namespace === namespace;
+
+  const inFiles = unlistedByName(build).get(`${kind}/${name}`);
+  const unlisted = inFiles?.find((one) => one.namespace === '' || isHere(one))?.unlisted;
+  if (unlisted) {
+    const advice = `it is in ${unlisted.file.path}, which ${unlisted.config.path} does not list; add it to resources`;
+    return { type: 'unlisted', advice, unlisted };
+  }
+
+  const neighbours = inventory.ofKind(kind).flatMap((other) => (isHere(other) ? other.name : []));
+  const hashed = neighbours.find((other) => other.replace(HASH_SUFFIX, '') === name);
+  if (hashed) {
+    const remedy = 'set disableNameSuffixHash on the generator, or add a nameReference for this field';
+    return { type: 'hash', advice: `its generator adds a hash to the name; ${remedy}` };
+  }
+
+  const [stray] = inventory.named(kind, name);
+  if (stray) return { type: 'namespace', advice: adviceOnNamespace(link, stray.namespace) };
+
+  const confused = CONFUSED_KINDS.find((kinds) => kinds.includes(kind)) ?? [];
+  const otherKind = confused.find((other) => inventory.named(other, name).some(isHere));
+  if (otherKind) return { type: 'kind', advice: adviceOnKind(link, otherKind) };
+
+  const meant = nearest(name, neighbours);
+  // `db-1` and `db-2` are siblings rather than a slip.
+  if (!meant || meant.replace(/\d/g, '') === name.replace(/\d/g, '')) return undefined;
+  return { type: 'name', advice: `did you mean "${meant}"?` };
+}
+
+function adviceOnNamespace({ isLocal, owner }: Link, actual: string): string {
+  if (!isLocal) return `it is in "${actual}"; write namespace: ${actual}`;
+  return `it is in "${actual}", and Flux looks only beside this object; create it in "${namespaceOf(owner.value)}"`;
+}
+
+function adviceOnKind({ purpose, kind, owner }: Link, actual: string): string {
+  const cause = `that name belongs to a ${actual}`.replace(/ a (?=[OE])/, ' an ');
+  if (purpose === 'dependency') return `${cause}, and a ${kind} can depend only on a ${kind}`;
+  if (kindOf(owner.value) === 'GitRepository') return `${cause}, and only a GitRepository can be included`;
+  return `${cause}; correct the kind`;
+}

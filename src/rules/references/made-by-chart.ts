@@ -1,0 +1,35 @@
+import { nameOf, namespaceOf } from '../../flux/metadata.js';
+import { asRelease } from '../../flux/views/helm-release.js';
+import type { Build, BuiltObject } from '../../model/build.js';
+import { stringsHolding } from '../../syntax/strings.js';
+import { ANY_NAMESPACE } from './declared.js';
+import { inventoryOf } from './inventory.js';
+import type { Link } from './links.js';
+
+const FLUX_KIND = /^(?:Kustomization|Helm(?:Release|Chart|Repository)|(?:Git|OCI)Repository|Bucket|ExternalArtifact)$/;
+
+/** Whether there is a sign that some release's chart makes the object. */
+export function mayBeMadeByChart(link: Link, build: Build): boolean {
+  return inventoryOf(build).releases.some((release) => release !== link.owner && mayMake(release, link));
+}
+
+function mayMake({ value }: BuiltObject, { kind, name, namespace }: Link): boolean {
+  const { spec } = asRelease(value);
+  const mentions = (text: string, under = /^/): boolean =>
+    [...stringsHolding(text, spec.values)].some((found) => found.text === text && under.test(found.field.join('.')));
+
+  if (kind === 'Namespace')
+    return mentions(name, /namespaces|createNamespace|tenants/i) || hasRaw(kind, name, mentions);
+  if (FLUX_KIND.test(kind)) {
+    const isSync = spec.chart.spec.chart === 'flux2-sync' && name === (spec.releaseName ?? nameOf(value));
+    return isSync || hasRaw(kind, name, mentions);
+  }
+  if (namespace !== ANY_NAMESPACE && namespace !== (spec.targetNamespace || namespaceOf(value))) return false;
+  if (kind !== 'Secret' && kind !== 'ConfigMap') return true;
+  return name.startsWith(spec.releaseName ?? nameOf(value)) || mentions(name);
+}
+
+/** Many charts take whole manifests in their values. */
+function hasRaw(kind: string, name: string, mentions: (text: string, under?: RegExp) => boolean): boolean {
+  return mentions(kind, /(?:^|\.)kind$/) && mentions(name, /metadata\.name$/);
+}

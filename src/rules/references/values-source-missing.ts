@@ -1,0 +1,11 @@
+import type { BuildRule } from '../../model/rule.js';
+import { faultsOfLinks } from './broken-links.js';
+
+export const valuesSourceMissing: BuildRule = {
+  id: 'values-source-missing',
+  summary: 'A valuesFrom entry names an object that nothing creates',
+  severity: 'warn',
+  needs: 'build',
+  supersedes: ['values-not-found'],
+  check: (build) => faultsOfLinks(build, 'values', 'the release fails'),
+};

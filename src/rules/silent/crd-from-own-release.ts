@@ -1,0 +1,67 @@
+import { posix } from 'node:path';
+import { splitApiVersion } from '../../flux/kinds.js';
+import { nameOf } from '../../flux/metadata.js';
+import { asObject } from '../../flux/views/common.js';
+import { asRelease } from '../../flux/views/helm-release.js';
+import type { Build, BuiltObject } from '../../model/build.js';
+import type { BuildRule } from '../../model/rule.js';
+import { append } from '../../syntax/lists.js';
+import { inventoryOf, isRemote } from '../references/inventory.js';
+
+/** Charts whose name does not tell their API group. */
+const CHARTS_BY_GROUP: Readonly<Record<string, readonly string[]>> = {
+  'monitoring.coreos.com': ['kube-prometheus-stack', 'prometheus-operator', 'prometheus-operator-crds'],
+  'postgresql.cnpg.io': ['cloudnative-pg'],
+  'bitnami.com': ['sealed-secrets'],
+  'ceph.rook.io': ['rook-ceph'],
+  'networking.istio.io': ['base', 'istio-base'],
+};
+
+export const crdFromOwnRelease: BuildRule = {
+  id: 'crd-from-own-release',
+  summary: 'A custom resource is applied together with the release that brings its CRD',
+  severity: 'warn',
+  needs: 'build',
+  *check(build) {
+    if (build.kustomizations.some(({ state }) => state === 'failed')) return;
+    const inventory = inventoryOf(build);
+    const knownGroups = new Set(
+      inventory.ofKind('CustomResourceDefinition').map(({ name }) => name.replace(/^[^.]*\./, '')),
+    );
+    for (const [group, resources] of customResourcesOf(build)) {
+      if (knownGroups.has(group)) continue;
+      const [release, ...others] = inventory.releases.filter((one) => seemsToBring(one, group));
+      if (!release || isRemote(release) || others.some(({ applier }) => applier !== release.applier)) continue;
+      const object = resources.find(({ applier }) => applier === release.applier);
+      if (!object) continue;
+      const cause = `the CRD of this kind seems to come with HelmRelease ${nameOf(release.value)}`;
+      const effect = 'which the same Kustomization applies, so on a new cluster neither is applied';
+      const remedy = 'move this object to a Kustomization that depends on this one';
+      yield { object, field: ['kind'], message: `${cause}, ${effect}; ${remedy}` };
+    }
+  },
+};
+
+function customResourcesOf({ objects }: Build): Map<string, BuiltObject[]> {
+  const byGroup = new Map<string, BuiltObject[]>();
+  for (const object of objects) {
+    const { group } = splitApiVersion(asObject(object.value).apiVersion ?? '');
+    if (group.includes('.') && !/\.(?:k8s|fluxcd)\.io$/.test(group)) append(byGroup, group, object);
+  }
+  return byGroup;
+}
+
+/** Goes by names: `cert-manager` brings `cert-manager.io`, and `grafana-operator` brings `grafana.integreatly.org`. */
+function seemsToBring({ value }: BuiltObject, group: string): boolean {
+  const { chart, chartRef } = asRelease(value).spec;
+  const labels = group.split('.');
+  const project = labels.at(-2) ?? '';
+  const makers = ['operator', 'controller', 'crds', 'crd'].flatMap((role) => [
+    `${project}-${role}`,
+    `${labels[0]}-${role}`,
+  ]);
+  const charts = [project, ...makers, ...(CHARTS_BY_GROUP[group] ?? [])];
+  return [nameOf(value), posix.basename(chart.spec.chart ?? ''), chartRef.name ?? ''].some((name) =>
+    charts.includes(name),
+  );
+}
