@@ -15,7 +15,7 @@ export const substitutionType: BuildRule = {
   summary: 'A variable turns a string into a number, a boolean or a map',
   severity: 'deny',
   needs: 'build',
-  supersedes: [],
+  supersedes: ['value-not-string', 'field-invalid', 'metadata-invalid'],
   *check({ objects }) {
     for (const object of objects) {
       for (const { field, written, altered, isCertain } of object.substitution?.retyped ?? []) {
