@@ -1,0 +1,18 @@
+import { expect, test } from 'vitest';
+import { apps, findingsIn, release, source } from '../../support/small-fleet.js';
+
+const waiting = (entry) =>
+  apps(source('basket'), release('basket', { dependsOn: [entry] }), source('db-1'), release('db-1'));
+
+test.each([
+  [{ name: 'cache' }, /^warn dependency-missing .*HelmRelease "cache" in namespace "default"/],
+  [{ name: 'db-1', namespace: 'flux-system' }, /^warn dependency-missing .*write namespace: default/],
+  [{ name: 'apps', namespace: 'flux-system' }, /^warn dependency-missing .*can depend only on a HelmRelease/],
+  [{ name: 'db-2' }, /^warn dependency-missing (?!.*did you mean)/],
+])('warns once on %j', async (entry, finding) => {
+  expect(await findingsIn(waiting(entry))).toEqual([expect.stringMatching(finding)]);
+});
+
+test('passes a dependency that is there', async () => {
+  expect(await findingsIn(waiting({ name: 'db-1' }))).toEqual([]);
+});

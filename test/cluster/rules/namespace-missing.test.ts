@@ -1,0 +1,37 @@
+import { expect, test } from 'vitest';
+import {
+  apps,
+  configMap,
+  ENTRY,
+  findingsIn,
+  kustomization,
+  object,
+  release,
+  source,
+} from '../../support/small-fleet.js';
+
+const inShop = (name) => configMap(name, {}, { namespace: 'shop' });
+const namespace = (name) => object('v1', 'Namespace', name, {}, { namespace: undefined });
+
+test('warns once, with the near name', async () => {
+  expect(await findingsIn(apps(inShop('one'), inShop('two'), namespace('shops')))).toEqual([
+    expect.stringMatching(/^warn namespace-missing apps.*did you mean "shops"/),
+  ]);
+});
+
+test('points at the targetNamespace that imposes it', async () => {
+  expect(
+    await findingsIn({ ...apps(configMap('one')), [ENTRY]: kustomization('apps', { targetNamespace: 'shop' }) }),
+  ).toEqual([expect.stringMatching(/^warn namespace-missing clusters/)]);
+});
+
+test("a release's targetNamespace needs createNamespace", async () => {
+  const aimed = (spec) => [source('basket'), release('basket', { targetNamespace: 'shop', ...spec })];
+  expect(await findingsIn(apps(...aimed({})))).toEqual([expect.stringMatching(/^warn namespace-missing/)]);
+  expect(await findingsIn(apps(...aimed({ install: { createNamespace: true } })))).toEqual([]);
+});
+
+test('passes a namespace in Git, and a custom resource that may have none', async () => {
+  const issuer = object('cert-manager.io/v1', 'ClusterIssuer', 'one', {}, { namespace: 'nowhere' });
+  expect(await findingsIn(apps(inShop('one'), namespace('shop'), issuer))).toEqual([]);
+});

@@ -1,0 +1,33 @@
+import { expect, test } from 'vitest';
+import { apps, ENTRY, findingsIn, kustomization, object } from '../../support/small-fleet.js';
+
+const CIPHERTEXT = 'ENC[AES256_GCM,data:zd2s,iv:nxVR,tag:cdF4,type:str]';
+const sops = { mac: CIPHERTEXT, version: '3.13.1' };
+const secret = (field, name = 'basket') => object('v1', 'Secret', name, { [field]: { token: CIPHERTEXT }, sops });
+
+test('warns once on stringData, and denies data', async () => {
+  expect(await findingsIn(apps(secret('stringData'), secret('stringData', 'two')))).toEqual([
+    expect.stringMatching(/^warn sops-not-decrypted clusters/),
+  ]);
+  expect(await findingsIn(apps(secret('data')))).toEqual([expect.stringMatching(/^deny sops-not-decrypted/)]);
+});
+
+test("sees a generator's encrypted file", async () => {
+  const files = {
+    [ENTRY]: kustomization('apps'),
+    'apps/values.enc.yaml': { token: CIPHERTEXT, sops },
+    'apps/kustomization.yaml': {
+      secretGenerator: [{ name: 'basket', namespace: 'default', files: ['values.enc.yaml'] }],
+    },
+  };
+  expect(await findingsIn(files)).toEqual([expect.stringMatching(/^warn sops-not-decrypted/)]);
+});
+
+test('passes decryption, and what an operator decrypts', async () => {
+  expect(
+    await findingsIn({ ...apps(secret('data')), [ENTRY]: kustomization('apps', { decryption: { provider: 'sops' } }) }),
+  ).toEqual([]);
+  expect(
+    await findingsIn(apps(object('isindir.github.com/v1alpha3', 'SopsSecret', 'basket', { spec: {}, sops }))),
+  ).toEqual([]);
+});

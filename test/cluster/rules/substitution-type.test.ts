@@ -1,0 +1,47 @@
+import { expect, test } from 'vitest';
+import {
+  configMap,
+  deployment,
+  ENTRY,
+  findingsIn,
+  kustomization,
+  object,
+  release,
+  source,
+  withVariables,
+} from '../../support/small-fleet.js';
+
+test.each([
+  ['data', configMap('basket', { a: '${V}' })],
+  ['a label', configMap('basket', {}, { labels: { 'example.com/a': '${V}' } })],
+  ['an env value', deployment('basket', { env: [{ name: 'A', value: '${V}' }] })],
+])('denies a boolean in %s, once', async (_, one) => {
+  expect(await findingsIn(withVariables({ V: 'on' }, one))).toEqual([
+    expect.stringMatching(/^deny substitution-type .*becomes a boolean/),
+  ]);
+});
+
+test('warns when a version in values loses a digit', async () => {
+  const files = withVariables({ V: '1.10' }, source('basket'), release('basket', { values: { tag: '${V}' } }));
+  expect(await findingsIn(files)).toEqual([expect.stringMatching(/^warn substitution-type .*the number 1.1;/)]);
+});
+
+test('passes a number where one fits, and a value with its own quotes', async () => {
+  const objects = [deployment('basket', { ports: [{ containerPort: '${N}' }] }), configMap('basket', { a: '${Q}' })];
+  expect(await findingsIn(withVariables({ N: '80', Q: '"80"' }, ...objects))).toEqual([]);
+});
+
+test('only warns if a source outside Git may override the value', async () => {
+  const substituteFrom = [
+    { kind: 'ConfigMap', name: 'settings' },
+    { kind: 'Secret', name: 'overrides', optional: true },
+  ];
+  const files = {
+    [ENTRY]: [
+      configMap('settings', { V: '1' }, { namespace: 'flux-system' }),
+      kustomization('apps', { postBuild: { substituteFrom } }),
+    ],
+    'apps/all.yaml': configMap('basket', { a: '${V}' }),
+  };
+  expect(await findingsIn(files)).toEqual([expect.stringMatching(/^warn substitution-type/)]);
+});

@@ -1,0 +1,19 @@
+import { expect, test } from 'vitest';
+import { configMap, ENTRY, findingsIn, kustomization } from '../../support/small-fleet.js';
+
+const nested = (text, spec) => ({
+  [ENTRY]: kustomization('teams', { postBuild: { substitute: { REGION: 'north' } } }),
+  'teams/apps.yaml': kustomization('apps', spec),
+  'apps/all.yaml': [configMap('one', { text }), configMap('two', { text })],
+});
+
+test("warns once about a parent's variable", async () => {
+  expect(await findingsIn(nested('${REGION}'))).toEqual([
+    expect.stringMatching(/^warn variable-not-substituted apps\/all.yaml: .*inherit those of teams/),
+  ]);
+});
+
+test('passes other names, and a child with its own variables', async () => {
+  expect(await findingsIn(nested('${HOME}'))).toEqual([]);
+  expect(await findingsIn(nested('${REGION}', { postBuild: { substitute: { REGION: '${REGION}' } } }))).toEqual([]);
+});
