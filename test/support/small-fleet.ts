@@ -1,9 +1,8 @@
-import { stringify } from 'yaml';
-import { checkRepository } from './repository.js';
+import { applying, checkRepository } from './repository.js';
 
 // Short ways to write a repository whose entry is clusters/prod, for the tests of the rules on builds.
 
-export const ENTRY = 'clusters/prod/apps.yaml';
+export const APPS_FILE = 'clusters/prod/apps.yaml';
 
 export function object(apiVersion, kind, name, rest = {}, metadata = {}) {
   return { apiVersion, kind, metadata: { name, namespace: 'default', ...metadata }, ...rest };
@@ -11,9 +10,7 @@ export function object(apiVersion, kind, name, rest = {}, metadata = {}) {
 
 /** Builds the folder of its own name. */
 export function kustomization(name, spec = {}) {
-  const sourceRef = { kind: 'GitRepository', name: 'flux-system' };
-  const whole = { interval: '10m', path: `./${name}`, prune: true, sourceRef, ...spec };
-  return object('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', name, { spec: whole }, { namespace: 'flux-system' });
+  return applying(name, `./${name}`, spec);
 }
 
 export function configMap(name, data = { currency: 'CHF' }, metadata = {}) {
@@ -38,12 +35,12 @@ export function deployment(name, container = {}) {
 
 /** The Kustomization `apps` with these variables, and its objects. */
 export function withVariables(substitute, ...objects) {
-  return { [ENTRY]: kustomization('apps', { postBuild: { substitute } }), 'apps/all.yaml': objects };
+  return { [APPS_FILE]: kustomization('apps', { postBuild: { substitute } }), 'apps/all.yaml': objects };
 }
 
 /** The Kustomization `apps`, and its objects. */
 export function apps(...objects) {
-  return { [ENTRY]: kustomization('apps'), 'apps/all.yaml': objects };
+  return { [APPS_FILE]: kustomization('apps'), 'apps/all.yaml': objects };
 }
 
 /** A Kustomization that cannot be built offline. */
@@ -54,13 +51,8 @@ export const UNCHECKED = {
   ],
 };
 
-/** Every finding, as `SEVERITY RULE FILE: MESSAGE`. A file is text, an object, or a list of objects. */
-export async function findingsIn(files, ...flags) {
-  const texts = Object.entries(files).map(([path, content]) => {
-    if (typeof content === 'string') return [path, content];
-    const documents = [content].flat().map((one) => stringify(one, { version: '1.1', aliasDuplicateObjects: false }));
-    return [path, documents.join('---\n')];
-  });
-  const { findings } = await checkRepository(Object.fromEntries(texts), flags);
+/** The findings of all rules, so that a test sees a cascade, each as `SEVERITY RULE FILE: MESSAGE`. */
+export async function findingsIn(files, flags = {}) {
+  const { findings } = await checkRepository(files, flags);
   return findings.map(({ severity, rule, file, message }) => `${severity} ${rule} ${file}: ${message}`);
 }

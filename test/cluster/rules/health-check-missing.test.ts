@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { deployment, ENTRY, findingsIn, kustomization, release, source } from '../../support/small-fleet.js';
+import { deployment, APPS_FILE, findingsIn, kustomization, release, source } from '../../support/small-fleet.js';
 
 const RELEASE = { apiVersion: 'helm.toolkit.fluxcd.io/v2', kind: 'HelmRelease', name: 'basket', namespace: 'default' };
 const WORKLOAD = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'baskets', namespace: 'default' };
 const chart = [source('basket'), release('basket')];
 const checking = (entry, objects, spec) => ({
-  [ENTRY]: kustomization('apps', { healthChecks: [entry], ...spec }),
+  [APPS_FILE]: kustomization('apps', { healthChecks: [entry], ...spec }),
   'apps/all.yaml': objects,
 });
 

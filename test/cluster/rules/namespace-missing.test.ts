@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import {
   apps,
   configMap,
-  ENTRY,
+  APPS_FILE,
   findingsIn,
   kustomization,
   object,
@@ -21,7 +21,7 @@ test('warns once, with the near name', async () => {
 
 test('points at the targetNamespace that imposes it', async () => {
   expect(
-    await findingsIn({ ...apps(configMap('one')), [ENTRY]: kustomization('apps', { targetNamespace: 'shop' }) }),
+    await findingsIn({ ...apps(configMap('one')), [APPS_FILE]: kustomization('apps', { targetNamespace: 'shop' }) }),
   ).toEqual([expect.stringMatching(/^warn namespace-missing clusters/)]);
 });
 

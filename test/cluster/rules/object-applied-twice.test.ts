@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { configMap, ENTRY, findingsIn, kustomization } from '../../support/small-fleet.js';
+import { configMap, APPS_FILE, findingsIn, kustomization } from '../../support/small-fleet.js';
 
 const twice = (second, spec = {}) => ({
-  [ENTRY]: [kustomization('one', { prune: false }), kustomization('two', spec)],
+  [APPS_FILE]: [kustomization('one', { prune: false }), kustomization('two', spec)],
   'one/all.yaml': configMap('basket'),
   'two/all.yaml': second,
 });

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import {
   apps,
   configMap,
-  ENTRY,
+  APPS_FILE,
   findingsIn,
   kustomization,
   object,
@@ -25,7 +25,7 @@ test("sends a patch for a chart's object to postRenderers", async () => {
 test("gives the near name, in a Flux Kustomization's patch too", async () => {
   const files = {
     ...apps(configMap('basket')),
-    [ENTRY]: kustomization('apps', { patches: [patch({ name: 'baskt' })] }),
+    [APPS_FILE]: kustomization('apps', { patches: [patch({ name: 'baskt' })] }),
   };
   expect(await findingsIn(files)).toEqual([
     expect.stringMatching(/^warn patch-selects-nothing clusters.*did you mean "basket"/),
@@ -39,7 +39,7 @@ test('passes a default for all releases', async () => {
 const twoFolders = { 'one/all.yaml': configMap('one'), 'two/all.yaml': configMap('two') };
 const byComponent = (target) => ({
   ...twoFolders,
-  [ENTRY]: ['one', 'two'].map((name) => kustomization(name, { components: ['../shared'] })),
+  [APPS_FILE]: ['one', 'two'].map((name) => kustomization(name, { components: ['../shared'] })),
   'shared/kustomization.yaml': {
     apiVersion: 'kustomize.config.k8s.io/v1alpha1',
     kind: 'Component',
@@ -51,7 +51,7 @@ const byParent = (target) => {
   const patches = [{ target: { kind: 'Kustomization' }, patch: JSON.stringify([operation]) }];
   return {
     ...twoFolders,
-    [ENTRY]: kustomization('teams', { patches }),
+    [APPS_FILE]: kustomization('teams', { patches }),
     'teams/all.yaml': [kustomization('one'), kustomization('two')],
   };
 };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { apps, ENTRY, findingsIn, kustomization, object } from '../../support/small-fleet.js';
+import { apps, APPS_FILE, findingsIn, kustomization, object } from '../../support/small-fleet.js';
 
 const CIPHERTEXT = 'ENC[AES256_GCM,data:zd2s,iv:nxVR,tag:cdF4,type:str]';
 const sops = { mac: CIPHERTEXT, version: '3.13.1' };
@@ -14,7 +14,7 @@ test('warns once on stringData, and denies data', async () => {
 
 test("sees a generator's encrypted file", async () => {
   const files = {
-    [ENTRY]: kustomization('apps'),
+    [APPS_FILE]: kustomization('apps'),
     'apps/values.enc.yaml': { token: CIPHERTEXT, sops },
     'apps/kustomization.yaml': {
       secretGenerator: [{ name: 'basket', namespace: 'default', files: ['values.enc.yaml'] }],
@@ -25,7 +25,10 @@ test("sees a generator's encrypted file", async () => {
 
 test('passes decryption, and what an operator decrypts', async () => {
   expect(
-    await findingsIn({ ...apps(secret('data')), [ENTRY]: kustomization('apps', { decryption: { provider: 'sops' } }) }),
+    await findingsIn({
+      ...apps(secret('data')),
+      [APPS_FILE]: kustomization('apps', { decryption: { provider: 'sops' } }),
+    }),
   ).toEqual([]);
   expect(
     await findingsIn(apps(object('isindir.github.com/v1alpha3', 'SopsSecret', 'basket', { spec: {}, sops }))),

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import {
   apps,
-  ENTRY,
+  APPS_FILE,
   findingsIn,
   kustomization,
   object,
@@ -56,5 +56,5 @@ test("passes an ArtifactGenerator's artifact, and a release on another cluster",
   const chartRef = { kind: 'ExternalArtifact', name: 'basket' };
   expect(await findingsIn(apps(generator, release('basket', { chartRef })))).toEqual([]);
   const remote = kustomization('apps', { kubeConfig: { secretRef: { name: 'edge' } } });
-  expect(await findingsIn({ ...apps(release('basket')), [ENTRY]: remote })).toEqual([]);
+  expect(await findingsIn({ ...apps(release('basket')), [APPS_FILE]: remote })).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { configMap, ENTRY, findingsIn, kustomization, withVariables } from '../../support/small-fleet.js';
+import { configMap, APPS_FILE, findingsIn, kustomization, withVariables } from '../../support/small-fleet.js';
 
 const check = (text, HOST = 'a') => findingsIn(withVariables({ HOST }, configMap('basket', { text })));
 
@@ -21,7 +21,7 @@ test('denies a value that breaks the YAML, unless it brings its quotes', async (
 test('only warns where Flux may not substitute at all', async () => {
   const postBuild = { substituteFrom: [{ kind: 'ConfigMap', name: 'extra', optional: true }] };
   const files = {
-    [ENTRY]: kustomization('apps', { postBuild }),
+    [APPS_FILE]: kustomization('apps', { postBuild }),
     'apps/all.yaml': configMap('basket', { a: '${a.b}' }),
   };
   expect(await findingsIn(files)).toEqual([expect.stringMatching(/^warn substitution-fails/)]);

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import {
   configMap,
   deployment,
-  ENTRY,
+  APPS_FILE,
   findingsIn,
   kustomization,
   object,
@@ -37,7 +37,7 @@ test('only warns if a source outside Git may override the value', async () => {
     { kind: 'Secret', name: 'overrides', optional: true },
   ];
   const files = {
-    [ENTRY]: [
+    [APPS_FILE]: [
       configMap('settings', { V: '1' }, { namespace: 'flux-system' }),
       kustomization('apps', { postBuild: { substituteFrom } }),
     ],

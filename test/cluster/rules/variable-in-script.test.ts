@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { configMap, deployment, findingsIn, withVariables } from '../../support/small-fleet.js';
 
-const check = (one) => findingsIn(withVariables({ REGION: 'north' }, one), '--flux-version', '2.9');
+const check = (one) => findingsIn(withVariables({ REGION: 'north' }, one), { fluxVersion: '2.9' });
 const file = (text) => configMap('basket', { file: text });
 
 test.each([

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { configMap, ENTRY, findingsIn, kustomization, withVariables } from '../../support/small-fleet.js';
+import { configMap, APPS_FILE, findingsIn, kustomization, withVariables } from '../../support/small-fleet.js';
 
 const fromSettings = (metadata) => ({
-  [ENTRY]: [
+  [APPS_FILE]: [
     configMap('settings', { 'values.yaml': 'a' }, { namespace: 'flux-system' }),
     kustomization('apps', { postBuild: { substituteFrom: [{ kind: 'ConfigMap', name: 'settings' }] } }),
   ],

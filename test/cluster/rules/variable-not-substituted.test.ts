@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { configMap, ENTRY, findingsIn, kustomization } from '../../support/small-fleet.js';
+import { configMap, APPS_FILE, findingsIn, kustomization } from '../../support/small-fleet.js';
 
 const nested = (text, spec) => ({
-  [ENTRY]: kustomization('teams', { postBuild: { substitute: { REGION: 'north' } } }),
+  [APPS_FILE]: kustomization('teams', { postBuild: { substitute: { REGION: 'north' } } }),
   'teams/apps.yaml': kustomization('apps', spec),
   'apps/all.yaml': [configMap('one', { text }), configMap('two', { text })],
 });

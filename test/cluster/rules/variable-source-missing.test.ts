@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { configMap, ENTRY, findingsIn, kustomization, object, source } from '../../support/small-fleet.js';
+import { configMap, APPS_FILE, findingsIn, kustomization, object, source } from '../../support/small-fleet.js';
 
 const files = (entry, ...others) => ({
-  [ENTRY]: [
+  [APPS_FILE]: [
     kustomization('apps', { postBuild: { substituteFrom: [{ kind: 'ConfigMap', name: 'settings', ...entry }] } }),
     ...others,
   ],
@@ -10,7 +10,7 @@ const files = (entry, ...others) => ({
 });
 
 test('says where the source is instead, and blames no variable', async () => {
-  expect(await findingsIn(files({}, configMap('settings')), '--flux-version', '2.9')).toEqual([
+  expect(await findingsIn(files({}, configMap('settings')), { fluxVersion: '2.9' })).toEqual([
     expect.stringMatching(/^warn variable-source-missing .*it is in "default".*create it in "flux-system"/),
   ]);
 });

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import {
   configMap,
   deployment,
-  ENTRY,
+  APPS_FILE,
   findingsIn,
   kustomization,
   object,
@@ -14,25 +14,25 @@ import {
 const typo = withVariables({ REGION: 'north' }, configMap('basket', { region: '${REGOIN}' }));
 
 test.each([
-  [['--flux-version', '2.9'], /^deny variable-undefined apps\/all.yaml: .*fails; did you mean \$\{REGION\}/],
-  [['--flux-version', '2.8'], /^warn variable-undefined .*leaves it empty/],
-  [[], /^warn variable-undefined .*Flux 2.9 fails/],
+  [{ fluxVersion: '2.9' }, /^deny variable-undefined apps\/all.yaml: .*fails; did you mean \$\{REGION\}/],
+  [{ fluxVersion: '2.8' }, /^warn variable-undefined .*leaves it empty/],
+  [{}, /^warn variable-undefined .*Flux 2.9 fails/],
 ])('with %j', async (flags, finding) => {
-  expect(await findingsIn(typo, ...flags)).toEqual([expect.stringMatching(finding)]);
+  expect(await findingsIn(typo, flags)).toEqual([expect.stringMatching(finding)]);
 });
 
 test('the feature gate decides over the version', async () => {
   const controller = deployment('kustomize-controller', {
     args: ['--feature-gates=StrictPostBuildSubstitutions=false'],
   });
-  expect(await findingsIn({ ...typo, 'clusters/prod/flux.yaml': controller }, '--flux-version', '2.9')).toEqual([
+  expect(await findingsIn({ ...typo, 'clusters/prod/flux.yaml': controller }, { fluxVersion: '2.9' })).toEqual([
     expect.stringMatching(/^warn variable-undefined/),
   ]);
 });
 
 test('an undefined name gives one finding, and none for what refers to it', async () => {
   const files = withVariables({ A: 'a' }, source('${APP}'), release('basket'));
-  expect(await findingsIn(files, '--flux-version', '2.9')).toEqual([expect.stringMatching(/^deny variable-undefined/)]);
+  expect(await findingsIn(files, { fluxVersion: '2.9' })).toEqual([expect.stringMatching(/^deny variable-undefined/)]);
 });
 
 test("does not quote a Secret's text", async () => {
@@ -47,6 +47,9 @@ test('passes a default, and a variable that an ExternalSecret may bring', async 
   const external = object('external-secrets.io/v1', 'ExternalSecret', 'vault', {}, { namespace: 'flux-system' });
   const postBuild = { substituteFrom: [{ kind: 'Secret', name: 'vault' }] };
   expect(
-    await findingsIn({ ...typo, [ENTRY]: [external, kustomization('apps', { postBuild })] }, '--flux-version', '2.9'),
+    await findingsIn(
+      { ...typo, [APPS_FILE]: [external, kustomization('apps', { postBuild })] },
+      { fluxVersion: '2.9' },
+    ),
   ).toEqual([]);
 });
