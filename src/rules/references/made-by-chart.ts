@@ -5,11 +5,15 @@ import { stringsHolding } from '../../syntax/strings.js';
 import { ANY_NAMESPACE } from './declared.js';
 import { inventoryOf } from './inventory.js';
 import type { Link } from './links.js';
+import { isBootstrappedByHelm } from './outside-flux.js';
 
 const FLUX_KIND = /^(?:Kustomization|Helm(?:Release|Chart|Repository)|(?:Git|OCI)Repository|Bucket|ExternalArtifact)$/;
 
 /** Whether there is a sign that some release's chart makes the object. */
 export function mayBeMadeByChart(link: Link, build: Build): boolean {
+  // Flux's own chart makes the root's source, of the kind that its values ask for.
+  const isRootSource = link.purpose === 'source' && link.name === 'flux-system' && link.namespace === 'flux-system';
+  if (isRootSource && isBootstrappedByHelm(build)) return true;
   return inventoryOf(build).releases.some((release) => release !== link.owner && mayMake(release, link));
 }
 

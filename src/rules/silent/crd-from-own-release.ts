@@ -1,12 +1,11 @@
-import { posix } from 'node:path';
 import { splitApiVersion } from '../../flux/kinds.js';
 import { nameOf } from '../../flux/metadata.js';
 import { asObject } from '../../flux/views/common.js';
-import { asRelease } from '../../flux/views/helm-release.js';
 import type { Build, BuiltObject } from '../../model/build.js';
 import type { BuildRule } from '../../model/rule.js';
 import { append } from '../../syntax/lists.js';
 import { inventoryOf, isRemote } from '../references/inventory.js';
+import { chartNamesOf, isBootstrappedByHelm } from '../references/outside-flux.js';
 
 /** Charts whose name does not tell their API group. */
 const CHARTS_BY_GROUP: Readonly<Record<string, readonly string[]>> = {
@@ -23,7 +22,8 @@ export const crdFromOwnRelease: BuildRule = {
   severity: 'warn',
   needs: 'build',
   *check(build) {
-    if (build.kustomizations.some(({ state }) => state === 'failed')) return;
+    // A Kustomization that was not built may hold the CRDs.
+    if (build.kustomizations.some(({ state }) => state !== 'built') || isBootstrappedByHelm(build)) return;
     const inventory = inventoryOf(build);
     const knownGroups = new Set(
       inventory.ofKind('CustomResourceDefinition').map(({ name }) => name.replace(/^[^.]*\./, '')),
@@ -53,7 +53,6 @@ function customResourcesOf({ objects }: Build): Map<string, BuiltObject[]> {
 
 /** Goes by names: `cert-manager` brings `cert-manager.io`, and `grafana-operator` brings `grafana.integreatly.org`. */
 function seemsToBring({ value }: BuiltObject, group: string): boolean {
-  const { chart, chartRef } = asRelease(value).spec;
   const labels = group.split('.');
   const project = labels.at(-2) ?? '';
   const makers = ['operator', 'controller', 'crds', 'crd'].flatMap((role) => [
@@ -61,7 +60,5 @@ function seemsToBring({ value }: BuiltObject, group: string): boolean {
     `${labels[0]}-${role}`,
   ]);
   const charts = [project, ...makers, ...(CHARTS_BY_GROUP[group] ?? [])];
-  return [nameOf(value), posix.basename(chart.spec.chart ?? ''), chartRef.name ?? ''].some((name) =>
-    charts.includes(name),
-  );
+  return chartNamesOf(value).some((name) => charts.includes(name));
 }

@@ -18,6 +18,8 @@ export const objectAppliedTwice: BuildRule = {
     const copies = new Map<string, BuiltObject[]>();
     for (const object of objects) if (isReapplied(object)) append(copies, identityOf(object), object);
 
+    // Two paths that overlap share many objects, for one cause.
+    const reported = new Set<string>();
     for (const [identity, [first, ...others]] of copies) {
       if (!first || others.length === 0 || holdsPlaceholder(identity)) continue;
       const differing = others.find((other) => differs(first.value, other.value));
@@ -27,6 +29,8 @@ export const objectAppliedTwice: BuildRule = {
         ? 'with other content, so they overwrite each other at every reconciliation'
         : 'and removing it from one can delete it under the other';
       const cause = `Kustomizations ${labelFor(first)} and ${labelFor(object)} both apply this object`;
+      if (reported.has(cause + effect)) continue;
+      reported.add(cause + effect);
       yield { object, field: ['metadata', 'name'], message: `${cause}, ${effect}; leave it to one of them` };
     }
   },

@@ -25,6 +25,7 @@ export const patchSelectsNothing: BuildRule = {
     const unbuiltParents = new Set(unbuilt.map(({ definition }) => definition?.applier));
 
     for (const kustomization of kustomizations) {
+      if (awaitsBootstrap(kustomization)) continue;
       for (const patch of kustomization.patches) {
         const { entry, target } = patch;
         if (settled.has(keyOfPatch(patch)) || holdsPlaceholder(target) || isStandingDefault(patch)) continue;
@@ -37,6 +38,12 @@ export const patchSelectsNothing: BuildRule = {
     }
   },
 };
+
+/** The way to customize Flux is to commit patches beside an empty file, which `flux bootstrap` fills. */
+function awaitsBootstrap({ files, objects }: BuiltKustomization): boolean {
+  const components = files.find(({ path }) => path.endsWith('gotk-components.yaml'));
+  return components !== undefined && !objects.some(({ file }) => file?.path === components.path);
+}
 
 /** The same for all builds that share one written patch. */
 function keyOfPatch(patch: BuiltPatch): string {

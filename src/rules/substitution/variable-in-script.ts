@@ -1,5 +1,6 @@
 import { SUBSTITUTE } from '../../flux/post-build.js';
 import type { BuildRule } from '../../model/rule.js';
+import { mayInjectVariables } from '../references/outside-flux.js';
 import { otherProgramOf } from './other-program.js';
 import { fateOfUndefined, isStrict, shown, unresolvedUses } from './uses.js';
 
@@ -13,7 +14,7 @@ export const variableInScript: BuildRule = {
       for (const use of unresolvedUses(object)) {
         const program = otherProgramOf(object, use);
         if (!program) continue;
-        const isUndefined = use.state === 'undefined' && !use.hasDefault;
+        const isUndefined = use.state === 'undefined' && !use.hasDefault && !mayInjectVariables(build);
         const fate = isUndefined ? fateOfUndefined(build) : 'it is gone before that runs';
         const cause = `${shown(object, use.written)} looks meant for ${program}, but postBuild takes it, so ${fate}`;
         const escaped = shown(object, use.written).replace('$', () => '$$');

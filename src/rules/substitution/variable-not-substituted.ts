@@ -5,6 +5,7 @@ import type { BuiltKustomization, BuiltObject } from '../../model/build.js';
 import type { BuildRule } from '../../model/rule.js';
 import type { FieldPath } from '../../syntax/json.js';
 import { stringsHolding } from '../../syntax/strings.js';
+import { mayInjectVariables } from '../references/outside-flux.js';
 
 interface Use {
   readonly object: BuiltObject;
@@ -19,8 +20,9 @@ export const variableNotSubstituted: BuildRule = {
   summary: "An object uses a parent Kustomization's variable, and its own Kustomization has none",
   severity: 'warn',
   needs: 'build',
-  *check({ kustomizations }) {
-    for (const kustomization of kustomizations) {
+  *check(build) {
+    if (mayInjectVariables(build)) return;
+    for (const kustomization of build.kustomizations) {
       const parent = kustomization.definition;
       const inParent = new Set(parent?.substitution?.variables.map(({ name }) => name));
       if (!parent || inParent.size === 0) continue;

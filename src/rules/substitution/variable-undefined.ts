@@ -1,5 +1,6 @@
 import { nameOf } from '../../flux/metadata.js';
 import type { BuildRule } from '../../model/rule.js';
+import { mayInjectVariables } from '../references/outside-flux.js';
 import { otherProgramOf } from './other-program.js';
 import { fateOfUndefined, isStrict, nearestVariable, shown, unresolvedUses } from './uses.js';
 
@@ -9,7 +10,10 @@ export const variableUndefined: BuildRule = {
   severity: 'deny',
   needs: 'build',
   *check(build) {
+    if (mayInjectVariables(build)) return;
     for (const object of build.objects) {
+      // An emptied description does no harm, and Flux's own CRDs have one.
+      if (object.value.kind === 'CustomResourceDefinition' && !isStrict(build)) continue;
       for (const use of unresolvedUses(object)) {
         if (use.state !== 'undefined' || use.hasDefault || otherProgramOf(object, use)) continue;
         const meant = nearestVariable(object, use.name);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { apps, findingsIn, kustomization, object, release, source } from '../../support/small-fleet.js';
+import { apps, findingsIn, kustomization, object, release, source, UNCHECKED } from '../../support/small-fleet.js';
 
 const issuer = (name) => object('cert-manager.io/v1', 'Issuer', name, { spec: { selfSigned: {} } });
 const chart = (name) => [source(name), release(name)];
@@ -23,4 +23,9 @@ test('passes when they are apart, or another release brings the CRDs', async () 
 
 test('passes a resource beside an unrelated release', async () => {
   expect(await findingsIn(apps(...chart('basket'), issuer('one')))).toEqual([]);
+});
+
+test('passes when something else may bring the CRDs', async () => {
+  expect(await findingsIn(withOther(together, chart('flux-instance')))).toEqual([]);
+  expect(await findingsIn({ ...together, ...UNCHECKED })).toEqual([]);
 });

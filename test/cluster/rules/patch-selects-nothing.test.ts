@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import {
   apps,
-  configMap,
   APPS_FILE,
+  configMap,
   findingsIn,
   kustomization,
   object,
@@ -62,4 +62,14 @@ test.each([
 ])('a patch that %s shares must miss in every build', async (_, shared) => {
   expect(await findingsIn(shared({ name: 'two' }))).toEqual([]);
   expect(await findingsIn(shared({ name: 'three' }))).toEqual([expect.stringMatching(/^warn patch-selects-nothing/)]);
+});
+
+test('passes a patch for the controllers that flux bootstrap is yet to write', async () => {
+  const config = { resources: ['gotk-components.yaml'], patches: [patch({ kind: 'Deployment' })] };
+  const files = {
+    ...apps(configMap('basket')),
+    'clusters/prod/flux-system/gotk-components.yaml': '# To be generated.\n',
+    'clusters/prod/flux-system/kustomization.yaml': config,
+  };
+  expect(await findingsIn(files)).toEqual([]);
 });

@@ -58,3 +58,10 @@ test("passes an ArtifactGenerator's artifact, and a release on another cluster",
   const remote = kustomization('apps', { kubeConfig: { secretRef: { name: 'edge' } } });
   expect(await findingsIn({ ...apps(release('basket')), [APPS_FILE]: remote })).toEqual([]);
 });
+
+test("passes the root's source of another kind, where Flux's chart makes it", async () => {
+  const sourceRef = { kind: 'OCIRepository', name: 'flux-system', namespace: 'flux-system' };
+  const user = release('basket', { chartRef: sourceRef });
+  expect(await findingsIn(apps(user))).toEqual([expect.stringMatching(/belongs to a GitRepository/)]);
+  expect(await findingsIn(apps(user, source('flux-instance'), release('flux-instance')))).toEqual([]);
+});

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { configMap, APPS_FILE, findingsIn, kustomization } from '../../support/small-fleet.js';
+import { APPS_FILE, configMap, findingsIn, kustomization, object } from '../../support/small-fleet.js';
 
 const nested = (text, spec) => ({
   [APPS_FILE]: kustomization('teams', { postBuild: { substitute: { REGION: 'north' } } }),
@@ -16,4 +16,10 @@ test("warns once about a parent's variable", async () => {
 test('passes other names, and a child with its own variables', async () => {
   expect(await findingsIn(nested('${HOME}'))).toEqual([]);
   expect(await findingsIn(nested('${REGION}', { postBuild: { substitute: { REGION: '${REGION}' } } }))).toEqual([]);
+});
+
+test('passes when a policy may add the variables', async () => {
+  const spec = { rules: [{ name: 'add', mutate: { patchStrategicMerge: { spec: { postBuild: {} } } } }] };
+  const policy = object('kyverno.io/v1', 'ClusterPolicy', 'variables', { spec });
+  expect(await findingsIn({ ...nested('${REGION}'), 'clusters/prod/policy.yaml': policy })).toEqual([]);
 });

@@ -1,0 +1,36 @@
+import { posix } from 'node:path';
+import { nameOf } from '../../flux/metadata.js';
+import { asRelease } from '../../flux/views/helm-release.js';
+import type { Build } from '../../model/build.js';
+import type { JsonObject } from '../../syntax/json.js';
+import { oncePer } from '../../syntax/memoize.js';
+import { inventoryOf } from './inventory.js';
+
+// Signs, in the repository, that something besides Flux shapes the cluster.
+
+/** The names under which a release's chart may be known. */
+export function chartNamesOf(release: JsonObject): string[] {
+  const { chart, chartRef } = asRelease(release).spec;
+  return [nameOf(release), posix.basename(chart.spec.chart ?? ''), chartRef.name ?? ''];
+}
+
+function hasChart(build: Build, pattern: RegExp): boolean {
+  return inventoryOf(build).releases.some(({ value }) => chartNamesOf(value).some((name) => pattern.test(name)));
+}
+
+/** Flux itself comes from a chart, so something runs Helm before Flux does, and often installs CRDs too. */
+export const isBootstrappedByHelm = oncePer((build: Build): boolean => hasChart(build, /^flux(?:2|-instance)$/));
+
+/** An admission webhook or policy may add variables to the Kustomizations. */
+export const mayInjectVariables = oncePer(
+  (build: Build): boolean =>
+    hasChart(build, /kustomize-mutating-webhook/) || build.objects.some(({ value }) => mutates(value)),
+);
+
+function mutates(object: JsonObject): boolean {
+  if (object.kind === 'MutatingWebhookConfiguration') {
+    return !nameOf(object).includes('fluxgate') && JSON.stringify(object).includes('"kustomizations"');
+  }
+  const isPolicy = typeof object.kind === 'string' && /Policy$|^Assign$/.test(object.kind);
+  return isPolicy && JSON.stringify(object).includes('postBuild');
+}
