@@ -1,14 +1,5 @@
 import { expect, test } from 'vitest';
-import {
-  apps,
-  APPS_FILE,
-  configMap,
-  findingsIn,
-  kustomization,
-  object,
-  release,
-  source,
-} from '../../support/small-fleet.js';
+import { apps, APPS_FILE, configMap, findingsIn, kustomization, release, source } from '../../support/small-fleet.js';
 
 const patch = (target) => ({ target, patch: '- { op: add, path: /metadata/labels, value: { tier: web } }' });
 const patched = (target, ...objects) => ({

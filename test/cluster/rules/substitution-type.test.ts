@@ -5,7 +5,6 @@ import {
   APPS_FILE,
   findingsIn,
   kustomization,
-  object,
   release,
   source,
   withVariables,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { configMap, APPS_FILE, findingsIn, kustomization, object, source } from '../../support/small-fleet.js';
+import { configMap, APPS_FILE, findingsIn, kustomization, object } from '../../support/small-fleet.js';
 
 const files = (entry, ...others) => ({
   [APPS_FILE]: [
