@@ -3,7 +3,7 @@ import { namespaceOf } from '../../flux/metadata.js';
 import { asObject } from '../../flux/views/common.js';
 import { asKustomization } from '../../flux/views/kustomization.js';
 import { type Build, type BuildFault, holdsPlaceholder } from '../../model/build.js';
-import { formatField } from '../../syntax/json.js';
+import { type FieldPath, formatField, valueAt } from '../../syntax/json.js';
 import { oncePer } from '../../syntax/memoize.js';
 import { builtInKind, isBuiltInGroup } from '../patches/built-in-kinds.js';
 import { type Clue, clueFor } from './clues.js';
@@ -51,10 +51,16 @@ export function* faultsOfLinks(build: Build, purpose: Purpose, effect: string): 
     const cause = `nothing creates ${kind} "${name}"${where}`;
     yield {
       object: link.owner,
-      field: link.field,
+      field: fieldToMend(link),
       message: `${cause}, so ${optional ? 'Flux skips it' : effect}; ${advice}`,
     };
   }
+}
+
+function fieldToMend({ purpose, owner, field, clue }: BrokenLink): FieldPath {
+  const kindField = [...field.slice(0, -1), 'kind'];
+  const hasKind = purpose !== 'dependency' && valueAt(owner.value, ...kindField) !== undefined;
+  return clue?.type === 'kind' && hasKind ? kindField : field;
 }
 
 function isUnknown({ kind, name, namespace, owner, field }: Link): boolean {

@@ -31,7 +31,7 @@ test('the feature gate decides over the version', async () => {
 });
 
 test('an undefined name gives one finding, and none for what refers to it', async () => {
-  const files = withVariables({ A: 'a' }, source('${APP}'), release('basket'));
+  const files = withVariables({ A: 'a' }, source('basket', { name: '${APP}' }), release('basket'));
   expect(await findingsIn(files, { fluxVersion: '2.9' })).toEqual([expect.stringMatching(/^deny variable-undefined/)]);
 });
 
