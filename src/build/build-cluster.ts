@@ -1,11 +1,14 @@
 import { kindOf } from '../flux/kinds.js';
 import { shape, text } from '../flux/view.js';
+import { asRepository } from '../flux/views/git-repository.js';
 import type { Build, BuiltKustomization, BuiltObject, Place, Unchecked } from '../model/build.js';
 import type { JsonObject } from '../syntax/json.js';
 import { Artifact, clampedPath } from './artifact.js';
 import { fluxVersionIn } from './flux-version.js';
 import { buildPath } from './kustomize/build-path.js';
 import { apiGroupOf, formatKey, keyOfValue } from './object-index.js';
+import { repositoryOf } from './remote-url.js';
+import type { SourceSupply } from './sources.js';
 import { CannotCheck, DoesNotBuild } from './stop.js';
 import { KustomizationTree, type Root, sourceOf, type TreeOptions } from './tree.js';
 
@@ -68,7 +71,7 @@ async function findRoot(entry: string, { kustomize, supply, offline }: TreeOptio
     const { objects } = await buildPath({ artifact, kustomization: implied, inSpec: () => place, offline }, kustomize);
     const values = objects.map(({ value }) => value);
     const candidates = objects.filter(
-      ({ value }) => kindOf(value) === 'Kustomization' && clampedPath(asKustomization(value).spec.path) === entry,
+      ({ value }) => buildsEntry(value, entry) && mayUseCheckout(value, values, supply),
     );
     const own = candidates.find(({ value }) => keyOfValue(value).name === 'flux-system') ?? candidates[0];
     if (!own) return { ...root, objects: values };
@@ -90,6 +93,22 @@ async function findRoot(entry: string, { kustomize, supply, offline }: TreeOptio
     if (error instanceof DoesNotBuild || error instanceof CannotCheck) return root;
     throw error;
   }
+}
+
+function buildsEntry(value: JsonObject, entry: string): boolean {
+  return kindOf(value) === 'Kustomization' && clampedPath(asKustomization(value).spec.path) === entry;
+}
+
+/** Another repository may have a folder of the same name. A fork's remotes differ too, so bootstrap's name counts first. */
+function mayUseCheckout(
+  kustomization: JsonObject,
+  values: readonly JsonObject[],
+  { remoteUrls }: SourceSupply,
+): boolean {
+  const source = sourceOf(kustomization);
+  if ([source, keyOfValue(kustomization)].some(({ name }) => name === 'flux-system')) return true;
+  const { url } = asRepository(values.find((value) => formatKey(keyOfValue(value)) === formatKey(source))).spec;
+  return url === undefined || remoteUrls.length === 0 || remoteUrls.map(repositoryOf).includes(repositoryOf(url));
 }
 
 /** The root and its source exist, or Flux would apply nothing. */

@@ -11,7 +11,9 @@ import { formatKey, type ObjectIndex, type ObjectKey } from './object-index.js';
 import { repositoryOf } from './remote-url.js';
 import { CannotCheck } from './stop.js';
 
-const asIgnoring = shape({ spec: shape({ ignore: text }) }).view;
+const asIgnoring = shape({ spec: shape({ ignore: text, layerSelector: shape({ operation: text }) }) }).view;
+// Any pattern switches the default ones off.
+const NOTHING_IGNORED = '!*';
 
 /** Where the content of sources comes from. One serves all the clusters of a run. */
 export interface SourceSupply {
@@ -61,8 +63,7 @@ export class Sources {
     if (recipe) {
       const parts = new Map<string, Artifact>();
       for (const [alias, part] of recipe.sources) parts.set(alias, await this.shared(part, partOf));
-      // A generator leaves nothing out, and any pattern switches the default ones off.
-      return new Artifact(generateFiles(recipe, parts, wayOut), { ignore: '.git/' });
+      return new Artifact(generateFiles(recipe, parts, wayOut), { ignore: NOTHING_IGNORED });
     }
 
     const source = this.index.get(key);
@@ -79,7 +80,12 @@ export class Sources {
         gaps.push({ folder: to, reason: `${to} is included from elsewhere, and ${error.message}` });
       }
     }
-    return new Artifact({ regular, links: own.links }, { ignore: asIgnoring(source).spec.ignore, gaps });
+    const { ignore, layerSelector } = asIgnoring(source).spec;
+    // A layer that is copied is the artifact as it stands.
+    return new Artifact(
+      { regular, links: own.links },
+      { ignore: layerSelector.operation === 'copy' ? NOTHING_IGNORED : ignore, gaps },
+    );
   }
 
   // Hundreds of generated artifacts may copy from one source. One that is generated itself could lead into a cycle.

@@ -129,7 +129,13 @@ export class KustomizationTree {
     const definesMore = ({ printed }: Node): boolean =>
       printed?.objects.some(({ value }) => kindOf(value) === 'Kustomization' || value.kind === 'GitRepository') ??
       false;
-    return new Set([run.filter(hasVariables), run.filter(definesMore)].find((nodes) => nodes.length > 0) ?? run);
+    const ready = run.filter(hasVariables);
+    if (ready.length > 0) return new Set(ready);
+
+    const awaited = new Set(run.flatMap(({ built }) => variableSourcesOf(built.value).map(formatKey)));
+    const bringsVariables = ({ printed }: Node): boolean =>
+      printed?.objects.some(({ value }) => awaited.has(formatKey(keyOfValue(value)))) ?? false;
+    return new Set([run.filter(bringsVariables), run.filter(definesMore)].find((nodes) => nodes.length > 0) ?? run);
   }
 
   private async run(node: Node): Promise<void> {

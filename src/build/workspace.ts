@@ -1,6 +1,5 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
-import { asObject } from '../flux/views/common.js';
 import type { Build } from '../model/build.js';
 import { objectsIn } from '../syntax/go-yaml/to-json.js';
 import { isIgnored, parseExclusions } from '../syntax/ignore-patterns.js';
@@ -14,6 +13,7 @@ import { fetchSource } from './fetch/fetch-source.js';
 import { type Files, folderFiles, shownPath } from './files.js';
 import { Git, workTreeAround } from './git.js';
 import { Kustomize } from './kustomize/program.js';
+import { keyOfValue } from './object-index.js';
 import { Tools } from './tools.js';
 
 /** The flags that the commands which build have in common. */
@@ -85,7 +85,7 @@ async function open(
     remoteUrls: (await git?.remoteUrls()) ?? [],
     given: new Map(given),
     fetch(source) {
-      const key = JSON.stringify([source.kind, asObject(source).metadata.name, source.spec]);
+      const key = JSON.stringify([keyOfValue(source), source.spec]);
       const files = fetched.get(key) ?? fetchSource(source, { tools, cacheDir, offline });
       fetched.set(key, files);
       return files;

@@ -11,12 +11,13 @@ import { buildTree } from './tree.js';
 
 export interface CheckOptions {
   readonly showStamps?: boolean;
+  readonly isExcluded?: (path: string) => boolean;
 }
 
 export async function check(
   inputs: AsyncIterable<Input> | Iterable<Input>,
   policy: Policy,
-  { showStamps }: CheckOptions = {},
+  { showStamps, isExcluded }: CheckOptions = {},
 ): Promise<Report> {
   const files: SourceFile[] = [];
   for await (const input of inputs) files.push(readSourceFile(input));
@@ -25,13 +26,16 @@ export async function check(
   const report: Report = {
     findings: [],
     stamps: showStamps ? [] : undefined,
+    skipped: [],
     failures: [],
     summary: { files: 0, objects: 0, denied: 0, warnings: 0, skipped: { notFlux: 0, template: 0, encrypted: 0 } },
   };
   const { summary } = report;
   for (const file of files) {
+    const reason = file.skipped ?? (isExcluded?.(file.path) ? 'excluded' : undefined);
     if (file.skipped) summary.skipped[file.skipped]++;
-    else await checkFile(file, tree, policy, report);
+    if (reason && reason !== 'notFlux') report.skipped.push({ file: file.path, reason });
+    if (!reason) await checkFile(file, tree, policy, report);
   }
   summary.denied = report.findings.filter(({ severity }) => severity === 'deny').length;
   summary.warnings = report.findings.length - summary.denied;

@@ -22,15 +22,11 @@ const MANIFEST_NAME = /\.(ya?ml|json)$|^Kustomization$/i;
 const NEVER_MANIFESTS = new Set(['.git', 'node_modules']);
 
 /** Each file once, however many paths and links lead to it. Throws for what cannot be read. */
-export async function* readInputs(
-  paths: readonly string[],
-  isExcluded?: (path: string) => boolean,
-): AsyncIterable<Input> {
+export async function* readInputs(paths: readonly string[]): AsyncIterable<Input> {
   const seen = new Set<string>();
   for (const path of new Set(paths)) {
-    const inputs =
-      path === '-' ? [inputOf(STDIN, await buffer(process.stdin))] : readPath({ path, bytes: Buffer.from(path) }, seen);
-    for (const input of inputs) if (!isExcluded?.(input.path)) yield input;
+    if (path === '-') yield inputOf(STDIN, await buffer(process.stdin));
+    else yield* readPath({ path, bytes: Buffer.from(path) }, seen);
   }
 }
 

@@ -43,6 +43,8 @@ export interface Report {
   readonly findings: FileFinding[];
   /** Only when asked for. */
   readonly stamps?: ShownStamp[];
+  /** The files that were passed over although they may be Flux's. */
+  readonly skipped: { file: string; reason: Exclude<SkipReason, 'notFlux'> | 'excluded' }[];
   /** With `--build`. */
   readonly unchecked?: (Unchecked & { readonly cluster: string })[];
   /** Without `--build`: whether there is something to build. */

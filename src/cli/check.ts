@@ -6,7 +6,7 @@ import { readInputs } from '../check/inputs.js';
 import { formatGithub } from '../check/output/github.js';
 import { formatJson } from '../check/output/json.js';
 import { formatSarif } from '../check/output/sarif.js';
-import { describeSkipped, formatText } from '../check/output/text.js';
+import { describeSkipped, formatText, printable } from '../check/output/text.js';
 import type { Report } from '../check/report.js';
 import { loadPolicy } from '../engine/policy/load.js';
 import type { Policy } from '../model/policy.js';
@@ -57,7 +57,10 @@ export function register(program: Command): void {
       process.stderr.write(`fluxgate: ${rule} failed on ${file} and decided nothing: ${error}\n`);
     }
     const formats = {
-      text: () => formatText(report, wantsColour()) + (report.hasKustomizations ? MENTION_BUILD : ''),
+      text: () =>
+        listSkipped(report, flags) +
+        formatText(report, wantsColour()) +
+        (report.hasKustomizations ? MENTION_BUILD : ''),
       json: () => formatJson(report),
       sarif: () => formatSarif(report, policy.rules, program.version()),
       github: () => formatGithub(report),
@@ -69,9 +72,10 @@ export function register(program: Command): void {
 
 async function checkWritten(paths: readonly string[], policy: Policy, flags: Flags): Promise<Report> {
   if (paths.length === 0) throw new Error("missing required argument 'path'; name files or folders, or pass --build");
-  const report = await check(readInputs(paths, excludedBy(flags, '.')), policy, flags);
+  const report = await check(readInputs(paths), policy, { ...flags, isExcluded: excludedBy(flags, '.') });
   const { files, skipped } = report.summary;
-  if (files === 0)
+  const allExcluded = report.skipped.some(({ reason }) => reason === 'excluded');
+  if (files === 0 && !allExcluded)
     throw new Error(`nothing to check: no Flux manifest in ${paths.join(', ')}.${describeSkipped(skipped)}`);
   return report;
 }
@@ -97,4 +101,11 @@ function fails({ summary, unchecked = [], failures }: Report, { failOn }: Flags)
   const { denied, warnings, skipped } = summary;
   const unknown = unchecked.length + failures.length + skipped.template + skipped.encrypted;
   return [denied, warnings, unknown].slice(0, FAIL_ON.indexOf(failOn) + 1).some((count) => count > 0);
+}
+
+/** Only where they decide the exit status, since a repository may have hundreds. The JSON report always has them. */
+function listSkipped({ skipped }: Report, { failOn }: Flags): string {
+  return failOn === 'unchecked'
+    ? skipped.map(({ file, reason }) => `${printable(file)}: skipped: ${reason}\n`).join('')
+    : '';
 }

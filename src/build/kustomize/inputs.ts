@@ -57,7 +57,7 @@ export class Inputs {
     for (const list of ['patches', 'patchesJson6902', 'replacements']) {
       each(list, (field) => this.addFile(config, [...field, 'path']));
     }
-    each('patchesStrategicMerge', (field) => inlineObjects(config, field) ?? this.addFile(config, field));
+    each('patchesStrategicMerge', (field) => this.addMergePatch(config, field));
     for (const list of GENERATOR_LISTS) each(list, (field) => this.addGenerator(config, field));
     this.addFile(config, ['openapi', 'path']);
     this.configs.push(config);
@@ -65,6 +65,8 @@ export class Inputs {
 
   private addResource(config: Config, field: FieldPath, role: Role, trail: readonly string[]): void {
     const path = this.resolve(config, field);
+    if (path === undefined && role === 'plugins')
+      throw new CannotCheck(`${config.path} has a remote plugin, which is not run`);
     if (path === undefined) return;
     if (this.artifact.isFolder(path)) return this.addFolder(path, config.placeOf(field), role, trail);
     const file = this.take(path, config.placeOf(field));
@@ -97,8 +99,13 @@ export class Inputs {
   private addPlugin(config: Config, field: FieldPath, trail: readonly string[]): void {
     const inline = inlineObjects(config, field);
     if (!inline) return this.addResource(config, field, 'plugins', trail);
-    const [list = '', position = 0] = field;
-    (config.value[list] as Json[])[Number(position)] = this.inspectPlugins(inline, trail);
+    replaceEntry(config, field, this.inspectPlugins(inline, trail));
+  }
+
+  private addMergePatch(config: Config, field: FieldPath): void {
+    if (!inlineObjects(config, field)) return this.addFile(config, field);
+    // kustomize takes what it cannot parse for a path. With a final newline, that path leads to no file.
+    replaceEntry(config, field, `${stringAt(config.value, ...field)}\n`);
   }
 
   /** Each plugin has fields of its own, so whatever may name a file is taken for one. */
@@ -185,6 +192,10 @@ function isOutside(path: string): boolean {
 
 function fail(cause: BuildProblem['cause'], place: Place, message: string): never {
   throw new DoesNotBuild({ ...place, cause, message });
+}
+
+function replaceEntry({ value }: Config, [list = '', position]: FieldPath, entry: string): void {
+  value[list] = listAt(value, list).with(Number(position), entry);
 }
 
 /** For an entry that may be a path or YAML. */

@@ -16,7 +16,13 @@ export async function checkBuild(workspace: Workspace, policy: Policy, options: 
   const files = new Set<string>();
   const skipped = { notFlux: 0, template: 0, encrypted: 0 };
   const summary = { files: 0, objects: 0, denied: 0, warnings: 0, skipped, kustomizations: 0, releases: 0 };
-  const report: Report & Required<Pick<Report, 'unchecked'>> = { findings: [], unchecked: [], failures: [], summary };
+  const report: Report & Required<Pick<Report, 'unchecked'>> = {
+    findings: [],
+    skipped: [],
+    unchecked: [],
+    failures: [],
+    summary,
+  };
 
   // A cluster at a time, so that only one is in memory.
   for (const cluster of workspace.entries) {
@@ -41,6 +47,7 @@ export async function checkBuild(workspace: Workspace, policy: Policy, options: 
   }
 
   const findings = [...shared.values()].sort(byPlace);
+  for (const file of files) if (options.isExcluded(file)) report.skipped.push({ file, reason: 'excluded' });
   summary.files = files.size;
   summary.denied = findings.filter(({ severity }) => severity === 'deny').length;
   summary.warnings = findings.length - summary.denied;

@@ -12,10 +12,12 @@ export function formatText({ findings, stamps = [], unchecked = [], summary }: R
   const blocks = [
     ...findings.map((finding) => describeFinding(finding, paint)),
     ...stamps.map((stamp) => describeStamp(stamp, paint)),
-    ...describeUnchecked(unchecked).map((line) => `${paint.cyan('unchecked')}: ${printable(line)}`),
+    describeUnchecked(unchecked)
+      .map((line) => `${paint.cyan('unchecked')}: ${printable(line)}`)
+      .join('\n'),
     describeSummary(summary),
   ];
-  return `${blocks.join('\n\n')}\n`;
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }
 
 export function describeSummary({ files, objects, denied, warnings, skipped, kustomizations }: Summary): string {
