@@ -52,6 +52,8 @@ export interface KnownKind {
   readonly versions: ReadonlyMap<string, Schema | undefined>;
   /** Why the cluster's schema may differ from this one, as a clause: `the schema is that of Flux 2.8`. */
   readonly doubt?: string;
+  /** The Flux release that the schema is of, when the only doubt is that the cluster may run another. */
+  readonly otherFlux?: string;
 }
 
 export interface KnownApi {

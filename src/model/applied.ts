@@ -2,7 +2,7 @@ import { splitApiVersion } from '../flux/kinds.js';
 import { annotationOf, labelOf } from '../flux/metadata.js';
 import { isSet, shape } from '../flux/view.js';
 import { asObject } from '../flux/views/common.js';
-import type { BuiltKustomization, BuiltObject } from './build.js';
+import { appliersOf, type BuiltObject } from './build.js';
 
 // Whether, and where, kustomize-controller applies a finished object.
 
@@ -34,13 +34,5 @@ export function isApplied(object: BuiltObject): boolean {
 
 /** Whether it goes to another cluster, by the `spec.kubeConfig` of its Kustomization or of one above that. */
 export function isRemote(object: BuiltObject): boolean {
-  const seen = new Set<BuiltKustomization>();
-  let applier: BuiltKustomization | undefined = object.applier;
-  // The root applies itself.
-  while (applier && !seen.has(applier)) {
-    if (isSet(asTargeted(applier.value).spec.kubeConfig)) return true;
-    seen.add(applier);
-    applier = applier.definition?.applier;
-  }
-  return false;
+  return appliersOf(object).some(({ value }) => isSet(asTargeted(value).spec.kubeConfig));
 }

@@ -49,7 +49,7 @@ export function definedKinds(build: Omit<Build, 'api'>): KnownKind[] {
   const outside = new Map<string, KnownKind>();
   for (const definition of build.outside.filter(isDefinition)) {
     const known = kindDefinedBy(definition);
-    if (known) outside.set(keyOf(known), { ...known, doubt: releaseDoubt(definition, build) });
+    if (known) outside.set(keyOf(known), { ...known, ...releaseDoubt(fluxVersionOf(definition), build.fluxVersion) });
   }
 
   const inGit = new Map<string, KnownKind>();
@@ -58,21 +58,27 @@ export function definedKinds(build: Omit<Build, 'api'>): KnownKind[] {
     const known = kindDefinedBy(object.value);
     if (!known) continue;
     const key = keyOf(known);
-    let doubt = inGit.get(key)?.doubt ?? releaseDoubt(object.value, build);
+    const rival = inGit.get(key);
+    let doubt = rival?.otherFlux ? undefined : rival?.doubt;
     if (hasSetting(object, 'ssa', 'ifnotpresent')) {
       if (outside.has(key)) continue;
       doubt = 'the cluster may keep another definition of this kind';
     }
     if (holdsPlaceholder(object.value.spec)) doubt = 'part of its definition is unknown';
-    const rival = inGit.get(key);
     if (rival && !isDeepStrictEqual(rival.versions, known.versions)) doubt = 'the repository defines this kind twice';
-    inGit.set(key, { ...known, doubt });
+    const doubts = doubt ? { doubt } : releaseDoubt(fluxVersionOf(object.value), build.fluxVersion);
+    inGit.set(key, { ...known, ...doubts });
   }
   return [...new Map([...outside, ...inGit]).values()];
 }
 
-function releaseDoubt(definition: JsonObject, { fluxVersion }: Pick<Build, 'fluxVersion'>): string | undefined {
-  const release = fluxVersionOf(definition);
-  if (release === undefined || fluxVersion === undefined || release === fluxVersion) return undefined;
-  return `the schema is that of Flux ${release}`;
+type Doubts = Pick<KnownKind, 'doubt' | 'otherFlux'>;
+
+export function ofOtherFlux(release: string): Doubts {
+  return { doubt: `the schema is that of Flux ${release}`, otherFlux: release };
+}
+
+// --flux-version may ask about a release that is not the one in Git.
+function releaseDoubt(release: string | undefined, fluxVersion: string | undefined): Doubts {
+  return release && fluxVersion && release !== fluxVersion ? ofOtherFlux(release) : {};
 }

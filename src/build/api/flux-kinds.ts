@@ -1,10 +1,10 @@
 import { FLUX_KINDS, type FluxKind } from '../../flux/api-versions.js';
 import type { KnownKind, Schema } from '../../model/api.js';
-import { kindDefinedBy, keyOf } from './definitions.js';
+import { keyOf, kindDefinedBy, ofOtherFlux } from './definitions.js';
 import type { FluxExport } from './flux-program.js';
 
 // All that holds without a definition: wherever a Flux kind has one of these fields, it is a duration.
-const DURATION: Schema = { type: 'string', format: 'go-duration' };
+const DURATION: Schema = { type: 'string', format: 'go-duration', nullable: true };
 const OPEN = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
 export const DURATIONS_ONLY: Schema = {
   ...OPEN,
@@ -15,13 +15,13 @@ export const DURATIONS_ONLY: Schema = {
 export function fluxKinds(exported: FluxExport | undefined, fluxVersion: string | undefined): KnownKind[] {
   const defined = (exported?.definitions ?? []).flatMap((definition) => kindDefinedBy(definition) ?? []);
   const isOtherRelease = exported !== undefined && exported.release !== fluxVersion;
-  const doubt = isOtherRelease ? `the schema is that of Flux ${exported.release}` : undefined;
+  const doubts = isOtherRelease ? ofOtherFlux(exported.release) : {};
 
   const kinds = new Map<string, KnownKind>();
   // The program may be newer than the table.
   for (const known of [...FLUX_KINDS.map(withoutSchemas), ...defined]) {
     const versions = new Map([...(kinds.get(keyOf(known))?.versions ?? []), ...known.versions]);
-    kinds.set(keyOf(known), { ...known, origin: 'flux', versions, doubt });
+    kinds.set(keyOf(known), { ...known, origin: 'flux', versions, ...doubts });
   }
   return [...kinds.values()];
 }

@@ -2,6 +2,7 @@ import { splitApiVersion } from '../../flux/kinds.js';
 import type { KnownApi, KnownKind } from '../../model/api.js';
 import { isApplied, type ObjectType, typeOf } from '../../model/applied.js';
 import { type Build, holdsPlaceholder, type Unchecked } from '../../model/build.js';
+import { whyNotServed } from '../../rules/server/serving.js';
 import { append } from '../../syntax/lists.js';
 import type { ResultCache } from '../cache.js';
 import { CannotCheck } from '../stop.js';
@@ -52,7 +53,9 @@ export async function gatherApi(
     find: (group, kind) => byKey.get(keyOf({ group, kind })),
     listed: cluster?.listed,
   };
-  return { api, unchecked: [...(cluster?.unread ?? []), ...withoutSchema(used, api, whyNoExport)] };
+  // A kind or version that does not exist is a finding, and is not said twice.
+  const served = used.filter((type) => !whyNotServed(type, { ...build, api })?.isCertain);
+  return { api, unchecked: [...(cluster?.unread ?? []), ...withoutSchema(served, api, whyNoExport)] };
 }
 
 function isOfFlux(group: string): boolean {
@@ -94,12 +97,7 @@ function withoutSchema(used: readonly ObjectType[], api: KnownApi, whyNoExport: 
   });
 }
 
-// A kind or version that does not exist is a finding, and is not said twice.
 function lacksSchema({ group, version, kind }: ObjectType, api: KnownApi): boolean {
-  const known = api.find(group, kind);
-  // The group of a definition has a dot.
-  if (!known) return group.includes('.');
-  const schema = known.versions.get(version);
-  if (schema === DURATIONS_ONLY) return true;
-  return known.versions.has(version) && schema === undefined;
+  const schema = api.find(group, kind)?.versions.get(version);
+  return schema === undefined || schema === DURATIONS_ONLY;
 }

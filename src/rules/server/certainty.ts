@@ -1,0 +1,65 @@
+import { NEWEST_FLUX } from '../../flux/api-versions.js';
+import { namespaceOf } from '../../flux/metadata.js';
+import type { KnownKind } from '../../model/api.js';
+import { hasSetting } from '../../model/applied.js';
+import type { Build } from '../../model/build.js';
+import { isAtLeast } from '../../syntax/minor-version.js';
+import type { Submitted } from './submitted.js';
+import type { Violation } from './violation.js';
+
+/** A violation, or a failed CEL rule. */
+export type Refusal = Omit<Violation, 'cause' | 'message'> & { readonly cause: Violation['cause'] | 'rule' };
+
+// Their schemas differ in new fields, new values of these enums, and the fields and rules that go with those values.
+const COMPARED_FLUX = ['2.8', NEWEST_FLUX];
+const GROWING_ENUMS: readonly unknown[] = ['provider', 'type'];
+// These are checked when the object is read, before any validation.
+const OF_SHAPE: readonly Refusal['cause'][] = ['type', 'not-string', 'format', 'duplicate'];
+
+/** Why the cluster may accept the object all the same, as a clause. `all` holds the object's violations. */
+export function doubtAbout(
+  refusal: Refusal,
+  all: readonly Refusal[],
+  submitted: Submitted & { readonly known: KnownKind },
+  build: Build,
+): string | undefined {
+  const { known, isRemote } = submitted;
+  if (submitted.mayBeSkipped) return 'Flux may leave this object as it is';
+  const needsWhole = refusal.cause === 'required' || refusal.cause === 'rule';
+  if (needsWhole && mayBePartial(submitted)) return 'the cluster may hold the rest of this object';
+
+  if (known.origin === 'kubernetes') {
+    if (refusal.cause === 'unknown') return refusal.isSlip ? undefined : known.doubt;
+    const isValidated = known.kind !== 'StatefulSet' || refusal.field.length < 2 || validatesTemplates(build, isRemote);
+    return isValidated || OF_SHAPE.includes(refusal.cause) ? undefined : 'Kubernetes before 1.34 refuses only its pods';
+  }
+
+  if (isRemote) return 'the remote cluster may have another schema';
+  if (known.otherFlux === undefined) return known.doubt;
+  if (OF_SHAPE.includes(refusal.cause)) return undefined;
+  const releases = [known.otherFlux, build.fluxVersion ?? NEWEST_FLUX];
+  const areCompared = releases.every((release) => COMPARED_FLUX.includes(release));
+  return areCompared && !mayBeNew(refusal, all) ? undefined : known.doubt;
+}
+
+// Flux's way to patch an object that something else made is to apply a part of it.
+function mayBePartial({ object }: Submitted): boolean {
+  if (hasSetting(object, 'ssa', 'merge') || hasSetting(object, 'prune', 'disabled')) return true;
+  return namespaceOf(object.value) === 'kube-system' && object.value.apiVersion === 'apps/v1';
+}
+
+function validatesTemplates({ kubeVersion }: Build, isRemote: boolean): boolean {
+  return !isRemote && kubeVersion !== undefined && isAtLeast(kubeVersion, '1.34');
+}
+
+function mayBeNew(refusal: Refusal, all: readonly Refusal[]): boolean {
+  if (refusal.cause === 'unknown' || isNewValue(refusal)) return true;
+  if (refusal.cause !== 'required' && refusal.cause !== 'rule') return false;
+  // Optional from Flux 2.9.
+  if (refusal.value === 'kind' && refusal.field[1] === 'healthCheckExprs') return true;
+  return all.some(isNewValue);
+}
+
+function isNewValue({ cause, field, isSlip }: Refusal): boolean {
+  return cause === 'enum' && !isSlip && GROWING_ENUMS.includes(field.at(-1));
+}

@@ -1,0 +1,109 @@
+import { asObject } from '../../flux/views/common.js';
+import { holdsPlaceholder } from '../../model/build.js';
+import type { BuildRule } from '../../model/rule.js';
+import { type FieldPath, objectAt, stringAt } from '../../syntax/json.js';
+import {
+  annotationKey,
+  dataKey,
+  dnsLabel,
+  type Grammar,
+  labelKey,
+  labelValue,
+  pathSegment,
+  subdomain,
+  subdomainOf,
+} from './names.js';
+import { servedIn, type Submitted } from './submitted.js';
+import { keysWithoutString } from './value-not-string.js';
+
+const WORKLOADS = ['DaemonSet', 'Deployment', 'Job', 'ReplicaSet', 'StatefulSet'];
+const SUBDOMAIN_KINDS = [
+  ...WORKLOADS,
+  ...'ConfigMap HorizontalPodAutoscaler Ingress NetworkPolicy PersistentVolume PersistentVolumeClaim'.split(' '),
+  ...'Pod Secret ServiceAccount StorageClass'.split(' '),
+];
+const BUILT_IN_NAMES = new Map<string, Grammar>([
+  ...SUBDOMAIN_KINDS.map((kind) => [kind, subdomain] as const),
+  ['Namespace', dnsLabel],
+  ['Service', dnsLabel],
+  // Its Jobs are named after it, with 11 more characters.
+  ['CronJob', subdomainOf(52)],
+]);
+
+/** A text of the object that has a grammar. */
+interface Named {
+  readonly field: FieldPath;
+  readonly text: string | undefined;
+  readonly what: string;
+  readonly grammar: Grammar;
+}
+
+export const metadataInvalid: BuildRule = {
+  id: 'metadata-invalid',
+  summary: 'A name, namespace, label, annotation key or data key that Kubernetes does not allow',
+  severity: 'deny',
+  needs: 'build',
+  isFallback: true,
+  *check(build) {
+    for (const submitted of servedIn(build)) {
+      const { object, mayBeSkipped } = submitted;
+      for (const { field, text, what, grammar } of namesIn(submitted)) {
+        if (text === undefined || holdsPlaceholder(text)) continue;
+        if (object.encrypted && text.startsWith('ENC[')) continue;
+        const wanted = grammar(text);
+        if (wanted) yield { object, field, message: `${what} must be ${wanted}`, doubtful: mayBeSkipped };
+      }
+    }
+  },
+};
+
+function* namesIn(submitted: Submitted): Iterable<Named> {
+  const { object, type, known } = submitted;
+  const { name, namespace, labels } = asObject(object.value).metadata;
+  yield {
+    field: ['metadata', 'name'],
+    text: name,
+    what: `the name of a ${type.kind}`,
+    grammar: nameGrammar(submitted),
+  };
+  if (known?.namespaced && namespace)
+    yield { field: ['metadata', 'namespace'], text: namespace, what: 'a namespace', grammar: dnsLabel };
+  // Flux drops labels that are not all strings.
+  if (keysWithoutString(labels).length === 0) yield* labelsAt(object.value, ['metadata', 'labels']);
+  yield* keysAt(object.value, ['metadata', 'annotations'], 'an annotation key', annotationKey);
+  if (known?.origin === 'kubernetes') yield* inBuiltIn(object.value, type.kind);
+}
+
+function nameGrammar({ known }: Submitted): Grammar {
+  if (known?.origin === 'definition' || known?.origin === 'flux') return subdomain;
+  // An aggregated API may take any name that fits in a URL.
+  return (known?.origin === 'kubernetes' ? BUILT_IN_NAMES.get(known.kind) : undefined) ?? pathSegment;
+}
+
+function* inBuiltIn(value: unknown, kind: string): Iterable<Named> {
+  if (kind === 'Service') yield* labelsAt(value, ['spec', 'selector']);
+  if (kind === 'ConfigMap' || kind === 'Secret') {
+    const maps = ['data', kind === 'Secret' ? 'stringData' : 'binaryData'];
+    for (const map of maps) yield* keysAt(value, [map], `a key of a ${kind}`, dataKey);
+  }
+  if (kind !== 'CronJob' && !WORKLOADS.includes(kind)) return;
+  const spec = kind === 'CronJob' ? ['spec', 'jobTemplate', 'spec'] : ['spec'];
+  yield* labelsAt(value, [...spec, 'template', 'metadata', 'labels']);
+  yield* keysAt(value, [...spec, 'template', 'metadata', 'annotations'], 'an annotation key', annotationKey);
+}
+
+function* labelsAt(value: unknown, path: FieldPath): Iterable<Named> {
+  for (const key of keysAt(value, path, 'a label key', labelKey)) {
+    yield key;
+    yield { field: key.field, text: stringAt(value, ...key.field), what: 'a label value', grammar: labelValue };
+  }
+}
+
+function keysAt(value: unknown, path: FieldPath, what: string, grammar: Grammar): Named[] {
+  return Object.keys(objectAt(value, ...path) ?? {}).map((key) => ({
+    field: [...path, key],
+    text: key,
+    what,
+    grammar,
+  }));
+}

@@ -1,0 +1,84 @@
+import { createRequire } from 'node:module';
+import type * as Re2 from 're2js';
+import type { Schema } from '../../model/api.js';
+import { memoize } from '../../syntax/memoize.js';
+import { nearest } from '../../syntax/nearest.js';
+import type { Violation } from './violation.js';
+
+type Problem = Omit<Violation, 'field'>;
+
+const GO_DURATION = /^[+-]?(?:0|(?:(?:\d+(?:\.\d*)?|\.\d+)(?:ns|us|µs|μs|ms|s|m|h))+)$/;
+const DURATION_PATTERN = /^\^\(\[0-9\]\+\(\\\.\[0-9\]\+\)\?\(([a-z|]+)\)\)\+\$$/;
+const QUANTITY = /^[+-]?\d*(?:\.\d*)?(?:[eE][+-]?\d+|[numkMGTPE]|[KMGTPE]i)?$/;
+const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
+const HOURS = { d: 24, w: 168 };
+const MAX_CHOICES = 12;
+
+/** What is wrong with a string, number or boolean of the right type. */
+export function scalarViolation(value: string | number | boolean, schema: Schema): Problem | undefined {
+  if (schema.enum?.length && !schema.enum.includes(value)) return notInEnum(value, schema.enum);
+  if (typeof value === 'number') return outOfRange(value, schema);
+  if (typeof value === 'string') return wrongFormat(value, schema) ?? wrongLength(value, schema);
+  return undefined;
+}
+
+function notInEnum(value: unknown, allowed: readonly unknown[]): Problem {
+  const choices = allowed.map(String);
+  const meant = typeof value === 'string' ? nearest(value, choices) : undefined;
+  const list = choices.slice(0, MAX_CHOICES).join(', ') + (choices.length > MAX_CHOICES ? ', ...' : '');
+  const advice = meant ? `write "${meant}"` : `write one of ${list}`;
+  return { cause: 'enum', message: `not a value that this field takes; ${advice}`, isSlip: meant !== undefined };
+}
+
+function outOfRange(value: number, { minimum, maximum, ...schema }: Schema): Problem | undefined {
+  if (minimum !== undefined && (schema.exclusiveMinimum ? value <= minimum : value < minimum))
+    return { cause: 'limit', message: `must be ${schema.exclusiveMinimum ? 'over' : 'at least'} ${minimum}` };
+  if (maximum !== undefined && (schema.exclusiveMaximum ? value >= maximum : value > maximum))
+    return { cause: 'limit', message: `must be ${schema.exclusiveMaximum ? 'under' : 'at most'} ${maximum}` };
+  return undefined;
+}
+
+function wrongLength(value: string, { minLength = 0, maxLength = Infinity }: Schema): Problem | undefined {
+  if (minLength === 0 && value.length <= maxLength) return undefined;
+  const { length } = [...value];
+  if (length > maxLength) return { cause: 'limit', message: `must have at most ${maxLength} characters` };
+  if (length >= minLength) return undefined;
+  return {
+    cause: 'limit',
+    message: minLength > 1 ? `must have at least ${minLength} characters` : 'must not be empty',
+  };
+}
+
+function wrongFormat(value: string, { format, pattern }: Schema): Problem | undefined {
+  if (format === 'go-duration' && !GO_DURATION.test(value)) return notADuration(value, ['ms', 's', 'm', 'h']);
+  if (format === 'quantity' && !QUANTITY.test(value.trim()))
+    return { cause: 'format', message: 'not a quantity; write a number with a suffix such as m, M, Mi or Gi' };
+  if (format === 'byte' && !isBase64(value))
+    return { cause: 'format', message: 'not base64; encode it, or move it to a field for plain text' };
+  if (pattern === undefined || (compiled(pattern)?.matcher(value).find() ?? true)) return undefined;
+  const units = DURATION_PATTERN.exec(pattern)?.[1];
+  if (units) return notADuration(value, units.split('|'));
+  return { cause: 'limit', message: `must match ${pattern.length > 120 ? "the schema's pattern" : pattern}` };
+}
+
+function isBase64(value: string): boolean {
+  const joined = value.replace(/[\r\n]/g, '');
+  return joined.length % 4 === 0 && BASE64.test(joined);
+}
+
+function notADuration(value: string, units: readonly string[]): Problem {
+  const [, count, unit] = /^(\d{1,4})([dw])$/.exec(value) ?? [];
+  const inHours = unit && units.includes('h') ? `${Number(count) * HOURS[unit as 'd' | 'w']}h` : undefined;
+  const message = `not a duration in the units ${units.join(', ')}; write ${inHours ?? 'one such as 10m or 1m30s'}`;
+  return { cause: 'format', message };
+}
+
+// The patterns are Go's, and a stranger may have written them. Plain `check` does not pay for the library.
+const compiled = memoize((pattern): Re2.RE2JS | undefined => {
+  const { RE2JS } = createRequire(import.meta.url)('re2js') as typeof Re2;
+  try {
+    return RE2JS.compile(pattern);
+  } catch {
+    return undefined;
+  }
+});

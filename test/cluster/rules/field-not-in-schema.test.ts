@@ -1,0 +1,41 @@
+import { execFileSync } from 'node:child_process';
+import { expect, test } from 'vitest';
+import { program } from '../../support/programs.js';
+import { deployment, gitRepository, ociRepository, release } from '../../support/refusals.js';
+import { checkApplied, findingsOf } from '../../support/server-findings.js';
+
+// test/cluster/api-refusals.test.ts holds this rule against the API server.
+const findings = findingsOf('field-not-in-schema');
+
+const ownFlux = /\d+\.\d+/.exec(execFileSync(program('flux'), ['--version'], { encoding: 'utf8' }))[0];
+const summary = async (...args) =>
+  (await checkApplied(...args)).findings.map(({ severity, rule }) => `${severity} ${rule}`);
+
+test("is denied by the schema of the cluster's Flux, and a warning by another's", async () => {
+  const object = ociRepository({ insecur: true });
+  const message = 'spec.insecur: not a field of OCIRepository; write "insecure"';
+  expect(await findings(object, { fluxVersion: ownFlux })).toEqual([`deny ${message}`]);
+  for (const fluxVersion of ['2.20', undefined])
+    expect(await findings(object, { fluxVersion })).toEqual([
+      `warn ${message} (the schema is that of Flux ${ownFlux})`,
+    ]);
+});
+
+test('one finding comes of it and field-unknown', async () => {
+  expect(await summary(gitRepository({ branch: 'a' }), { fluxVersion: ownFlux })).toEqual(['deny field-not-in-schema']);
+  expect(await summary(gitRepository({ branch: 'a' }))).toEqual(['warn field-unknown']);
+});
+
+test('a field of Flux 2.9 is not reported by an older schema', async () => {
+  expect(await findings(release({ postRenderStrategy: 'nohooks' }), { fluxVersion: '2.9' })).toEqual([]);
+});
+
+test('a mistyped required field is one denial', async () => {
+  expect(await summary(gitRepository({ interval: undefined, intervall: '1m' }))).toEqual(['deny field-not-in-schema']);
+});
+
+test('a field that Flux drops is a warning', async () => {
+  expect(await findings(deployment({ replica: 2 }))).toEqual([
+    'warn spec.replica: not a field of Deployment, so it is silently left out; write "replicas"',
+  ]);
+});

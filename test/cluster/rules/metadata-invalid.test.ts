@@ -1,0 +1,32 @@
+import { expect, test } from 'vitest';
+import { configMap, widget } from '../../support/refusals.js';
+import { findingsOf, UNKNOWN_VARIABLES } from '../../support/server-findings.js';
+
+// test/cluster/api-refusals.test.ts holds this rule against the API server.
+const findings = findingsOf('metadata-invalid');
+
+test('labels are judged without a schema, and a name only with one', async () => {
+  expect(await findings(widget({}, { name: 'Any:Name', labels: { a: 'two words' } }))).toEqual([
+    expect.stringMatching(/^deny metadata.labels.a: a label value must be at most 63/),
+  ]);
+});
+
+test('a label from commonMetadata counts', async () => {
+  const spec = { commonMetadata: { labels: { team: 'a/b' } } };
+  expect(await findings(configMap({}), { spec })).toEqual([expect.stringMatching(/^deny .*team: a label value/)]);
+});
+
+test('a namespace has no dot', async () => {
+  expect(await findings(configMap({}, { namespace: 'a.b' }))).toEqual([
+    expect.stringMatching(/^deny metadata.namespace: a namespace must be/),
+  ]);
+});
+
+test('an unknown value is not held against the length', async () => {
+  const labels = { a: `${'a'.repeat(60)}\${A}` };
+  expect(await findings(configMap({}, { labels }), { spec: UNKNOWN_VARIABLES })).toEqual([]);
+});
+
+test('labels that Flux drops are not refused', async () => {
+  expect(await findings(configMap({}, { labels: { a: 'two words', b: 1 } }))).toEqual([]);
+});
