@@ -82,9 +82,10 @@ function needsNamespace({ owner }: Link): boolean {
 
 function isWorthSaying(link: Link, clue: Clue | undefined, build: Build): boolean {
   if (clue?.type === 'unlisted' || clue?.type === 'hash') return true;
-  if (link.optional || mayBeMadeByChart(link, build)) return false;
-  if (clue) return true;
-  return build.complete && !(link.purpose === 'health' && mayBeMadeByOperator(link, build));
+  if (link.optional) return false;
+  if (!clue && !build.complete) return false;
+  if (!clue && link.purpose === 'health' && mayBeMadeByOperator(link, build)) return false;
+  return !mayBeMadeByChart(link, build);
 }
 
 /** Flux's own objects aside, whatever a health check names may be an operator's work, or come with the cluster. */

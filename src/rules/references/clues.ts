@@ -66,9 +66,13 @@ export function clueFor(link: Link, build: Build): Clue | undefined {
   if (otherKind) return { type: 'kind', advice: adviceOnKind(link, otherKind) };
 
   const meant = nearest(name, neighbours);
-  // `db-1` and `db-2` are siblings rather than a slip.
-  if (!meant || meant.replace(/\d/g, '') === name.replace(/\d/g, '')) return undefined;
+  if (!meant || withoutSerials(meant) === withoutSerials(name)) return undefined;
   return { type: 'name', advice: `did you mean "${meant}"?` };
+}
+
+/** `db-1` and `db-2`, or `team-a` and `team-b`, are siblings rather than a slip. */
+function withoutSerials(name: string): string {
+  return name.replace(/\d+|\b[a-z]{1,2}\b/g, '#');
 }
 
 function adviceOnNamespace({ isLocal, owner }: Link, actual: string): string {
