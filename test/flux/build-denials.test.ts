@@ -29,8 +29,12 @@ test.each([
   ['the same in a block', holding('${V}\n'), { V: '*.example.com' }],
   ['a boolean in data', holding('${V}'), { V: 'on' }, 'substitution-type'],
   ['an empty value in data', holding('${V}'), { V: '' }],
-  ['a number in a label', configMap('basket', {}, { labels: { a: '${V}' } }), { V: '1' }, 'substitution-type'],
-  ['one in an annotation', configMap('basket', {}, { annotations: { a: '${V}' } }), { V: '1' }, 'substitution-type'],
+  [
+    'a number in an annotation',
+    configMap('basket', {}, { annotations: { a: '${V}' } }),
+    { V: '1' },
+    'substitution-type',
+  ],
   ['one in a Secret', object('v1', 'Secret', 'basket', { stringData: { a: '${V}' } }), { V: '1' }, 'substitution-type'],
   ['one in env', running({ env: [{ name: 'A', value: '${V}' }] }), { V: '1' }, 'substitution-type'],
   ['one in args', running({ args: ['${V}'] }), { V: '1' }, 'substitution-type'],
@@ -55,4 +59,18 @@ test.each([
   const denials = findings.filter((finding) => finding.startsWith('deny')).map((finding) => finding.split(' ')[1]);
   expect(readiness(settled).status, readiness(settled).message).toBe(denial ? 'False' : 'True');
   expect(denials).toEqual(denial ? [denial] : []);
+});
+
+test('a number in a label, or in an annotation beside common ones, makes Flux drop the others too', async () => {
+  const namespace = await flux.plane.namespace();
+  const entries = { number: '${V}', text: 'a' };
+  const files = { 'apps/all.yaml': configMap('basket', {}, { namespace, labels: entries, annotations: entries }) };
+  const spec = { postBuild: { substitute: { V: '1' } }, commonMetadata: { annotations: { team: 'shop' } } };
+  await flux.fleet(namespace, files, { path: './apps', ...spec });
+
+  const { metadata } = await flux.objects.get(files['apps/all.yaml']);
+  expect(metadata.labels).not.toHaveProperty('text');
+  expect(metadata.annotations).toEqual({ team: 'shop' });
+  const findings = await findingsIn({ ...files, [APPS_FILE]: kustomization('apps', spec) });
+  expect(findings.filter((finding) => /^warn substitution-type .*drops all/.test(finding))).toHaveLength(2);
 });

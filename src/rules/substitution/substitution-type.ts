@@ -1,7 +1,8 @@
 import { kindOf, splitApiVersion } from '../../flux/kinds.js';
 import { asObject } from '../../flux/views/common.js';
+import type { BuiltObject } from '../../model/build.js';
 import type { BuildRule } from '../../model/rule.js';
-import { type FieldPath, type Json, type JsonObject, valueAt } from '../../syntax/json.js';
+import { type FieldPath, type Json, type JsonObject, objectAt, valueAt } from '../../syntax/json.js';
 import { isBuiltInGroup } from '../patches/built-in-kinds.js';
 import { shown } from './uses.js';
 
@@ -23,7 +24,11 @@ export const substitutionType: BuildRule = {
         const place = { object, field, excerpt: written };
         const variable = shown(object, written);
         // The API server takes a null for an absent value.
-        if (result !== null && needsString(object.value, field)) {
+        if (result === null) continue;
+        if (dropsItsMap(object, field)) {
+          const message = `${variable} becomes ${typeOf(result)}, so Flux drops all of the object's ${field[1]}; ${REMEDY}`;
+          yield { ...place, message, doubtful: true };
+        } else if (needsString(object.value, field)) {
           const message = `${variable} becomes ${typeOf(result)} where a string is needed; ${REMEDY}`;
           yield { ...place, message, doubtful: !isCertain };
         } else if (altered && isVersionOrId(altered.from)) {
@@ -35,10 +40,17 @@ export const substitutionType: BuildRule = {
   },
 };
 
+/** Flux reads these maps to add its own entries, and takes one that holds anything but strings for empty. */
+function dropsItsMap({ applier }: BuiltObject, [section, map, key]: FieldPath): boolean {
+  if (section !== 'metadata' || key === undefined) return false;
+  const common = objectAt(applier.value, 'spec', 'commonMetadata', 'annotations') ?? {};
+  return map === 'labels' || (map === 'annotations' && Object.keys(common).length > 0);
+}
+
 function needsString(object: JsonObject, field: FieldPath): boolean {
   const { apiVersion = '', kind } = asObject(object);
   const path = field.map((step) => `/${String(step).replaceAll('/', '~')}`).join('');
-  if (/^\/metadata\/(?:name|namespace|(?:labels|annotations)\/[^/]+)$/.test(path)) return true;
+  if (/^\/metadata\/(?:name|namespace|annotations\/[^/]+)$/.test(path)) return true;
   if (kindOf(object) === 'Kustomization') return /^\/spec\/postBuild\/substitute\/[^/]+$/.test(path);
   if (!isBuiltInGroup(splitApiVersion(apiVersion).group)) return false;
   if (kind === 'ConfigMap' || kind === 'Secret') return /^\/(?:data|stringData)\/[^/]+$/.test(path);

@@ -12,7 +12,7 @@ import {
 
 test.each([
   ['data', configMap('basket', { a: '${V}' })],
-  ['a label', configMap('basket', {}, { labels: { 'example.com/a': '${V}' } })],
+  ['an annotation', configMap('basket', {}, { annotations: { 'example.com/a': '${V}' } })],
   ['an env value', deployment('basket', { env: [{ name: 'A', value: '${V}' }] })],
 ])('denies a boolean in %s, once', async (_, one) => {
   expect(await findingsIn(withVariables({ V: 'on' }, one))).toEqual([
@@ -43,4 +43,11 @@ test('only warns if a source outside Git may override the value', async () => {
     'apps/all.yaml': configMap('basket', { a: '${V}' }),
   };
   expect(await findingsIn(files)).toEqual([expect.stringMatching(/^warn substitution-type/)]);
+});
+
+test('warns on a label, for which Flux drops them all', async () => {
+  const files = withVariables({ V: '1' }, configMap('basket', {}, { labels: { a: '${V}' } }));
+  expect(await findingsIn(files)).toEqual([
+    expect.stringMatching(/^warn substitution-type .*drops all of the object's labels/),
+  ]);
 });
