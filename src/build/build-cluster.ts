@@ -108,7 +108,9 @@ function mayUseCheckout(
   const source = sourceOf(kustomization);
   if ([source, keyOfValue(kustomization)].some(({ name }) => name === 'flux-system')) return true;
   const { url } = asRepository(values.find((value) => formatKey(keyOfValue(value)) === formatKey(source))).spec;
-  return url === undefined || remoteUrls.length === 0 || remoteUrls.map(repositoryOf).includes(repositoryOf(url));
+  if (url !== undefined && remoteUrls.length > 0) return remoteUrls.map(repositoryOf).includes(repositoryOf(url));
+  // Any repository has a root, so that path alone says nothing.
+  return !buildsEntry(kustomization, '.');
 }
 
 /** The root and its source exist, or Flux would apply nothing. */

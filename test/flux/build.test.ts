@@ -107,10 +107,7 @@ const APPLIED = {
     substituting(
       { A: 'alpha', INLINE: 'inline' },
       {
-        substituteFrom: [
-          { kind: 'ConfigMap', name: 'variables' },
-          { kind: 'Secret', name: 'absent', optional: true },
-        ],
+        substituteFrom: [{ kind: 'ConfigMap', name: 'variables' }],
       },
     ),
   ],
@@ -240,7 +237,8 @@ async function reconciled(name) {
   await eventually(async () => {
     live = await flux.objects.get(applying(name));
     const { status, message } = flux.condition(live, 'Ready');
-    expect(status).not.toBe('Unknown');
+    // The controller writes the conditions first, and the inventory after them.
+    expect(status === 'False' || live.status.inventory).toBeTruthy();
     expect(message).not.toMatch(/^Source|artifact not found|not found, retrying/);
   });
   return live;

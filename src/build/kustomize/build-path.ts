@@ -8,6 +8,7 @@ import { CannotCheck, DoesNotBuild } from '../stop.js';
 import { explainFailure, fieldsNamed, unknownFieldIn } from './failure.js';
 import { asKustomizeSpec, configPathIn, editedByFlux, generatedConfig } from './flux-config.js';
 import { Inputs, readConfig } from './inputs.js';
+import { listedFilesOf } from './listed-files.js';
 import { whyMissing } from './missing-path.js';
 import type { Kustomize, Printed } from './program.js';
 import { type Origin, trace } from './trace.js';
@@ -94,7 +95,9 @@ function foldersOf({ artifact, configs, files }: Inputs): BuiltFolder[] {
     if (!config) return [];
     const folder = posix.dirname(path);
     const names = artifact.list(folder).filter((name) => /\.ya?ml$/.test(name) && !KUSTOMIZATION_FILES.includes(name));
-    const paths = names.map((name) => posix.join(folder, name)).filter((beside) => !files.has(beside));
+    const paths = names
+      .map((name) => posix.join(folder, name))
+      .filter((beside) => !files.has(beside) && !listedFilesOf(artifact).has(beside));
     return { config, unread: paths.flatMap((beside) => artifact.files.get(beside) ?? []) };
   });
 }

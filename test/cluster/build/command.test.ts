@@ -290,6 +290,12 @@ describe('kustomize', () => {
     ]);
   });
 
+  test('runs under a limit on memory', async () => {
+    const log = join(folderWith({}), 'log');
+    await fluxgate(repositoryWith(FLEET), inOwnCache(), withKustomize(`ulimit -d > ${log}`));
+    expect(Number(readFileSync(log, 'utf8'))).toBe(2 * 1024 * 1024);
+  });
+
   test('is stopped by Ctrl-C, with what it started, and no folder stays', async () => {
     const scratch = folderWith({});
     const pidFile = join(folderWith({}), 'pid');

@@ -103,6 +103,14 @@ test('a cycle of dependencies shows once the namespaces are known, and is report
   expect(findings).toEqual([expect.stringContaining('clusters/prod/a/ks.yaml')]);
 });
 
+test('a Kustomization of another repository is not taken for the root because both build their top folder', async () => {
+  const build = await buildRepository(
+    { 'tenant.yaml': applying('tenant', './', from('GitRepository', 'other')) },
+    { entries: ['.'] },
+  );
+  expect(reasonFor(build, 'tenant')).toContain('--source GitRepository/flux-system/other=DIR');
+});
+
 test('a finding that two clusters share is reported once', async () => {
   const files = { 'apps/stray.yaml': 'a: 1' };
   for (const name of ['dev', 'prod']) files[`clusters/${name}/apps.yaml`] = applying('apps', './apps');
