@@ -151,3 +151,24 @@ test('a password in the URL is not repeated', async () => {
   expect(message).toContain(`cannot fetch ${guarded.urlOf('app')}: it refused git's login`);
   expect(message).not.toContain('wrong-one');
 });
+
+test("in a Git hook, the user's repository is left alone", async () => {
+  await server.commit('own', { which: 'own' });
+  const gitDir = (await server.git('own', ['rev-parse', '--absolute-git-dir'])).trim();
+  const state = () => [readdirSync(gitDir, { recursive: true }), readFileSync(join(gitDir, 'config'), 'utf8')];
+  const before = state();
+  vi.stubEnv('GIT_DIR', gitDir);
+  vi.stubEnv('GIT_INDEX_FILE', join(gitDir, 'index'));
+  expect(await which({})).toBe('master');
+  expect(state()).toEqual(before);
+});
+
+test("ssh is the user's own, and a rewritten URL may still not be a local one", async () => {
+  const folder = (await server.git('app', ['rev-parse', '--show-toplevel'])).trim();
+  vi.stubEnv('GIT_SSH_VARIANT', 'simple');
+  vi.stubEnv('GIT_SSH_COMMAND', `git upload-pack ${folder} #`);
+  const url = 'ssh://git@127.0.0.1/app';
+  expect(await which({ url })).toBe('master');
+  writeFileSync(join(home.path, 'gitconfig'), `[url "file://${folder}"]\ninsteadOf = ${url}\n`);
+  expect(await failure({ url })).toContain("transport 'file' not allowed");
+});

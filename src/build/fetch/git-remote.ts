@@ -10,12 +10,6 @@ const ENVIRONMENT = {
   GIT_ASKPASS: '',
   SSH_ASKPASS_REQUIRE: 'never',
   GCM_INTERACTIVE: 'never',
-  // In a hook these name the user's own repository, which must not be written to.
-  GIT_DIR: '.',
-  GIT_WORK_TREE: undefined,
-  GIT_COMMON_DIR: undefined,
-  GIT_INDEX_FILE: undefined,
-  GIT_OBJECT_DIRECTORY: undefined,
 };
 const FETCH = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', '--no-auto-gc'];
 
@@ -64,7 +58,7 @@ export class GitRemote {
     } catch (error) {
       // Some servers hand out only what a ref points at.
       if (!(error instanceof FetchFailed) || !/unadvertised|not our ref/.test(error.message)) throw error;
-      await this.run([...FETCH, '--', this.url, branch ? `refs/heads/${branch}` : 'refs/heads/*:refs/heads/*']);
+      await this.run([...FETCH, '--', this.url, branch ? `refs/heads/${branch}` : 'refs/heads/*:refs/remotes/origin/*']);
       if (!(await this.git.commitOf(commit))) throw new FetchFailed(`it has no commit ${commit}`);
     }
   }
@@ -84,7 +78,7 @@ export class GitRemote {
   private async run(args: readonly string[]): Promise<string> {
     if (!this.isInitialized) {
       this.isInitialized = true;
-      await this.run(['init', '--quiet', '--bare', '--template=']);
+      await this.run(['init', '--quiet', '--template=']);
     }
     const { status, stdout, stderr } = await this.git.run(args, { env: ENVIRONMENT });
     if (status !== 0) throw new FetchFailed(reasonIn(stderr));

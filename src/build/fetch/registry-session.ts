@@ -54,7 +54,12 @@ export class RegistrySession {
     } catch (error) {
       if (!(error instanceof Unreachable) || !mayFallBack) throw error;
       this.origin = `http://${this.address.host}`;
-      return this.send(path, options);
+      return this.send(path, options).catch((plain: Error) => {
+        // Either may be the one that explains it, such as a certificate that is not trusted.
+        if (plain instanceof FetchFailed && plain.message !== error.message)
+          plain.message += ` (with TLS, ${error.message})`;
+        throw plain;
+      });
     }
   }
 }
