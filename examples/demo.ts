@@ -1,8 +1,11 @@
 // Starts the real server and plays the API server: each manifest in this folder is mutated, then validated.
+// Then it builds the small Flux repository in repository/, where kustomize is on PATH.
+import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseAllDocuments } from 'yaml';
-import { startFluxgate } from '../test/support/fluxgate.js';
+import { findProgram } from '../src/build/tools.js';
+import { CLI, startFluxgate } from '../test/support/fluxgate.js';
 import { ROOT } from '../test/support/programs.js';
 
 const folder = join(ROOT, 'examples');
@@ -30,4 +33,16 @@ try {
   }
 } finally {
   await server.stop();
+}
+
+const command = 'check --build --offline --root examples/repository examples/repository/clusters/production';
+if (findProgram('kustomize')) {
+  console.log(`\nEach file in examples/repository is valid. Built as Flux builds them, they are not:`);
+  console.log(`\n$ fluxgate ${command}`);
+  const { status } = spawnSync(process.execPath, [CLI, ...command.split(' ')], { cwd: ROOT, stdio: 'inherit' });
+  // The example is there to be denied.
+  if (status !== 1) throw new Error(`check --build exited with ${status}`);
+} else {
+  console.log('\nLeft out, since kustomize is not on PATH: building examples/repository as Flux would, with');
+  console.log(`  fluxgate ${command}`);
 }
