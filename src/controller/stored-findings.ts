@@ -10,7 +10,7 @@ import type { JsonObject } from '../syntax/json.js';
 import { idOf, keyOfObject, type ObjectCache } from './object-cache.js';
 import type { Term } from './term.js';
 
-export const RELATED_KINDS: readonly ResourceKind[] = [...KINDS, 'HelmRepository'];
+export const RELATED_KINDS: readonly ResourceKind[] = KINDS;
 
 const ORIGINS = ['object', 'related', 'stamps'] as const;
 type Origin = (typeof ORIGINS)[number];
@@ -28,7 +28,7 @@ export class StoredFindings {
 
   inspect(kind: Kind, object: JsonObject, origin: Origin = 'object', options?: RuleOptions): void {
     const request = { kind, namespace: namespaceOf(object), name: nameOf(object), object };
-    const { findings, failures } = judgeObject(request, this.term.policy(), options);
+    const { findings, failures } = judgeObject(request, this.term.policy(), { ...options, isStored: true });
     for (const { id, error } of failures) {
       this.term.metrics.failures.inc({ rule: id });
       this.term.log.error({ rule: id, object: keyOfObject(kind, object), err: error }, 'a rule or stamp failed');

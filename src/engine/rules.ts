@@ -73,6 +73,17 @@ import { pathPolicy } from '../rules/paths/path-policy.js';
 import { pathSyntax } from '../rules/paths/path-syntax.js';
 import { driftIgnorePath } from '../rules/releases/drift-ignore-path.js';
 import { releaseNameCollision } from '../rules/releases/release-name-collision.js';
+import { bucketEndpoint } from '../rules/sources/bucket-endpoint.js';
+import { helmRepositoryIgnored } from '../rules/sources/helm-repository-ignored.js';
+import { helmRepositoryType } from '../rules/sources/helm-repository-type.js';
+import { imageAutomationBranch } from '../rules/sources/image-automation-branch.js';
+import { imagePolicyChoice } from '../rules/sources/image-policy-choice.js';
+import { imageRepositoryName } from '../rules/sources/image-repository-name.js';
+import { ociRefIgnored } from '../rules/sources/oci-ref-ignored.js';
+import { ociRef } from '../rules/sources/oci-ref.js';
+import { ociUrl } from '../rules/sources/oci-url.js';
+import { tagFilterExtract } from '../rules/sources/tag-filter-extract.js';
+import { tagFilterSyntax } from '../rules/sources/tag-filter-syntax.js';
 import { valuesDataMisread } from '../rules/values/values-data-misread.js';
 import { valuesInlineWins } from '../rules/values/values-inline-wins.js';
 import { valuesKeyMissing } from '../rules/values/values-key-missing.js';
@@ -82,6 +93,22 @@ import { valuesTargetConflict } from '../rules/values/values-target-conflict.js'
 import { valuesTargetOverridden } from '../rules/values/values-target-overridden.js';
 import { valuesTargetPath } from '../rules/values/values-target-path.js';
 import { buildRules } from './build-rules.js';
+
+/** A policy file written before these existed may have a custom rule with the same id, which then takes its place. */
+export const replaceableRules: readonly Rule[] = [
+  helmRepositoryType,
+  helmRepositoryIgnored,
+  ociUrl,
+  ociRef,
+  ociRefIgnored,
+  bucketEndpoint,
+  imageRepositoryName,
+  imagePolicyChoice,
+  imageAutomationBranch,
+  tagFilterSyntax,
+  tagFilterExtract,
+  ...buildRules,
+];
 
 /** Findings come in this order. */
 export const builtInRules: readonly Rule[] = [
@@ -167,5 +194,5 @@ export const builtInRules: readonly Rule[] = [
   markerMalformed,
   markerMisplaced,
   markerPolicyOtherNamespace,
-  ...buildRules,
+  ...replaceableRules,
 ];

@@ -4,7 +4,7 @@ import type { Build, BuildFault } from '../model/build.js';
 import type { FileFault, SourceFile, Tree } from '../model/file.js';
 import { type Fault, type Finding, isDenial, type Level, type Verdict } from '../model/finding.js';
 import type { Policy } from '../model/policy.js';
-import { isResuming, type ReviewRequest } from '../model/request.js';
+import { isResuming, type ReviewRequest, withoutSuspending } from '../model/request.js';
 import { type Need, needOf, type ObjectRule, type RelatedRule, type Rule } from '../model/rule.js';
 import { type RelatedSubject, Subject, type Surroundings } from '../model/subject.js';
 import { isObject, type Json } from '../syntax/json.js';
@@ -23,7 +23,7 @@ const MAX_FAULTS_PER_RULE = 1000;
 export function judgeObject(request: ReviewRequest, policy: Policy, options: RuleOptions = {}): Verdict {
   const { needs = ['object'] } = options;
   if (needs.length === 0 || isDeleting(request.oldObject)) return { findings: [], failures: [] };
-  const subject = new Subject(request, options);
+  const subject = new Subject(withoutSuspending(request), options);
 
   return runGuarded(policy.rules, (rule) => {
     if (!('kinds' in rule) || !rule.kinds.includes(request.kind) || !needs.includes(needOf(rule))) return [];

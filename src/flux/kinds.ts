@@ -1,7 +1,27 @@
 import { asObject } from './views/common.js';
 
+const VALIDATED_ONLY = [
+  'OCIRepository',
+  'HelmRepository',
+  'Bucket',
+  'ImageRepository',
+  'ImagePolicy',
+  'ImageUpdateAutomation',
+] as const;
+
 /** The kinds that fluxgate reviews. Flux 1's HelmRelease shares only its name with Flux 2's. */
-export type Kind = 'HelmRelease' | 'Flux1HelmRelease' | 'HelmChart' | 'GitRepository' | 'Kustomization';
+export type Kind =
+  | 'HelmRelease'
+  | 'Flux1HelmRelease'
+  | 'HelmChart'
+  | 'GitRepository'
+  | 'Kustomization'
+  | (typeof VALIDATED_ONLY)[number];
+
+/** fluxgate never writes into an object of such a kind. */
+export function isValidatedOnly(kind: string): boolean {
+  return (VALIDATED_ONLY as readonly string[]).includes(kind);
+}
 
 export interface Resource {
   readonly group: string;
@@ -15,6 +35,16 @@ export const REVIEWED: Readonly<Record<Kind, Resource>> = {
   HelmChart: { group: 'source.toolkit.fluxcd.io', kind: 'HelmChart', plural: 'helmcharts' },
   GitRepository: { group: 'source.toolkit.fluxcd.io', kind: 'GitRepository', plural: 'gitrepositories' },
   Kustomization: { group: 'kustomize.toolkit.fluxcd.io', kind: 'Kustomization', plural: 'kustomizations' },
+  OCIRepository: { group: 'source.toolkit.fluxcd.io', kind: 'OCIRepository', plural: 'ocirepositories' },
+  HelmRepository: { group: 'source.toolkit.fluxcd.io', kind: 'HelmRepository', plural: 'helmrepositories' },
+  Bucket: { group: 'source.toolkit.fluxcd.io', kind: 'Bucket', plural: 'buckets' },
+  ImageRepository: { group: 'image.toolkit.fluxcd.io', kind: 'ImageRepository', plural: 'imagerepositories' },
+  ImagePolicy: { group: 'image.toolkit.fluxcd.io', kind: 'ImagePolicy', plural: 'imagepolicies' },
+  ImageUpdateAutomation: {
+    group: 'image.toolkit.fluxcd.io',
+    kind: 'ImageUpdateAutomation',
+    plural: 'imageupdateautomations',
+  },
 };
 
 export const KINDS = Object.keys(REVIEWED) as readonly Kind[];

@@ -4,13 +4,8 @@ import { listOf, map, shape, text } from '../flux/view.js';
 import { isObject, type JsonObject } from '../syntax/json.js';
 import { type ApiClient, asStatus, type CallOptions, hasCode, unlessAborted } from './api-client.js';
 
-const SOURCE_GROUP = REVIEWED.GitRepository.group;
-
 export const RESOURCES = {
   ...REVIEWED,
-  HelmRepository: { group: SOURCE_GROUP, kind: 'HelmRepository', plural: 'helmrepositories' },
-  OCIRepository: { group: SOURCE_GROUP, kind: 'OCIRepository', plural: 'ocirepositories' },
-  ImagePolicy: { group: 'image.toolkit.fluxcd.io', kind: 'ImagePolicy', plural: 'imagepolicies' },
   ConfigMap: { group: '', kind: 'ConfigMap', plural: 'configmaps' },
   Secret: { group: '', kind: 'Secret', plural: 'secrets' },
 } satisfies Record<string, Resource>;

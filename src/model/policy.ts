@@ -14,6 +14,8 @@ export interface Policy {
   readonly rules: readonly Rule[];
   /** After overrides, exemptions and audit mode. */
   levelOf(rule: Rule, write: LevelQuery): Level;
+  /** A custom rule asks who writes. Without one, the writer can only lift findings. */
+  readonly readsUser: boolean;
   /** Nothing is denied: a stamp's refusal becomes a warning too. */
   readonly audit: boolean;
   readonly stamps: Readonly<Record<StampName, boolean>>;

@@ -1,6 +1,7 @@
-import type { Kind } from '../flux/kinds.js';
+import { isValidatedOnly, type Kind } from '../flux/kinds.js';
 import { isSuspended } from '../flux/metadata.js';
-import type { JsonObject } from '../syntax/json.js';
+import { asObject } from '../flux/views/common.js';
+import { type JsonObject, valueAt } from '../syntax/json.js';
 
 export interface User {
   readonly username: string;
@@ -39,7 +40,22 @@ export function isResuming({ object, oldObject }: ReviewRequest): boolean {
   return isSuspended(oldObject) && !isSuspended(object);
 }
 
-export function isSuspending({ kind, object, oldObject }: ReviewRequest): boolean {
+/** Such a write passes, and the faults that it brings are recorded in the object. */
+export function isSuspending(request: ReviewRequest): boolean {
+  return setsSuspend(request) && !isValidatedOnly(request.kind);
+}
+
+/**
+ * Nothing can be recorded in a kind that is only validated, so a fault that came in with the suspension would count
+ * as old for ever. There the suspension passes, and the write's other edits are judged as if they came alone.
+ */
+export function withoutSuspending(request: ReviewRequest): ReviewRequest {
+  if (!isValidatedOnly(request.kind) || !setsSuspend(request)) return request;
+  const suspend = valueAt(request.oldObject, 'spec', 'suspend');
+  return { ...request, object: { ...request.object, spec: { ...asObject(request.object).spec, suspend } } };
+}
+
+function setsSuspend({ kind, object, oldObject }: ReviewRequest): boolean {
   // Flux 1 has no such field.
   return kind !== 'Flux1HelmRelease' && oldObject !== undefined && !isSuspended(oldObject) && isSuspended(object);
 }

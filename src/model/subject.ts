@@ -1,13 +1,15 @@
 import type { Kind } from '../flux/kinds.js';
 import type { JsonObject } from '../syntax/json.js';
 import type { Related } from './related.js';
-import type { ReviewRequest } from './request.js';
+import type { ReviewRequest, User } from './request.js';
 
 /** What a caller knows beyond the request. */
 export interface Surroundings {
   readonly related?: Related;
   /** The object is as written in a file: it may be an overlay's fragment, and `${VAR}` may still be substituted. */
   readonly fromFile?: boolean;
+  /** The object is in the cluster already, and nobody is writing it. */
+  readonly isStored?: boolean;
 }
 
 /** One object under review. It lives as long as that review, and so does all that its rules work out about it. */
@@ -20,16 +22,22 @@ export class Subject {
   readonly old: Subject | undefined;
   readonly related: Related | undefined;
   readonly fromFile: boolean;
+  readonly isStored: boolean;
+  /** Who writes, where that is known. */
+  readonly user: User | undefined;
   private readonly results = new Map<unknown, unknown>();
 
-  constructor({ kind, namespace, name, object, oldObject }: ReviewRequest, surroundings: Surroundings = {}) {
+  constructor({ kind, namespace, name, object, oldObject, user }: ReviewRequest, surroundings: Surroundings = {}) {
     this.kind = kind;
     this.namespace = namespace;
     this.name = name;
     this.object = object;
-    this.old = oldObject && new Subject({ kind, namespace, name, object: oldObject }, surroundings);
+    this.old =
+      oldObject && new Subject({ kind, namespace, name, object: oldObject, user }, { ...surroundings, isStored: true });
     this.related = surroundings.related;
     this.fromFile = surroundings.fromFile ?? false;
+    this.isStored = surroundings.isStored ?? false;
+    this.user = user;
   }
 
   /** Runs `work` for the first rule that asks, and gives the others its result. */

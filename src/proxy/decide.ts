@@ -1,5 +1,6 @@
 import { review } from '../engine/review.js';
 import { INCLUDE_DIGEST } from '../flux/annotations.js';
+import { isValidatedOnly } from '../flux/kinds.js';
 import { annotationOf, isDeleting } from '../flux/metadata.js';
 import { asRepository } from '../flux/views/git-repository.js';
 import type { Finding, Verdict } from '../model/finding.js';
@@ -23,10 +24,12 @@ export async function decide(
   policy: Policy,
   { identify, stampedByServe }: Circumstances,
 ): Promise<Ruling> {
-  const options = { stamp: !stampedByServe };
+  const options = { stamp: !stampedByServe && !isValidatedOnly(request.kind) };
   let reviewed = await review(request, policy, options);
-  // Who writes can only lift findings, so a clean write need not ask.
-  if (reviewed.findings.length > 0) reviewed = await review({ ...request, user: await identify() }, policy, options);
+  // Asking who writes is one more call, which a clean write seldom needs.
+  if (reviewed.findings.length > 0 || policy.readsUser) {
+    reviewed = await review({ ...request, user: await identify() }, policy, options);
+  }
   const { object, findings, failures } = reviewed;
   return {
     findings: [...findings, ...unfollowedIncludes({ ...request, object }, policy)],

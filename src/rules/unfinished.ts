@@ -1,9 +1,15 @@
 import { contentOf, type View } from '../flux/view.js';
+import { asBucket } from '../flux/views/bucket.js';
 import { asFlux1Release } from '../flux/views/flux1-release.js';
 import { asRepository } from '../flux/views/git-repository.js';
 import { asChart, type ChartSpec } from '../flux/views/helm-chart.js';
 import { asRelease } from '../flux/views/helm-release.js';
+import { asHelmRepository } from '../flux/views/helm-repository.js';
+import { asImageAutomation } from '../flux/views/image-automation.js';
+import { asImagePolicy } from '../flux/views/image-policy.js';
+import { asImageRepository } from '../flux/views/image-repository.js';
 import { asKustomization } from '../flux/views/kustomization.js';
+import { asOciRepository } from '../flux/views/oci-repository.js';
 import type { Subject } from '../model/subject.js';
 
 // What a manifest in a file may still become: an overlay completes it, and Flux substitutes its variables.
@@ -24,6 +30,20 @@ export function isFragment({ kind, object, fromFile }: Pick<Subject, 'kind' | 'o
       return lacks(asRepository(object).spec, 'url') || lacks(asRepository(object).spec, 'interval');
     case 'Kustomization':
       return lacks(asKustomization(object).spec.sourceRef, 'name');
+    case 'OCIRepository':
+      return lacks(asOciRepository(object).spec, 'url') || lacks(asOciRepository(object).spec, 'interval');
+    case 'HelmRepository':
+      return lacks(asHelmRepository(object).spec, 'url');
+    case 'Bucket':
+      return lacks(asBucket(object).spec, 'endpoint') || lacks(asBucket(object).spec, 'bucketName');
+    case 'ImageRepository':
+      return lacks(asImageRepository(object).spec, 'image') || lacks(asImageRepository(object).spec, 'interval');
+    case 'ImagePolicy':
+      return (
+        lacks(asImagePolicy(object).spec.imageRepositoryRef, 'name') || lacks(asImagePolicy(object).spec, 'policy')
+      );
+    case 'ImageUpdateAutomation':
+      return lacks(asImageAutomation(object).spec.sourceRef, 'name');
   }
 }
 
@@ -32,6 +52,11 @@ const lacksChart = (spec: ChartSpec): boolean => lacks(spec, 'chart') || lacks(s
 
 export function mayBeSubstituted({ fromFile }: Pick<Subject, 'fromFile'>, value: unknown): boolean {
   return fromFile === true && typeof value === 'string' && /\$[{$]/.test(value);
+}
+
+/** A word in capitals, in a file: one of kustomize's replacements may still take its place. */
+export function isPlaceholder({ fromFile }: Pick<Subject, 'fromFile'>, text: string): boolean {
+  return fromFile === true && /^[_<]*[A-Z][A-Z_-]+[_>]*$/.test(text);
 }
 
 // Far above any name, path or URL in use. It bounds the work on a field, and the message that quotes it.

@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import { changesOf, ONLY_RULES, ONLY_STAMPS, type Review, review } from '../engine/review.js';
+import { isValidatedOnly } from '../flux/kinds.js';
 import type { ClusterView, ReviewCluster } from '../model/cluster-view.js';
 import { isDenial } from '../model/finding.js';
 import type { Policy } from '../model/policy.js';
@@ -31,7 +32,7 @@ export class Reviewer {
     let outcome: Outcome = { findings: [], failures: [], patch: [], decisions: [] };
     try {
       if (request && phase === 'validate') outcome = await review(request, this.parts.policy(), ONLY_RULES);
-      if (request && phase === 'mutate') outcome = await this.mutate(request, dryRun);
+      if (request && phase === 'mutate' && !isValidatedOnly(request.kind)) outcome = await this.mutate(request, dryRun);
     } catch (error) {
       outcome.failures.push({ id: 'review', error });
     }

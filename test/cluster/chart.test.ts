@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
+import { isValidatedOnly, REVIEWED } from '../../src/flux/kinds.js';
 import { startControlPlane } from '../support/control-plane.js';
 import { CHART, installChart, NAMESPACE } from '../support/installation.js';
 import {
@@ -13,6 +14,7 @@ import {
 } from '../support/objects.js';
 import { eventually, mustRun, run } from '../support/processes.js';
 import { program } from '../support/programs.js';
+import { ociRepository } from '../support/rules.js';
 
 const template = (values = {}) =>
   run(program('helm'), ['template', 'fluxgate', CHART, '-f', '-'], { input: JSON.stringify(values) });
@@ -47,6 +49,19 @@ describe('rendering', () => {
     expect(await granted({ policy: { pinValues: { secrets: true } } })).toContain('secrets');
     expect(await granted({ policy: { stamps: { pinValues: false } } })).not.toContain('configmaps');
     expect(await granted({ tls: { mode: 'certManager' } })).not.toContain('mutatingwebhookconfigurations');
+  });
+
+  test('the kinds that are only validated are never mutated, and only read', async () => {
+    const objects = await render();
+    const named = (kind) => objects.find((object) => object.kind === kind);
+    const hooked = (kind) => named(kind).webhooks.flatMap(({ rules }) => rules.flatMap(({ resources }) => resources));
+    for (const { kind, plural } of Object.values(REVIEWED)) {
+      expect(hooked('ValidatingWebhookConfiguration')).toContain(plural);
+      if (!isValidatedOnly(kind)) continue;
+      expect(hooked('MutatingWebhookConfiguration')).not.toContain(plural);
+      const verbs = named('ClusterRole').rules.flatMap((rule) => (rule.resources.includes(plural) ? rule.verbs : []));
+      expect(new Set(verbs.filter((verb) => verb !== 'get'))).toEqual(new Set(['list', 'watch']));
+    }
   });
 
   test("mounts cert-manager's Secret and asks for its CA to be injected", async () => {
@@ -166,6 +181,7 @@ describe('installed', () => {
       }
       await chart.stopReplicas();
     });
+    const source = (namespace = 'default') => ociRepository({}, { namespace });
     const dryApply = (object) => objects.apply(object, '&dryRun=All');
 
     test.each(optedIn)('$kind $metadata.name cannot be undone or created, but all else passes', async (object) => {
@@ -191,6 +207,7 @@ describe('installed', () => {
 
     test("plain objects, fluxgate's namespace and Flux's root pass", async () => {
       const passing = [
+        source(),
         helmRelease('default', 'plain', { postRenderers: marked }),
         pinned('own', {}, NAMESPACE),
         kustomization('flux-system', 'flux-system', {}, MARKERS),
@@ -199,10 +216,17 @@ describe('installed', () => {
     });
 
     test('with failurePolicy Fail only those last two do', async () => {
+      await objects.apply(source());
       await chart.helm({ webhook: { failurePolicy: 'Fail' } });
       await eventually(() => expect(dryApply(gitRepository('flux-system', 'other'))).rejects.toThrow(OUTAGE));
       for (const object of [gitRepository('flux-system', 'flux-system'), helmRelease(NAMESPACE, 'fluxgate')])
         await dryApply(object);
+    });
+
+    test('with failurePolicy Fail a source is refused too, with the same exceptions', async () => {
+      await eventually(() => expect(dryApply(source())).rejects.toThrow(OUTAGE));
+      await dryApply(suspended(source()));
+      await dryApply(source(NAMESPACE));
     });
 
     test('with failurePolicy Fail a write that suspends still passes, whatever else it edits', async () => {

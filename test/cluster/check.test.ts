@@ -43,10 +43,14 @@ test.each(['marker-in-kustomization-patch', 'marker-in-json-patch'])('the form t
   expect(parse(stdout).spec.values).toEqual({ image: { tag: '1.3.0' } });
 });
 
+const IMAGE_CONTROLLERS = '--components-extra=image-reflector-controller,image-automation-controller';
+
 // The tests install Flux 2.8.
 const NEW_IN_FLUX_2_9 = {
   HelmRelease: ['postRenderStrategy', 'upgrade.chartNameChangeStrategy', 'valuesFrom.literal'],
   Kustomization: ['buildMetadata', 'ignore', 'postBuild.substituteStrategy'],
+  OCIRepository: ['verify.trustedRootSecretRef'],
+  ImageUpdateAutomation: ['git.commit.signingKey.type'],
 };
 
 function withoutPaths(fields, paths, parent = '') {
@@ -61,7 +65,9 @@ test("the known fields are those of Flux's CRDs", () => {
     if (!schema.properties) return true;
     return Object.fromEntries(Object.entries(schema.properties).map(([key, child]) => [key, fieldsOf(child)]));
   };
-  const installed = parseAllDocuments(run('flux', 'install', '--export').stdout).map((document) => document.toJS());
+  const installed = parseAllDocuments(run('flux', 'install', '--export', IMAGE_CONTROLLERS).stdout).map((document) =>
+    document.toJS(),
+  );
 
   for (const [kind, fields] of Object.entries(SPEC_FIELDS)) {
     const { plural, group } = REVIEWED[kind];

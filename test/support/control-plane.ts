@@ -12,7 +12,7 @@ export async function fluxCrds() {
   const manifests = await mustRun(program('flux'), [
     'install',
     '--export',
-    '--components-extra=image-reflector-controller',
+    '--components-extra=image-reflector-controller,image-automation-controller',
   ]);
   return parseAllDocuments(manifests)
     .map((document) => document.toJS())

@@ -1,11 +1,9 @@
-const PLURALS = { GitRepository: 'gitrepositories', HelmRepository: 'helmrepositories', ImagePolicy: 'imagepolicies' };
+const pluralOf = (kind) => `${kind.toLowerCase().replace(/y$/, 'ie')}s`;
 
 /** The API path of an object; without a name, of its collection. */
 export function pathOf({ apiVersion, kind, metadata }, name = metadata.name) {
   const root = apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`;
-  return [root, 'namespaces', metadata.namespace, PLURALS[kind] ?? `${kind.toLowerCase()}s`, name]
-    .filter(Boolean)
-    .join('/');
+  return [root, 'namespaces', metadata.namespace, pluralOf(kind), name].filter(Boolean).join('/');
 }
 
 function builder(apiVersion, kind, defaults) {

@@ -31,6 +31,21 @@ export const flux1Release = maker('helm.fluxcd.io/v1', 'HelmRelease', {
   chart: { repository: 'https://charts.example.com', name: 'basket' },
 });
 
+export const ociRepository = maker(SOURCES, 'OCIRepository', { url: 'oci://registry.example.com/charts/basket' });
+export const bucket = maker(SOURCES, 'Bucket', { bucketName: 'manifests', endpoint: 'minio.example.com' });
+
+const IMAGES = 'image.toolkit.fluxcd.io/v1';
+export const imageRepository = maker(IMAGES, 'ImageRepository', { image: 'registry.example.com/shop/basket' });
+export const imagePolicy = maker(IMAGES, 'ImagePolicy', {
+  interval: undefined,
+  imageRepositoryRef: { name: 'basket' },
+  policy: { semver: { range: '1.x' } },
+});
+export const imageAutomation = maker(IMAGES, 'ImageUpdateAutomation', {
+  sourceRef: GIT_CHART.sourceRef,
+  git: { commit: { author: { email: 'flux@example.com' } } },
+});
+
 export const releaseOfChart = (spec) => release({ chart: { spec: { ...CHART, ...spec } } });
 
 /** A ConfigMap, or with `kind` a Secret, named `settings`. */

@@ -1,4 +1,4 @@
-import { REVIEWED } from '../../src/flux/kinds.js';
+import { isValidatedOnly, REVIEWED } from '../../src/flux/kinds.js';
 import { startFluxgate } from './fluxgate.js';
 import { until } from './processes.js';
 
@@ -12,10 +12,11 @@ export async function registerWebhooks(
   { failurePolicy = 'Ignore', name = 'fluxgate', ...extra } = {},
 ) {
   for (const [type, phase] of Object.entries(PHASES)) {
+    const resources = Object.values(REVIEWED).filter(({ kind }) => phase === 'validate' || !isValidatedOnly(kind));
     const webhook = {
       name: `${phase}.fluxgate.dev`,
       clientConfig: { url: `${url}/${phase}`, caBundle: Buffer.from(ca()).toString('base64') },
-      rules: Object.values(REVIEWED).map(({ group, plural }) => ({
+      rules: resources.map(({ group, plural }) => ({
         apiGroups: [group],
         apiVersions: ['*'],
         resources: [plural],

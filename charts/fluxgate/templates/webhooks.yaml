@@ -1,6 +1,8 @@
 {{- $optIns := dict "helm.toolkit.fluxcd.io" (list "helmreleases") "kustomize.toolkit.fluxcd.io" (list "kustomizations") }}
 {{- $stamped := merge (dict "source.toolkit.fluxcd.io" (list "gitrepositories" "helmcharts")) $optIns }}
-{{- $validated := merge (dict "helm.fluxcd.io" (list "helmreleases")) $stamped -}}
+{{- $sources := list "gitrepositories" "helmcharts" "ocirepositories" "helmrepositories" "buckets" }}
+{{- $images := list "imagerepositories" "imagepolicies" "imageupdateautomations" }}
+{{- $validated := merge (dict "helm.fluxcd.io" (list "helmreleases") "source.toolkit.fluxcd.io" $sources "image.toolkit.fluxcd.io" $images) $optIns -}}
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata: {{- include "fluxgate.webhookMetadata" . | nindent 2 }}

@@ -3,20 +3,25 @@ import type { LevelQuery, Policy } from '../../model/policy.js';
 import type { Rule } from '../../model/rule.js';
 import type { FieldPath } from '../../syntax/json.js';
 import { nearest } from '../../syntax/nearest.js';
-import { builtInRules } from '../rules.js';
-import { compileCustomRule } from './custom-rule.js';
+import { builtInRules, replaceableRules } from '../rules.js';
 import { defaultPolicy } from './default.js';
+import { compileExpressionRule } from './expression-rule.js';
 import type { ReportMistake } from './mistake.js';
+import { compilePathRule } from './path-rule.js';
 import type { Exemption, PolicyFile, WrittenLevel } from './schema.js';
 import { matchesAny } from './wildcard.js';
 
 /** Makes a Policy of a file that fits the schema, and reports what a schema cannot see. */
 export function compilePolicy(file: PolicyFile, report: ReportMistake): Policy {
-  const rules = [...builtInRules];
-  for (const [index, custom] of (file.customRules ?? []).entries()) {
-    const reportHere: ReportMistake = (field, reason) => report(['customRules', index, ...field], reason);
+  const customRules = file.customRules ?? [];
+  const isReplaced = (rule: Rule): boolean =>
+    replaceableRules.includes(rule) && customRules.some(({ id }) => id === rule.id);
+  const rules = builtInRules.filter((rule) => !isReplaced(rule));
+  for (const [index, custom] of customRules.entries()) {
+    const reportHere: ReportMistake = (field, ...rest) => report(['customRules', index, ...field], ...rest);
     if (rules.some(({ id }) => id === custom.id)) reportHere(['id'], `there is already a rule "${custom.id}"`);
-    rules.push(compileCustomRule(custom, levelFrom(custom.severity ?? 'deny'), reportHere));
+    const compile = custom.expression === undefined ? compilePathRule : compileExpressionRule;
+    rules.push(compile(custom, levelFrom(custom.severity ?? 'deny'), reportHere));
   }
 
   const ids = rules.map(({ id }) => id);
@@ -56,6 +61,7 @@ export function compilePolicy(file: PolicyFile, report: ReportMistake): Policy {
       const level = (override?.levels ?? overall).get(rule.id) ?? rule.severity;
       return audit && level === 'deny' ? 'warn' : level;
     },
+    readsUser: rules.some((rule) => 'readsUser' in rule && rule.readsUser === true),
     audit,
     stamps: { ...defaultPolicy.stamps, ...file.stamps },
     pinSecrets: file.pinValues?.secrets ?? defaultPolicy.pinSecrets,

@@ -1,4 +1,4 @@
-import { type Document, LineCounter, parseDocument, type YAMLError } from 'yaml';
+import { type Document, isScalar, LineCounter, parseDocument, type Scalar, type YAMLError } from 'yaml';
 import type { core } from 'zod';
 import type { Policy } from '../../model/policy.js';
 import { type FieldPath, formatField, valueAt } from '../../syntax/json.js';
@@ -26,8 +26,10 @@ export function parsePolicy(text: string, file: string): Policy {
   const mistakes = document.errors
     .slice(0, 1)
     .map((error) => ({ offset: error.pos[0], reason: reasonOf(error, text) }));
-  const report: ReportMistake = (field, reason) => {
-    const { offset } = locateField(document, field);
+  const report: ReportMistake = (field, reason, offsetInText) => {
+    const place = locateField(document, field);
+    const offset =
+      offsetInText !== undefined && isScalar(place.node) ? offsetInFile(text, place.node, offsetInText) : place.offset;
     mistakes.push({ offset, reason: field.length === 0 ? reason : `${formatField(field)}: ${reason}` });
   };
 
@@ -42,6 +44,20 @@ export function parsePolicy(text: string, file: string): Policy {
       return `${file}:${line}:${col}: ${reason}`;
     });
   throw new Error(lines.join('\n'));
+}
+
+/** Indenting, folding and quoting only add characters, so a string's visible ones are found in order in its source. */
+function offsetInFile(text: string, { range, type = 'PLAIN', value }: Scalar, offset: number): number {
+  const [start = 0, end = 0] = range ?? [];
+  const opening = type.startsWith('QUOTE') ? 1 : 0;
+  let next = type.startsWith('BLOCK') ? text.indexOf('\n', start) + 1 : start + opening;
+  for (const { 0: character, index } of String(value).matchAll(/\S/g)) {
+    const found = text.indexOf(character, next);
+    if (found < 0 || found >= end) break;
+    if (index >= offset) return found;
+    next = found + 1;
+  }
+  return next;
 }
 
 function documentOf(text: string, file: string, lineCounter: LineCounter): Document {

@@ -27,8 +27,11 @@ const exemption = z.strictObject({
 const customRule = z.strictObject({
   id: z.string().regex(/^[a-z][a-z0-9]*(-[a-z0-9]+)*$/, 'write lower-case words joined by hyphens'),
   kinds,
+  expression: text.optional().describe('CEL over object, oldObject and request. The rule passes when it is true.'),
+  messageExpression: text.optional().describe('CEL that gives the message. It may not read values.'),
   path: z
     .union([text, z.array(text).min(1)], { error: 'write a JSONPath, or a list of them' })
+    .optional()
     .describe('A JSONPath from the root of the object, or a list of them.'),
   required: z.literal(true, { error: 'write true, or leave it out' }).optional().describe('The field must be set.'),
   forbidden: z
@@ -42,7 +45,11 @@ const customRule = z.strictObject({
     .describe('The value must be one of these.'),
   pattern: text.optional().describe('An RE2 expression that must match in the value; anchor it with ^ and $.'),
   notPattern: text.optional().describe('An RE2 expression that must not match in the value.'),
-  message: z.string().regex(/\S/, 'write what is wrong and what to do').describe('What is wrong and what to write.'),
+  message: z
+    .string()
+    .regex(/\S/, 'write what is wrong and what to do')
+    .optional()
+    .describe('What is wrong and what to write.'),
   severity: level.optional().describe('deny when absent.'),
 });
 

@@ -1,5 +1,8 @@
-import { flag, listOf, shape, text } from '../view.js';
+import { flag, listOf, shape, text, type ViewOf } from '../view.js';
 import { artifact, identityFields, statusFields } from './common.js';
+
+export const gitRef = shape({ commit: text, name: text, tag: text, semver: text, branch: text });
+export type GitRef = ViewOf<typeof gitRef>;
 
 export const gitRepository = shape({
   ...identityFields,
@@ -9,7 +12,7 @@ export const gitRepository = shape({
     interval: text,
     provider: text,
     secretRef: shape({ name: text }),
-    ref: shape({ commit: text, name: text, tag: text, semver: text, branch: text }),
+    ref: gitRef,
     include: listOf(shape({ repository: shape({ name: text }), fromPath: text, toPath: text })),
   }),
   status: shape({ ...statusFields, artifact, includedArtifacts: listOf(artifact) }),

@@ -3,7 +3,7 @@ import { artifact, identityFields, statusFields } from './common.js';
 
 export const ociRepository = shape({
   ...identityFields,
-  spec: shape({ url: text, ref: shape({ digest: text, semver: text, semverFilter: text, tag: text }) }),
+  spec: shape({ url: text, interval: text, ref: shape({ digest: text, semver: text, semverFilter: text, tag: text }) }),
   status: shape({ ...statusFields, artifact }),
 });
 

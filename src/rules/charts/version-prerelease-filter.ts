@@ -1,16 +1,16 @@
 import type { ObjectRule } from '../../model/rule.js';
 import { type Comparison, isWildcard, parseSemverRange } from '../../syntax/semver-range.js';
-import { versionRangeOf } from './written-range.js';
+import { KINDS_WITH_RANGE, versionRangeOf } from './written-range.js';
 
 export const versionPrereleaseFilter: ObjectRule = {
   id: 'version-prerelease-filter',
   summary: 'A suffix on a version range admits prereleases but does not filter by that suffix',
   severity: 'warn',
-  kinds: ['HelmRelease', 'HelmChart', 'GitRepository'],
+  kinds: KINDS_WITH_RANGE,
   *check(subject) {
     const range = versionRangeOf(subject);
     const filter = range && parseSemverRange(range.text)?.find(looksLikeFilter);
-    if (!filter) return;
+    if (!filter || range.isFiltered) return;
     yield {
       field: range.field,
       message: `"-${filter.prerelease}" does not filter, so other versions match too; pin a version, or write "-0" for any prerelease`,

@@ -1,3 +1,4 @@
+import { KINDS } from '../../flux/kinds.js';
 import { asObject } from '../../flux/views/common.js';
 import type { ObjectRule } from '../../model/rule.js';
 import { type FieldPath, isObject, type Json, stringAt } from '../../syntax/json.js';
@@ -10,7 +11,7 @@ export const fieldUnknown: ObjectRule = {
   id: 'field-unknown',
   summary: 'A field that the API server drops or rejects: removed, misplaced or mistyped',
   severity: 'warn',
-  kinds: ['HelmRelease', 'HelmChart', 'GitRepository', 'Kustomization'],
+  kinds: KINDS.filter((kind) => SPEC_FIELDS[kind]),
   needs: 'manifest',
   *check({ kind, object }) {
     const root: Fields = { ...BESIDE_SPEC, spec: SPEC_FIELDS[kind] ?? true };

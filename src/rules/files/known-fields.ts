@@ -21,6 +21,12 @@ const RENDERING = 'crds disableOpenAPIValidation disableSchemaValidation disable
 const REMEDIATION = 'ignoreTestFailures remediateLastFailure retries';
 const CHART = 'chart ignoreMissingValuesFiles interval reconcileStrategy valuesFiles version';
 
+const gitRef = fields('branch commit name semver tag');
+const accessFrom = { namespaceSelectors: fields('matchLabels') };
+const signature = fields('provider', { matchOIDCIdentity: fields('issuer subject'), secretRef: local });
+const client = fields('insecure interval provider suspend timeout', { certSecretRef: local, secretRef: local });
+const cloudClient = fields('serviceAccountName', { ...client, proxySecretRef: local });
+
 const applier = fields('interval serviceAccountName suspend targetNamespace timeout', {
   commonMetadata: metadata,
   dependsOn: fields('name namespace readyExpr'),
@@ -35,14 +41,14 @@ export const SPEC_FIELDS: Partial<Record<Kind, Fields>> = {
     {
       include: fields('fromPath toPath', { repository: local }),
       proxySecretRef: local,
-      ref: fields('branch commit name semver tag'),
+      ref: gitRef,
       secretRef: local,
       verify: fields('mode', { secretRef: local }),
     },
   ),
   HelmChart: fields(`${CHART} suspend`, {
     sourceRef: fields('apiVersion kind name'),
-    verify: fields('provider', { matchOIDCIdentity: fields('issuer subject'), secretRef: local }),
+    verify: signature,
   }),
   Kustomization: fields(
     'buildMetadata components deletionPolicy force ignoreMissingComponents namePrefix nameSuffix path prune retryInterval wait',
@@ -79,11 +85,42 @@ export const SPEC_FIELDS: Partial<Record<Kind, Fields>> = {
     valuesFrom: fields('kind literal name optional targetPath valuesKey'),
     waitStrategy: local,
   }),
+  OCIRepository: fields('ignore url', {
+    ...cloudClient,
+    layerSelector: fields('mediaType operation'),
+    ref: fields('digest semver semverFilter tag'),
+    verify: { ...signature, trustedRootSecretRef: local },
+  }),
+  HelmRepository: fields('passCredentials type url', { ...client, accessFrom }),
+  Bucket: fields('bucketName endpoint ignore prefix region', {
+    ...cloudClient,
+    sts: fields('endpoint provider', { certSecretRef: local, secretRef: local }),
+  }),
+  ImageRepository: fields('exclusionList image', { ...cloudClient, accessFrom }),
+  ImagePolicy: fields('digestReflectionPolicy interval suspend', {
+    filterTags: fields('extract pattern'),
+    imageRepositoryRef: fields('name namespace'),
+    policy: { alphabetical: fields('order'), numerical: fields('order'), semver: fields('range') },
+  }),
+  ImageUpdateAutomation: fields('interval suspend', {
+    git: {
+      checkout: { ref: gitRef },
+      commit: fields('messageTemplate messageTemplateValues', {
+        author: fields('email name'),
+        signingKey: fields('type', { secretRef: local }),
+      }),
+      push: fields('branch options refspec'),
+    },
+    policySelector: fields('matchLabels', { matchExpressions: fields('key operator values') }),
+    sourceRef: reference,
+    update: fields('path strategy'),
+  }),
 };
 
 /** Fields that only the beta versions have, by path below `spec` without list positions, and what to do now. */
 export const REMOVED_FIELDS: Partial<Record<Kind, Readonly<Record<string, string>>>> = {
   GitRepository: { accessFrom: 'remove it', gitImplementation: 'remove it' },
+  Bucket: { accessFrom: 'remove it' },
   HelmChart: { accessFrom: 'remove it', valuesFile: 'list the file in valuesFiles' },
   Kustomization: {
     patchesJson6902: 'move its entries to patches',

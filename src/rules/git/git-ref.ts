@@ -1,22 +1,21 @@
 import { fieldOf } from '../../flux/view.js';
-import { asRepository } from '../../flux/views/git-repository.js';
 import type { Fault } from '../../model/finding.js';
 import type { ObjectRule } from '../../model/rule.js';
 import { settled } from '../unfinished.js';
-import { type RefField, refFieldsOf } from './ref-fields.js';
+import { gitRefOf, type RefField, refFieldsOf } from './ref-fields.js';
 
 // What git-check-ref-format forbids: spaces and control characters, ~ ^ : ? * [ \, and some uses of dots and slashes.
 const FORBIDDEN = /[^!-~\u0080-\uffff]|[~^:?*[\\]|\.\.|@\{|\/\/|^[/.]|\/\.|[/.]$|\.lock(\/|$)/;
 
 export const gitRef: ObjectRule = {
   id: 'git-ref',
-  summary: "A GitRepository's ref can name no commit, branch or tag",
+  summary: 'A Git ref can name no commit, branch or tag',
   severity: 'deny',
-  kinds: ['GitRepository'],
+  kinds: ['GitRepository', 'ImageUpdateAutomation'],
   *check(subject) {
-    const [name] = refFieldsOf(subject.object);
+    const ref = gitRefOf(subject);
+    const [name] = refFieldsOf(ref);
     if (!name) return;
-    const { ref } = asRepository(subject.object).spec;
     const text = settled(subject, ref[name]);
     const problem = text && problemWith(name, text);
     if (problem) yield { field: fieldOf(ref, name), evidence: text, ...problem };

@@ -3,7 +3,8 @@ import { childrenOf, literalOf, nameOf, type Node } from './tree.js';
 /** A part of a variable that an expression uses: `object.spec.url` has the path ['object', 'spec', 'url']. */
 export interface Read {
   readonly path: readonly string[];
-  /** The expression only asks whether it is there. Otherwise anything below it may be used too. */
+  /** The expression only asks whether it is there, as a map's key or a list's item.
+   * Otherwise anything below it may be used too. */
   readonly presenceOnly: boolean;
   readonly node: Node;
 }
@@ -44,11 +45,13 @@ function pathOf(node: Node): string[] | undefined {
   return exprKind.value.function === '_[_]' ? below(first, literalOf(second)) : undefined;
 }
 
-/** `has(a.b)`, and `a == null` of a whole variable. */
+/** `has(a.b)`, `'b' in a`, and `a == null` of a whole variable. */
 function pathAskedFor({ exprKind }: Node): string[] | undefined {
   if (exprKind.case === 'selectExpr') return below(exprKind.value.operand, exprKind.value.field);
-  if (exprKind.case !== 'callExpr' || !['_==_', '_!=_'].includes(exprKind.value.function)) return undefined;
+  if (exprKind.case !== 'callExpr') return undefined;
   const [left, right] = exprKind.value.args;
+  if (exprKind.value.function === '@in') return below(right, literalOf(left));
+  if (!['_==_', '_!=_'].includes(exprKind.value.function)) return undefined;
   const isNull = right?.exprKind.case === 'constExpr' && right.exprKind.value.constantKind.case === 'nullValue';
   const name = nameOf(left);
   return isNull && name !== undefined ? [name] : undefined;

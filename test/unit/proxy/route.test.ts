@@ -24,7 +24,7 @@ test.each([
   ['GET', `${RELEASES}/a`],
   ['DELETE', `${RELEASES}/a`],
   ['PATCH', `${RELEASES}/a/status`],
-  ['POST', '/apis/source.toolkit.fluxcd.io/v1/namespaces/helmcharts/buckets'],
+  ['POST', '/apis/source.toolkit.fluxcd.io/v1/namespaces/helmcharts/externalartifacts'],
   ['POST', '/api/v1/namespaces/shop/configmaps'],
 ])('%s %s passes through', (method, url) => {
   expect(routeOf(method, url)).toBeUndefined();

@@ -107,7 +107,7 @@ test.each([
   ['exemptions:\n  - namespace: shop', '2:5: exemptions[0].namespace: unknown key; write "namespaces"'],
   ['exemptions:\n  - namespaces: []', 'exemptions[0].namespaces: must not be empty'],
   ['exemptions:\n  - namespaces: [a]\n    rules: [absent]', '3:13: exemptions[0].rules[0]: there is no rule'],
-  [rule('required: true'), '2:5: customRules[0].path: is required'],
+  [rule('required: true'), '2:5: customRules[0]: add an expression, or a path'],
   [rule('path: $.spec.url'), '2:5: customRules[0]: add a test'],
   [rule('path: $..url\n    required: true'), '5:5: customRules[0].path: at character 3, recursive descent'],
   [rule('path: $.a\n    pattern: (?!x)'), /6:5: customRules\[0\].pattern: .*RE2 has no lookaround/],

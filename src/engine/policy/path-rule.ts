@@ -14,14 +14,18 @@ type ValueTest = (text: string) => boolean;
 // RE2 is linear, but slow enough in JavaScript that megabytes would stall the server. What is not read does not pass.
 const MAX_TESTED_CHARACTERS = 100_000;
 
-export function compileCustomRule(custom: CustomRule, severity: Level, report: ReportMistake): ObjectRule {
+/** A custom rule that tests the values at a path. */
+export function compilePathRule(custom: CustomRule, severity: Level, report: ReportMistake): ObjectRule {
   const { id, kinds, required, forbidden } = custom;
-  const message = custom.message.trim().replace(/\s+/g, ' ');
+  const message = (custom.message ?? '').trim().replace(/\s+/g, ' ');
+  if (message === '') report(['message'], 'is required');
+  if (custom.messageExpression) report(['messageExpression'], 'needs an expression; write message');
   const paths = pathsOf(custom, report);
   const tests = valueTestsOf(custom, report);
   const testsValue = [custom.oneOf, custom.pattern, custom.notPattern].some((test) => test !== undefined);
   if (forbidden && (required || testsValue)) report(['forbidden'], 'cannot stand beside another test; remove one');
-  if (!forbidden && !required && !testsValue)
+  if (custom.path === undefined) report([], 'add an expression, or a path and a test');
+  else if (!forbidden && !required && !testsValue)
     report([], 'add a test: required, forbidden, oneOf, pattern or notPattern');
 
   function* faultsAt(path: JsonPath, subject: Subject): Iterable<Fault> {
@@ -59,7 +63,7 @@ export function compileCustomRule(custom: CustomRule, severity: Level, report: R
   };
 }
 
-function pathsOf({ path }: CustomRule, report: ReportMistake): JsonPath[] {
+function pathsOf({ path = [] }: CustomRule, report: ReportMistake): JsonPath[] {
   return [path].flat().flatMap((text, index) => {
     const parsed = parseJsonPath(text);
     if (!('error' in parsed)) return [parsed];

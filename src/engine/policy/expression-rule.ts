@@ -1,0 +1,116 @@
+import type { Fault, Level } from '../../model/finding.js';
+import type { ObjectRule } from '../../model/rule.js';
+import type { Subject } from '../../model/subject.js';
+import { isFragment, mayBeSubstituted } from '../../rules/unfinished.js';
+import { compileExpression, type Expression, type Outcome } from '../../syntax/cel/expression.js';
+import { LineIndex } from '../../syntax/text-position.js';
+import { evidenceOf, evidenceOfWhole, fieldsReadBy, placeOf } from './expression-fields.js';
+import { mayReachValues, problemWithRequest, reads, VARIABLES, variablesOf } from './expression-variables.js';
+import type { ReportMistake } from './mistake.js';
+import type { CustomRule } from './schema.js';
+
+export interface ExpressionRule extends ObjectRule {
+  readonly readsUser: boolean;
+}
+
+const PATH_KEYS = ['path', 'required', 'forbidden', 'oneOf', 'pattern', 'notPattern'] as const;
+const MAX_MESSAGE_LENGTH = 1000;
+
+const inOneLine = (text: string): string => text.trim().replace(/\s+/g, ' ');
+
+/** A custom rule in CEL. Anything but `true` is a fault, an error too. */
+export function compileExpressionRule(custom: CustomRule, severity: Level, report: ReportMistake): ExpressionRule {
+  for (const key of PATH_KEYS)
+    if (custom[key] !== undefined) report([key], 'cannot stand beside expression; remove one');
+  const text = custom.expression ?? '';
+  const condition = compileAt('expression', custom, report);
+  const wording = compileAt('messageExpression', custom, report);
+  for (const { offset } of wording?.inputs.filter(mayReachValues) ?? []) {
+    const reason =
+      'a message is logged, and this may reach values; name one field outside them, such as object.metadata.name';
+    report(['messageExpression'], reason, offset);
+  }
+  const summary = inOneLine(custom.message ?? `this must be true: ${text}`);
+
+  function messageFor(subject: Subject): string {
+    const worded = wording?.evaluate(subject.once(variablesOf)).value;
+    return (typeof worded === 'string' && inOneLine(worded.slice(0, MAX_MESSAGE_LENGTH))) || summary;
+  }
+
+  return {
+    id: custom.id,
+    summary,
+    severity,
+    kinds: custom.kinds,
+    readsUser: [condition, wording].some((expression) => expression && reads(expression, 'request', 'userInfo')),
+    check(subject) {
+      if (!condition) return [];
+      const outcome = condition.evaluate(subject.once(variablesOf));
+      if (outcome.value === true) return [];
+      const fault = faultOf({ text, condition, outcome }, subject);
+      return fault ? [{ ...fault, message: messageFor(subject) + fault.message }] : [];
+    },
+  };
+}
+
+function compileAt(
+  key: 'expression' | 'messageExpression',
+  custom: CustomRule,
+  report: ReportMistake,
+): Expression | undefined {
+  const text = custom[key];
+  if (text === undefined) return undefined;
+  const { expression, problem } = compileExpression(text, VARIABLES, key === 'expression' ? 'bool' : 'string');
+  if (problem) report([key], problem.message, problem.offset);
+  for (const input of expression?.inputs ?? []) {
+    const reason = problemWithRequest(input);
+    if (reason) report([key], reason, input.offset);
+  }
+  return expression;
+}
+
+interface Failed {
+  readonly text: string;
+  readonly condition: Expression;
+  readonly outcome: Outcome;
+}
+
+/** Its message is what to add to the rule's own. Undefined where the failure says nothing about the object. */
+function faultOf(failed: Failed, subject: Subject): Fault | undefined {
+  const { condition, outcome } = failed;
+  const read = fieldsReadBy(condition, subject.object);
+  const field = placeOf(read);
+
+  // What a manifest lacks, or holds a variable for, is decided when it is built.
+  if (isFragment(subject) && read.some(({ value }) => value === undefined)) return undefined;
+  if (subject.fromFile && read.some(({ value }) => mayBeSubstituted(subject, JSON.stringify(value)))) return undefined;
+
+  if (!subject.user && outcome.error?.message === 'field not found: userInfo') {
+    return subject.isStored ? undefined : { field, message: ' (depends on who writes it)', doubtful: true };
+  }
+  const readsNamespace =
+    reads(condition, 'request', 'namespace') || reads(condition, 'object', 'metadata', 'namespace');
+  if (subject.namespace === '' && readsNamespace) {
+    return { field, message: ' (depends on the namespace, which the manifest does not name)', doubtful: true };
+  }
+
+  // A rule on who may write, or on no field at all, is about every edit.
+  const isAboutWrite = read.length === 0 || reads(condition, 'request', 'userInfo');
+  const evidence = (isAboutWrite ? evidenceOfWhole(subject.object) : '') + evidenceOf(read, subject.object);
+  return { field, message: outcome.value === false ? '' : ` (could not be evaluated: ${reasonOf(failed)})`, evidence };
+}
+
+function reasonOf({ text, condition, outcome: { error } }: Failed): string {
+  if (!error) return 'the expression gave neither true nor false';
+  if (error.overCost) return error.message;
+  const [, missing] = /^field not found: (.+)$/.exec(error.message) ?? [];
+  const isNamedInRule = missing !== undefined && condition.inputs.some(({ path }) => path.includes(missing));
+  if (isNamedInRule) return `there is no field "${missing}"; test for it with has()`;
+
+  const { line, column } = new LineIndex(text).positionOf(error.offset);
+  const place = `at ${line}:${column} of the expression`;
+  // The library's message can quote what was read.
+  return condition.inputs.some(mayReachValues)
+    ? `an error ${place}`
+    : `${inOneLine(error.message.slice(0, 200))}, ${place}`;
+}
