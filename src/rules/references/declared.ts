@@ -1,6 +1,6 @@
 import { kindOf } from '../../flux/kinds.js';
 import { nameOf, namespaceOf } from '../../flux/metadata.js';
-import { flag, listOf, shape, text } from '../../flux/view.js';
+import { flag, listOf, map, shape, text } from '../../flux/view.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import type { JsonObject } from '../../syntax/json.js';
 import type { Reference } from '../lookup.js';
@@ -23,6 +23,7 @@ const asMaker = shape({
     externalSecretName: text,
     externalSecretSpec: shape({ target: named }),
     artifacts: listOf(named),
+    resources: listOf(map),
     rules: listOf(shape({ generate: shape({ kind: text, name: text }) })),
     install: shape({ createNamespace: flag }),
   }),
@@ -76,6 +77,11 @@ function madeFor(object: JsonObject, { kind, name, namespace }: Reference): Refe
       return spec.rules.map(({ generate }) => everywhere(generate.kind ?? '', generate.name ?? ''));
     case 'ArtifactGenerator':
       return spec.artifacts.map((artifact) => ({ kind: 'ExternalArtifact', name: artifact.name ?? '', namespace }));
+    case 'ResourceSet':
+      // Those without a template in their name are known as written.
+      return spec.resources.flatMap((one) =>
+        one && !`${nameOf(one)}${namespaceOf(one)}`.includes('<<') ? declaredBy(one) : [],
+      );
     case 'HelmRelease':
       return kindOf(object) === 'HelmRelease' ? madeForRelease(object) : [];
     default: {

@@ -19,7 +19,10 @@ function hasChart(build: Build, pattern: RegExp): boolean {
 }
 
 /** Flux itself comes from a chart, so something runs Helm before Flux does, and often installs CRDs too. */
-export const isBootstrappedByHelm = oncePer((build: Build): boolean => hasChart(build, /^flux(?:2|-instance)$/));
+export const isBootstrappedByHelm = oncePer(
+  (build: Build): boolean =>
+    hasChart(build, /^flux(?:2|-instance)$/) || inventoryOf(build).named('HelmRelease', 'flux-instance').length > 0,
+);
 
 /** An admission webhook or policy may add variables to the Kustomizations. */
 export const mayInjectVariables = oncePer(
