@@ -16,6 +16,7 @@ export function register(program: Command): void {
     .option('--context <name>', "the kubeconfig's context (default: the current one)")
     .option('--namespace <name>', "namespace of the Lease and the CA Secret (default: the pod's or the context's)")
     .option('--name <name>', 'name of the Lease and of both webhook configurations', 'fluxgate')
+    .option('--events-addr <url>', "also send Events to Flux's notification-controller at this address", parseAddress)
     .addOption(new Option('--ca-secret <name>', 'keep a CA in this Secret and maintain caBundle').conflicts('certDir'))
     .option('--tls-name <name...>', 'names in the certificate issued with --ca-secret (default: localhost)')
     .addOption(
@@ -51,4 +52,12 @@ export function register(program: Command): void {
 function parsePort(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
   throw new InvalidArgumentError('Write a number from 0 to 65535; 0 takes a free port.');
+}
+
+function parseAddress(text: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return url;
+  throw new InvalidArgumentError(
+    'Write a URL with no user in it, such as http://notification-controller.flux-system/.',
+  );
 }

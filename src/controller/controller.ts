@@ -1,9 +1,9 @@
-import { type Kind, KINDS } from '../flux/kinds.js';
+import { isValidatedOnly, type Kind, KINDS } from '../flux/kinds.js';
 import { namespaceOf } from '../flux/metadata.js';
 import { generationOf } from '../flux/status.js';
 import type { ResourceKind } from '../kube/resources.js';
 import { isSourceKind, originOf } from '../stamps/pins/snapshot.js';
-import { debtOf } from '../stamps/upgrades/debt.js';
+import { debtOf, givenUpDebtOf } from '../stamps/upgrades/debt.js';
 import type { JsonObject } from '../syntax/json.js';
 import { Dependencies } from './dependencies.js';
 import { HeldValues } from './held-values.js';
@@ -158,11 +158,12 @@ export class Controller {
     for (const key of this.heldValues.releases) metrics.heldBack.inc({ namespace: idOf(key)[1] });
     for (const release of this.cache.all('HelmRelease')) {
       if (debtOf(release)) metrics.upgradesOwed.inc({ namespace: namespaceOf(release) });
+      if (givenUpDebtOf(release)) metrics.upgradesFailed.inc({ namespace: namespaceOf(release) });
     }
   }
 }
 
 function hasWork(kind: ResourceKind, object: JsonObject | undefined): boolean {
   if (!object) return false;
-  return isSourceKind(kind) ? originOf(kind, object) !== undefined : isReviewed(kind);
+  return isSourceKind(kind) ? originOf(kind, object) !== undefined : isReviewed(kind) && !isValidatedOnly(kind);
 }

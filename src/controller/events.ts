@@ -6,6 +6,7 @@ import { uidOf } from '../kube/objects.js';
 import { ProblemLog } from '../observe/problem-log.js';
 import { shortHash } from '../syntax/digest.js';
 import type { JsonObject } from '../syntax/json.js';
+import type { Alerts } from './alerts.js';
 import { WorkQueue } from './work-queue.js';
 
 export interface Notice {
@@ -27,7 +28,12 @@ export class Events {
   private readonly sent = new LRUCache<string, true>({ max: MAX_REMEMBERED });
   private readonly queue: WorkQueue;
 
-  constructor(client: ApiClient, log: Logger, signal: AbortSignal) {
+  constructor(
+    client: ApiClient,
+    log: Logger,
+    signal: AbortSignal,
+    private readonly alerts?: Alerts,
+  ) {
     const problems = new ProblemLog(log, 'storing an Event');
     const work = async (id: string): Promise<void> => {
       const body = this.pending.get(id);
@@ -50,15 +56,19 @@ export class Events {
     const namespace = namespaceOf(object);
     const uid = uidOf(object);
     const id = shortHash(uid, reason, message, occasion);
-    if (this.sent.get(id) || this.pending.size >= MAX_PENDING) return;
     const now = new Date().toISOString();
+    const involvedObject = { apiVersion: object.apiVersion, kind: object.kind, namespace, name, uid };
+    const text = message.slice(0, MAX_MESSAGE_LENGTH);
+    this.alerts?.send({ id, involvedObject, type, reason, message: text, timestamp: now });
+
+    if (this.sent.get(id) || this.pending.size >= MAX_PENDING) return;
     this.sent.set(id, true);
     this.pending.set(id, {
       metadata: { name: `${name.slice(0, 200).replace(/[.-]+$/, '')}.${id}`, namespace },
-      involvedObject: { apiVersion: object.apiVersion, kind: object.kind, namespace, name, uid },
+      involvedObject,
       type,
       reason,
-      message: message.slice(0, MAX_MESSAGE_LENGTH),
+      message: text,
       source: { component: 'fluxgate' },
       reportingComponent: 'fluxgate',
       firstTimestamp: now,

@@ -1,10 +1,11 @@
 import { REFRESH_VALUES } from '../flux/annotations.js';
 import { namespaceOf } from '../flux/metadata.js';
 import { asObject } from '../flux/views/common.js';
-import { type Pin, pinStateOf, referencesOf, sameSource } from '../stamps/pins/pins.js';
+import { type Pin, pinStateOf } from '../stamps/pins/pins.js';
+import { heldKeys, isTakenFrom, type SnapshotPin, snapshotPinsOf } from '../stamps/pins/snapshot-pins.js';
 import { versionOf } from '../stamps/pins/snapshot.js';
+import { shortHash } from '../syntax/digest.js';
 import { type JsonObject, valueAt } from '../syntax/json.js';
-import { isTakenFrom, type SnapshotPin, snapshotPinsOf } from './snapshot-pins.js';
 import type { Term, Turn } from './term.js';
 
 const TAKE_AGAIN = `change the HelmRelease or give ${REFRESH_VALUES} a new value`;
@@ -57,11 +58,12 @@ export class HeldValues {
       events.record(release, { type: 'Warning', reason: 'SnapshotMissing', message });
       return false;
     }
-    const keys = referencesOf(release, [pin]).filter(sameSource(pin));
-    const same = keys.every(({ key }) => valueAt(asObject(live).data, key) === valueAt(asObject(copy).data, key));
-    if (same) return false;
-    const message = `${kind} ${source} differs from its snapshot; to take it, ${TAKE_AGAIN}`;
-    events.record(release, { type: 'Normal', reason: 'ValuesHeldBack', message, occasion: snapshot });
+    const keys = heldKeys(release, pin, live, copy);
+    if (keys.length === 0) return false;
+    const message = `${kind} ${source} differs from its snapshot, so its change is not deployed; to take it, ${TAKE_AGAIN}`;
+    // Each edit has an author who should hear of it. But nothing that is derived from a Secret's data may show.
+    const edit = kind === 'Secret' ? '' : shortHash(keys.map((key) => valueAt(asObject(live).data, key)));
+    events.record(release, { type: 'Normal', reason: 'ValuesHeldBack', message, occasion: snapshot + edit });
     return true;
   }
 }

@@ -3,7 +3,7 @@ import { storeSnapshot } from '../kube/store-snapshot.js';
 import { pinStateOf } from '../stamps/pins/pins.js';
 import { snapshotOf } from '../stamps/pins/snapshot.js';
 import type { JsonObject } from '../syntax/json.js';
-import { isTakenFrom, type SnapshotPin, snapshotPinsOf } from './snapshot-pins.js';
+import { isTakenFrom, type SnapshotPin, snapshotPinsOf } from '../stamps/pins/snapshot-pins.js';
 import type { Term, Turn } from './term.js';
 
 /** Makes a release's missing snapshots again, where the source is still as it was when they were taken. */

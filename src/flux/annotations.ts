@@ -9,6 +9,7 @@ export const REFRESH_VALUES = 'fluxgate.dev/refresh-values';
 export const PATH_PREFIX = 'path.fluxgate.dev/';
 export const POLICY_PREFIX = 'policy.fluxgate.dev/';
 export const IMAGE_FALLBACK = 'fluxgate.dev/image-fallback';
+export const PAUSE_IMAGES = 'fluxgate.dev/pause-images';
 export const RESOLVE_MARKERS = 'fluxgate.dev/resolve-markers';
 /** On a HelmChart: any new value rebuilds it. */
 export const REBUILD = 'fluxgate.dev/rebuild';
@@ -24,5 +25,6 @@ export const UPGRADE_OWED = 'fluxgate.dev/upgrade-owed';
 export const UPGRADE_FAILED = 'fluxgate.dev/upgrade-failed';
 export const PINNED_VALUES = 'fluxgate.dev/pinned-values';
 export const IMAGES = 'fluxgate.dev/images';
+export const IMAGES_SEEN = 'fluxgate.dev/images-seen';
 export const SUSPENSION = 'fluxgate.dev/suspension';
 export const DECISIONS = 'fluxgate.dev/decisions';

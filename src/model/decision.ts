@@ -26,6 +26,7 @@ export const DECISION_EVENTS = {
   RebuildRequested: 'Normal',
   ChartMayBeStale: 'Warning',
   ImageUpdated: 'Normal',
+  ImageValueIgnored: 'Warning',
 } as const;
 
 export type DecisionEvent = keyof typeof DECISION_EVENTS;

@@ -11,6 +11,7 @@ export class Metrics {
   readonly policyReloads = this.counter('policy_reloads_total', 'Changes to the policy file.', 'result');
   readonly reconcilerWrites = this.counter('reconciler_writes_total', 'Writes made to move a stamp.', 'result');
   readonly passes = this.counter('passes_total', 'Passes in which the leader gave every object its turn.');
+  readonly alerts = this.counter('alerts_total', "Events for Flux's notification-controller.", 'result');
   readonly leader = this.gauge('leader', '1 on the replica that holds the Lease.');
   readonly queueDepth = this.gauge('queue_depth', 'Objects that wait for the leader.');
   readonly watchContact = this.gauge(
@@ -23,6 +24,7 @@ export class Metrics {
     'Releases whose history lacks an upgrade that is owed.',
     'namespace',
   );
+  readonly upgradesFailed = this.gauge('upgrades_failed', 'Releases whose owed upgrade was given up.', 'namespace');
   readonly heldBack = this.gauge(
     'values_held_back',
     'Pinned releases with a source that differs from its snapshot.',
@@ -53,7 +55,14 @@ export class Metrics {
   }
 
   scrape(): Promise<string> {
-    const ofLeader = [this.leader, this.queueDepth, this.upgradesOwed, this.heldBack, this.objectFindings];
+    const ofLeader = [
+      this.leader,
+      this.queueDepth,
+      this.upgradesOwed,
+      this.upgradesFailed,
+      this.heldBack,
+      this.objectFindings,
+    ];
     for (const gauge of ofLeader) gauge.reset();
     this.measureLeader?.();
     return this.registry.metrics();

@@ -1,6 +1,8 @@
 import { setMaxListeners } from 'node:events';
+import { Alerts } from '../../controller/alerts.js';
 import { Controller } from '../../controller/controller.js';
 import { Events } from '../../controller/events.js';
+import { SentAlerts } from '../../controller/sent-alerts.js';
 import type { Term } from '../../controller/term.js';
 import { ApiClient } from '../../kube/api-client.js';
 import type { KubeContext } from '../../kube/context.js';
@@ -16,6 +18,7 @@ export interface ClusterOptions extends CertificateOptions {
   readonly namespace?: string;
   readonly name: string;
   readonly caSecret?: string;
+  readonly eventsAddr?: URL;
   readonly leaseDuration: number;
   readonly resync: number;
   readonly snapshotGrace: number;
@@ -36,17 +39,21 @@ export function connect(context: KubeContext, options: ClusterOptions, parts: Pa
   const { policy, log, metrics } = parts;
   const client = new ApiClient(context);
   const resources = new Resources(client);
-  const { name, namespace = client.namespace, caSecret } = options;
+  const { name, namespace = client.namespace, caSecret, eventsAddr } = options;
   let election: LeaderElection | undefined;
   let controller: Controller | undefined;
+  let sent: SentAlerts | undefined;
 
   const lead = (signal: AbortSignal): void => {
     // Every watch and queue listens to it.
     setMaxListeners(0, signal);
-    const events = new Events(client, log, signal);
+    sent = eventsAddr && new SentAlerts({ client, namespace, name: `${name}-alerts`, log, signal });
+    const alerts = eventsAddr && sent && new Alerts({ address: eventsAddr, sent, log, metrics, signal });
+    const events = new Events(client, log, signal, alerts);
     controller = new Controller({ signal, resources, policy, events, log, metrics }, options);
     signal.addEventListener('abort', () => {
       controller = undefined;
+      sent = undefined;
     });
   };
   return {
@@ -58,6 +65,10 @@ export function connect(context: KubeContext, options: ClusterOptions, parts: Pa
       election = new LeaderElection({ client, namespace, name, durationMs: options.leaseDuration, log, lead });
     },
     policyChanged: () => controller?.policyChanged(),
-    stop: async () => election?.stop(),
+    async stop() {
+      // Before the Lease is released, so that the next leader reads it.
+      await sent?.flush();
+      await election?.stop();
+    },
   };
 }

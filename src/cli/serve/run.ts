@@ -57,6 +57,7 @@ export async function serve(options: ServeOptions): Promise<void> {
     const { connect } = await import('./cluster-side.js');
     cluster = connect(context, options, { policy: () => policy.current(), log, metrics });
   } else {
+    if (options.eventsAddr) throw new Error('--events-addr needs a cluster; give --kubeconfig');
     if (options.caSecret) throw new Error('--ca-secret needs a cluster; give --kubeconfig');
     log.warn('no cluster (give --kubeconfig): includes, pinned values, image policies, follow-ups and Events are off');
   }

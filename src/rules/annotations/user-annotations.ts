@@ -19,6 +19,7 @@ const USAGES = new Map<string, Usage>([
   [annotations.PATH_PREFIX, { kinds: ['HelmRelease'] }],
   [annotations.POLICY_PREFIX, { kinds: ['HelmRelease'] }],
   [annotations.IMAGE_FALLBACK, { kinds: ['HelmRelease', 'Kustomization'], on: 'git' }],
+  [annotations.PAUSE_IMAGES, { kinds: ['HelmRelease', 'Kustomization'], on: 'true' }],
   [annotations.RESOLVE_MARKERS, { kinds: ['HelmRelease', 'Kustomization'], on: 'true' }],
 ]);
 

@@ -1,5 +1,5 @@
-import { IMAGES } from '../../flux/annotations.js';
-import { stateOf } from '../../flux/metadata.js';
+import { IMAGES, PAUSE_IMAGES } from '../../flux/annotations.js';
+import { annotationOf, stateOf } from '../../flux/metadata.js';
 import type { ReviewRequest } from '../../model/request.js';
 import type { Slot } from './image-slots.js';
 
@@ -13,6 +13,10 @@ export interface ImageState {
 
 // No policy reference holds it.
 const SEPARATOR = '#';
+
+export function pausesImages(object: unknown): boolean {
+  return annotationOf(object, PAUSE_IMAGES) === 'true';
+}
 
 export function keptKey(reference: string, place: string): string {
   return reference + SEPARATOR + place;

@@ -4,8 +4,8 @@ import { Draft } from '../../model/draft.js';
 import type { ReviewRequest } from '../../model/request.js';
 import { needsServe, type Stamp, type StampInput } from '../../model/stamp.js';
 import { fillSlots, setSlots, type Slot, slotsOf, wantsImages } from './image-slots.js';
-import { formatImageState, type ImageState, imageStateOf } from './image-state.js';
-import { chooseImages, type SlotChoice } from './slot-choice.js';
+import { formatImageState, type ImageState, imageStateOf, pausesImages } from './image-state.js';
+import { chooseImages, PAUSED, type SlotChoice } from './slot-choice.js';
 
 /** The value last set for each policy reference; null for one that has given none yet. */
 export function imagesOf(object: unknown): Map<string, string | null> {
@@ -31,7 +31,7 @@ export const images: Stamp = {
   },
 };
 
-function summarise({ oldObject }: ReviewRequest, choices: readonly SlotChoice[]): Decision {
+function summarise({ object, oldObject }: ReviewRequest, choices: readonly SlotChoice[]): Decision {
   const before = imagesOf(oldObject);
   const moved = new Set<string>();
   for (const { slot, followed } of choices) {
@@ -46,6 +46,7 @@ function summarise({ oldObject }: ReviewRequest, choices: readonly SlotChoice[])
 
   const troubled = choices.find(({ severity }) => severity === 'deny') ?? choices.find(({ severity }) => severity);
   if (troubled) return decision(troubled.severity === 'deny' ? 'failed' : 'waiting', troubled.reason);
+  if (pausesImages(object)) return decision('waiting', PAUSED);
   if (!oldObject) return decision('recorded', 'each field is set from its policy');
   return decision('current', 'each field has the value that its policy last gave');
 }

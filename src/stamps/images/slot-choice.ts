@@ -1,4 +1,4 @@
-import { IMAGE_FALLBACK } from '../../flux/annotations.js';
+import { IMAGE_FALLBACK, PAUSE_IMAGES } from '../../flux/annotations.js';
 import { latestImage } from '../../flux/image-policy.js';
 import { annotationOf, isSuspended } from '../../flux/metadata.js';
 import type { Severity } from '../../model/finding.js';
@@ -6,11 +6,13 @@ import { isOwnWrite, isResuming } from '../../model/request.js';
 import type { StampInput } from '../../model/stamp.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { type Slot, slotsOf, wantsImages } from './image-slots.js';
-import { type ImageState, stateBefore } from './image-state.js';
+import { type ImageState, pausesImages, stateBefore } from './image-state.js';
 import { type KeptImage, keptImages, type SlotHistory } from './kept-images.js';
 
 // Each is a live read inside one review.
 const MAX_POLICIES = 200;
+
+export const PAUSED = `its images are paused; remove ${PAUSE_IMAGES} to follow the policies again`;
 
 /** What one slot gets, and why. With neither value, the manifest's stays. */
 export interface SlotChoice {
@@ -109,13 +111,19 @@ function forbidden({ request, policy }: Inputs, { oldSlots }: SlotHistory, slot:
 
 /** A re-apply must get the same answer every time, so a policy is read only when it is new or on fluxgate's cue. */
 function notDue({ request }: Inputs, state: ImageState, slot: Slot): Lookup | undefined {
+  if (pausesImages(request.object)) return paused(state, slot);
   if (!request.oldObject) return undefined;
   if (isSuspended(request.object)) return { outcome: 'unread', reason: 'the object is suspended' };
-  if (isOwnWrite(request) || isResuming(request)) return undefined;
+  if (isOwnWrite(request) || isResuming(request) || pausesImages(request.oldObject)) return undefined;
   const last = state.followed.get(slot.reference);
   if (last === undefined) return undefined;
   if (last === null) return { outcome: 'unresolved', reason: `${describePolicy(slot)} has given no image yet` };
   return { outcome: 'unread', reason: 'the value last set is held until the policy moves' };
+}
+
+function paused(state: ImageState, slot: Slot): Lookup {
+  if (typeof state.followed.get(slot.reference) === 'string') return { outcome: 'unread', reason: PAUSED };
+  return { outcome: 'refused', reason: `${describePolicy(slot)} is not read, because ${PAUSED}`, severity: 'warn' };
 }
 
 function judgeUnresolved({ request }: Inputs, state: ImageState, choice: SlotChoice): SlotChoice {

@@ -1,8 +1,9 @@
 import { BUILT_FROM } from '../../flux/annotations.js';
 import { stateOf } from '../../flux/metadata.js';
-import { shape, text } from '../../flux/view.js';
+import { map, shape, text } from '../../flux/view.js';
 import { type Artifact, asFluxObject } from '../../flux/views/common.js';
 import type { ChartSpec } from '../../flux/views/helm-chart.js';
+import type { IncludedCommits } from './included-commits.js';
 
 /** The source artifact behind a chart or a release. Flux records its revision, but not its digest. */
 export interface BuiltFrom {
@@ -16,18 +17,31 @@ export interface BuiltFrom {
   readonly asked?: string;
   /** On a chart whose `spec.version` carries the stamp: what the author wrote there. */
   readonly version?: string;
+  /** Only for people to read: no decision depends on it. */
+  readonly includes?: IncludedCommits;
 }
 
-const asRecord = shape({ source: text, revision: text, digest: text, rebuild: text, asked: text, version: text }).view;
+const asRecord = shape({
+  source: text,
+  revision: text,
+  digest: text,
+  rebuild: text,
+  asked: text,
+  version: text,
+  includes: map,
+}).view;
 
 export function builtFromOf(object: unknown): BuiltFrom | undefined {
-  const { source, revision, digest, rebuild, asked, version } = asRecord(stateOf(object, BUILT_FROM));
+  const { source, revision, digest, rebuild, asked, version, includes } = asRecord(stateOf(object, BUILT_FROM));
   if (source === undefined || revision === undefined || digest === undefined) return undefined;
-  return { source, revision, digest, rebuild, asked, version };
+  const commits = Object.entries(includes ?? {}).filter(
+    (entry): entry is [string, string] => typeof entry[1] === 'string',
+  );
+  return { source, revision, digest, rebuild, asked, version, includes: includes && Object.fromEntries(commits) };
 }
 
-export function formatBuiltFrom({ source, revision, digest, rebuild, asked, version }: BuiltFrom): string {
-  return JSON.stringify({ source, revision, digest, rebuild, asked, version });
+export function formatBuiltFrom({ source, revision, digest, rebuild, asked, version, includes }: BuiltFrom): string {
+  return JSON.stringify({ source, revision, digest, rebuild, asked, version, includes });
 }
 
 /** The name of the GitRepository, for a chart spec that follows its revisions. */

@@ -13,6 +13,7 @@ import type { JsonObject } from '../../syntax/json.js';
 import { artifactTime, builtFromOf, followedRepository, formatBuiltFrom, sameCommit, timeOf } from './built-from.js';
 import { authorsVersion, keepCarrier, removeCarrier, setCarrier, versionIsCarrier } from './chart-carrier.js';
 import { hasIncludes, heldDigest, IncludeGraph } from './include-graph.js';
+import { describeNewCommits } from './included-commits.js';
 
 const NO_STAMP = [annotate(INCLUDE_DIGEST, undefined), annotate(BUILT_FROM, undefined)];
 
@@ -48,25 +49,26 @@ async function compareWithSource(input: StampInput, cluster: ClusterView, source
     return decision('waiting', `GitRepository ${source} has no artifact`);
   }
 
-  const record = (rebuild?: string): Edit[] => {
+  const record = (graph: IncludeGraph, rebuild?: string): Edit[] => {
     // A new generation makes Flux rebuild anyway.
     const carrier = rebuild && !changesSpec(input) ? setCarrier(object, rebuild) : undefined;
     const version = versionIsCarrier(object, carrier) ? versionOfAuthor(request) : undefined;
     const asked = annotationOf(object, REBUILD) ?? lastRebuildRequest(request);
+    const includes = graph.heldCommits();
     return [
       annotate(INCLUDE_DIGEST, hasIncludes(repository) ? heldDigest(repository) : undefined),
       ...(carrier ? [carrier] : []),
-      annotate(BUILT_FROM, formatBuiltFrom({ source, revision, digest, rebuild, asked, version })),
+      annotate(BUILT_FROM, formatBuiltFrom({ source, revision, digest, rebuild, asked, version, includes })),
     ];
   };
-  const rebuild = (why: string): Decision => {
+  const rebuild = (graph: IncludeGraph, why: string): Decision => {
     const token = shortHash(digest, generationOf(request.oldObject));
     return {
-      ...decision('requested', `the chart is rebuilt because ${why}`, record(token)),
+      ...decision('requested', `the chart is rebuilt because ${why}`, record(graph, token)),
       event: 'RebuildRequested',
     };
   };
-  if (asksForRebuild(request)) return rebuild(`${REBUILD} asks for it`);
+  if (asksForRebuild(request)) return rebuild(await IncludeGraph.read(repository, cluster), `${REBUILD} asks for it`);
 
   const recorded = builtFromOf(request.oldObject);
   // What was recorded for another source says nothing about this one.
@@ -83,12 +85,14 @@ async function compareWithSource(input: StampInput, cluster: ClusterView, source
   if (graph.hasCycle()) return decision('waiting', 'the includes form a cycle');
 
   const doubt = recorded ? undefined : whyItMayBeStale(request, repository, graph);
-  if (doubt) return { ...decision('recorded', doubt, record()), event: 'ChartMayBeStale' };
-  if (!last) return decision('recorded', `GitRepository ${source} is seen for the first time`, record());
+  if (doubt) return { ...decision('recorded', doubt, record(graph)), event: 'ChartMayBeStale' };
+  if (!last) return decision('recorded', `GitRepository ${source} is seen for the first time`, record(graph));
   if (sameRevision || isBuiltFromEarlierArtifact(input, repository)) {
-    return rebuild(`GitRepository ${source} has new content under ${revision}`);
+    const commits = describeNewCommits(graph.heldCommits(), last.includes);
+    const cause = commits ? `, from the included ${commits}` : '';
+    return rebuild(graph, `GitRepository ${source} has new content under ${revision}${cause}`);
   }
-  return decision('recorded', `GitRepository ${source} is at ${revision}, which Flux builds unaided`, record());
+  return decision('recorded', `GitRepository ${source} is at ${revision}, which Flux builds unaided`, record(graph));
 }
 
 /** The revision is new, so Flux rebuilds unaided; but it may have done so before the includes changed under it. */

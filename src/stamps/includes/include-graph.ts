@@ -1,11 +1,12 @@
 import { INCLUDE_DIGEST, INCLUDES_SEEN } from '../../flux/annotations.js';
 import { annotationOf, isSuspended, nameOf, namespaceOf } from '../../flux/metadata.js';
-import { hasCondition, hasPendingRequest } from '../../flux/status.js';
+import { generationOf, hasCondition, hasPendingRequest } from '../../flux/status.js';
 import type { Artifact } from '../../flux/views/common.js';
 import { asRepository } from '../../flux/views/git-repository.js';
 import type { ClusterView } from '../../model/cluster-view.js';
 import { sha256, shortHash } from '../../syntax/digest.js';
 import type { JsonObject } from '../../syntax/json.js';
+import type { IncludedCommits } from './included-commits.js';
 
 // Each is a live read inside a review.
 const MAX_REPOSITORIES = 100;
@@ -28,6 +29,15 @@ function includeDigest(artifacts: readonly Artifact[]): string {
 /** The include digest of what the repository's artifact holds. */
 export function heldDigest(repository: unknown): string {
   return includeDigest(asRepository(repository).status.includedArtifacts);
+}
+
+/** The included artifacts that the repository's own holds, by name. Empty while its status is of an older spec. */
+export function heldArtifacts(repository: unknown): Map<string, Artifact> {
+  const { observedGeneration = generationOf(repository), includedArtifacts } = asRepository(repository).status;
+  const names = includedNames(repository);
+  // Only their order ties the artifacts to the names.
+  if (observedGeneration !== generationOf(repository) || names.length !== includedArtifacts.length) return new Map();
+  return new Map(includedArtifacts.map((artifact, position) => [names[position] ?? '', artifact]));
 }
 
 /** Stands for the repository's artifact, and differs each time that one is published. */
@@ -79,6 +89,22 @@ export class IncludeGraph {
     const included = includedNames(repository).map((name) => this.repositories.get(name));
     const artifacts = included.map((one) => asRepository(one).status.artifact);
     return artifacts.every((artifact) => artifact.digest) ? includeDigest(artifacts) : undefined;
+  }
+
+  /** The commits in the root's artifact. Undefined when it is not known to hold any. */
+  heldCommits(): IncludedCommits | undefined {
+    const commits = new Map<string, string>();
+    const collect = (repository: JsonObject | undefined): void => {
+      for (const [name, { revision, digest }] of heldArtifacts(repository)) {
+        if (revision === undefined || commits.has(name)) continue;
+        commits.set(name, revision);
+        // A repository that has moved on no longer says what its earlier artifact held.
+        const included = this.repositories.get(name);
+        if (asRepository(included).status.artifact.digest === digest) collect(included);
+      }
+    };
+    collect(this.root);
+    return commits.size > 0 ? Object.fromEntries(commits) : undefined;
   }
 
   /** A repository further down is about to get a new artifact. Waiting for it makes one change of a diamond's two. */

@@ -18,9 +18,9 @@ import {
   formatBuiltFrom,
   sameCommit,
 } from './built-from.js';
+import { describeNewCommits } from './included-commits.js';
 
 const NO_STAMP = [annotate(INCLUDE_DIGEST, undefined), annotate(BUILT_FROM, undefined)];
-const REBUILT = "its chart was rebuilt for a change in the source's included repositories";
 
 /** A rebuilt chart may keep its version, and then helm-controller sees no reason to upgrade. */
 export const releaseIncludes: Stamp = {
@@ -66,7 +66,13 @@ function compareWithChart(input: StampInput, chart: JsonObject, source: string):
     isReady(chart) && sameCommit(status.observedSourceArtifactRevision ?? built.revision, built.revision);
   if (!finished) return decision('waiting', `HelmChart ${source} is not built from ${built.revision} yet`);
 
-  const next = { source, revision: built.revision, digest: built.digest, rebuild: built.rebuild };
+  const next = {
+    source,
+    revision: built.revision,
+    digest: built.digest,
+    rebuild: built.rebuild,
+    includes: built.includes,
+  };
   const edits = [
     annotate(INCLUDE_DIGEST, annotationOf(chart, INCLUDE_DIGEST)),
     annotate(BUILT_FROM, formatBuiltFrom(next)),
@@ -75,10 +81,16 @@ function compareWithChart(input: StampInput, chart: JsonObject, source: string):
   if (!release || !lacksRebuild(release, next, chart)) {
     return decision('current', `its chart is built from ${built.revision}, which needs no request`, edits);
   }
+  const why = whyRebuilt(next, builtFromOf(release));
   // With valuesFiles the generation is in the chart's version, and Flux never loses a new version.
-  if (spec.valuesFiles.length > 0) return upgradeRequested(`an upgrade is due because ${REBUILT}`, edits);
-  const upgrade = requestUpgrade(input, 'includes', REBUILT);
+  if (spec.valuesFiles.length > 0) return upgradeRequested(`an upgrade is due because ${why}`, edits);
+  const upgrade = requestUpgrade(input, 'includes', why);
   return { ...upgrade, edits: [...edits, ...upgrade.edits] };
+}
+
+function whyRebuilt(next: BuiltFrom, last: BuiltFrom | undefined): string {
+  const commits = describeNewCommits(next.includes, last?.includes);
+  return `its chart was rebuilt for a change in the source's included repositories${commits ? `: ${commits}` : ''}`;
 }
 
 function lacksRebuild(release: JsonObject, next: BuiltFrom, chart: JsonObject): boolean {

@@ -12,12 +12,12 @@ import { droppedTokens, forceFirstAttempt, forceUpgrade } from './reconcile-requ
 import { upgradeRequested } from './request-upgrade.js';
 
 // Flux drops any request that it meets in these states.
-const WAITS_FOR = new Map([
+export const WAITS_FOR = new Map([
   ['DependencyNotReady', 'a dependency'],
   ['SourceNotReady', 'its chart'],
 ]);
 
-const GIVEN_UP =
+export const GIVEN_UP =
   'the upgrade failed as often as the release allows, so its change is not deployed; ' +
   'fix the cause, then commit again or run `flux reconcile helmrelease --reset`';
 
@@ -63,7 +63,7 @@ function followUp(request: ReviewRequest, debt: Debt): Decision {
 }
 
 /** Undefined when Flux is idle, which a stalled release is too. */
-function whatFluxIsDoing(release: unknown): string | undefined {
+export function whatFluxIsDoing(release: unknown): string | undefined {
   if (hasPendingRequest(release)) return 'Flux has yet to see the request';
   if (hasCondition(release, 'Stalled') && !isBusy(release)) return undefined;
   const ready = conditionOf(release, 'Ready');
