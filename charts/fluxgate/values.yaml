@@ -59,6 +59,29 @@ serviceMonitor:
   enabled: false
   labels: {}
 
+# Alert rules for the Prometheus Operator (docs/alerts.md).
+prometheusRule:
+  enabled: false
+  labels: {}
+  # The label matchers of fluxgate's series. Empty for the job that `serviceMonitor` makes.
+  selector: ''
+  # How long each may last before it alerts.
+  upgradeOwedFor: 30m
+  valuesHeldFor: 2h
+
+# Send Events to Flux's notification-controller too, so that your Alerts carry them (docs/alerts.md).
+events:
+  # In a default install of Flux: http://notification-controller.flux-system/
+  address: ''
+  # A NetworkPolicy in Flux's namespace that lets fluxgate's pods reach the notification-controller.
+  networkPolicy:
+    enabled: false
+    namespace: flux-system
+
+# RBAC subjects who may read fluxgate's Lease, policy and webhook configuration, from which `fluxgate status` tells
+# whether it is running. Such as: [{ kind: Group, name: developers }]
+statusReaders: []
+
 networkPolicy:
   enabled: false
   # NetworkPolicy peers. An empty list allows any source.

@@ -11,12 +11,12 @@ import { eventually, freePort, startProcess, until } from './processes.js';
 const CONTROLLERS = ['source-controller', 'helm-controller', 'kustomize-controller'];
 const REQUESTED = 'reconcile.fluxcd.io/requestedAt';
 
-function controller(name) {
+export function controller(name) {
   const folder = process.env.FLUX_CONTROLLERS;
   if (folder && existsSync(join(folder, name))) return join(folder, name);
   throw new Error(
     `${folder ? `${name} is not in ${folder}` : 'FLUX_CONTROLLERS is not set'}. Set it to a folder with the programs ` +
-      `${CONTROLLERS.join(', ')} and helm-controller-0.37.4; docs/development.md has the details.`,
+      `${CONTROLLERS.join(', ')}, notification-controller and helm-controller-0.37.4; docs/development.md has the details.`,
   );
 }
 

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -27,6 +27,7 @@ export function program(name) {
   const find = () =>
     [...(process.env.PATH ?? '').split(delimiter), join(prefix, 'bin')].map((dir) => join(dir, name)).find(existsSync);
   if (find()) return find();
+  if (name === 'promtool') return unpackPromtool(prefix);
 
   const args = ['create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', PACKAGES[folder]];
   const install = spawnSync('micromamba', args, { encoding: 'utf8' });
@@ -35,6 +36,19 @@ export function program(name) {
     `${name} is not on PATH, and micromamba could not install it (${install.error?.message ?? install.stderr.trim()}).\n` +
       `Put ${name} on PATH, or install micromamba (https://mamba.readthedocs.io) to get conda-forge's ${PACKAGES[folder]}.`,
   );
+}
+
+/** conda-forge's `prometheus` lacks it, so it comes from Debian's package, which is unpacked and needs no root. */
+function unpackPromtool(prefix) {
+  const path = join(prefix, 'usr/bin/promtool');
+  if (existsSync(path)) return path;
+  mkdirSync(join(prefix, 'lists/partial'), { recursive: true });
+  const apt = 'apt-get -qq -o Dir::State::lists="$PWD/lists" -o Dir::Cache="$PWD"';
+  // Later releases of Debian have split it off.
+  const download = `${apt} update && { ${apt} download promtool || ${apt} download prometheus; } && dpkg-deb -x prom*.deb .`;
+  const { stderr } = spawnSync('sh', ['-c', download], { cwd: prefix, encoding: 'utf8' });
+  if (existsSync(path)) return path;
+  throw new Error(`promtool is not on PATH, and apt-get could not fetch it (${stderr?.trim()}). Put it on PATH.`);
 }
 
 /** For a global set-up, so that test files running side by side do not install into one folder. */

@@ -50,6 +50,9 @@ spec:
             {{- else }}
             - --cert-dir=/etc/fluxgate/tls
             {{- end }}
+            {{- with (.Values.events).address }}
+            - {{ print "--events-addr=" . | quote }}
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
