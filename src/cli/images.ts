@@ -1,27 +1,20 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import type { AutomatedField } from '../explain/automated-fields.js';
-
-interface ImagesOptions {
-  readonly kubeconfig?: string;
-  readonly context?: string;
-  readonly namespace?: string;
-  readonly output: 'text' | 'json';
-}
+import { type ReadingOptions, withReadingOptions } from './reading.js';
+import { print } from './terminal.js';
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command('images')
-    .description('print the live value of each field that follows an ImagePolicy')
-    .option('--kubeconfig <file>', "cluster to read (default: kubectl's)")
-    .option('--context <name>', "the kubeconfig's context (default: the current one)")
-    .option('-n, --namespace <name>', 'only this namespace (default: all)')
-    .addOption(new Option('-o, --output <format>', 'output format').choices(['text', 'json']).default('text'))
-    .action(async ({ kubeconfig, context, namespace = '', output }: ImagesOptions) => {
-      const { listAutomatedFields } = await import('../explain/automated-fields.js');
-      const { loadContext } = await import('../kube/kubeconfig.js');
-      const fields = await listAutomatedFields(loadContext(kubeconfig, context), namespace);
-      process.stdout.write(output === 'json' ? `${JSON.stringify({ fields }, undefined, 2)}\n` : asText(fields));
-    });
+    .description('print the live value of each field that follows an ImagePolicy');
+  withReadingOptions(command, 'only this namespace (default: all)').action(run);
+}
+
+async function run({ kubeconfig, context, namespace = '', output }: ReadingOptions): Promise<void> {
+  const { listAutomatedFields } = await import('../explain/automated-fields.js');
+  const { loadContext } = await import('../kube/kubeconfig.js');
+  const fields = await listAutomatedFields(loadContext(kubeconfig, context), namespace);
+  print(output === 'json' ? `${JSON.stringify({ fields }, undefined, 2)}\n` : asText(fields));
 }
 
 // Values are quoted, so that a tag such as 1.10 can be pasted into YAML as it is.

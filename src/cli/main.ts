@@ -6,7 +6,7 @@ import { Command, CommanderError } from 'commander';
 const COULD_NOT_RUN = 2;
 
 // Only the command that is asked for is loaded: `check` must not pay for the Kubernetes client.
-const COMMANDS = ['serve', 'check', 'build', 'rules', 'proxy', 'images'];
+const COMMANDS = ['serve', 'check', 'build', 'rules', 'proxy', 'status', 'explain', 'images', 'completion'];
 
 const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
 const { version, description } = JSON.parse(manifest) as { version: string; description: string };
@@ -15,6 +15,7 @@ program.enablePositionalOptions();
 
 try {
   const asked = COMMANDS.filter((name) => name === process.argv[2]);
+  // Help and completion, whose own command is `__complete`, need them all.
   for (const name of asked.length > 0 ? asked : COMMANDS) {
     const { register } = (await import(`./${name}.js`)) as { register: (program: Command) => void };
     register(program);

@@ -16,7 +16,7 @@ export interface InformerTimes {
 
 const TIMES: InformerTimes = { watchMs: 20_000, firstRetryMs: 250, maxRetryMs: 5000 };
 
-const asMetadata = (type: string): string => `application/json;as=${type};g=meta.k8s.io;v=v1`;
+export const asMetadata = (type: string): string => `application/json;as=${type};g=meta.k8s.io;v=v1`;
 
 export interface InformerOptions {
   readonly kind: ResourceKind;

@@ -4,6 +4,7 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 import { parseDocument } from 'yaml';
 import { shape, text } from '../flux/view.js';
 import { isObject, type JsonObject, listAt, objectAt, stringAt } from '../syntax/json.js';
+import { nearest } from '../syntax/nearest.js';
 import { decodeText, readFailure } from '../syntax/text.js';
 import { clusterEntry, type KubeContext, userEntry } from './context.js';
 import { asExec } from './exec-plugin.js';
@@ -13,20 +14,44 @@ const asKubeconfig = shape({ 'current-context': text }).view;
 const asContext = shape({ cluster: text, user: text, namespace: text }).view;
 const asNamed = shape({ name: text }).view;
 
+const MAX_LISTED = 5;
 const PATH_KEYS = ['certificate-authority', 'client-certificate', 'client-key', 'tokenFile'];
 const TLS_KEYS = ['certificate-authority', 'certificate-authority-data', 'insecure-skip-tls-verify'] as const;
 
 /** The context that kubectl would use with these values of `--kubeconfig` and `--context`. */
 export function loadContext(file?: string, contextName?: string): KubeContext {
   if (file !== undefined) return contextIn([file], contextName);
-  const listed = process.env.KUBECONFIG?.split(delimiter).filter(Boolean) ?? [];
-  const candidates = listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')];
+  const candidates = defaultPaths();
   const paths = candidates.filter((path) => existsSync(path));
   if (paths.length > 0) return contextIn(paths, contextName);
 
   const pod = contextName ? undefined : podContext();
   if (!pod) throw new Error(`there is no kubeconfig at ${candidates.join(' or ')}; pass --kubeconfig`);
   return pod;
+}
+
+export function contextNames(file?: string): string[] {
+  const paths = file === undefined ? defaultPaths().filter((path) => existsSync(path)) : [file];
+  return namesIn(paths.map(readConfig), 'context');
+}
+
+function defaultPaths(): string[] {
+  const listed = process.env.KUBECONFIG?.split(delimiter).filter(Boolean) ?? [];
+  return listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')];
+}
+
+function namesIn(configs: readonly JsonObject[], type: string): string[] {
+  const entries = configs.flatMap((config) => listAt(config, `${type}s`));
+  return [...new Set(entries.flatMap((entry) => asNamed(entry).name ?? []))];
+}
+
+/** Cloud providers give contexts long names, of which a user types a part. */
+function suggest(typed: string, known: readonly string[]): string {
+  const meant = nearest(typed, known) ?? known.find((name) => typed !== '' && name.includes(typed));
+  if (meant) return `; did you mean "${meant}"?`;
+  return known.length > 0 && known.length <= MAX_LISTED
+    ? `; it has ${known.map((name) => `"${name}"`).join(', ')}`
+    : '';
 }
 
 /** Of several files, the first to name something wins. */
@@ -39,7 +64,11 @@ function contextIn(paths: readonly string[], contextName: string | undefined): K
       const found = listAt(config, `${type}s`).find((item) => asNamed(item).name === name);
       if (found) return withAbsolutePaths(objectAt(found, type) ?? {}, dirname(path));
     }
-    throw wrong(`has no ${type} "${name}"`);
+    const known = namesIn(
+      files.map(({ config }) => config),
+      type,
+    );
+    throw wrong(`has no ${type} "${name}"${suggest(name, known)}`);
   };
 
   const name = contextName || files.map(({ config }) => asKubeconfig(config)['current-context']).find(Boolean);
