@@ -29,7 +29,9 @@ export function hasSetting({ value }: BuiltObject, name: string, setting: string
 export function isApplied(object: BuiltObject): boolean {
   if (hasSetting(object, 'ssa', 'ignore')) return false;
   if (hasSetting(object, 'reconcile', 'disabled')) return false;
-  return typeOf(object.value).group !== 'kustomize.config.k8s.io';
+  const { apiVersion, group } = typeOf(object.value);
+  // kustomize lets both through, and Flux then takes neither for an object.
+  return apiVersion !== '' && group !== 'kustomize.config.k8s.io';
 }
 
 /** Whether it goes to another cluster, by the `spec.kubeConfig` of its Kustomization or of one above that. */

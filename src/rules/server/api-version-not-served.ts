@@ -1,3 +1,4 @@
+import { typeOf } from '../../model/applied.js';
 import type { BuildRule } from '../../model/rule.js';
 import { submittedIn } from './submitted.js';
 
@@ -8,6 +9,15 @@ export const apiVersionNotServed: BuildRule = {
   needs: 'build',
   isFallback: true,
   *check(build) {
+    for (const object of build.objects) {
+      if (typeOf(object.value).apiVersion !== '') continue;
+      yield {
+        object,
+        field: ['kind'],
+        message: 'without an apiVersion, Flux silently skips this object',
+        doubtful: true,
+      };
+    }
     for (const { object, notServed, isRemote, mayBeSkipped } of submittedIn(build)) {
       if (!notServed) continue;
       const { field, message, isCertain, isUniversal } = notServed;

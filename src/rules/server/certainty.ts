@@ -13,6 +13,7 @@ export type Refusal = Omit<Violation, 'cause' | 'message'> & { readonly cause: V
 // Their schemas differ in new fields, new values of these enums, and the fields and rules that go with those values.
 const COMPARED_FLUX = ['2.8', NEWEST_FLUX];
 const GROWING_ENUMS: readonly unknown[] = ['provider', 'type'];
+const OPERATOR_KINDS: readonly unknown[] = ['FluxInstance', 'ResourceSet', 'ResourceSetInputProvider'];
 // These are checked when the object is read, before any validation.
 const OF_SHAPE: readonly Refusal['cause'][] = ['type', 'not-string', 'format', 'duplicate'];
 
@@ -35,11 +36,23 @@ export function doubtAbout(
   }
 
   if (isRemote) return 'the remote cluster may have another schema';
+  if (namesAddedKind(refusal, known) && !refusal.isSlip)
+    return 'the definition may have been patched to take this kind';
   if (known.otherFlux === undefined) return known.doubt;
   if (OF_SHAPE.includes(refusal.cause)) return undefined;
   const releases = [known.otherFlux, build.fluxVersion ?? NEWEST_FLUX];
   const areCompared = releases.every((release) => COMPARED_FLUX.includes(release));
   return areCompared && !mayBeNew(refusal, all) ? undefined : known.doubt;
+}
+
+/** flux-operator adds its own kinds to those that an Alert or Receiver may name. */
+export function isAllowedByOperator(refusal: Refusal, known: KnownKind): boolean {
+  return namesAddedKind(refusal, known) && OPERATOR_KINDS.includes(refusal.value);
+}
+
+// To hear from another controller, users patch that list of kinds. The `flux` program knows of no such patch.
+function namesAddedKind({ cause, field }: Refusal, { origin, group }: KnownKind): boolean {
+  return origin === 'flux' && group.startsWith('notification.') && cause === 'enum' && field.at(-1) === 'kind';
 }
 
 // Flux's way to patch an object that something else made is to apply a part of it.

@@ -2,6 +2,7 @@ import { asObject } from '../../flux/views/common.js';
 import { holdsPlaceholder } from '../../model/build.js';
 import type { BuildRule } from '../../model/rule.js';
 import { type FieldPath, objectAt, stringAt } from '../../syntax/json.js';
+import { isDroppedByFlux } from './dropped-metadata.js';
 import {
   annotationKey,
   dataKey,
@@ -14,7 +15,6 @@ import {
   subdomainOf,
 } from './names.js';
 import { servedIn, type Submitted } from './submitted.js';
-import { keysWithoutString } from './value-not-string.js';
 
 const WORKLOADS = ['DaemonSet', 'Deployment', 'Job', 'ReplicaSet', 'StatefulSet'];
 const SUBDOMAIN_KINDS = [
@@ -59,7 +59,7 @@ export const metadataInvalid: BuildRule = {
 
 function* namesIn(submitted: Submitted): Iterable<Named> {
   const { object, type, known } = submitted;
-  const { name, namespace, labels } = asObject(object.value).metadata;
+  const { name, namespace } = asObject(object.value).metadata;
   yield {
     field: ['metadata', 'name'],
     text: name,
@@ -68,9 +68,9 @@ function* namesIn(submitted: Submitted): Iterable<Named> {
   };
   if (known?.namespaced && namespace)
     yield { field: ['metadata', 'namespace'], text: namespace, what: 'a namespace', grammar: dnsLabel };
-  // Flux drops labels that are not all strings.
-  if (keysWithoutString(labels).length === 0) yield* labelsAt(object.value, ['metadata', 'labels']);
-  yield* keysAt(object.value, ['metadata', 'annotations'], 'an annotation key', annotationKey);
+  if (!isDroppedByFlux(object, 'labels')) yield* labelsAt(object.value, ['metadata', 'labels']);
+  if (!isDroppedByFlux(object, 'annotations'))
+    yield* keysAt(object.value, ['metadata', 'annotations'], 'an annotation key', annotationKey);
   if (known?.origin === 'kubernetes') yield* inBuiltIn(object.value, type.kind);
 }
 

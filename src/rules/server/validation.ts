@@ -2,7 +2,7 @@ import type { KnownKind, Schema } from '../../model/api.js';
 import type { Build, BuildFault } from '../../model/build.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { oncePer } from '../../syntax/memoize.js';
-import { doubtAbout, type Refusal } from './certainty.js';
+import { doubtAbout, isAllowedByOperator, type Refusal } from './certainty.js';
 import { withDefaults } from './defaults.js';
 import { violationsOf } from './schema-walk.js';
 import { servedIn, type Submitted } from './submitted.js';
@@ -48,7 +48,8 @@ export const validatedIn = oncePer((build: Build): readonly Validated[] =>
     const defaulted = withDefaults(object.value, schema, { isBuiltIn }) as JsonObject;
     delete defaulted.status;
     const dropsUnknown = isBuiltIn && !SENT_AS_WRITTEN.includes(known.kind);
-    const violations = [...violationsOf(defaulted, schema, [], { isBuiltIn, dropsUnknown })];
+    const found = [...violationsOf(defaulted, schema, [], { isBuiltIn, dropsUnknown })];
+    const violations = found.filter((violation) => !isAllowedByOperator(violation, known));
     return { ...submitted, known, schema, defaulted, violations };
   }),
 );

@@ -1,7 +1,7 @@
 import { asObject } from '../../flux/views/common.js';
 import type { BuildFault } from '../../model/build.js';
 import type { BuildRule } from '../../model/rule.js';
-import type { Json, JsonObject } from '../../syntax/json.js';
+import { isDroppedByFlux, keysWithoutString } from './dropped-metadata.js';
 import { servedIn, type Submitted } from './submitted.js';
 import { faultOf, validatedIn } from './validation.js';
 
@@ -23,18 +23,12 @@ export const valueNotString: BuildRule = {
 };
 
 function* inMetadata({ object, mayBeSkipped }: Submitted): Iterable<BuildFault> {
-  const { labels, annotations } = asObject(object.value).metadata;
-  for (const key of keysWithoutString(labels)) {
-    const message = "not a string, so Flux silently drops all of this object's own labels; quote it";
-    yield { object, field: ['metadata', 'labels', key], message, doubtful: true };
+  for (const name of ['labels', 'annotations'] as const) {
+    const isDropped = isDroppedByFlux(object, name);
+    const effect = isDropped ? `Flux silently drops all of this object's own ${name}` : 'the API server refuses it';
+    for (const key of keysWithoutString(asObject(object.value).metadata[name])) {
+      const message = `not a string, so ${effect}; quote it`;
+      yield { object, field: ['metadata', name, key], message, doubtful: isDropped || mayBeSkipped };
+    }
   }
-  for (const key of keysWithoutString(annotations)) {
-    const message = 'an annotation must be a string; quote it';
-    yield { object, field: ['metadata', 'annotations', key], message, doubtful: mayBeSkipped };
-  }
-}
-
-export function keysWithoutString(map: JsonObject = {}): string[] {
-  const isText = (value: Json | undefined): boolean => typeof (value ?? '') === 'string';
-  return Object.keys(map).filter((key) => !isText(map[key]));
 }

@@ -71,3 +71,8 @@ test('a kind that nothing defines is unchecked, and one that is denied is not', 
     { name: 'networking.k8s.io', reason: 'no schema for Novelty in this version' },
   ]);
 });
+
+test('an object without an apiVersion is skipped, not refused', async () => {
+  const report = await checkApplied({ kind: 'ConfigMap', metadata: {} });
+  expect(report.findings).toMatchObject([{ rule: 'api-version-not-served', severity: 'warn' }]);
+});

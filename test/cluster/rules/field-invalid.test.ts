@@ -110,3 +110,13 @@ test('a definition that is malformed judges nothing', async () => {
   expect(found).toMatchObject([{ rule: 'field-invalid', kind: 'CustomResourceDefinition' }]);
   expect(unchecked).toMatchObject([{ name: 'example.com' }]);
 });
+
+test("an Alert may name flux-operator's kinds, and perhaps another controller's", async () => {
+  const alertOn = (kind) => ({
+    apiVersion: 'notification.toolkit.fluxcd.io/v1beta3',
+    kind: 'Alert',
+    metadata: { namespace: 'default' },
+    spec: { providerRef: { name: 'chat' }, eventSources: [{ kind, name: '*' }] },
+  });
+  expect(await severities(['FluxInstance', 'Terraform', 'Helmrelease'].map(alertOn))).toEqual(['warn', 'deny']);
+});

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { defaultPolicy } from '../../../src/engine/policy/default.js';
 import { configMap, release, secret } from '../../support/refusals.js';
 import { buildFindings, ENTRY } from '../../support/repository.js';
 import { checkApplied, findingsOf } from '../../support/server-findings.js';
@@ -28,4 +29,14 @@ test('a label that is no string costs the object its labels', async () => {
   expect(await findings(configMap({}, { labels: { v: 2 } }))).toEqual([
     expect.stringMatching(/^warn metadata.labels.v: .*drops all/),
   ]);
+});
+
+test('an annotation that is no string is refused, unless commonMetadata makes Flux drop it', async () => {
+  // kustomize makes a string of every annotation, so only a variable can bring this about.
+  const object = configMap({}, { annotations: { port: '${PORT}' } });
+  const postBuild = { substitute: { PORT: '80' } };
+  const policy = { ...defaultPolicy, levelOf: ({ id, severity }) => (id === 'value-not-string' ? severity : 'off') };
+  expect(await findings(object, { policy, spec: { postBuild } })).toEqual([expect.stringMatching(/^deny .*refuses/)]);
+  const spec = { postBuild, commonMetadata: { annotations: { team: 'shop' } } };
+  expect(await findings(object, { policy, spec })).toEqual([expect.stringMatching(/^warn .*drops all/)]);
 });
