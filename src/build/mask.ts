@@ -1,5 +1,5 @@
 import { asObject } from '../flux/views/common.js';
-import { appliersOf, type BuiltObject } from '../model/build.js';
+import { appliersOf, type BuiltObject, type Unchecked } from '../model/build.js';
 import { isObject, type Json, type JsonObject } from '../syntax/json.js';
 
 export const MASKED = '***';
@@ -10,9 +10,24 @@ const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 /** The texts from Secrets that were substituted into the object, or into a Kustomization that leads to it. */
 export function secretsAround(object: BuiltObject): string[] {
   const objects = [object, ...appliersOf(object).map(({ definition }) => definition)];
-  const secrets = objects.flatMap((one) => one?.substitution?.secrets ?? []);
+  return secretsIn(objects);
+}
+
+function secretsIn(objects: readonly (BuiltObject | undefined)[]): string[] {
+  const secrets = new Set(objects.flatMap((one) => one?.substitution?.secrets ?? []));
   // The longest first, or masking its part would leave the rest of it.
-  return secrets.filter(Boolean).sort((one, other) => other.length - one.length);
+  return [...secrets].filter(Boolean).sort((one, other) => other.length - one.length);
+}
+
+/** A reason may quote a URL or a name that a Secret went into. */
+export function maskUnchecked(unchecked: readonly Unchecked[], objects: readonly BuiltObject[]): Unchecked[] {
+  const secrets = secretsIn(objects);
+  return unchecked.map(({ kind, namespace, name, reason }) => ({
+    kind,
+    namespace: maskText(namespace, secrets),
+    name: maskText(name, secrets),
+    reason: maskText(reason, secrets),
+  }));
 }
 
 export function maskText(text: string, secrets: readonly string[]): string {

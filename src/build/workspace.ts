@@ -13,6 +13,7 @@ import { fetchSource } from './fetch/fetch-source.js';
 import { type Files, folderFiles, shownPath } from './files.js';
 import { Git, workTreeAround } from './git.js';
 import { Kustomize } from './kustomize/program.js';
+import { maskUnchecked } from './mask.js';
 import { keyOfValue } from './object-index.js';
 import { Tools } from './tools.js';
 
@@ -112,7 +113,7 @@ async function open(
         onProgress: (done, known) => progress(entry, done, known),
       });
       const { api, unchecked } = await gatherApi(build, { tools, cache, cluster });
-      return { ...build, api, unchecked: [...build.unchecked, ...unchecked] };
+      return { ...build, api, unchecked: maskUnchecked([...build.unchecked, ...unchecked], build.objects) };
     },
     async filesAt(revision) {
       if (!git) throw new Error(`--base needs git on PATH, and ${shownPath(root)} to be in a Git work tree`);

@@ -21,6 +21,9 @@ const INSTALL = 'install version 5 from https://kubectl.docs.kubernetes.io/insta
 
 /** The real `kustomize`, with its results cached. */
 export class Kustomize {
+  /** A limit depends on the machine, so it is not cached; but one run need not wait for it twice. */
+  private readonly stopped = new Map<string, CannotCheck>();
+
   private constructor(
     private readonly program: string,
     private readonly version: string,
@@ -53,7 +56,13 @@ export class Kustomize {
       const key = inputs.hasRemote ? undefined : this.keyOf(folder, contents);
       const cached = key && this.cache.get(key);
       if (cached) return JSON.parse(cached) as Printed;
-      const printed = await this.run(folder, contents, inputs);
+      const id = key?.toString('hex') ?? '';
+      const earlier = this.stopped.get(id);
+      if (earlier) throw earlier;
+      const printed = await this.run(folder, contents, inputs).catch((error: unknown) => {
+        if (key && error instanceof CannotCheck) this.stopped.set(id, error);
+        throw error;
+      });
       if (key) this.cache.set(key, JSON.stringify(printed));
       return printed;
     });

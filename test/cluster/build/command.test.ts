@@ -173,7 +173,11 @@ describe("a stranger's repository", () => {
         resources: ['a.yaml'],
         secretGenerator: [{ name: 'made', literals: [`a=${SECRET}`] }],
       },
-      'apps/a.yaml': [settings('a', { url: 'db://${WORD}@host', loud: '${WORD^^}' }), applying('child', './${WORD}')],
+      'apps/a.yaml': [
+        settings('a', { url: 'db://${WORD}@host', loud: '${WORD^^}' }),
+        applying('child', './${WORD}'),
+        applying('other', '.', { sourceRef: { kind: 'Bucket', name: '${WORD}' } }),
+      ],
     });
     const cache = folderWith({});
     let shown = '';
