@@ -4,15 +4,60 @@ import { buildFileInvalid } from '../rules/build/build-file-invalid.js';
 import { buildInputMissing } from '../rules/build/build-input-missing.js';
 import { kustomizationCycle } from '../rules/build/kustomization-cycle.js';
 import { kustomizationPath } from '../rules/build/kustomization-path.js';
-import { referenceRules } from '../rules/references/index.js';
-import { serverRules } from '../rules/server/index.js';
+import { dependencyMissing } from '../rules/references/dependency-missing.js';
+import { healthCheckMissing } from '../rules/references/health-check-missing.js';
+import { namespaceMissing } from '../rules/references/namespace-missing.js';
+import { sourceMissing } from '../rules/references/source-missing.js';
+import { valuesSourceMissing } from '../rules/references/values-source-missing.js';
+import { variableSourceMissing } from '../rules/references/variable-source-missing.js';
+import { apiVersionNotServed } from '../rules/server/api-version-not-served.js';
+import { crdRuleFailed } from '../rules/server/crd-rule-failed.js';
+import { fieldInvalid } from '../rules/server/field-invalid.js';
+import { fieldNotInSchema } from '../rules/server/field-not-in-schema.js';
+import { metadataInvalid } from '../rules/server/metadata-invalid.js';
+import { namespaceNotSpecified } from '../rules/server/namespace-not-specified.js';
+import { valueNotString } from '../rules/server/value-not-string.js';
+import { crdFromOwnRelease } from '../rules/silent/crd-from-own-release.js';
+import { manifestNotListed } from '../rules/silent/manifest-not-listed.js';
+import { objectAppliedTwice } from '../rules/silent/object-applied-twice.js';
+import { patchSelectsNothing } from '../rules/silent/patch-selects-nothing.js';
+import { sopsNotDecrypted } from '../rules/silent/sops-not-decrypted.js';
+import { substitutionFails } from '../rules/substitution/substitution-fails.js';
+import { substitutionType } from '../rules/substitution/substitution-type.js';
+import { variableInScript } from '../rules/substitution/variable-in-script.js';
+import { variableNameInvalid } from '../rules/substitution/variable-name-invalid.js';
+import { variableNotSubstituted } from '../rules/substitution/variable-not-substituted.js';
+import { variableUndefined } from '../rules/substitution/variable-undefined.js';
 
+/** The rules that only `check --build` runs. */
 export const buildRules: readonly Rule[] = [
   kustomizationPath,
   kustomizationCycle,
   buildInputMissing,
   buildFileInvalid,
   buildFailed,
-  ...referenceRules,
-  ...serverRules,
+  substitutionFails,
+  substitutionType,
+  variableInScript,
+  variableNameInvalid,
+  variableNotSubstituted,
+  variableUndefined,
+  dependencyMissing,
+  healthCheckMissing,
+  namespaceMissing,
+  sourceMissing,
+  valuesSourceMissing,
+  variableSourceMissing,
+  crdFromOwnRelease,
+  manifestNotListed,
+  objectAppliedTwice,
+  patchSelectsNothing,
+  sopsNotDecrypted,
+  namespaceNotSpecified,
+  apiVersionNotServed,
+  fieldInvalid,
+  valueNotString,
+  fieldNotInSchema,
+  crdRuleFailed,
+  metadataInvalid,
 ];

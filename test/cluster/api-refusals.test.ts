@@ -2,7 +2,6 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { NEWEST_FLUX, FLUX_KINDS } from '../../src/flux/api-versions.js';
 import { readCluster } from '../../src/build/api/cluster.js';
 import { REMOVED_TYPES } from '../../src/rules/server/removed-versions.js';
-import { serverRules } from '../../src/rules/server/index.js';
 import { defaultPolicy } from '../../src/engine/policy/default.js';
 import { isAtLeast } from '../../src/syntax/minor-version.js';
 import { startApiFront } from '../support/api-front.js';
@@ -10,7 +9,15 @@ import { fluxCrds, startControlPlane } from '../support/control-plane.js';
 import { configMap, DEFINITIONS, deployment, REFUSALS, widget } from '../support/refusals.js';
 import { buildRepository, checkRepository, ENTRY } from '../support/repository.js';
 
-const IDS = serverRules.map(({ id }) => id);
+const IDS = [
+  'namespace-not-specified',
+  'api-version-not-served',
+  'field-invalid',
+  'value-not-string',
+  'field-not-in-schema',
+  'crd-rule-failed',
+  'metadata-invalid',
+];
 const SENT_AS_WRITTEN = ['Role', 'ClusterRole'];
 
 let plane, cluster;

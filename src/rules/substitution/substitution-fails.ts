@@ -1,6 +1,6 @@
 import { SUBSTITUTE } from '../../flux/post-build.js';
-import type { SubstitutionFailure } from '../../model/substitution.js';
 import type { BuildRule } from '../../model/rule.js';
+import type { SubstitutionFailure } from '../../model/substitution.js';
 import { shown } from './uses.js';
 
 export const substitutionFails: BuildRule = {
