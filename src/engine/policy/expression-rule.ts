@@ -3,6 +3,7 @@ import type { ObjectRule } from '../../model/rule.js';
 import type { Subject } from '../../model/subject.js';
 import { isFragment, mayBeSubstituted } from '../../rules/unfinished.js';
 import { compileExpression, type Expression, type Outcome } from '../../syntax/cel/expression.js';
+import { rememberingPasses } from '../../syntax/cel/remember.js';
 import { LineIndex } from '../../syntax/text-position.js';
 import { evidenceOf, evidenceOfWhole, fieldsReadBy, placeOf } from './expression-fields.js';
 import { mayReachValues, problemWithRequest, reads, VARIABLES, variablesOf } from './expression-variables.js';
@@ -23,7 +24,8 @@ export function compileExpressionRule(custom: CustomRule, severity: Level, repor
   for (const key of PATH_KEYS)
     if (custom[key] !== undefined) report([key], 'cannot stand beside expression; remove one');
   const text = custom.expression ?? '';
-  const condition = compileAt('expression', custom, report);
+  const compiled = compileAt('expression', custom, report);
+  const condition = compiled && rememberingPasses(compiled);
   const wording = compileAt('messageExpression', custom, report);
   for (const { offset } of wording?.inputs.filter(mayReachValues) ?? []) {
     const reason =
@@ -47,8 +49,14 @@ export function compileExpressionRule(custom: CustomRule, severity: Level, repor
       if (!condition) return [];
       const outcome = condition.evaluate(subject.once(variablesOf));
       if (outcome.value === true) return [];
-      const fault = faultOf({ text, condition, outcome }, subject);
-      return fault ? [{ ...fault, message: messageFor(subject) + fault.message }] : [];
+      try {
+        const fault = faultOf({ text, condition, outcome }, subject);
+        return fault ? [{ ...fault, message: messageFor(subject) + fault.message }] : [];
+      } catch (error) {
+        // A rule that throws denies nothing, which would let a padded object through.
+        if (!(error instanceof RangeError)) throw error;
+        return [{ field: ['spec'], message: `${summary} (the object nests too deeply to say more)` }];
+      }
     },
   };
 }

@@ -1,4 +1,5 @@
 import type { CelEnv, CelValue } from '@bufbuild/cel';
+import { memoize } from '../memoize.js';
 import { charge, chargeCharacters, chargeText, chargeWhole } from './cost.js';
 import { cel } from './library.js';
 import { listFunctions } from './lists.js';
@@ -66,22 +67,50 @@ const PRICES: Readonly<Record<string, Price>> = {
   },
 };
 
+/** The library tries every overload in turn at each call, which would be most of a rule's time. */
+function callerOf(overloads: Overloads): Overloads['call'] {
+  const all = [...overloads];
+  let latest = all[0];
+  const call: Overloads['call'] = (id, target, args) => {
+    const again = latest?.call(id, target, args);
+    if (again !== undefined) return again;
+    for (latest of all) {
+      const result = latest.call(id, target, args);
+      if (result !== undefined) return result;
+    }
+    return undefined;
+  };
+  return overloads.name === 'duration' ? rememberingTexts(call) : call;
+}
+
+/** A duration is slow to make, and a cluster has few different ones. */
+function rememberingTexts(call: Overloads['call']): Overloads['call'] {
+  const parsed = memoize((text) => call(0, undefined, [text]), { characters: 5000 });
+  return (id, target, args) => {
+    const known = typeof args[0] === 'string' ? parsed(args[0]) : undefined;
+    return known === undefined || cel().isCelError(known) ? call(id, target, args) : known;
+  };
+}
+
 /** The library has no cost limit, but it finds every function through `funcs`. */
 function withPrices(plain: CelEnv): CelEnv {
   const find = (name: string): Overloads | undefined => {
     const overloads = plain.funcs.find(name);
     if (!overloads) return undefined;
     const price = PRICES[name] ?? readsTexts;
+    const call = callerOf(overloads);
     return {
       name,
       [Symbol.iterator]: () => overloads[Symbol.iterator](),
       call(id, target, args) {
         charge(1);
         price(target, args);
-        return overloads.call(id, target, args);
+        return call(id, target, args);
       },
     };
   };
   const funcs: unknown = Object.create(plain.funcs, { find: { value: find } });
-  return Object.create(plain, { funcs: { value: funcs } }) as CelEnv;
+  // Every `a.b.c` is first looked up as an enum's value. Kubernetes has none, and the search is slow.
+  const registry = { ...plain.registry, getEnum: () => undefined };
+  return Object.create(plain, { funcs: { value: funcs }, registry: { value: registry } }) as CelEnv;
 }

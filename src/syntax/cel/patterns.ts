@@ -13,8 +13,10 @@ const compiled = memoize((pattern) => RE2JS.compile(pattern), { characters: 10_0
 // Kubernetes charges a quarter for each character of the pattern. Instructions also count what `{100}` repeats.
 const COST_PER_INSTRUCTION = 0.25;
 
+const costOfCompiling = memoize(compileCost, { characters: 10_000 });
+
 function prepare(pattern: string): RE2JS {
-  chargeOnce(pattern, () => compileCost(pattern));
+  chargeOnce(pattern, () => costOfCompiling(pattern));
   return compiled(pattern);
 }
 

@@ -1,5 +1,7 @@
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { compileExpression } from '../../../src/syntax/cel/expression.js';
+import { rememberingPasses } from '../../../src/syntax/cel/remember.js';
 import { Converted } from '../../../src/syntax/cel/values.js';
 
 // What each function gives is held against the API server in test/cluster/cel.test.ts.
@@ -98,6 +100,27 @@ describe('the cost limit', () => {
   it('matches a pattern that would backtrack for ever', () => {
     expect(evaluate("self.matches('^(a+)+$')", `${'a'.repeat(5000)}b`)).toEqual({ value: false });
   });
+});
+
+it.each([
+  'has(self.a.b)',
+  '!has(self.a.b)',
+  "'b' in self.a",
+  "!('b' in self.a)",
+  'self == null || self.a != self.b',
+  "self.a.all(key, key in self.b) || self['b'].a == null",
+  '(has(self.a) ? self.a : self.b).b == 1',
+])('remembering passes changes no outcome of %s', (text) => {
+  const { expression } = compileExpression(text, ['self']);
+  const remembering = rememberingPasses(expression);
+  const leaf = fc.constantFrom(null, 1, 'b', ['a'], ['b']);
+  const holding = (inner) => fc.oneof(leaf, fc.record({ a: inner, b: inner }, { requiredKeys: [] }));
+  fc.assert(
+    fc.property(holding(holding(leaf)), (self) => {
+      expect(remembering.evaluate({ self })).toEqual(expression.evaluate({ self }));
+    }),
+    { numRuns: 500 },
+  );
 });
 
 it('lists what an expression reads', () => {

@@ -129,6 +129,11 @@ describe('an error at run time is a fault at the level of the rule', () => {
   });
 });
 
+test('an object that nests too deeply to be compared is still denied', async () => {
+  const values = JSON.parse(`${'{"a":'.repeat(9000)}1${'}'.repeat(9000)}`);
+  expect(await judge('size(object.spec.values) == 0', release({ values }))).toMatch(/^deny/);
+});
+
 describe('only new faults are denied', () => {
   const OWNED = "'owner' in object.metadata.annotations";
   const annotated = (annotations) => release({}, { annotations });
