@@ -2,12 +2,13 @@ import { call } from '../test/support/https.js';
 import { load } from './load.js';
 import { startPeer, startUnheard } from './servers.js';
 import { median } from './statistics.js';
-import { sampleReview } from './workload.js';
+import { sampleReview, TEN_CEL_RULES } from './workload.js';
 
 const [ROUNDS, SECONDS] = [5, 2];
 
 export default async function reviews() {
   const fluxgate = await startUnheard();
+  const withCel = await startUnheard(TEN_CEL_RULES);
   const [opa, floor] = [await startPeer('opa', fluxgate), await startPeer('floor', fluxgate)];
   const ca = fluxgate.ca();
   const [same, distinct] = [false, true].map((flag) => sampleReview({ distinct: flag }));
@@ -16,6 +17,7 @@ export default async function reviews() {
     floor: [floor, '/validate', same],
     validate: [fluxgate, '/validate', same],
     mutate: [fluxgate, '/mutate', same],
+    cel: [withCel, '/validate', same],
     'new opa': [opa, '/', distinct],
     'new validate': [fluxgate, '/validate', distinct],
     'new mutate': [fluxgate, '/mutate', distinct],
@@ -26,6 +28,7 @@ export default async function reviews() {
       const { json } = await call(url + path, { method: 'POST', ca, body: same.replace('op: replace', 'op: replays') });
       if (json.response.allowed) throw new Error(`${url} admits a broken patch, so it is not doing the work`);
     }
+    await requireCelRules(withCel, same);
     // In turns, so that a slow moment hits all alike. The first round warms up.
     for (let round = 0; round <= ROUNDS; round += 1) {
       const run = {};
@@ -34,7 +37,7 @@ export default async function reviews() {
       if (round > 0) runs.push(run);
     }
   } finally {
-    await Promise.all([fluxgate, opa, floor].map((server) => server.stop()));
+    await Promise.all([fluxgate, withCel, opa, floor].map((server) => server.stop()));
   }
 
   const row = (name, ours, theirs, measure, target, meets) => {
@@ -49,7 +52,7 @@ export default async function reviews() {
       met: meets(ratio),
     };
   };
-  return ['validate', 'mutate'].flatMap((phase) => [
+  const ofPhases = ['validate', 'mutate'].flatMap((phase) => [
     row(`${phase}, re-applied: throughput over OPA's`, phase, 'opa', 'rate', 'at least 2', (ratio) => ratio >= 2),
     row(
       `${phase}, re-applied: throughput over the floor's`,
@@ -69,4 +72,14 @@ export default async function reviews() {
       (ratio) => ratio >= 1,
     ),
   ]);
+  const name = "validate with ten CEL rules, re-applied: throughput over OPA's";
+  return [...ofPhases, row(name, 'cel', 'opa', 'rate', 'at least 2', (ratio) => ratio >= 2)];
+}
+
+async function requireCelRules({ url, ca }, review) {
+  const answerTo = async (body) => (await call(`${url}/validate`, { method: 'POST', ca: ca(), body })).json.response;
+  const { allowed, warnings } = await answerTo(review);
+  if (!allowed || warnings) throw new Error('the sample release does not pass the CEL rules');
+  const hasty = await answerTo(review.replace('"interval":"1h"', '"interval":"1s"'));
+  if (hasty.allowed) throw new Error('a short interval is admitted, so the CEL rules are not loaded');
 }

@@ -8,7 +8,7 @@ import { startFluxgate } from '../test/support/fluxgate.js';
 import { chartTemplate, gitRepository, helmChart, objectsIn } from '../test/support/objects.js';
 import { playedFlux } from '../test/support/played-flux.js';
 import { until } from '../test/support/processes.js';
-import { sampleRelease } from './workload.js';
+import { sampleRelease, TEN_CEL_RULES } from './workload.js';
 
 const KINDS = ['HelmRelease', 'HelmChart', 'GitRepository'];
 
@@ -36,11 +36,11 @@ export default async function scale() {
     );
     return (performance.now() - started) / 1000;
   };
-  const measure = async (total) => {
+  const measure = async (total, args = []) => {
     await Promise.all(Array.from({ length: 8 }, () => grow(total)));
     const listing = await timeListing();
     const started = performance.now();
-    const server = await startFluxgate(['--kubeconfig', plane.kubeconfig, '--resync', '20s']);
+    const server = await startFluxgate(['--kubeconfig', plane.kubeconfig, '--resync', '20s', ...args]);
     const ready = (performance.now() - started) / 1000;
     try {
       const listed = (kind) => server.logs().some((entry) => entry.msg === 'listed' && entry.kind === kind);
@@ -60,6 +60,7 @@ export default async function scale() {
   };
   try {
     const [small, large] = [await measure(500), await measure(5000)];
+    const withCel = await measure(5000, TEN_CEL_RULES);
     const growth = `${(large.seconds / small.seconds).toFixed(1)} times the time, ${(large.mib / small.mib).toFixed(1)} times the memory`;
     return [
       {
@@ -85,6 +86,12 @@ export default async function scale() {
         figure: growth,
         target: 'at most 10',
         met: large.seconds <= 10 * small.seconds && large.mib <= 10 * small.mib,
+      },
+      {
+        name: 'the 5,000 with ten CEL rules: peak memory',
+        figure: `${withCel.mib.toFixed(0)} MiB`,
+        target: 'under 256 MiB',
+        met: withCel.mib < 256,
       },
     ];
   } finally {

@@ -1,6 +1,9 @@
+import { join } from 'node:path';
 import { postRenderersDigest } from '../src/flux/post-renderers.js';
 import { admissionReview } from '../test/support/fluxgate.js';
 import { helmRelease } from '../test/support/objects.js';
+
+export const TEN_CEL_RULES = ['--policy', join(import.meta.dirname, 'policy.yaml')];
 
 /** Stands once in each patch. The load generator can overwrite it with a counter of the same width. */
 export const SERIAL = '#########';
