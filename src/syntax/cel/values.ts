@@ -1,4 +1,5 @@
 import type { CelInput, CelMap, CelValue } from '@bufbuild/cel';
+import { memoize } from '../memoize.js';
 import { charge } from './cost.js';
 import { environment } from './environment.js';
 import { cel } from './library.js';
@@ -23,9 +24,12 @@ export function toCelValue(json: unknown): CelValue {
   return mapOf(json as Record<string, unknown>);
 }
 
+// The library makes durations and timestamps only within an evaluation.
+const conversionTo = memoize((type) => cel().plan(environment(), cel().parse(`${type}(raw)`)));
+
 function convert({ type, raw }: Converted): CelValue {
-  const result = environment().funcs.find(type)?.call(0, undefined, [raw]);
-  if (result === undefined || cel().isCelError(result)) throw new Error(`${String(raw)} is no ${type}`);
+  const result = conversionTo(type)({ raw });
+  if (cel().isCelError(result)) throw new Error(`${String(raw)} is no ${type}`);
   return result;
 }
 

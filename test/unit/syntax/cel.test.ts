@@ -24,6 +24,8 @@ describe('values', () => {
     ["self.a.constructor == 'x' && self.a['$typeName'] == 'y'", { a: { constructor: 'x', $typeName: 'y' } }],
     ["self.map(key, key) == ['a', 'b']", { b: 1, a: 2 }],
     ['type(self) == double', new Converted('double', 3)],
+    ["self > duration('1m')", new Converted('duration', '90m')],
+    ['self[0].getFullYear() == 2020', [new Converted('timestamp', '2020-06-01T00:00:00Z')]],
     ["self.wait > duration('1m')", { wait: new Converted('duration', '5m') }],
     ['self.at.getFullYear() == 2020', { at: new Converted('timestamp', '2020-06-01T00:00:00Z') }],
     ["// one\n// two\nself == '//' // three", '//'],
