@@ -23,6 +23,7 @@ import { substitute, variablesOf, variableSourcesOf } from './substitution.js';
 const MAX_DEPTH = 20;
 const MAX_KUSTOMIZATIONS = 10_000;
 
+const OBJECT_NAME = /^[a-z0-9](?:[-a-z0-9.]*[a-z0-9])?$/;
 const ENCRYPTED = 'its values are encrypted with SOPS; pass a decrypted copy in --with to have them used';
 
 const asSpec = shape({ path: text, sourceRef: reference, kubeConfig: map, decryption: map }).view;
@@ -90,7 +91,7 @@ export class KustomizationTree {
       const isSource = keyOfValue(value).kind === 'GitRepository' && !JSON.stringify(value).includes('${');
       if (isSource) this.finished.add(value);
     }
-    this.add(root.value, root.definition, []);
+    this.waiting.push(this.add(root.value, root.definition, []));
   }
 
   async build(): Promise<BuiltKustomization[]> {
@@ -103,11 +104,11 @@ export class KustomizationTree {
     return [...this.nodes.values()].map(({ built }) => built);
   }
 
-  private add(value: JsonObject, definition: BuiltObject | undefined, ancestors: readonly Node[]): void {
+  private add(value: JsonObject, definition: BuiltObject | undefined, ancestors: readonly Node[]): Node {
     const nothing = { problem: undefined, objects: [], patches: [], folders: [], files: [] };
     const node: Node = { built: { value, definition, state: 'unchecked', ...nothing }, ancestors, hasRun: false };
     this.nodes.set(formatKey(keyOfValue(value)), node);
-    this.waiting.push(node);
+    return node;
   }
 
   /** A source may be defined by any other Kustomization, so one that is missing is waited for while anything moves. */
@@ -238,9 +239,14 @@ export class KustomizationTree {
     const known = this.nodes.get(formatKey(key));
     // The root applies its own definition. Any other second definition is for the rules to report.
     if (known === applier && applier.ancestors.length === 0) applier.built.definition = definition;
-    // Without a namespace the API server refuses it, and nothing is built.
-    if (known || key.namespace === '') return;
-    if (this.nodes.size < MAX_KUSTOMIZATIONS) this.add(definition.value, definition, [...applier.ancestors, applier]);
-    else this.unchecked.push({ ...key, reason: `the cluster has more than ${MAX_KUSTOMIZATIONS} Kustomizations` });
+    if (known) return;
+    if (this.nodes.size >= MAX_KUSTOMIZATIONS) {
+      this.unchecked.push({ ...key, reason: `the cluster has more than ${MAX_KUSTOMIZATIONS} Kustomizations` });
+      return;
+    }
+    const node = this.add(definition.value, definition, [...applier.ancestors, applier]);
+    // The API server refuses such a definition, which a rule reports, so Flux never builds it.
+    if (key.namespace === '' || !OBJECT_NAME.test(key.name)) node.built.state = 'failed';
+    else this.waiting.push(node);
   }
 }

@@ -41,6 +41,11 @@ const KNOWN: readonly (readonly [RegExp, (parts: Parts) => string])[] = [
     ({ found, key, wanted }) =>
       `${key} cannot be a${found === 'array' || found === 'object' ? 'n' : ''} ${found}; ${wanted === 'string' ? 'write text, in quotes' : 'correct its form'}`,
   ],
+  [/kind should be Kustomization or Component/, () => 'the kind of this file must be Kustomization or Component'],
+  [
+    /apiVersion for (?<kind>\w+) should be (?<version>\S+)/,
+    ({ kind, version }) => `write apiVersion: ${version} for a ${kind}`,
+  ],
   [/must specify --enable-helm/, () => 'Flux does not run helmCharts; write a HelmRelease'],
   [/external plugins disabled/, () => "Flux runs only kustomize's built-in plugins; remove this one"],
   [

@@ -59,7 +59,10 @@ function configIn(error: string, { configs, root }: Inputs): Config {
 
 function placeInConfig(error: string, inputs: Inputs): Place | undefined {
   const config = configIn(error, inputs);
-  const key = unknownFieldIn(error) ?? /Go struct field [\w.]*?(\w+) of type/.exec(error)?.[1];
+  const key =
+    unknownFieldIn(error) ??
+    /Go struct field [\w.]*?(\w+) of type/.exec(error)?.[1] ??
+    /^(kind|apiVersion)(?: for \w+)? should be/m.exec(error)?.[1];
   if (key !== undefined) return config.placeOf(fieldsNamed(key, config.value).at(-1) ?? []);
 
   const repeated = [...error.matchAll(/(?:merging resources from|merging from path) '([^']*)'/g)].at(-1)?.[1];

@@ -111,6 +111,14 @@ test('a Kustomization of another repository is not taken for the root because bo
   expect(reasonFor(build, 'tenant')).toContain('--source GitRepository/flux-system/other=DIR');
 });
 
+test('a Kustomization that the API server refuses gives one finding, and none on what it would apply', async () => {
+  const files = {
+    'clusters/prod/apps.yaml': applying('My Apps', './apps'),
+    'apps/a.yaml': [settings('a'), settings('b')],
+  };
+  expect(await buildFindings(undefined, files)).toEqual([expect.stringContaining('deny clusters/prod/apps.yaml:4:')]);
+});
+
 test('a finding that two clusters share is reported once', async () => {
   const files = { 'apps/stray.yaml': 'a: 1' };
   for (const name of ['dev', 'prod']) files[`clusters/${name}/apps.yaml`] = applying('apps', './apps');

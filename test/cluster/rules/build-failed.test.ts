@@ -31,6 +31,8 @@ test.each([
   ['an object twice', '- ./settings.yaml', ':3: ConfigMap flux-system/settings is in this build twice'],
   ['an unknown field', 'images:\n- name: a\n  tag: b', ':5: kustomize has no field "tag"'],
   ['a tag that is a number', 'images:\n- name: a\n  newTag: 1.20', ':5: newTag cannot be a number'],
+  ['a wrong kind', 'kind: kustomization', ':3: the kind of this file must be'],
+  ['a wrong version', 'apiVersion: v1', ':3: write apiVersion: kustomize.config.k8s.io/v1beta1'],
   ['a chart', 'helmCharts:\n- name: a', ':4: Flux does not run helmCharts'],
   ['a merge into nothing', 'configMapGenerator:\n- {name: a, behavior: merge}', ':4: no base has a ConfigMap a'],
   [
