@@ -11,7 +11,7 @@ export function formatStatus(status: Status, screen: Screen): string {
   const blocks = [
     table(status.releases, screen),
     findings(status, screen),
-    [...wrap(summary(status), screen.width), ...formatCaveats(caveatsOf(status), screen)],
+    [...wrap(summary(status), screen.width), ...hint(status), ...formatCaveats(caveatsOf(status), screen)],
   ];
   return blocks.flatMap((lines) => (lines.length > 0 ? `${lines.join('\n')}\n` : [])).join('\n');
 }
@@ -78,7 +78,10 @@ function summary({ releases, findings, namespace }: Status): string {
     return count > 0 ? `${count} ${state}` : [];
   });
   const detail = states.length > 0 ? ` (${states.join(', ')})` : '';
-  const [first] = releases;
-  const hint = first && first.state !== 'current' ? ` Next: fluxgate explain -n ${first.namespace} ${first.name}` : '';
-  return `${scope}: ${counted(releases.length, 'release')}${detail}, ${counted(findings.length, 'finding')}.${hint}`;
+  return `${scope}: ${counted(releases.length, 'release')}${detail}, ${counted(findings.length, 'finding')}.`;
+}
+
+/** On a line of its own, so that it can be copied. */
+function hint({ releases: [first] }: Status): string[] {
+  return first && first.state !== 'current' ? [`Next: fluxgate explain -n ${first.namespace} ${first.name}`] : [];
 }
