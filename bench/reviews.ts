@@ -32,8 +32,8 @@ export default async function reviews() {
     // In turns, so that a slow moment hits all alike. The first round warms up.
     for (let round = 0; round <= ROUNDS; round += 1) {
       const run = {};
-      for (const [name, [{ port }, path, body]] of Object.entries(series))
-        run[name] = await load({ port, path, ca }, body, SECONDS);
+      for (const [name, [server, path, body]] of Object.entries(series))
+        run[name] = await load({ port: server.port, path, ca: server.ca() }, body, SECONDS);
       if (round > 0) runs.push(run);
     }
   } finally {

@@ -2,5 +2,6 @@ import type { Report } from '../report.js';
 
 export function formatJson(report: Report): string {
   const findings = report.findings.map((finding) => ({ ...finding, excerpt: undefined }));
-  return `${JSON.stringify({ ...report, findings, hasKustomizations: undefined }, undefined, 2)}\n`;
+  const skipped = report.skipped.length > 0 ? report.skipped : undefined;
+  return `${JSON.stringify({ ...report, findings, skipped, hasKustomizations: undefined }, undefined, 2)}\n`;
 }

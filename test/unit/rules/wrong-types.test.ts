@@ -6,24 +6,13 @@ import { defaultPolicy } from '../../../src/engine/policy/default.js';
 import { builtInRules } from '../../../src/engine/rules.js';
 import { judgeFile, judgeObject } from '../../../src/engine/run-rules.js';
 import { kindOf } from '../../../src/flux/kinds.js';
-
-const WRONG = [null, 0, true, '', 'a\nb', [], [null], {}, { toString: 1, name: [] }];
-
-/** Every copy of the value with one field replaced. */
-function* damaged(value) {
-  yield* WRONG;
-  if (typeof value !== 'object' || value === null) return;
-  for (const [key, child] of Object.entries(value)) {
-    for (const wrong of damaged(child))
-      yield Array.isArray(value) ? value.with(key, wrong) : { ...value, [key]: wrong };
-  }
-}
+import { damaged } from '../../support/damaged.js';
+import { filesUnder } from '../../support/rule-page.js';
 
 /** The files under the page's "Wrong" heading. */
 function wrongExampleOf(id) {
-  const [, section] = /^## Wrong\n(.*?)^## /ms.exec(readFileSync(`docs/rules/${id}.md`, 'utf8'));
-  const blocks = [...section.matchAll(/^```yaml(?: title="(.+)")?\n(.*?)^```$/gms)];
-  return blocks.map(([, path = 'manifest.yaml', text]) => readSourceFile({ path, text }));
+  const files = filesUnder('Wrong', readFileSync(`docs/rules/${id}.md`, 'utf8'));
+  return Object.entries(files).map(([path, text]) => readSourceFile({ path, text }));
 }
 
 /** Every copy of the files with one field of one manifest replaced. Markers and repeated keys stay. */
@@ -48,12 +37,16 @@ function verdictsOn(files) {
   ];
 }
 
-test.each(builtInRules)('no rule throws on the example of $id with a field of a wrong type', ({ id }) => {
-  const files = wrongExampleOf(id);
-  // A file that does not parse has no field to replace.
-  const copies = id === 'file-syntax' ? [files] : [...damagedCopies(files)];
-  const verdicts = copies.flatMap(verdictsOn);
-  expect(verdicts.flatMap(({ failures }) => failures)).toEqual([]);
-  // The damaged copies still reach the page's own rule.
-  expect(verdicts.flatMap(({ findings }) => findings.map(({ rule }) => rule))).toContain(id);
-});
+// test/cluster/rule-pages.test.ts does the same for the rules on builds.
+test.each(builtInRules.filter(({ needs }) => needs !== 'build'))(
+  'no rule throws on the example of $id with a field of a wrong type',
+  ({ id }) => {
+    const files = wrongExampleOf(id);
+    // A file that does not parse has no field to replace.
+    const copies = id === 'file-syntax' ? [files] : [...damagedCopies(files)];
+    const verdicts = copies.flatMap(verdictsOn);
+    expect(verdicts.flatMap(({ failures }) => failures)).toEqual([]);
+    // The damaged copies still reach the page's own rule.
+    expect(verdicts.flatMap(({ findings }) => findings.map(({ rule }) => rule))).toContain(id);
+  },
+);
