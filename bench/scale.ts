@@ -8,6 +8,7 @@ import { startFluxgate } from '../test/support/fluxgate.js';
 import { chartTemplate, gitRepository, helmChart, objectsIn } from '../test/support/objects.js';
 import { playedFlux } from '../test/support/played-flux.js';
 import { until } from '../test/support/processes.js';
+import { measureStatus } from './status.js';
 import { sampleRelease, TEN_CEL_RULES } from './workload.js';
 
 const KINDS = ['HelmRelease', 'HelmChart', 'GitRepository'];
@@ -93,6 +94,7 @@ export default async function scale() {
         target: 'under 256 MiB',
         met: withCel.mib < 256,
       },
+      ...(await measureStatus(plane, 5000)),
     ];
   } finally {
     await plane.stop();
