@@ -6,7 +6,7 @@ import { EnvsubstError, type Expression, isDefaulting, parseTemplate, type Part 
 import { yamlToJson } from '../syntax/go-yaml/to-json.js';
 import { isObject, type Json, type JsonObject, put, valueAt } from '../syntax/json.js';
 import { type FoundString, stringsHolding } from '../syntax/strings.js';
-import { type Variables, variableSourcesOf } from './variables.js';
+import { type Variables } from './variables.js';
 
 export { type Variables, variablesOf, variableSourcesOf } from './variables.js';
 

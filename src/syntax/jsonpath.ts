@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type * as Library from 'jsonpath-plus';
 import { type FieldPath, isObject, type Json, valueAt } from './json.js';
-import { type JsonPath, type JsonPathStep, parseJsonPath } from './jsonpath-grammar.js';
+import { type JsonPath, type JsonPathStep } from './jsonpath-grammar.js';
 import { keysOf } from './keys.js';
 
 export { type JsonPath, type JsonPathStep, parseJsonPath } from './jsonpath-grammar.js';

@@ -58,7 +58,12 @@ export class GitRemote {
     } catch (error) {
       // Some servers hand out only what a ref points at.
       if (!(error instanceof FetchFailed) || !/unadvertised|not our ref/.test(error.message)) throw error;
-      await this.run([...FETCH, '--', this.url, branch ? `refs/heads/${branch}` : 'refs/heads/*:refs/remotes/origin/*']);
+      await this.run([
+        ...FETCH,
+        '--',
+        this.url,
+        branch ? `refs/heads/${branch}` : 'refs/heads/*:refs/remotes/origin/*',
+      ]);
       if (!(await this.git.commitOf(commit))) throw new FetchFailed(`it has no commit ${commit}`);
     }
   }
