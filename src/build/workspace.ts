@@ -95,7 +95,9 @@ async function open(
   const excluded = parseExclusions(exclude);
   const outside = (flags.with ?? []).flatMap(readObjects);
   const cluster =
-    flags.kubeconfig === undefined ? undefined : await (await import('./api/cluster.js')).readCluster(flags.kubeconfig);
+    flags.kubeconfig === undefined
+      ? undefined
+      : await (await import('./api/cluster.js')).readCluster(flags.kubeconfig, { offline });
 
   return {
     root,

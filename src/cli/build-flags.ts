@@ -13,7 +13,7 @@ export function buildOptions(): Option[] {
       addSource,
     ),
     new Option('--with <file>', 'objects that exist outside Git; may be repeated').argParser(collect),
-    new Option('--kubeconfig <file>', "read that cluster's versions, schemas and ConfigMaps").conflicts('offline'),
+    new Option('--kubeconfig <file>', "read that cluster's versions, schemas and ConfigMaps"),
     new Option('--flux-version <version>', 'such as 2.8 (default: found in the repository)').argParser(minorOf('2.8')),
     new Option('--kube-version <version>', 'such as 1.34').argParser(minorOf('1.34')),
     durationOption('--tool-timeout <time>', 'how long one run of kustomize or git may take', '1m'),

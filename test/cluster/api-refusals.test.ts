@@ -126,7 +126,7 @@ describe.each([
     'the repository and the flux program',
     () => ({ fluxVersion: cluster.fluxVersion, kubeVersion: cluster.kubeVersion }),
   ],
-  ['--kubeconfig', () => ({ kubeconfig: plane.kubeconfig, offline: false })],
+  ['--kubeconfig', () => ({ kubeconfig: plane.kubeconfig })],
 ])('with schemas from %s', (source, flags) => {
   async function findingsOn(side) {
     const files = Object.fromEntries(REFUSALS.map((entry) => [`${ENTRY}/${entry.id}.yaml`, entry[side]]));

@@ -31,8 +31,12 @@ const asGroups = shape({ groups: listOf(shape({ versions: listOf(shape({ groupVe
 const asResources = shape({ resources: listOf(shape({ name: text, kind: text, namespaced: flag })) }).view;
 
 /** Only ever reads, and never a Secret. Rejects when the cluster cannot be reached or refuses the credentials. */
-export async function readCluster(kubeconfig: string): Promise<ClusterFacts> {
+export async function readCluster(kubeconfig: string, { offline = false } = {}): Promise<ClusterFacts> {
   const context = loadContext(kubeconfig);
+  const isOnThisMachine =
+    /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(context.server.hostname) && !context.cluster['proxy-url'];
+  if (offline && !isOnThisMachine)
+    throw new Error(`--offline forbids reading the cluster at ${context.server.origin}; drop one of the flags`);
   try {
     return await new ClusterReader(new ApiClient(context)).read();
   } catch (error) {

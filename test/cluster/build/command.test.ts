@@ -85,6 +85,14 @@ describe('entries', () => {
     expect(await check(repositoryWith(FLEET), ...args)).toEqual({ status: 2, stderr: expect.stringMatching(message) });
   });
 
+  test('so is a cluster elsewhere under --offline', async () => {
+    // No resolver takes a name this long, so nothing could leave the machine.
+    const clusters = [{ name: 'a', cluster: { server: `https://${'a'.repeat(70)}.test` } }];
+    const config = { 'current-context': 'a', contexts: [{ name: 'a', context: { cluster: 'a' } }], clusters };
+    const { status, stderr } = await check(repositoryWith({ ...FLEET, config }), '--kubeconfig', 'config');
+    expect([status, stderr]).toEqual([2, expect.stringContaining('--offline forbids')]);
+  });
+
   test('so is a missing kustomize', async () => {
     const { status, stderr } = await fluxgate(repositoryWith(FLEET), ['check', '--build'], { PATH: folderWith({}) });
     expect([status, stderr]).toEqual([2, expect.stringContaining('needs kustomize on PATH; install')]);
