@@ -14,6 +14,8 @@ const CA_SECRET = `/api/v1/namespaces/${NAMESPACE}/secrets/fluxgate-ca`;
 const WRITES = 2000;
 
 let plane, objects, flux, chart;
+// An API server that is starting forbids everything until it has read its roles.
+let restart = { from: 0, to: 0 };
 beforeAll(async () => {
   plane = await startControlPlane();
   [objects, flux] = [objectsIn(plane), playedFlux(plane)];
@@ -21,7 +23,7 @@ beforeAll(async () => {
 });
 afterEach(async () => {
   await chart.stopReplicas();
-  expect(chart.forbidden()).toEqual([]);
+  expect(chart.forbidden().filter(({ time }) => time < restart.from || time > restart.to)).toEqual([]);
 });
 afterAll(async () => {
   await chart?.stop();
@@ -171,7 +173,12 @@ describe('every stamp comes right', () => {
 
   test('after a restart of the API server', async () => {
     await startTwo();
-    await expectRecovery(plane.restartApiServer);
+    await expectRecovery(async () => {
+      const from = Date.now();
+      await plane.restartApiServer();
+      // A replica logs a refusal a moment after it was made.
+      restart = { from, to: Date.now() + 2000 };
+    });
   });
 
   test('after an outage', async () => {
