@@ -12,8 +12,10 @@ const summary = async (...args) =>
   (await checkApplied(...args)).findings.map(({ severity, rule }) => `${severity} ${rule}`);
 
 test("is denied by the schema of the cluster's Flux, and a warning by another's", async () => {
-  const object = ociRepository({ insecur: true });
-  const message = 'spec.insecur: not a field of OCIRepository; write "insecure"';
+  // A kind that field-unknown does not know, or that rule would give the warning.
+  const provider = { apiVersion: 'notification.toolkit.fluxcd.io/v1beta3', kind: 'Provider' };
+  const object = { ...ociRepository({}), ...provider, spec: { type: 'slack', chanel: 'a' } };
+  const message = 'spec.chanel: not a field of Provider; write "channel"';
   expect(await findings(object, { fluxVersion: ownFlux })).toEqual([`deny ${message}`]);
   for (const fluxVersion of ['2.20', undefined])
     expect(await findings(object, { fluxVersion })).toEqual([
