@@ -1,6 +1,7 @@
 import { isSet } from '../../flux/view.js';
 import { type Kind, kindOf } from '../../flux/kinds.js';
 import { nameOf, namespaceOf } from '../../flux/metadata.js';
+import { ownChartOf } from '../../flux/own-chart.js';
 import { asChart } from '../../flux/views/helm-chart.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import { asKustomization } from '../../flux/views/kustomization.js';
@@ -70,9 +71,9 @@ export function inputsOf(object: JsonObject): ObjectName[] {
   };
   switch (kindOf(object)) {
     case 'HelmRelease': {
-      const { chartRef, chart } = asRelease(object).spec;
+      const { chartRef } = asRelease(object).spec;
       if (isSet(chartRef)) return named(chartRef);
-      return named({ kind: 'HelmChart', namespace: chart.spec.sourceRef.namespace, name: `${own}-${nameOf(object)}` });
+      return named({ kind: 'HelmChart', ...ownChartOf(object, own) });
     }
     case 'HelmChart':
       return named(asChart(object).spec.sourceRef);

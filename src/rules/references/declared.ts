@@ -1,5 +1,6 @@
 import { kindOf } from '../../flux/kinds.js';
 import { nameOf, namespaceOf } from '../../flux/metadata.js';
+import { ownChartOf } from '../../flux/own-chart.js';
 import { flag, listOf, map, shape, text } from '../../flux/view.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import type { JsonObject } from '../../syntax/json.js';
@@ -95,10 +96,7 @@ function madeForRelease(release: JsonObject): Reference[] {
   const { chart, targetNamespace } = asRelease(release).spec;
   const namespace = namespaceOf(release);
   const made: Reference[] = [];
-  if (chart.spec.chart) {
-    const name = `${namespace}-${nameOf(release)}`;
-    made.push({ kind: 'HelmChart', name, namespace: chart.spec.sourceRef.namespace || namespace });
-  }
+  if (chart.spec.chart) made.push({ kind: 'HelmChart', ...ownChartOf(release, namespace) });
   if (targetNamespace && asMaker(release).spec.install.createNamespace) {
     made.push({ kind: 'Namespace', name: targetNamespace, namespace: '' });
   }

@@ -1,6 +1,7 @@
 import { BUILT_FROM, INCLUDE_DIGEST } from '../../flux/annotations.js';
 import { helmRevision, isUpgrading, newestEntry } from '../../flux/history.js';
-import { annotationOf, isSuspended, nameOf } from '../../flux/metadata.js';
+import { annotationOf, isSuspended } from '../../flux/metadata.js';
+import { ownChartOf } from '../../flux/own-chart.js';
 import { isReady } from '../../flux/status.js';
 import { isSet } from '../../flux/view.js';
 import { asChart } from '../../flux/views/helm-chart.js';
@@ -48,7 +49,7 @@ function chartOf(release: JsonObject, namespace: string): { namespace: string; n
   const { chartRef, chart } = asRelease(release).spec;
   if (chartRef.kind === 'HelmChart') return { namespace: chartRef.namespace || namespace, name: chartRef.name ?? '' };
   if (followedRepository(chart.spec) === undefined) return undefined;
-  return { namespace: chart.spec.sourceRef.namespace || namespace, name: `${namespace}-${nameOf(release)}` };
+  return ownChartOf(release, namespace);
 }
 
 function isOccasion(request: ReviewRequest): boolean {
