@@ -28,6 +28,7 @@ export interface ArtifactOptions {
 /** A source's files as source-controller hands them on. Paths are clean and relative; the root is `.`. */
 export class Artifact {
   readonly files = new Map<string, RepositoryFile>();
+  readonly commit: string | undefined;
   private readonly folders = new Map<string, Set<string>>([['.', new Set()]]);
   private readonly gaps: readonly Gap[];
 
@@ -36,6 +37,7 @@ export class Artifact {
     { ignore = '', gaps = [] }: ArtifactOptions = {},
   ) {
     this.gaps = gaps;
+    this.commit = source.commit;
     const own = [...patternsIn(source), ...parseIgnorePatterns(ignore)];
     const builtIn = own.length > 0 ? ALWAYS_IGNORED : `${ALWAYS_IGNORED} ${IGNORED_BY_DEFAULT}`;
     const patterns = [...parseIgnorePatterns(builtIn.replaceAll(' ', '\n')), ...own];

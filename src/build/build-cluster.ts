@@ -1,8 +1,9 @@
 import { kindOf } from '../flux/kinds.js';
 import { shape, text } from '../flux/view.js';
 import { asRepository } from '../flux/views/git-repository.js';
-import type { Build, BuiltKustomization, BuiltObject, Place, Unchecked } from '../model/build.js';
+import { allObjectsOf, type Build, type BuiltKustomization, type BuiltObject, type Place } from '../model/build.js';
 import type { JsonObject } from '../syntax/json.js';
+import { minorVersionOf } from '../syntax/minor-version.js';
 import { Artifact, clampedPath } from './artifact.js';
 import { fluxVersionIn } from './flux-version.js';
 import { buildPath } from './kustomize/build-path.js';
@@ -14,40 +15,40 @@ import { KustomizationTree, type Root, sourceOf, type TreeOptions } from './tree
 
 const asKustomization = shape({ spec: shape({ path: text }) }).view;
 
-const NOT_EXPANDED: Partial<Record<string, string>> = {
-  'fluxcd.controlplane.io/ResourceSet': 'fluxgate does not expand ResourceSets; pass what they make in --with',
-  'helm.toolkit.fluxcd.io/HelmRelease': 'fluxgate does not render charts, so only the HelmRelease itself is reviewed',
-};
-
-export interface ClusterOptions extends TreeOptions {
-  readonly kubeVersion: string | undefined;
-}
+const NOT_EXPANDED = 'fluxgate does not expand ResourceSets; pass what they make in --with';
 
 /** `entry` is a folder of the checkout. */
-export async function buildCluster(entry: string, options: ClusterOptions): Promise<Omit<Build, 'api'>> {
+export async function buildCluster(entry: string, options: TreeOptions): Promise<Omit<Build, 'api'>> {
   const root = await findRoot(entry, options);
   let fluxVersion = options.fluxVersion ?? fluxVersionIn(root.objects);
   let tree = new KustomizationTree(root, { ...options, fluxVersion });
-  let kustomizations = await tree.build();
-  // Substitution depends on the version, and a FluxInstance may lie anywhere. kustomize's results are cached by now.
-  const foundLater = fluxVersion ? undefined : fluxVersionIn(valuesOf(kustomizations));
+  // Substitution and hooks depend on the version, and a FluxInstance may lie anywhere. kustomize's results are cached by now.
+  const foundLater = fluxVersion ? undefined : fluxVersionIn(valuesOf(await tree.build({ renders: false })));
   if (foundLater) {
     fluxVersion = foundLater;
     tree = new KustomizationTree(root, { ...options, fluxVersion });
-    kustomizations = await tree.build();
   }
+  const kustomizations = await tree.build({ renders: true });
+  const releases = tree.releases.all;
 
   const objects = kustomizations.flatMap((kustomization) => kustomization.objects);
-  const makesObjects = objects.some(({ value }) => value.kind === 'ResourceSet');
+  const resourceSets = allObjectsOf({ objects, releases }).filter(({ value }) => isResourceSet(value));
   return {
     cluster: entry,
     kustomizations,
     objects,
+    releases,
     outside: [...options.outside, ...options.live, ...impliedObjects(root, objects)],
-    complete: !makesObjects && kustomizations.every(({ state }) => state === 'built'),
+    complete: resourceSets.length === 0 && kustomizations.every(({ state }) => state === 'built'),
     fluxVersion,
-    kubeVersion: options.kubeVersion,
-    unchecked: [...tree.unchecked, ...objects.flatMap(notExpanded)],
+    kubeVersion: minorVersionOf(options.serverVersion),
+    unchecked: [
+      ...tree.unchecked,
+      ...releases.flatMap(({ definition, unchecked }) =>
+        unchecked.map((reason) => ({ ...keyOfValue(definition.value), reason })),
+      ),
+      ...resourceSets.map(({ value }) => ({ ...keyOfValue(value), reason: NOT_EXPANDED })),
+    ],
   };
 }
 
@@ -122,8 +123,6 @@ function impliedObjects({ value }: Root, objects: readonly BuiltObject[]): JsonO
   return [value, source, itsNamespace].filter((implied) => !built.has(formatKey(keyOfValue(implied))));
 }
 
-function notExpanded({ value }: BuiltObject): Unchecked[] {
-  const key = keyOfValue(value);
-  const reason = NOT_EXPANDED[`${apiGroupOf(value)}/${key.kind}`];
-  return reason ? [{ ...key, reason }] : [];
+function isResourceSet(value: JsonObject): boolean {
+  return value.kind === 'ResourceSet' && apiGroupOf(value) === 'fluxcd.controlplane.io';
 }

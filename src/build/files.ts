@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
 import type { RepositoryFile } from '../model/build.js';
 import { readFailure } from '../syntax/text.js';
 
@@ -8,6 +8,8 @@ export interface Files {
   readonly regular: ReadonlyMap<string, RepositoryFile>;
   /** Flux drops symbolic links, so they are never followed. */
   readonly links: ReadonlySet<string>;
+  /** The commit, where they come from Git. For the work tree, that of HEAD. */
+  readonly commit?: string;
 }
 
 /** How the user would write a path. */
@@ -31,6 +33,14 @@ export function folderFiles(root: string, leftOut: ReadonlySet<string> = new Set
     }
   }
   return { regular, links };
+}
+
+/** For a tool to read. */
+export function writeFiles(root: string, contents: ReadonlyMap<string, Buffer | string>): void {
+  for (const [path, content] of contents) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), content);
+  }
 }
 
 function diskFile(path: string): RepositoryFile {

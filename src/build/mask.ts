@@ -1,5 +1,5 @@
 import { asObject } from '../flux/views/common.js';
-import { appliersOf, type BuiltObject, type Unchecked } from '../model/build.js';
+import { appliersOf, type BuiltObject, releasesAbove, type Unchecked } from '../model/build.js';
 import { isObject, type Json, type JsonObject } from '../syntax/json.js';
 
 export const MASKED = '***';
@@ -7,21 +7,37 @@ export const MASKED = '***';
 // kubectl's copy of a whole object.
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
-/** The texts from Secrets that were substituted into the object, or into a Kustomization that leads to it. */
+/** The texts from Secrets that went into the object, or into a Kustomization or release that leads to it. */
 export function secretsAround(object: BuiltObject): string[] {
-  const objects = [object, ...appliersOf(object).map(({ definition }) => definition)];
-  return secretsIn(objects);
+  const above = [object, ...appliersOf(object).map(({ definition }) => definition)];
+  const substituted = above.flatMap((one) => one?.substitution?.secrets ?? []);
+  const releases = releasesAbove(object);
+  const ofCharts = releases.flatMap(({ definition, values }) => [
+    ...values.secrets,
+    ...(definition.substitution?.secrets ?? []),
+  ]);
+  return longestFirst([...substituted, ...withEncodings(ofCharts)]);
 }
 
-function secretsIn(objects: readonly (BuiltObject | undefined)[]): string[] {
-  const secrets = new Set(objects.flatMap((one) => one?.substitution?.secrets ?? []));
-  // The longest first, or masking its part would leave the rest of it.
-  return [...secrets].filter(Boolean).sort((one, other) => other.length - one.length);
+/** A chart may print a value in base64, or with the escapes of JSON or a URL. */
+export function withEncodings(secrets: readonly string[]): string[] {
+  const formsOf = (secret: string): string[] => [
+    secret,
+    Buffer.from(secret).toString('base64'),
+    JSON.stringify(secret).slice(1, -1),
+    new URLSearchParams({ '': secret }).toString().slice(1),
+  ];
+  return longestFirst(secrets.flatMap(formsOf));
+}
+
+// Or masking its part would leave the rest of it.
+function longestFirst(secrets: readonly string[]): string[] {
+  return [...new Set(secrets)].filter(Boolean).sort((one, other) => other.length - one.length);
 }
 
 /** A reason may quote a URL or a name that a Secret went into. */
 export function maskUnchecked(unchecked: readonly Unchecked[], objects: readonly BuiltObject[]): Unchecked[] {
-  const secrets = secretsIn(objects);
+  const secrets = longestFirst(objects.flatMap(({ substitution }) => substitution?.secrets ?? []));
   return unchecked.map(({ kind, namespace, name, reason }) => ({
     kind,
     namespace: maskText(namespace, secrets),

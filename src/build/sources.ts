@@ -80,12 +80,7 @@ export class Sources {
         gaps.push({ folder: to, reason: `${to} is included from elsewhere, and ${error.message}` });
       }
     }
-    const { ignore, layerSelector } = asIgnoring(source).spec;
-    // A layer that is copied is the artifact as it stands.
-    return new Artifact(
-      { regular, links: own.links },
-      { ignore: layerSelector.operation === 'copy' ? NOTHING_IGNORED : ignore, gaps },
-    );
+    return new Artifact({ ...own, regular }, { ignore: ignoreRulesOf(source), gaps });
   }
 
   // Hundreds of generated artifacts may copy from one source. One that is generated itself could lead into a cycle.
@@ -102,6 +97,11 @@ export class Sources {
       throw new CannotCheck(`fluxgate does not fetch its source ${id}; ${wayOut}`);
     }
     return this.supply.fetch(source);
+  }
+
+  /** Whether it is the repository under review. */
+  isCheckout(key: ObjectKey): boolean {
+    return this.localFiles(key) === this.supply.checkout;
   }
 
   private localFiles(key: ObjectKey): Files | undefined {
@@ -126,6 +126,12 @@ export class Sources {
       to: clampedPath(toPath || name),
     }));
   }
+}
+
+/** A layer that is copied is the artifact as it stands. */
+export function ignoreRulesOf(source: JsonObject | undefined): string | undefined {
+  const { ignore, layerSelector } = asIgnoring(source).spec;
+  return layerSelector.operation === 'copy' ? NOTHING_IGNORED : ignore;
 }
 
 /** A submodule may not be checked out here, while Flux fetches it. */

@@ -1,4 +1,5 @@
 import type { BuildProblem } from '../model/build.js';
+import type { ReleaseFault } from '../model/release.js';
 
 /** Flux cannot build this Kustomization either. */
 export class DoesNotBuild extends Error {
@@ -7,5 +8,12 @@ export class DoesNotBuild extends Error {
   }
 }
 
-/** Nothing is known about this Kustomization. The message says why, and which flag would help. */
+/** Flux cannot install this release either. */
+export class DoesNotRender extends Error {
+  constructor(readonly faults: readonly ReleaseFault[]) {
+    super(faults[0]?.message);
+  }
+}
+
+/** Nothing is known about this Kustomization or release. The message says why, and which flag would help. */
 export class CannotCheck extends Error {}

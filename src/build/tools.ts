@@ -45,6 +45,8 @@ export class Tools {
   /** Runs as many tasks at a time as there are cores. */
   readonly inTurn = pLimit(availableParallelism());
   private readonly scratch = mkdtempSync(join(tmpdir(), 'fluxgate-build-'));
+  /** For a tool that must find no settings. */
+  readonly emptyFolder = this.newFolder();
   private readonly running = new Set<ChildProcess>();
   private readonly onSignal = (signal: keyof typeof SIGNAL_STATUS): never => process.exit(SIGNAL_STATUS[signal]);
 

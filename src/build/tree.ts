@@ -1,6 +1,7 @@
 import { kindOf } from '../flux/kinds.js';
 import { map, shape, text } from '../flux/view.js';
 import { reference } from '../flux/views/common.js';
+import { isRemote } from '../model/applied.js';
 import {
   type BuildProblem,
   type BuiltKustomization,
@@ -13,8 +14,8 @@ import { type FieldPath, type JsonObject, valueAt } from '../syntax/json.js';
 import { clampedPath } from './artifact.js';
 import { decrypted, holdsEncryptedFile, isSopsEncrypted, withFluxMetadata } from './finish.js';
 import { buildPath, type PrintedPath } from './kustomize/build-path.js';
-import type { Kustomize } from './kustomize/program.js';
 import { formatKey, keyOfValue, ObjectIndex, type ObjectKey } from './object-index.js';
+import { Releases, type ReleasesOptions } from './release/releases.js';
 import { Sources, type SourceSupply } from './sources.js';
 import { CannotCheck, DoesNotBuild } from './stop.js';
 import { substitute, variablesOf, variableSourcesOf } from './substitution.js';
@@ -28,13 +29,9 @@ const ENCRYPTED = 'its values are encrypted with SOPS; pass a decrypted copy in 
 
 const asSpec = shape({ path: text, sourceRef: reference, kubeConfig: map, decryption: map }).view;
 
-export interface TreeOptions {
-  readonly kustomize: Kustomize;
+export interface TreeOptions extends Omit<ReleasesOptions, 'onRendered'> {
   readonly supply: SourceSupply;
   readonly offline: boolean;
-  readonly fluxVersion: string | undefined;
-  /** From `--with`. */
-  readonly outside: readonly JsonObject[];
   /** From `--kubeconfig`. Git comes first, since a change to it is what is under review. */
   readonly live: readonly JsonObject[];
   /** For a path in a source. */
@@ -67,9 +64,11 @@ export function sourceOf(kustomization: JsonObject): ObjectKey {
   return { kind, name, namespace: namespace || keyOfValue(kustomization).namespace };
 }
 
-/** Follows Flux Kustomizations from a root to the end. */
+/** Follows Flux Kustomizations and HelmReleases from a root to the end. */
 export class KustomizationTree {
   readonly unchecked: Unchecked[] = [];
+  readonly releases: Releases;
+  private readonly builtObjects = new Map<JsonObject, BuiltObject>();
   private readonly nodes = new Map<string, Node>();
   private readonly finished = new ObjectIndex();
   /** Objects before substitution, for a Kustomization whose variables nothing else will bring. */
@@ -84,6 +83,13 @@ export class KustomizationTree {
     private readonly options: TreeOptions,
   ) {
     this.sources = new Sources(options.supply, this.finished, sourceOf(root.value));
+    const surroundings = {
+      sources: this.sources,
+      given: options.supply.given,
+      find: (key: ObjectKey) => this.finished.get(key) ?? this.live.get(key),
+      builtAs: (value: JsonObject) => this.builtObjects.get(value),
+    };
+    this.releases = new Releases(surroundings, { ...options, onRendered: () => this.count() });
     // The user's word comes first, which is how a decrypted copy takes an encrypted Secret's place.
     for (const value of options.outside) this.finished.add(value);
     for (const value of options.live) this.live.add(value);
@@ -94,14 +100,42 @@ export class KustomizationTree {
     this.waiting.push(this.add(root.value, root.definition, []));
   }
 
-  async build(): Promise<BuiltKustomization[]> {
-    while (this.waiting.length > 0) {
-      await Promise.all(this.runnable().map((node) => this.run(node)));
-      const ready = this.finishable();
-      this.waiting = this.waiting.filter((node) => !ready.has(node));
-      for (const node of ready) this.finish(node);
-    }
+  /** Without `renders`, it stops at the HelmReleases, and a later call goes on from there. */
+  async build({ renders }: { renders: boolean }): Promise<BuiltKustomization[]> {
+    do {
+      while (this.waiting.length > 0) {
+        // A chart may bring the source that the rest wait for.
+        if (this.isStuck() && !renders) return this.kustomizations();
+        if (this.isStuck() && (await this.renderReleases())) continue;
+        await Promise.all(this.runnable().map((node) => this.run(node)));
+        const ready = this.finishable();
+        this.waiting = this.waiting.filter((node) => !ready.has(node));
+        for (const node of ready) this.finish(node);
+      }
+    } while (renders && (await this.renderReleases()));
+    return this.kustomizations();
+  }
+
+  private kustomizations(): BuiltKustomization[] {
     return [...this.nodes.values()].map(({ built }) => built);
+  }
+
+  private isStuck(): boolean {
+    return this.waiting.every(
+      ({ built, hasRun }) => !hasRun && !this.sources.isKnown(sourceOf(built.value), { whole: false }),
+    );
+  }
+
+  /** False when there was nothing to render. */
+  private async renderReleases(): Promise<boolean> {
+    const objects = await this.releases.renderDue();
+    for (const object of objects ?? []) this.take(object);
+    return objects !== undefined;
+  }
+
+  private count(): void {
+    this.done += 1;
+    this.options.onProgress(this.done, this.nodes.size + this.releases.size);
   }
 
   private add(value: JsonObject, definition: BuiltObject | undefined, ancestors: readonly Node[]): Node {
@@ -140,7 +174,7 @@ export class KustomizationTree {
   }
 
   private async run(node: Node): Promise<void> {
-    const { kustomize, offline, onProgress } = this.options;
+    const { kustomize, offline } = this.options;
     const { value, definition } = node.built;
     const inSpec = (field: FieldPath): Place =>
       definition ? { object: definition, field: ['spec', ...field] } : this.root.entry;
@@ -155,18 +189,17 @@ export class KustomizationTree {
       else throw error;
     }
     node.hasRun = true;
-    this.done += 1;
-    onProgress(this.done, this.nodes.size);
+    this.count();
   }
 
-  private refuseToFollow({ built: { value }, ancestors }: Node, inSpec: (field: FieldPath) => Place): void {
+  private refuseToFollow({ built: { value, definition }, ancestors }: Node, inSpec: (field: FieldPath) => Place): void {
     const { path, sourceRef } = asSpec(value.spec);
     if (holdsPlaceholder([path, sourceRef.name, sourceRef.namespace])) {
       throw new CannotCheck('its path or source rests on a variable that is unknown; pass its source in --with');
     }
     if (this.options.isExcluded(clampedPath(path))) throw new CannotCheck('--exclude leaves its path out');
     if (ancestors.length > MAX_DEPTH) throw new CannotCheck(`it lies more than ${MAX_DEPTH} Kustomizations deep`);
-    if (ancestors.some(({ built }) => asSpec(built.value.spec).kubeConfig)) {
+    if (definition && isRemote(definition)) {
       throw new CannotCheck("it is applied to another cluster, whose Flux builds it; check that cluster's entry");
     }
 
@@ -228,10 +261,20 @@ export class KustomizationTree {
     Object.assign(built, printed, { state: 'built', objects });
     node.printed = undefined;
 
-    for (const object of objects) {
-      if (!asSpec(built.value.spec).kubeConfig) this.finished.add(object.value);
-      if (kindOf(object.value) === 'Kustomization') this.follow(object, node);
-    }
+    for (const object of objects) this.take(object);
+  }
+
+  /** Makes a finished object known to the rest of the build, and follows it if it is one of Flux's. */
+  private take(object: BuiltObject): void {
+    const { value, applier, rendering } = object;
+    const key = keyOfValue(value);
+    const isElsewhere = asSpec((rendering?.release.definition ?? applier).value.spec).kubeConfig !== undefined;
+    if (!isElsewhere) this.finished.add(value);
+    this.builtObjects.set(value, object);
+    const reason = this.releases.add(object);
+    if (reason) this.unchecked.push({ ...key, reason });
+    const node = this.nodes.get(formatKey(keyOfValue(applier.value)));
+    if (node && kindOf(value) === 'Kustomization') this.follow(object, node);
   }
 
   private follow(definition: BuiltObject, applier: Node): void {

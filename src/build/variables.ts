@@ -93,7 +93,7 @@ export function variablesOf(kustomization: JsonObject, options: VariableOptions)
 }
 
 /** A replicator fills it, or Flux leaves its content to others, so that Git does not show all of its keys. */
-function isFilledElsewhere(source: JsonObject): boolean {
+export function isFilledElsewhere(source: JsonObject): boolean {
   const { uid, annotations = {} } = asObject(source).metadata;
   // Only an object that was read from a cluster has a UID.
   if (uid) return false;

@@ -6,15 +6,18 @@ import { isIgnored, parseExclusions } from '../syntax/ignore-patterns.js';
 import { isObject, type JsonObject } from '../syntax/json.js';
 import { decodeText, readFailure } from '../syntax/text.js';
 import { gatherApi } from './api/gather.js';
-import { buildCluster, type ClusterOptions } from './build-cluster.js';
+import { buildCluster } from './build-cluster.js';
 import { defaultCacheDir, ResultCache } from './cache.js';
+import { ChartSupply } from './charts/chart-supply.js';
 import { existsIn, namedEntries } from './entries.js';
 import { fetchSource } from './fetch/fetch-source.js';
 import { type Files, folderFiles, shownPath } from './files.js';
 import { Git, workTreeAround } from './git.js';
+import { Helm } from './helm/program.js';
 import { Kustomize } from './kustomize/program.js';
 import { maskUnchecked } from './mask.js';
 import { keyOfValue } from './object-index.js';
+import type { SourceSupply } from './sources.js';
 import { Tools } from './tools.js';
 
 /** The flags that the commands which build have in common. */
@@ -71,7 +74,8 @@ async function open(
   const root = flags.root === undefined ? rootAround(folders[0]) : realFolder(flags.root, '--root');
   const kustomize = await Kustomize.find(tools, cache);
   const git = workTreeAround(root) === undefined ? undefined : Git.in(root, tools);
-  const checkout = folderFiles(root, await git?.ignoredPaths());
+  const commit = await git?.commitOf('HEAD');
+  const checkout = { ...folderFiles(root, await git?.ignoredPaths()), commit };
   const entries =
     folders.length > 0 ? folders.map((folder) => entryOf(folder, root, checkout)) : foundEntries(checkout, root);
 
@@ -81,7 +85,7 @@ async function open(
     ([id, folder]) => [id, folderFiles(realFolder(folder, `--source ${id}`))] as const,
   );
   const fetched = new Map<string, Promise<Files>>();
-  const supply: ClusterOptions['supply'] = {
+  const supply: SourceSupply = {
     checkout,
     remoteUrls: (await git?.remoteUrls()) ?? [],
     given: new Map(given),
@@ -92,6 +96,8 @@ async function open(
       return files;
     },
   };
+  const helm = new Helm(tools, cache);
+  const charts = new ChartSupply({ tools, cacheDir, offline });
   const excluded = parseExclusions(exclude);
   const outside = (flags.with ?? []).flatMap(readObjects);
   const cluster =
@@ -105,12 +111,16 @@ async function open(
     async build(entry, files = checkout) {
       const build = await buildCluster(entry, {
         kustomize,
-        supply: { ...supply, checkout: files },
+        helm,
+        charts,
+        // Both sides of a change get one commit, so that it does not show in every label.
+        supply: { ...supply, checkout: { ...files, commit } },
+        listed: cluster?.listed,
         offline,
         outside,
         live: cluster?.objects ?? [],
         fluxVersion: flags.fluxVersion ?? cluster?.fluxVersion,
-        kubeVersion: flags.kubeVersion ?? cluster?.kubeVersion,
+        serverVersion: flags.kubeVersion ?? cluster?.serverVersion,
         isExcluded: (path) => isIgnored(excluded, `${path}/kustomization.yaml`),
         onProgress: (done, known) => progress(entry, done, known),
       });
@@ -119,8 +129,8 @@ async function open(
     },
     async filesAt(revision) {
       if (!git) throw new Error(`--base needs git on PATH, and ${shownPath(root)} to be in a Git work tree`);
-      const commit = await git.commitOf(revision);
-      if (commit) return git.filesAt(commit, (path) => ({ path: shownPath(join(root, path)) }));
+      const base = await git.commitOf(revision);
+      if (base) return git.filesAt(base, (path) => ({ path: shownPath(join(root, path)) }));
       const remedy = 'fetch it, as with `git fetch --depth=1 origin BRANCH`, or clone with fetch-depth: 0';
       throw new Error(`this clone has no commit "${revision}" for --base; if it is shallow, ${remedy}`);
     },

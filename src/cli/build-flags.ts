@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Progress } from '../build/workspace.js';
 import { printable } from '../check/output/text.js';
+import { parseVersion } from '../syntax/semver.js';
 import { durationOption } from './duration.js';
 
 /** The flags of every command that builds a repository. */
@@ -15,8 +16,8 @@ export function buildOptions(): Option[] {
     new Option('--with <file>', 'objects that exist outside Git; may be repeated').argParser(collect),
     new Option('--kubeconfig <file>', "read that cluster's versions, schemas and ConfigMaps"),
     new Option('--flux-version <version>', 'such as 2.8 (default: found in the repository)').argParser(minorOf('2.8')),
-    new Option('--kube-version <version>', 'such as 1.34').argParser(minorOf('1.34')),
-    durationOption('--tool-timeout <time>', 'how long one run of kustomize or git may take', '1m'),
+    new Option('--kube-version <version>', 'such as 1.34 or v1.34.3-eks-1').argParser(wholeVersion),
+    durationOption('--tool-timeout <time>', 'how long one run of kustomize, helm or git may take', '1m'),
   ];
 }
 
@@ -39,7 +40,9 @@ export async function withProgress<Result>(work: (progress: Progress) => Promise
     process.stderr.write(`\r\x1b[K${printable(line).slice(0, (process.stderr.columns || 80) - 1)}`);
   };
   try {
-    return await work((entry, done, known) => show(`Building ${entry}: ${done} of ${known} Kustomizations`));
+    return await work((entry, done, known) =>
+      show(`Building ${entry}: ${done} of ${known} Kustomizations and releases`),
+    );
   } finally {
     show('');
   }
@@ -51,7 +54,7 @@ function collect(value: string, earlier: readonly string[] = []): string[] {
 
 function addSource(value: string, earlier: ReadonlyMap<string, string> = new Map()): Map<string, string> {
   const [, id, folder] =
-    /^((?:GitRepository|OCIRepository|Bucket|ExternalArtifact)\/[^/=]+\/[^/=]+)=(.+)$/.exec(value) ?? [];
+    /^((?:GitRepository|OCIRepository|HelmRepository|Bucket|ExternalArtifact)\/[^/=]+\/[^/=]+)=(.+)$/.exec(value) ?? [];
   if (!id || !folder)
     throw new InvalidArgumentError('Write KIND/NAMESPACE/NAME=DIR, such as GitRepository/flux-system/apps=../apps.');
   return new Map(earlier).set(id, folder);
@@ -63,4 +66,10 @@ function minorOf(example: string): (value: string) => string {
     if (minor && minor[0] === example[0]) return minor;
     throw new InvalidArgumentError(`Write a version such as ${example}.`);
   };
+}
+
+/** A chart may ask for the patch number, and trip over a vendor's suffix. */
+function wholeVersion(value: string): string {
+  const minor = minorOf('1.34')(value);
+  return parseVersion(value) ? value : minor;
 }

@@ -6,7 +6,7 @@ import { type BuildFlags, inWorkspace } from '../build/workspace.js';
 import { reviewCluster } from '../check/build/review-cluster.js';
 import { describeUnchecked, printable } from '../check/output/text.js';
 import { defaultPolicy } from '../engine/policy/default.js';
-import type { Build } from '../model/build.js';
+import { allObjectsOf, type Build } from '../model/build.js';
 import { nearest } from '../syntax/nearest.js';
 import { buildOptions, excludeOption, withProgress } from './build-flags.js';
 import { print } from './terminal.js';
@@ -14,7 +14,8 @@ import { print } from './terminal.js';
 // Kubernetes reads YAML 1.1, where `on` needs quotes.
 const YAML_STYLE = { version: '1.1', lineWidth: 0, aliasDuplicateObjects: false } as const;
 // The rules that say why a part is missing from the output, or has placeholders.
-const ABOUT_BUILDING = /^(?:build|kustomization|substitution)-/;
+const ABOUT_BUILDING =
+  /^(?:build|kustomization|substitution|render)-|^(?:chart-(?:not-found|invalid|kube-version)|values-schema|postrenderer-failed)$/;
 
 interface Flags extends BuildFlags {
   readonly only?: string;
@@ -24,9 +25,9 @@ interface Flags extends BuildFlags {
 export function register(program: Command): void {
   const command = program
     .command('build')
-    .description('print every object that Flux would apply from a repository; needs kustomize')
+    .description('print every object that Flux and Helm would apply from a repository; needs kustomize and helm')
     .argument('[entry]', "a cluster's folder, as given to `flux bootstrap --path` (default: the only one)")
-    .option('--only <id>', 'only the objects of Kustomization/NAMESPACE/NAME', parseOnly)
+    .option('--only <id>', 'only the objects of one Kustomization or HelmRelease, as KIND/NAMESPACE/NAME', parseOnly)
     .addOption(new Option('-o, --output <format>', 'JSON is a List').choices(['yaml', 'json']).default('yaml'))
     .addOption(excludeOption())
     .addHelpText('after', '\nExit status: 0 built, 1 Flux would fail to build a part, 2 could not build.');
@@ -50,27 +51,32 @@ async function run(entry: string | undefined, flags: Flags): Promise<void> {
   for (const line of describeUnchecked(shown.unchecked)) complain(`unchecked: ${line}`);
   process.exitCode = findings.some(({ severity }) => severity === 'deny') ? 1 : 0;
 
-  const items = shown.objects.map(masked);
+  const items = allObjectsOf(shown).map(masked);
   if (flags.output === 'json') print(`${JSON.stringify({ apiVersion: 'v1', kind: 'List', items }, undefined, 2)}\n`);
   else print(items.map((item) => `---\n${stringify(item, YAML_STYLE)}`).join(''));
 }
 
 function narrowed(build: Build, id: string): Build {
   const idOf = ({ value }: { value: unknown }): string => formatKey(keyOfValue(value));
-  const kustomization = build.kustomizations.find((one) => idOf(one) === id);
-  if (!kustomization) {
-    const meant = nearest(id, build.kustomizations.map(idOf));
+  const kustomizations = build.kustomizations.filter((one) => idOf(one) === id);
+  const releases = build.releases.filter(({ definition }) => idOf(definition) === id);
+  if (kustomizations.length + releases.length === 0) {
+    const meant = nearest(
+      id,
+      [...build.kustomizations, ...build.releases.map(({ definition }) => definition)].map(idOf),
+    );
     throw new Error(`${build.cluster} has no ${id}${meant ? `; did you mean ${meant}?` : ''}`);
   }
-  const own = new Set([kustomization, ...kustomization.objects].map(idOf));
+  const objects = kustomizations.flatMap((one) => one.objects);
+  // Why a release is not rendered is no gap in its Kustomization's objects.
+  const own = new Set([id, ...objects.filter(({ value }) => value.kind !== 'HelmRelease').map(idOf)]);
   const unchecked = build.unchecked.filter((entry) => own.has(formatKey(entry)));
-  return { ...build, kustomizations: [kustomization], objects: kustomization.objects, unchecked };
+  return { ...build, kustomizations, releases, objects, unchecked };
 }
 
 function parseOnly(value: string): string {
-  if (/^Kustomization\/[^/]+\/[^/]+$/.test(value)) return value;
-  const why = value.startsWith('HelmRelease/') ? 'fluxgate does not render charts. ' : '';
-  throw new InvalidArgumentError(`${why}Write Kustomization/NAMESPACE/NAME.`);
+  if (/^(?:Kustomization|HelmRelease)\/[^/]+\/[^/]+$/.test(value)) return value;
+  throw new InvalidArgumentError('Write Kustomization/NAMESPACE/NAME or HelmRelease/NAMESPACE/NAME.');
 }
 
 function complain(line: string): void {

@@ -40,7 +40,7 @@ export function register(program: Command): void {
     .addOption(excludeOption())
     .addOption(new Option('--show-stamps', 'also print what the webhook would add on creation').conflicts('build'))
     .optionsGroup('Building:')
-    .option('--build', 'build the repository as Flux does, and review the result; needs kustomize')
+    .option('--build', 'build the repository as Flux does, and review the result; needs kustomize and helm')
     .option('--base <revision>', 'deny only the faults that this Git revision does not have')
     .addHelpText('after', '\nExit status: 0 nothing denied, 1 something denied, 2 could not check.');
   for (const option of buildOptions()) command.addOption(option);

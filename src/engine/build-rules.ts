@@ -10,6 +10,16 @@ import { namespaceMissing } from '../rules/references/namespace-missing.js';
 import { sourceMissing } from '../rules/references/source-missing.js';
 import { valuesSourceMissing } from '../rules/references/values-source-missing.js';
 import { variableSourceMissing } from '../rules/references/variable-source-missing.js';
+import { chartInvalid } from '../rules/render/chart-invalid.js';
+import { chartKubeVersion } from '../rules/render/chart-kube-version.js';
+import { chartNotFound } from '../rules/render/chart-not-found.js';
+import { postrendererFailed } from '../rules/render/postrenderer-failed.js';
+import { postrendererMatchesNothing } from '../rules/render/postrenderer-matches-nothing.js';
+import { renderFailed } from '../rules/render/render-failed.js';
+import { renderOutputInvalid } from '../rules/render/render-output-invalid.js';
+import { valuesIgnored } from '../rules/render/values-ignored.js';
+import { valuesSchema } from '../rules/render/values-schema.js';
+import { valuesUnquoted } from '../rules/render/values-unquoted.js';
 import { apiVersionNotServed } from '../rules/server/api-version-not-served.js';
 import { crdRuleFailed } from '../rules/server/crd-rule-failed.js';
 import { fieldInvalid } from '../rules/server/field-invalid.js';
@@ -53,6 +63,16 @@ export const buildRules: readonly Rule[] = [
   objectAppliedTwice,
   patchSelectsNothing,
   sopsNotDecrypted,
+  chartNotFound,
+  chartInvalid,
+  chartKubeVersion,
+  valuesSchema,
+  renderFailed,
+  renderOutputInvalid,
+  postrendererFailed,
+  postrendererMatchesNothing,
+  valuesIgnored,
+  valuesUnquoted,
   namespaceNotSpecified,
   apiVersionNotServed,
   fieldInvalid,

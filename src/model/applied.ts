@@ -2,7 +2,7 @@ import { splitApiVersion } from '../flux/kinds.js';
 import { annotationOf, labelOf } from '../flux/metadata.js';
 import { isSet, shape } from '../flux/view.js';
 import { asObject } from '../flux/views/common.js';
-import { appliersOf, type BuiltObject } from './build.js';
+import { appliersOf, type BuiltObject, releasesAbove } from './build.js';
 
 // Whether, and where, kustomize-controller applies a finished object.
 
@@ -21,7 +21,9 @@ export function typeOf(object: unknown): ObjectType {
 }
 
 /** Whether it has `kustomize.toolkit.fluxcd.io/NAME`, which Flux takes from a label too, and in any case. */
-export function hasSetting({ value }: BuiltObject, name: string, setting: string): boolean {
+export function hasSetting({ value, rendering }: BuiltObject, name: string, setting: string): boolean {
+  // Helm knows none of them.
+  if (rendering) return false;
   const key = `kustomize.toolkit.fluxcd.io/${name}`;
   return [annotationOf(value, key), labelOf(value, key)].some((written) => written?.toLowerCase() === setting);
 }
@@ -34,7 +36,8 @@ export function isApplied(object: BuiltObject): boolean {
   return apiVersion !== '' && group !== 'kustomize.config.k8s.io';
 }
 
-/** Whether it goes to another cluster, by the `spec.kubeConfig` of its Kustomization or of one above that. */
+/** Whether it goes to another cluster, by the `spec.kubeConfig` of a Kustomization or release that leads to it. */
 export function isRemote(object: BuiltObject): boolean {
-  return appliersOf(object).some(({ value }) => isSet(asTargeted(value).spec.kubeConfig));
+  const above = [...appliersOf(object), ...releasesAbove(object).map(({ definition }) => definition)];
+  return above.some(({ value }) => isSet(asTargeted(value).spec.kubeConfig));
 }

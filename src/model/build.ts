@@ -1,6 +1,7 @@
 import type { FieldPath, JsonObject } from '../syntax/json.js';
 import type { KnownApi } from './api.js';
 import type { Fault } from './finding.js';
+import type { BuiltRelease, Rendering } from './release.js';
 import type { Substitution } from './substitution.js';
 
 // What `check --build` hands to its rules: one cluster, as Flux would build it from the repository.
@@ -32,14 +33,21 @@ export interface Place {
   readonly offset?: number;
 }
 
-export interface BuildFault extends Fault, Place {
+/** A place, down to a position within the field's string. */
+export interface Spot extends Place, Pick<Fault, 'line' | 'column'> {
   /** Text to point at within the field's string as it was written, such as `${NAME}`. */
   readonly excerpt?: string;
+}
+
+export interface BuildFault extends Fault, Spot {
+  /** The line to change, where that is not the field's own: a value in a ConfigMap, or a chart's template. */
+  readonly at?: Spot;
 }
 
 export interface BuiltObject {
   /** As Flux would apply it. */
   readonly value: JsonObject;
+  /** For an object of a chart, that of its HelmRelease. */
   readonly applier: BuiltKustomization;
   /** Its manifest, or the kustomization.yaml whose generator made it. Absent for a remote base's. */
   readonly file: RepositoryFile | undefined;
@@ -49,6 +57,8 @@ export interface BuiltObject {
   readonly encrypted: boolean;
   /** Absent where Flux substitutes nothing. */
   readonly substitution: Substitution | undefined;
+  /** For an object that a chart renders. It has no `file`, and its `patches` are the post-renderers'. */
+  readonly rendering?: Rendering;
 }
 
 /** One patch in one build. A base's or component's patch has one of these in each build that uses it. */
@@ -105,8 +115,10 @@ export interface Build {
   readonly cluster: string;
   /** The root first. */
   readonly kustomizations: readonly BuiltKustomization[];
-  /** Those of a Kustomization with `spec.kubeConfig` go to another cluster. */
+  /** What the Kustomizations apply. Those of one with `spec.kubeConfig` go to another cluster. */
   readonly objects: readonly BuiltObject[];
+  /** Each HelmRelease, those that a chart renders too. */
+  readonly releases: readonly BuiltRelease[];
   /** What exists outside Git: from `--with` and `--kubeconfig`, and the implied source of the root. */
   readonly outside: readonly JsonObject[];
   /** Every Kustomization was built, and nothing makes objects of its own, Helm releases aside. */
@@ -125,4 +137,14 @@ export function appliersOf({ applier }: BuiltObject): BuiltKustomization[] {
   // The root applies itself.
   for (const { definition } of appliers) if (definition) appliers.add(definition.applier);
   return [...appliers];
+}
+
+/** What the Kustomizations apply, and then what Helm applies. */
+export function allObjectsOf({ objects, releases }: Pick<Build, 'objects' | 'releases'>): BuiltObject[] {
+  return [...objects, ...releases.flatMap((release) => release.objects)];
+}
+
+/** The release that renders the object, the one that renders its HelmRelease, and so on. */
+export function releasesAbove({ rendering }: BuiltObject): BuiltRelease[] {
+  return rendering ? [rendering.release, ...releasesAbove(rendering.release.definition)] : [];
 }

@@ -1,5 +1,7 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, type Node, type Pair, type YAMLMap } from 'yaml';
 import type { FieldPath } from './json.js';
+import { LineIndex, type TextPosition } from './text-position.js';
+import { parseLeniently } from './yaml-file/documents.js';
 
 export interface FieldPosition {
   /** Of the field's key or list entry; for a field that is absent, of the nearest one above it. */
@@ -20,6 +22,12 @@ export function locateField(document: Document, field: FieldPath): FieldPosition
     node = resolve(document, pair ? pair.value : start);
   }
   return { offset, node };
+}
+
+/** In the first document of a text, such as a patch. Empty where there is none. */
+export function positionOfField(text: string, field: FieldPath): Partial<TextPosition> {
+  const [document] = parseLeniently(text).documents;
+  return document ? new LineIndex(text).positionOf(locateField(document, field).offset) : {};
 }
 
 function resolve(document: Document, node: unknown): Node | undefined {

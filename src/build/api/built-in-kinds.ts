@@ -33,6 +33,12 @@ const STABLE_KINDS = {
   'storage.k8s.io/v1': '*CSIDriver *CSINode CSIStorageCapacity *StorageClass *VolumeAttachment *VolumeAttributesClass',
 };
 
+export const STABLE_TYPES = Object.entries(STABLE_KINDS).flatMap(([apiVersion, names]) =>
+  names
+    .split(' ')
+    .map((marked) => ({ apiVersion, kind: marked.replace('*', ''), namespaced: !marked.startsWith('*') })),
+);
+
 // Where two groups have a type of one name, the model's name starts with its group's.
 const MODEL_NAMES: Readonly<Record<string, string>> = {
   'v1/Event': 'CoreV1Event',
@@ -46,15 +52,12 @@ export async function builtInKinds(used: readonly ObjectType[], kubeVersion: str
   const doubt = mayBeNewer ? `the schema is that of Kubernetes ${MODELS_VERSION}` : undefined;
 
   const kinds = new Map<string, KnownKind & { versions: Map<string, Schema | undefined> }>();
-  for (const [apiVersion, names] of Object.entries(STABLE_KINDS)) {
-    const { group } = splitApiVersion(apiVersion);
-    for (const marked of names.split(' ')) {
-      const kind = marked.replace('*', '');
-      const key = keyOf({ group, kind });
-      const versions = kinds.get(key)?.versions ?? new Map<string, Schema | undefined>();
-      versions.set(splitApiVersion(apiVersion).version, undefined);
-      kinds.set(key, { group, kind, namespaced: kind === marked, origin: 'kubernetes', versions, doubt });
-    }
+  for (const { apiVersion, kind, namespaced } of STABLE_TYPES) {
+    const { group, version } = splitApiVersion(apiVersion);
+    const key = keyOf({ group, kind });
+    const versions = kinds.get(key)?.versions ?? new Map<string, Schema | undefined>();
+    versions.set(version, undefined);
+    kinds.set(key, { group, kind, namespaced, origin: 'kubernetes', versions, doubt });
   }
 
   for (const type of used) {

@@ -6,7 +6,6 @@ import { loadContext } from '../../kube/kubeconfig.js';
 import type { KnownApi, ListedKind } from '../../model/api.js';
 import type { Unchecked } from '../../model/build.js';
 import { isObject, type JsonObject } from '../../syntax/json.js';
-import { minorVersionOf } from '../../syntax/minor-version.js';
 import { fluxVersionOf } from './definitions.js';
 
 const CALLS_AT_ONCE = 8;
@@ -14,8 +13,8 @@ const CALLS_AT_ONCE = 8;
 const PAGE_SIZE = '100';
 
 export interface ClusterFacts {
-  /** As `1.34`. */
-  readonly kubeVersion: string | undefined;
+  /** As `v1.34.3`, with any vendor's suffix. */
+  readonly serverVersion: string | undefined;
   /** As `2.8`; undefined when Flux is not installed, or its definitions may not be read. */
   readonly fluxVersion: string | undefined;
   /** ConfigMaps, Namespaces and CustomResourceDefinitions. */
@@ -62,7 +61,7 @@ class ClusterReader {
     const configMaps = await this.listConfigMaps(namespaces);
     const flux = definitions.find((definition) => nameOf(definition) === 'kustomizations.kustomize.toolkit.fluxcd.io');
     return {
-      kubeVersion: minorVersionOf(asVersion(version).gitVersion),
+      serverVersion: asVersion(version).gitVersion,
       fluxVersion: flux && fluxVersionOf(flux),
       objects: [...definitions, ...namespaces, ...configMaps],
       listed,

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { labelOf } from '../../flux/metadata.js';
 import { flag, listOf, map, shape, text } from '../../flux/view.js';
+import { asRelease } from '../../flux/views/helm-release.js';
 import type { KnownKind, Schema } from '../../model/api.js';
 import { hasSetting, isApplied, isRemote, typeOf } from '../../model/applied.js';
-import { type Build, holdsPlaceholder } from '../../model/build.js';
+import { allObjectsOf, type Build, type BuiltObject, holdsPlaceholder } from '../../model/build.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { minorVersionOf } from '../../syntax/minor-version.js';
 import { isSchema } from './schema-shape.js';
@@ -53,14 +54,14 @@ export function definedKinds(build: Omit<Build, 'api'>): KnownKind[] {
   }
 
   const inGit = new Map<string, KnownKind>();
-  for (const object of build.objects) {
+  for (const object of allObjectsOf(build)) {
     if (!isDefinition(object.value) || !isApplied(object) || isRemote(object)) continue;
     const known = kindDefinedBy(object.value);
     if (!known) continue;
     const key = keyOf(known);
     const rival = inGit.get(key);
     let doubt = rival?.otherFlux ? undefined : rival?.doubt;
-    if (hasSetting(object, 'ssa', 'ifnotpresent')) {
+    if (isKeptIfPresent(object)) {
       if (outside.has(key)) continue;
       doubt = 'the cluster may keep another definition of this kind';
     }
@@ -70,6 +71,14 @@ export function definedKinds(build: Omit<Build, 'api'>): KnownKind[] {
     inGit.set(key, { ...known, ...doubts });
   }
   return [...new Map([...outside, ...inGit]).values()];
+}
+
+// By default, Flux installs a chart's `crds/` once and never upgrades them.
+function isKeptIfPresent(object: BuiltObject): boolean {
+  const { rendering } = object;
+  if (rendering?.role !== 'definition')
+    return hasSetting(object, 'ssa', 'ifnotpresent') || rendering?.doubt !== undefined;
+  return asRelease(rendering.release.definition.value).spec.upgrade.crds !== 'CreateReplace';
 }
 
 type Doubts = Pick<KnownKind, 'doubt' | 'otherFlux'>;

@@ -1,7 +1,7 @@
 import { splitApiVersion } from '../../flux/kinds.js';
 import type { KnownApi, KnownKind } from '../../model/api.js';
 import { isApplied, type ObjectType, typeOf } from '../../model/applied.js';
-import { type Build, holdsPlaceholder, type Unchecked } from '../../model/build.js';
+import { allObjectsOf, type Build, holdsPlaceholder, type Unchecked } from '../../model/build.js';
 import { whyNotServed } from '../../rules/server/serving.js';
 import { append } from '../../syntax/lists.js';
 import type { ResultCache } from '../cache.js';
@@ -62,8 +62,10 @@ function isOfFlux(group: string): boolean {
   return /\.(?:toolkit|extensions)\.fluxcd\.io$/.test(group);
 }
 
-function typesIn({ objects }: Pick<Build, 'objects'>): ObjectType[] {
-  const types = objects.filter(isApplied).map(({ value }) => typeOf(value));
+function typesIn(build: Omit<Build, 'api'>): ObjectType[] {
+  const types = allObjectsOf(build)
+    .filter(isApplied)
+    .map(({ value }) => typeOf(value));
   const distinct = new Map(types.map((type) => [`${type.apiVersion}/${type.kind}`, type]));
   return [...distinct.values()].filter((type) => !holdsPlaceholder(type));
 }

@@ -5,6 +5,7 @@ import { FetchFailed } from './failure.js';
 export interface Content {
   readonly files: ReadonlyMap<string, Buffer>;
   readonly links: ReadonlySet<string>;
+  readonly commit?: string;
 }
 
 /** Content is held in memory. */

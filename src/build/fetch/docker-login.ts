@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { map, shape, text } from '../../flux/view.js';
 import { findProgram, type Tools } from '../tools.js';
 import { FetchFailed } from './failure.js';
+import { helmConfigPath } from './helm-login.js';
 import { DOCKER_HUB } from './oci-address.js';
 
 export type Login = { readonly user: string; readonly password: string } | { readonly refreshToken: string };
@@ -14,9 +15,16 @@ const asConfig = shape({ auths: map, credHelpers: map, credsStore: text }).view;
 const asEntry = shape({ auth: text, username: text, password: text, identitytoken: text }).view;
 const asHelperAnswer = shape({ Username: text, Secret: text }).view;
 
-/** What `docker login` left for a registry. A helper that is missing or fails has none, so public ones still work. */
+/** What `helm registry login` or `docker login` left for a registry, in Helm's order. */
 export async function dockerLogin(host: string, tools: Tools): Promise<Login | undefined> {
-  const { auths = {}, credHelpers = {}, credsStore } = asConfig(readConfig());
+  const ofHelm = process.env.HELM_REGISTRY_CONFIG || helmConfigPath('registry/config.json');
+  const ofDocker = join(process.env.DOCKER_CONFIG || join(homedir(), '.docker'), 'config.json');
+  return (await loginIn(ofHelm, host, tools)) ?? loginIn(ofDocker, host, tools);
+}
+
+/** A helper that is missing or fails has none, so public registries still work. */
+async function loginIn(path: string, host: string, tools: Tools): Promise<Login | undefined> {
+  const { auths = {}, credHelpers = {}, credsStore } = asConfig(readConfig(path));
   const key = host === DOCKER_HUB ? HUB_KEY : host;
   const helper = credHelpers[key] ?? credsStore;
   const stored = typeof helper === 'string' ? await askHelper(helper, key, tools) : undefined;
@@ -31,8 +39,7 @@ export async function dockerLogin(host: string, tools: Tools): Promise<Login | u
   return username && password ? { user: username, password } : undefined;
 }
 
-function readConfig(): unknown {
-  const path = join(process.env.DOCKER_CONFIG || join(homedir(), '.docker'), 'config.json');
+function readConfig(path: string): unknown {
   try {
     return existsSync(path) ? JSON.parse(readFileSync(path, 'utf8').trim() || '{}') : {};
   } catch {

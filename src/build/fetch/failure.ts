@@ -5,3 +5,19 @@ export class FetchFailed extends Error {}
 export function withoutLogins(text: string): string {
   return text.replace(/(:\/\/)\S*@/g, '$1');
 }
+
+/** The server answered that it has no such thing. */
+export class NotFound extends FetchFailed {}
+
+/** A source that was reached lacks the chart, or the version. */
+export class VersionMissing extends FetchFailed {
+  constructor(
+    readonly wanted: string,
+    /** The versions that it has; none where it lacks the chart. */
+    readonly versions: readonly string[],
+    /** The charts that it has, where it lacks this one. */
+    readonly charts: readonly string[] = [],
+  ) {
+    super(versions.length > 0 ? `it has no version "${wanted}"` : 'it has no such chart');
+  }
+}

@@ -23,16 +23,20 @@ export async function fetchSource(source: JsonObject, options: FetchOptions): Pr
   const { kind, metadata, spec } = asSource(source);
   const fetchedFrom = `${kind}/${metadata.namespace}/${metadata.name}`;
   try {
-    const { files, links } = await fetchContent(source, options);
+    const { files, links, commit } = await fetchContent(source, options);
     const regular = new Map<string, RepositoryFile>();
     for (const [path, bytes] of files) regular.set(path, { path, fetchedFrom, read: () => bytes });
-    return { regular, links };
+    return { regular, links, commit };
   } catch (error) {
-    if (!(error instanceof FetchFailed || error instanceof LimitReached)) throw error;
-    const reason = error instanceof LimitReached ? `a tool ${error.message}` : error.message;
-    const failure = withoutLogins(`cannot fetch ${spec.url ?? fetchedFrom}: ${reason}`);
-    throw new CannotCheck(`${failure}; pass --source ${fetchedFrom}=DIR`);
+    throw cannotFetch(error, spec.url ?? fetchedFrom, `pass --source ${fetchedFrom}=DIR`);
   }
+}
+
+/** The error to go on with. Any other than a failed fetch is handed back as it is. */
+export function cannotFetch(error: unknown, wanted: string, wayOut: string): unknown {
+  if (!(error instanceof FetchFailed || error instanceof LimitReached)) return error;
+  const reason = error instanceof LimitReached ? `a tool ${error.message}` : error.message;
+  return new CannotCheck(`${withoutLogins(`cannot fetch ${wanted}: ${reason}`)}; ${wayOut}`);
 }
 
 async function fetchContent(source: JsonObject, { tools, cacheDir, offline }: FetchOptions): Promise<Content> {

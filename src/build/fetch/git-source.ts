@@ -30,7 +30,7 @@ export async function fetchGitSource(source: JsonObject, options: Options): Prom
   const spec = gitSpec.view(source.spec);
   const content = await wholeContent(spec, options);
   if (spec.recurseSubmodules && content.files.has('.gitmodules')) throw new FetchFailed('submodules are not fetched');
-  return sparse(content, spec.sparseCheckout);
+  return { ...sparse(content, spec.sparseCheckout), commit: content.commit };
 }
 
 async function wholeContent({ url = '', ref }: Spec, { tools, cache, offline }: Options): Promise<Content> {
@@ -39,7 +39,7 @@ async function wholeContent({ url = '', ref }: Spec, { tools, cache, offline }: 
 
   const cached = (commit: string): Content | undefined => {
     const packed = cache.get(`${url} ${commit}`);
-    return packed && unpackContent(packed);
+    return packed && { ...unpackContent(packed), commit };
   };
   const pinned = ref.commit ? cached(ref.commit) : undefined;
   if (pinned) return pinned;
@@ -61,7 +61,7 @@ async function wholeContent({ url = '', ref }: Spec, { tools, cache, offline }: 
     }
     const content = await remote.contentAt(commit);
     cache.set(`${url} ${commit}`, packContent(content));
-    return content;
+    return { ...content, commit };
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { type IncomingHttpHeaders, type IncomingMessage, type OutgoingHttpHeaders, request } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { ConnectionOptions } from 'node:tls';
 import { backoff } from '../../kube/backoff.js';
 import type { KubeContext } from '../../kube/context.js';
 import { dial } from '../../kube/dial.js';
@@ -18,6 +19,8 @@ export interface HttpOptions {
   readonly accept?: string;
   /** Sent to the first URL's origin only. */
   readonly authorization?: string;
+  /** For the first URL's origin only. */
+  readonly tls?: ConnectionOptions;
   /** Makes it a POST, which follows no redirect. */
   readonly form?: URLSearchParams;
 }
@@ -56,7 +59,7 @@ async function following(first: URL, options: HttpOptions): Promise<Answer> {
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const answer = await exchange(
       url,
-      url.origin === first.origin ? options : { ...options, authorization: undefined },
+      url.origin === first.origin ? options : { ...options, authorization: undefined, tls: undefined },
     );
     const { location } = answer.headers;
     if (options.form || !location || !REDIRECTS.includes(answer.status)) return answer;
@@ -66,7 +69,7 @@ async function following(first: URL, options: HttpOptions): Promise<Answer> {
 }
 
 async function exchange(url: URL, options: HttpOptions): Promise<Answer> {
-  const socket = await connectTo(url);
+  const socket = await connectTo(url, options.tls);
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   try {
     const asked = request({
@@ -89,11 +92,11 @@ async function exchange(url: URL, options: HttpOptions): Promise<Answer> {
   }
 }
 
-async function connectTo(server: URL): ReturnType<typeof dial> {
+async function connectTo(server: URL, serverTls: ConnectionOptions = {}): ReturnType<typeof dial> {
   try {
     const proxy = egressProxyOf({ server, cluster: {} } as KubeContext);
     const proxyTls = proxy?.protocol === 'https:' ? {} : undefined;
-    return await dial({ server, proxy, serverName: undefined, serverTls: {}, proxyTls });
+    return await dial({ server, proxy, serverName: undefined, serverTls, proxyTls });
   } catch (error) {
     // OpenSSL's message is a trace, and a name with several addresses has no message at all.
     const { reason, message, code } = error as NodeJS.ErrnoException & { reason?: string };

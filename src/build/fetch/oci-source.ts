@@ -7,9 +7,9 @@ import { FetchFailed } from './failure.js';
 import { type RegistryOptions, RegistryRepository } from './registry.js';
 import { highestTags } from './versions.js';
 
-const CHART_LAYER = 'application/vnd.cncf.helm.chart.content.v1.tar+gzip';
+export const CHART_LAYER = 'application/vnd.cncf.helm.chart.content.v1.tar+gzip';
 
-const ociSpec = shape({
+export const ociSpec = shape({
   url: text,
   insecure: flag,
   ref: shape({ digest: text, semver: text, semverFilter: text, tag: text }),
@@ -20,11 +20,12 @@ const ociSpec = shape({
 export async function fetchOciSource(source: JsonObject, options: RegistryOptions): Promise<Content> {
   const spec = ociSpec.view(source.spec);
   const repository = new RegistryRepository(spec.url ?? '', { ...options, insecure: spec.insecure });
-  const { bytes } = await repository.layer(await referenceOf(spec, repository), spec.layerSelector.mediaType);
+  const { mediaType } = spec.layerSelector;
+  const { bytes } = await repository.layer(await referenceOf(spec, repository), mediaType ? [mediaType] : []);
   return unpackArchive(bytes);
 }
 
-async function referenceOf(spec: ViewOf<typeof ociSpec>, repository: RegistryRepository): Promise<string> {
+export async function referenceOf(spec: ViewOf<typeof ociSpec>, repository: RegistryRepository): Promise<string> {
   const { digest, semver, semverFilter, tag } = spec.ref;
   if (digest) return digest;
   if (!semver) return tag || 'latest';

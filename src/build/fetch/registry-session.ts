@@ -1,6 +1,6 @@
 import type { Tools } from '../tools.js';
 import { dockerLogin } from './docker-login.js';
-import { FetchFailed } from './failure.js';
+import { FetchFailed, NotFound } from './failure.js';
 import { type Answer, download, type HttpOptions, Unreachable } from './http.js';
 import type { OciAddress } from './oci-address.js';
 import { authorize } from './registry-auth.js';
@@ -37,7 +37,7 @@ export class RegistrySession {
     }
 
     if (answer.status === 200) return answer;
-    if (answer.status === 404) throw new FetchFailed(`the registry has no ${repository}/${path}`);
+    if (answer.status === 404) throw new NotFound(`the registry has no ${repository}/${path}`);
     if (answer.status !== 401 && answer.status !== 403) throw new FetchFailed(`the registry answers ${answer.status}`);
     const reason = hasLogin ? "refused the login in Docker's config" : 'wants a login';
     throw new FetchFailed(`the registry ${reason} (docker login ${host})`);

@@ -35,6 +35,8 @@ export interface RegistryOptions {
   readonly offline: boolean;
   /** Allows plain HTTP where there is no TLS. */
   readonly insecure?: boolean;
+  /** Under `offline`, tags are what they were in the last run that could ask. A chart's tags seldom move. */
+  readonly remembersTags?: boolean;
 }
 
 export interface Layer {
@@ -54,8 +56,11 @@ export class RegistryRepository {
     this.session = new RegistrySession(parseOciAddress(url), options.tools, options.insecure ?? false);
   }
 
-  async tags(): Promise<string[]> {
-    this.refuseOffline('it is not pinned to a digest');
+  tags(): Promise<string[]> {
+    return this.remembered('tags', () => this.listTags());
+  }
+
+  private async listTags(): Promise<string[]> {
     const pages: string[][] = [];
     let query = '?n=1000';
     while (pages.length < MAX_TAG_PAGES) {
@@ -69,19 +74,19 @@ export class RegistryRepository {
     throw new FetchFailed(`its tags fill over ${MAX_TAG_PAGES} pages`);
   }
 
-  /** The first layer of a media type, or the first of all. `reference` is a tag or a digest. */
-  async layer(reference: string, mediaType?: string): Promise<Layer> {
-    const digest = reference.includes(':') ? reference : await this.digestOf(reference);
+  /** The first layer of one of these media types, or the first of all. `reference` is a tag or a digest. */
+  async layer(reference: string, types: readonly string[]): Promise<Layer> {
+    const isDigest = reference.includes(':');
+    const digest = isDigest ? reference : await this.remembered(`tag ${reference}`, () => this.digestOf(reference));
     const { layers } = await this.imageIn(await this.manifestAt(digest));
-    const layer = layers.find((candidate) => !mediaType || candidate.mediaType === mediaType);
-    if (!layer) throw new FetchFailed(`${reference} has no layer${mediaType ? ` of the type ${mediaType}` : ''}`);
+    const layer = layers.find(({ mediaType = '' }) => types.length === 0 || types.includes(mediaType));
+    if (!layer) throw new FetchFailed(`${reference} has no layer${types[0] ? ` of the type ${types[0]}` : ''}`);
     return { digest, bytes: await this.verified('blobs', layer.digest ?? '') };
   }
 
   // The manifest goes into the cache, where `manifestAt` finds it.
   private async digestOf(tag: string): Promise<string> {
     if (!TAG.test(tag)) throw new FetchFailed(`${JSON.stringify(tag)} is neither a tag nor a digest`);
-    this.refuseOffline('it is not pinned to a digest');
     const { body } = await this.session.get(`manifests/${tag}`, MANIFEST);
     const digest = hash('sha256', body);
     this.options.cache.set(`${this.url}@${digest}`, body);
@@ -113,6 +118,17 @@ export class RegistryRepository {
       throw new FetchFailed(`what the registry sent for ${digest} has another digest`);
     this.options.cache.set(address, body);
     return body;
+  }
+
+  private async remembered<Answer>(question: string, ask: () => Promise<Answer>): Promise<Answer> {
+    const { cache, offline, remembersTags } = this.options;
+    const address = `${this.url} ${question}`;
+    const known = offline && remembersTags ? cache.get(address) : undefined;
+    if (known) return JSON.parse(known.toString()) as Answer;
+    this.refuseOffline(remembersTags ? 'the cache lacks the chart' : 'it is not pinned to a digest');
+    const answer = await ask();
+    if (remembersTags) cache.set(address, Buffer.from(JSON.stringify(answer)));
+    return answer;
   }
 
   private refuseOffline(reason: string): void {

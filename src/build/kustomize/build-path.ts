@@ -4,13 +4,14 @@ import type { BuiltFolder, BuiltPatch, Place, RepositoryFile } from '../../model
 import { splitDocuments, yamlToJson } from '../../syntax/go-yaml/to-json.js';
 import { type FieldPath, isObject, type JsonObject, valueAt } from '../../syntax/json.js';
 import { type Artifact, clampedPath } from '../artifact.js';
+import type { Printed } from '../cached-runs.js';
 import { CannotCheck, DoesNotBuild } from '../stop.js';
 import { explainFailure, fieldsNamed, unknownFieldIn } from './failure.js';
 import { asKustomizeSpec, configPathIn, editedByFlux, generatedConfig } from './flux-config.js';
 import { Inputs, readConfig } from './inputs.js';
 import { listedFilesOf } from './listed-files.js';
 import { whyMissing } from './missing-path.js';
-import type { Kustomize, Printed } from './program.js';
+import type { Kustomize } from './program.js';
 import { type Origin, trace } from './trace.js';
 
 /** An object as kustomize printed it, before Flux's later steps. */

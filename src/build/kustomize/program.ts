@@ -1,19 +1,14 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join, posix } from 'node:path';
+import { realpathSync, rmSync } from 'node:fs';
+import { join, posix } from 'node:path';
 import type { JsonObject } from '../../syntax/json.js';
 import type { ResultCache } from '../cache.js';
+import { CachedRuns, type Printed } from '../cached-runs.js';
+import { writeFiles } from '../files.js';
 import { CannotCheck } from '../stop.js';
 import { findProgram, LimitReached, type Tools } from '../tools.js';
 import type { Config } from './config.js';
 import type { Inputs } from './inputs.js';
-
-/** Exactly one is set. */
-export interface Printed {
-  readonly output?: string;
-  /** Without the temporary folder's name and Go's addresses, so that two runs can be compared. */
-  readonly error?: string;
-}
 
 type Content = Buffer | string;
 
@@ -21,14 +16,11 @@ const INSTALL = 'install version 5 from https://kubectl.docs.kubernetes.io/insta
 
 /** The real `kustomize`, with its results cached. */
 export class Kustomize {
-  /** A limit depends on the machine, so it is not cached; but one run need not wait for it twice. */
-  private readonly stopped = new Map<string, CannotCheck>();
-
   private constructor(
     private readonly program: string,
     private readonly version: string,
     private readonly tools: Tools,
-    private readonly cache: ResultCache,
+    private readonly runs: CachedRuns,
   ) {}
 
   static async find(tools: Tools, cache: ResultCache): Promise<Kustomize> {
@@ -40,7 +32,7 @@ export class Kustomize {
     const version = stdout.toString().trim();
     if (status !== 0 || /\bv?[1-4]\.\d+\.\d+/.test(version))
       throw new Error(`${program} is too old or broken; ${INSTALL}`);
-    return new Kustomize(program, version, tools, cache);
+    return new Kustomize(program, version, tools, new CachedRuns(cache));
   }
 
   /** `edit` gives the content for each kustomization.yaml. Throws CannotCheck at a limit. */
@@ -52,20 +44,17 @@ export class Kustomize {
       for (const [path, file] of inputs.files) if (!contents.has(path)) contents.set(path, file.read());
 
       const folder = posix.dirname(inputs.root.path);
+      const run = (): Promise<Printed> => this.run(folder, contents, inputs);
       // What a remote base holds is not among the inputs.
-      const key = inputs.hasRemote ? undefined : this.keyOf(folder, contents);
-      const cached = key && this.cache.get(key);
-      if (cached) return JSON.parse(cached) as Printed;
-      const id = key?.toString('hex') ?? '';
-      const earlier = this.stopped.get(id);
-      if (earlier) throw earlier;
-      const printed = await this.run(folder, contents, inputs).catch((error: unknown) => {
-        if (key && error instanceof CannotCheck) this.stopped.set(id, error);
-        throw error;
-      });
-      if (key) this.cache.set(key, JSON.stringify(printed));
-      return printed;
+      return inputs.hasRemote ? run() : this.runs.resultOf(this.keyOf(folder, contents), run);
     });
+  }
+
+  /** Builds a folder with just these files, which must name nothing outside it. Throws CannotCheck at a limit. */
+  buildFiles(files: Readonly<Record<string, string>>): Promise<Printed> {
+    const contents = new Map(Object.entries(files));
+    const run = (): Promise<Printed> => this.run('.', contents, { hasRemote: false });
+    return this.tools.inTurn(() => this.runs.resultOf(this.keyOf('.', contents), run));
   }
 
   private keyOf(folder: string, contents: ReadonlyMap<string, Content>): Buffer {
@@ -75,13 +64,14 @@ export class Kustomize {
     return hash.digest();
   }
 
-  private async run(folder: string, contents: ReadonlyMap<string, Content>, { hasRemote }: Inputs): Promise<Printed> {
+  private async run(
+    folder: string,
+    contents: ReadonlyMap<string, Content>,
+    { hasRemote }: Pick<Inputs, 'hasRemote'>,
+  ): Promise<Printed> {
     const copy = realpathSync(this.tools.newFolder());
     try {
-      for (const [path, content] of contents) {
-        mkdirSync(dirname(join(copy, path)), { recursive: true });
-        writeFileSync(join(copy, path), content);
-      }
+      writeFiles(copy, contents);
       const args = ['build', '--load-restrictor', 'LoadRestrictionsNone', join(copy, folder)];
       // The collector takes a quarter of a short run's time.
       const env = {

@@ -1,5 +1,6 @@
 import { existsIn } from '../../build/entries.js';
 import type { Workspace } from '../../build/workspace.js';
+import { allObjectsOf } from '../../model/build.js';
 import type { Policy } from '../../model/policy.js';
 import type { FileFinding, Report } from '../report.js';
 import { filesOf, type PlacedFinding, reviewCluster } from './review-cluster.js';
@@ -42,7 +43,8 @@ export async function checkBuild(workspace: Workspace, policy: Policy, options: 
     report.failures.push(...failures);
     for (const entry of build.unchecked) report.unchecked.push({ cluster, ...entry });
     for (const { path } of filesOf(build)) files.add(path);
-    summary.objects += build.objects.length;
+    summary.objects += allObjectsOf(build).length;
+    summary.releases += build.releases.filter(({ state }) => state === 'rendered').length;
     summary.kustomizations += build.kustomizations.filter(({ state }) => state === 'built').length;
   }
 

@@ -2,7 +2,14 @@ import { ONLY_RULES, review } from '../../engine/review.js';
 import { judgeBuild } from '../../engine/run-rules.js';
 import { kindOf } from '../../flux/kinds.js';
 import { isSuspended, nameOf, namespaceOf } from '../../flux/metadata.js';
-import { appliersOf, type Build, type BuildFault, holdsPlaceholder } from '../../model/build.js';
+import {
+  allObjectsOf,
+  appliersOf,
+  type Build,
+  type BuildFault,
+  holdsPlaceholder,
+  releasesAbove,
+} from '../../model/build.js';
 import { type Finding, isDenial, type Verdict } from '../../model/finding.js';
 import type { Policy } from '../../model/policy.js';
 import { indexRelated } from '../../model/related.js';
@@ -17,10 +24,11 @@ const NEEDS = ['object', 'manifest', 'related', 'data'] as const;
 /** Every rule on one cluster's finished objects, with one finding for one cause. */
 export async function judgeCluster(build: Build, policy: Policy): Promise<Verdict<BuildFault>> {
   const { findings, failures } = judgeBuild(build, policy);
-  const values = [...build.objects.map(({ value }) => value), ...build.outside];
+  const objects = allObjectsOf(build);
+  const values = [...objects.map(({ value }) => value), ...build.outside];
   const related = indexRelated(values, { complete: build.complete, together: () => true });
 
-  for (const object of build.objects) {
+  for (const object of objects) {
     const { value } = object;
     const kind = kindOf(value);
     // Without decryption, Flux never applies what the ciphertext stands for.
@@ -31,7 +39,7 @@ export async function judgeCluster(build: Build, policy: Policy): Promise<Verdic
     const known = verdict.findings.filter(({ field }) => !restsOnPlaceholder(value, field));
     findings.push(...known.map((finding) => ({ ...finding, object })));
   }
-  return { findings: oneForEachCause(findings, policy).map(unlessSuspended), failures };
+  return { findings: oneForEachCause(findings, policy).map(unlessSuspended).map(unlessDoubted), failures };
 }
 
 /** The field holds a placeholder, or is absent because one stands for its parent. */
@@ -62,6 +70,15 @@ function overlap(one: FieldPath, other: FieldPath): boolean {
 
 /** Flux does not fail on what it does not reconcile. */
 function unlessSuspended(finding: BuildFinding): BuildFinding {
-  const suspended = finding.object && appliersOf(finding.object).some(({ value }) => isSuspended(value));
-  return suspended ? { ...finding, severity: 'warn' } : finding;
+  const { object } = finding;
+  const above = object ? [...appliersOf(object), ...releasesAbove(object).map(({ definition }) => definition)] : [];
+  return above.some(({ value }) => isSuspended(value)) ? { ...finding, severity: 'warn' } : finding;
+}
+
+/** Nor is it sure to fail on an object that the chart may render otherwise there. */
+function unlessDoubted(finding: BuildFinding): BuildFinding {
+  const doubt = finding.object?.rendering?.doubt;
+  return doubt && isDenial(finding)
+    ? { ...finding, severity: 'warn', message: `${finding.message} (${doubt})` }
+    : finding;
 }

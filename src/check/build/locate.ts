@@ -2,21 +2,16 @@ import { isDeepStrictEqual } from 'node:util';
 import { kindOf } from '../../flux/kinds.js';
 import { nameOf } from '../../flux/metadata.js';
 import { asObject } from '../../flux/views/common.js';
-import {
-  appliersOf,
-  type BuildFault,
-  type BuiltObject,
-  type BuiltPatch,
-  type Place,
-  type RepositoryFile,
-} from '../../model/build.js';
+import { appliersOf, type BuiltObject, type BuiltPatch, type RepositoryFile, type Spot } from '../../model/build.js';
 import type { Manifest } from '../../model/file.js';
+import type { Rendering } from '../../model/release.js';
 import { type FieldPath, listAt, stringAt, valueAt } from '../../syntax/json.js';
 import { decodeText } from '../../syntax/text.js';
 import { excerptOf } from '../excerpt.js';
 import { Locator } from '../position.js';
 import { manifestsOf } from '../source-file.js';
 import { fieldInPatch, sameEntries } from './patched-field.js';
+import { spotBehind } from './rendered-field.js';
 
 export interface Location {
   readonly file: string;
@@ -26,9 +21,6 @@ export interface Location {
   /** Where it is in a fetched source, when `file` can only show the Kustomization that applies it. */
   readonly elsewhere?: string;
 }
-
-/** A place, down to a position within the field's string. */
-type Spot = Place & Pick<BuildFault, 'line' | 'column' | 'excerpt'>;
 
 interface OpenFile {
   readonly text: string;
@@ -52,6 +44,8 @@ export class Tracer {
     if (file) return this.inFile(file, spot, steps);
     if (!object || steps > MAX_STEPS) return { file: this.fallback, line: 1, column: 1 };
 
+    if (object.rendering) return this.inChart(object, object.rendering, spot, steps);
+
     const manifest = object.file && this.manifestOf(object, object.file);
     const written = sameEntries(field, object.value, manifest?.value ?? null);
     const isAsWritten =
@@ -69,6 +63,16 @@ export class Tracer {
     );
   }
 
+  /** A rendered field comes from a post-renderer, from a value, or else from its template. */
+  private inChart(object: BuiltObject, rendering: Rendering, spot: Spot, steps: number): Location {
+    const patched = object.patches.map((patch) => inPatch(patch, object, spot)).findLast(Boolean);
+    const written = patched ?? spotBehind(object.value, rendering, spot.field);
+    if (written) return this.locate(written, steps + 1);
+    const { definition } = rendering.release;
+    const field = ['spec', valueAt(definition.value, 'spec', 'chartRef') ? 'chartRef' : 'chart'];
+    return { ...this.locate({ object: definition, field }, steps + 1), elsewhere: rendering.template };
+  }
+
   private inFile(file: RepositoryFile, spot: Spot, steps: number): Location {
     const { text, locator } = this.open(file);
     const { document = 0, excerpt, object } = spot;
@@ -84,6 +88,9 @@ export class Tracer {
   /** The nearest Kustomization whose own file is on the user's disk. */
   private atApplier(object: BuiltObject | undefined, steps: number): Location {
     const isOnDisk = (one: BuiltObject | undefined): boolean => one?.file !== undefined && !one.file.fetchedFrom;
+    if (object && kindOf(object.value) === 'HelmRelease' && isOnDisk(object)) {
+      return this.locate({ object, field: ['spec', 'chart'] }, steps + 1);
+    }
     const itself = object && kindOf(object.value) === 'Kustomization' ? [object] : [];
     const above = object ? appliersOf(object).map(({ definition }) => definition) : [];
     return this.locate({ object: [...itself, ...above].find(isOnDisk), field: ['spec', 'path'] }, steps + 1);

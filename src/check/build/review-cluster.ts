@@ -37,7 +37,7 @@ export async function reviewCluster(
 
 function placed(finding: BuildFinding, tracer: Tracer): PlacedFinding {
   const { rule, severity, object, file } = finding;
-  const { elsewhere, ...location } = tracer.locate(finding);
+  const { elsewhere, ...location } = tracer.locate(finding.at ?? finding);
   const mask = (text: string): string => (object ? maskText(text, secretsAround(object)) : text);
   const key = keyOfValue(object?.value);
   return {

@@ -20,9 +20,10 @@ export function formatText({ findings, stamps = [], unchecked = [], summary }: R
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }
 
-export function describeSummary({ files, objects, denied, warnings, skipped, kustomizations }: Summary): string {
-  const origin =
-    kustomizations === undefined ? `in ${count(files, 'file')}` : `from ${count(kustomizations, 'Kustomization')}`;
+export function describeSummary(summary: Summary): string {
+  const { files, objects, denied, warnings, skipped, kustomizations, releases } = summary;
+  const built = count(kustomizations ?? 0, 'Kustomization') + (releases ? ` and ${count(releases, 'release')}` : '');
+  const origin = kustomizations === undefined ? `in ${count(files, 'file')}` : `from ${built}`;
   const checked = `Checked ${count(objects, 'object')} ${origin}`;
   return `${checked}: ${denied} denied, ${count(warnings, 'warning')}.${describeSkipped(skipped)}`;
 }

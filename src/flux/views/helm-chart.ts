@@ -11,6 +11,7 @@ export const chartSpec = shape({
   // Only in beta versions of the API.
   valuesFile: text,
   valuesFiles: listOf(text),
+  ignoreMissingValuesFiles: flag,
 });
 export type ChartSpec = ViewOf<typeof chartSpec>;
 

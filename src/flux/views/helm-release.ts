@@ -3,6 +3,7 @@ import { dependsOn, ignoreRules, identityFields, reference, statusFields } from 
 import { chartSpec } from './helm-chart.js';
 
 const remediation = shape({ retries: number, remediateLastFailure: flag, ignoreTestFailures: flag, strategy: text });
+const actionFields = { remediation, crds: text, disableHooks: flag, disableSchemaValidation: flag };
 
 /** One Helm revision. */
 const historyEntry = shape({
@@ -38,8 +39,9 @@ export const helmRelease = shape({
     kubeConfig: anything,
     dependsOn,
     driftDetection: shape({ mode: text, ignore: ignoreRules }),
-    install: shape({ remediation }),
-    upgrade: shape({ remediation, strategy: shape({ name: text }) }),
+    commonMetadata: shape({ labels: map, annotations: map }),
+    install: shape({ ...actionFields, skipCRDs: flag, serverSideApply: flag }),
+    upgrade: shape({ ...actionFields, strategy: shape({ name: text }), force: flag, serverSideApply: text }),
     uninstall: shape({ keepHistory: flag }),
     test: shape({ enable: flag, ignoreFailures: flag }),
   }),

@@ -1,5 +1,5 @@
 import { kindOf } from '../../flux/kinds.js';
-import { type Build, type BuiltKustomization, type BuiltObject, PLACEHOLDER } from '../../model/build.js';
+import { allObjectsOf, type Build, type BuiltKustomization, type BuiltObject, PLACEHOLDER } from '../../model/build.js';
 import { valueAt } from '../../syntax/json.js';
 import { append } from '../../syntax/lists.js';
 import { oncePer } from '../../syntax/memoize.js';
@@ -21,7 +21,7 @@ export const inventoryOf = oncePer((build: Build): Inventory => {
   const byName = new Map<string, Reference[]>();
   const partlyUnknown = new Map<string, Reference[]>();
   const roots = build.kustomizations.filter(({ definition }) => !definition);
-  for (const object of [...[...build.objects, ...roots].map(({ value }) => value), ...build.outside]) {
+  for (const object of [...[...allObjectsOf(build), ...roots].map(({ value }) => value), ...build.outside]) {
     for (const declared of declaredBy(object)) {
       const isUnknown = declared.name.includes(PLACEHOLDER);
       append(isUnknown ? partlyUnknown : byKind, declared.kind, declared);

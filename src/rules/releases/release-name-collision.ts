@@ -1,4 +1,5 @@
 import { isDeleting, nameOf, namespaceOf } from '../../flux/metadata.js';
+import { releaseTargetOf } from '../../flux/release-target.js';
 import { fieldOf } from '../../flux/view.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import type { RelatedRule } from '../../model/rule.js';
@@ -29,7 +30,7 @@ export const releaseNameCollision: RelatedRule = {
     const clash = storage ? 'in the same storage namespace' : 'of the same chart in the same target namespace';
     yield {
       field: fieldOf(asRelease(object).spec, 'releaseName'),
-      message: `HelmRelease ${fullName(rival)} also has release "${releaseNameOf(object)}" ${clash}; give each its own name`,
+      message: `HelmRelease ${fullName(rival)} also has release "${releaseTargetOf(object).name}" ${clash}; give each its own name`,
     };
   },
 };
@@ -40,17 +41,12 @@ const byClaim = indexBy(claimsOf);
 function claimsOf(object: JsonObject): string[] {
   const { chart, chartRef, kubeConfig, storageNamespace, targetNamespace } = asRelease(object).spec;
   const namespace = namespaceOf(object);
-  const release = [kubeConfig ? [namespace, kubeConfig] : 'local', releaseNameOf(object)];
+  const release = [kubeConfig ? [namespace, kubeConfig] : 'local', releaseTargetOf(object).name];
   const chartName = chart.spec.chart || chartRef.name || undefined;
   return [
     JSON.stringify(['storage', release, storageNamespace || namespace]),
     JSON.stringify(['resources', release, targetNamespace || namespace, chartName]),
   ];
-}
-
-function releaseNameOf(object: JsonObject): string {
-  const { releaseName, targetNamespace } = asRelease(object).spec;
-  return releaseName || (targetNamespace ? `${targetNamespace}-${nameOf(object)}` : nameOf(object));
 }
 
 function fullName(object: JsonObject): string {

@@ -1,5 +1,6 @@
 import { NEWEST_FLUX } from '../../flux/api-versions.js';
 import { namespaceOf } from '../../flux/metadata.js';
+import { asRelease } from '../../flux/views/helm-release.js';
 import type { KnownKind } from '../../model/api.js';
 import { hasSetting } from '../../model/applied.js';
 import type { Build } from '../../model/build.js';
@@ -26,6 +27,9 @@ export function doubtAbout(
 ): string | undefined {
   const { known, isRemote } = submitted;
   if (submitted.mayBeSkipped) return 'Flux may leave this object as it is';
+  const needsServerSide = refusal.cause === 'unknown' || refusal.cause === 'duplicate';
+  if (needsServerSide && mayApplyClientSide(submitted, build))
+    return 'Helm lets it pass where it applies client-side, as before Flux 2.8';
   const needsWhole = refusal.cause === 'required' || refusal.cause === 'rule';
   if (needsWhole && mayBePartial(submitted)) return 'the cluster may hold the rest of this object';
 
@@ -53,6 +57,13 @@ export function isAllowedByOperator(refusal: Refusal, known: KnownKind): boolean
 // To hear from another controller, users patch that list of kinds. The `flux` program knows of no such patch.
 function namesAddedKind({ cause, field }: Refusal, { origin, group }: KnownKind): boolean {
   return origin === 'flux' && group.startsWith('notification.') && cause === 'enum' && field.at(-1) === 'kind';
+}
+
+function mayApplyClientSide({ object: { rendering } }: Submitted, { fluxVersion }: Build): boolean {
+  if (!rendering) return false;
+  const { install, upgrade } = asRelease(rendering.release.definition.value).spec;
+  if (install.serverSideApply === false || upgrade.serverSideApply === 'disabled') return true;
+  return fluxVersion === undefined || !isAtLeast(fluxVersion, '2.8');
 }
 
 // Flux's way to patch an object that something else made is to apply a part of it.

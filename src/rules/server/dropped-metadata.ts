@@ -12,7 +12,8 @@ export function keysWithoutString(entries: JsonObject = {}): string[] {
 }
 
 /** Where Flux adds labels or annotations of its own, it reads the object's as strings or, failing that, as none. */
-export function isDroppedByFlux({ value, applier }: BuiltObject, name: 'labels' | 'annotations'): boolean {
+export function isDroppedByFlux({ value, applier, rendering }: BuiltObject, name: 'labels' | 'annotations'): boolean {
+  if (rendering) return false;
   const addsSome = name === 'labels' || keysOf(asApplier(applier.value).spec.commonMetadata.annotations).length > 0;
   return addsSome && keysWithoutString(asObject(value).metadata[name]).length > 0;
 }

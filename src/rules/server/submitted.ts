@@ -1,7 +1,7 @@
 import { annotationOf } from '../../flux/metadata.js';
 import type { KnownKind } from '../../model/api.js';
 import { hasSetting, isApplied, isRemote, type ObjectType, typeOf } from '../../model/applied.js';
-import { type Build, type BuiltObject, holdsPlaceholder } from '../../model/build.js';
+import { allObjectsOf, type Build, type BuiltObject, holdsPlaceholder } from '../../model/build.js';
 import { oncePer } from '../../syntax/memoize.js';
 import { type NotServed, whyNotServed } from './serving.js';
 
@@ -18,20 +18,22 @@ export interface Submitted {
 
 export const submittedIn = oncePer((build: Build): readonly Submitted[] => {
   const verdicts = new Map<string, NotServed | undefined>();
-  return build.objects.filter(isApplied).flatMap((object) => {
-    const type = typeOf(object.value);
-    if (holdsPlaceholder(type)) return [];
-    const key = `${type.apiVersion}/${type.kind}`;
-    if (!verdicts.has(key)) verdicts.set(key, whyNotServed(type, build));
-    return {
-      object,
-      type,
-      known: build.api.find(type.group, type.kind),
-      notServed: verdicts.get(key),
-      isRemote: isRemote(object),
-      mayBeSkipped: mayBeSkipped(object),
-    };
-  });
+  return allObjectsOf(build)
+    .filter(isApplied)
+    .flatMap((object) => {
+      const type = typeOf(object.value);
+      if (holdsPlaceholder(type)) return [];
+      const key = `${type.apiVersion}/${type.kind}`;
+      if (!verdicts.has(key)) verdicts.set(key, whyNotServed(type, build));
+      return {
+        object,
+        type,
+        known: build.api.find(type.group, type.kind),
+        notServed: verdicts.get(key),
+        isRemote: isRemote(object),
+        mayBeSkipped: mayBeSkipped(object),
+      };
+    });
 });
 
 /** Those whose content the API server gets to see. */

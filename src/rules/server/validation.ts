@@ -17,7 +17,7 @@ export interface Validated extends Submitted {
   readonly violations: readonly Violation[];
 }
 
-// Flux reads the other built-in kinds into their Go types before it applies them, which loses unknown fields.
+// kustomize-controller reads the other built-in kinds into their Go types before it applies them, which loses unknown fields.
 const SENT_AS_WRITTEN = ['Role', 'ClusterRole', 'CustomResourceDefinition', 'APIService'];
 
 const ANYTHING: Schema = { 'x-kubernetes-preserve-unknown-fields': true };
@@ -47,7 +47,7 @@ export const validatedIn = oncePer((build: Build): readonly Validated[] =>
     const isBuiltIn = known.origin === 'kubernetes';
     const defaulted = withDefaults(object.value, schema, { isBuiltIn }) as JsonObject;
     delete defaulted.status;
-    const dropsUnknown = isBuiltIn && !SENT_AS_WRITTEN.includes(known.kind);
+    const dropsUnknown = isBuiltIn && !object.rendering && !SENT_AS_WRITTEN.includes(known.kind);
     const found = [...violationsOf(defaulted, schema, [], { isBuiltIn, dropsUnknown })];
     const violations = found.filter((violation) => !isAllowedByOperator(violation, known));
     return { ...submitted, known, schema, defaulted, violations };

@@ -2,9 +2,11 @@ import { splitApiVersion } from '../../flux/kinds.js';
 import { nameOf } from '../../flux/metadata.js';
 import { asObject } from '../../flux/views/common.js';
 import type { Build, BuiltObject } from '../../model/build.js';
+import type { BuiltRelease } from '../../model/release.js';
 import type { BuildRule } from '../../model/rule.js';
+import type { JsonObject } from '../../syntax/json.js';
 import { append } from '../../syntax/lists.js';
-import { inventoryOf, isRemote } from '../references/inventory.js';
+import { isRemote } from '../references/inventory.js';
 import { chartNamesOf, isBootstrappedByHelm } from '../references/outside-flux.js';
 
 /** Charts whose name does not tell their API group. */
@@ -24,13 +26,12 @@ export const crdFromOwnRelease: BuildRule = {
   *check(build) {
     // A Kustomization that was not built may hold the CRDs.
     if (build.kustomizations.some(({ state }) => state !== 'built') || isBootstrappedByHelm(build)) return;
-    const inventory = inventoryOf(build);
-    const knownGroups = new Set(
-      inventory.ofKind('CustomResourceDefinition').map(({ name }) => name.replace(/^[^.]*\./, '')),
-    );
+    // What a chart brings comes too late, so only the other definitions count.
+    const definitions = [...build.objects.map(({ value }) => value), ...build.outside].filter(isDefinition);
+    const knownGroups = new Set(definitions.map(groupDefinedBy));
     for (const [group, resources] of customResourcesOf(build)) {
       if (knownGroups.has(group)) continue;
-      const [release, ...others] = inventory.releases.filter((one) => seemsToBring(one, group));
+      const [release, ...others] = bringersOf(group, build);
       if (!release || isRemote(release) || others.some(({ applier }) => applier !== release.applier)) continue;
       const object = resources.find(({ applier }) => applier === release.applier);
       if (!object) continue;
@@ -41,6 +42,22 @@ export const crdFromOwnRelease: BuildRule = {
     }
   },
 };
+
+function isDefinition(value: JsonObject): boolean {
+  return value.kind === 'CustomResourceDefinition';
+}
+
+function groupDefinedBy(definition: JsonObject): string {
+  return nameOf(definition).replace(/^[^.]*\./, '');
+}
+
+/** The name counts even for a rendered chart, since its operator may install the definitions. */
+function bringersOf(group: string, { releases }: Build): BuiltObject[] {
+  const brings = ({ definition, objects }: BuiltRelease): boolean =>
+    objects.some(({ value }) => isDefinition(value) && groupDefinedBy(value) === group) ||
+    seemsToBring(definition, group);
+  return releases.filter(brings).map(({ definition }) => definition);
+}
 
 function customResourcesOf({ objects }: Build): Map<string, BuiltObject[]> {
   const byGroup = new Map<string, BuiltObject[]>();

@@ -46,7 +46,8 @@ export function dataOf(subject: RelatedSubject, reference: ValuesReference): str
   return others.some((other) => other !== text) || mayBeSubstituted(subject, text) ? undefined : text;
 }
 
-function textAt(holder: JsonObject, key: string): string | undefined {
+/** Undefined where it is absent or encrypted. */
+export function textAt(holder: JsonObject, key: string): string | undefined {
   const plain = stringAt(asHolder(holder).stringData, key);
   const text = plain ?? stringAt(asHolder(holder).data, key);
   if (text === undefined || text.startsWith('ENC[')) return undefined;

@@ -1,0 +1,63 @@
+import { oncePer } from '../../syntax/memoize.js';
+import type { Chart } from './chart.js';
+
+// What a chart's templates depend on besides the values, told from their text.
+
+const LOOKUP = /\{\{(?:(?!\}\}).)*?(?<![\w."$])lookup\s/s;
+const RANDOM = /\b(?:rand[A-Z]\w+|gen[A-Z]\w+|uuidv4|now|shuffle|htpasswd|bcrypt|encryptAES|keys|values)\b(?![.:"=-])/;
+const CALL = /\b(?:include|template)\s+"([^"]+)"/g;
+const DEFINE = /(?=\{\{-?\s*define\s)/;
+const CHANGES_VALUES = /\b(?:set|merge|mergeOverwrite)\s+\(?\$?\w*\.Values/;
+const COMMENT = /\{\{-?\s*\/\*.*?\*\/\s*-?\}\}/gs;
+const CUSTOM_API = /"([a-z\d-]+(?:\.[a-z\d-]+)+\/v\d\w*)(?:\/(\w+))?"/g;
+
+export class ChartReading {
+  /** All templates as one text. */
+  readonly text: string;
+  readonly readsApis: boolean;
+  readonly usesLookup: boolean;
+  /** It calls a function that may give something else each time. */
+  readonly mayVary: boolean;
+  private readonly templates: ReadonlyMap<string, string>;
+  private readonly defines = new Map<string, string>();
+
+  constructor(private readonly chart: Chart) {
+    const paths = chart.parts.flatMap((part) => chart.templatesOf(part));
+    this.templates = new Map(paths.map((path) => [path, chart.textAt(path).replace(COMMENT, '')]));
+    this.text = [...this.templates.values()].join('\n');
+    this.readsApis = this.text.includes('APIVersions');
+    this.usesLookup = this.text.includes('lookup') && LOOKUP.test(this.text);
+    this.mayVary = this.usesLookup || (this.text.match(/\{\{.*?\}\}/gs) ?? []).some((action) => RANDOM.test(action));
+    for (const piece of this.text.split(DEFINE)) {
+      const name = /^\{\{-?\s*define\s+"([^"]+)"/.exec(piece)?.[1];
+      if (name) this.defines.set(name, (this.defines.get(name) ?? '') + piece);
+    }
+  }
+
+  /** Whether what a template prints may come from `lookup`. Helm's name for it is given. */
+  restsOnLookup(template: string): boolean {
+    if (!this.usesLookup) return false;
+    // One template can leave what it found in the values, for any other.
+    const sharesIt = [...this.templates.values()].some((text) => CHANGES_VALUES.test(text) && LOOKUP.test(text));
+    return sharesIt || this.reaches(template, LOOKUP);
+  }
+
+  /** Whether the template, or a helper that it calls, has such a text. */
+  reaches(template: string, pattern: RegExp): boolean {
+    const texts = new Set([this.templates.get(this.chart.pathOf(template)) ?? '']);
+    for (const text of texts) {
+      if (pattern.test(text)) return true;
+      for (const [, name = ''] of text.matchAll(CALL)) texts.add(this.defines.get(name) ?? '');
+    }
+    return false;
+  }
+
+  /** The APIs outside Kubernetes' own that the templates may ask the cluster for. */
+  askedApis(): { apiVersion: string; kind: string | undefined }[] {
+    const asking = [...this.templates.values()].filter((text) => text.includes('APIVersions'));
+    const found = asking.flatMap((text) => [...text.matchAll(CUSTOM_API)]);
+    return found.map(([, apiVersion = '', kind]) => ({ apiVersion, kind }));
+  }
+}
+
+export const readingOf = oncePer((chart: Chart) => new ChartReading(chart));

@@ -1,0 +1,135 @@
+import { createHash } from 'node:crypto';
+import { anything, listOf, shape, text, type ViewOf } from '../../flux/view.js';
+import type { RepositoryFile } from '../../model/build.js';
+import { yamlToJson } from '../../syntax/go-yaml/to-json.js';
+import { isObject, type JsonObject } from '../../syntax/json.js';
+import { decodeText } from '../../syntax/text.js';
+
+/** By paths from the chart's root. A subchart's archive is unpacked into a folder. */
+export type ChartFiles = ReadonlyMap<string, RepositoryFile>;
+
+const dependency = shape({
+  name: text,
+  alias: text,
+  version: anything,
+  repository: text,
+  condition: text,
+  tags: listOf(text),
+});
+export type Dependency = ViewOf<typeof dependency>;
+
+const asMetadata = shape({
+  name: text,
+  version: anything,
+  kubeVersion: text,
+  dependencies: listOf(dependency),
+}).view;
+
+/** The chart itself or a subchart, under one of its names. */
+export interface ChartPart {
+  /** Empty, or with a final slash. */
+  readonly folder: string;
+  /** The keys that lead to its values. */
+  readonly prefix: readonly string[];
+  /** As Helm writes it before a template's path: `app/charts/db`. */
+  readonly helmPath: string;
+}
+
+/** A chart in memory. It reads only what fluxgate needs; Helm judges the rest. */
+export class Chart {
+  readonly name: string;
+  readonly version: string;
+  readonly kubeVersion: string | undefined;
+  readonly digest: string;
+  /** The chart first. */
+  readonly parts: readonly ChartPart[];
+  /** As Helm gets them. They are read once, so that the digest stays true. */
+  readonly contents: ReadonlyMap<string, Buffer>;
+  private readonly maps = new Map<string, JsonObject>();
+
+  constructor(readonly files: ChartFiles) {
+    const sorted = [...files].sort(([one], [other]) => (one < other ? -1 : 1));
+    this.contents = new Map(sorted.map(([path, file]) => [path, file.read()]));
+    const hash = createHash('sha256');
+    for (const [path, bytes] of this.contents) hash.update(JSON.stringify([path, bytes.length])).update(bytes);
+    this.digest = hash.digest('hex');
+
+    const { name = '', version, kubeVersion } = asMetadata(this.mapAt('Chart.yaml'));
+    this.name = name;
+    this.version = versionText(version);
+    this.kubeVersion = kubeVersion;
+    this.parts = this.partsFrom({ folder: '', prefix: [], helmPath: name });
+  }
+
+  /** Empty where there is no such file. */
+  textAt(path: string): string {
+    return decodeText(this.contents.get(path) ?? Buffer.alloc(0));
+  }
+
+  /** A YAML or JSON file; empty where it is absent or holds no map. */
+  mapAt(path: string): JsonObject {
+    const known = this.maps.get(path) ?? readMap(this.textAt(path)) ?? {};
+    this.maps.set(path, known);
+    return known;
+  }
+
+  /** `locked` prefers the versions of a lock file. */
+  dependenciesOf(folder: string, { locked = false } = {}): readonly Dependency[] {
+    const names = [...(locked ? ['Chart.lock', 'requirements.lock'] : []), 'Chart.yaml', 'requirements.yaml'];
+    const lists = names.map((name) => asMetadata(this.mapAt(folder + name)).dependencies);
+    return lists.find((list) => list.length > 0) ?? [];
+  }
+
+  /** The paths of a part's templates. */
+  templatesOf({ folder }: ChartPart): string[] {
+    return [...this.files.keys()].filter((path) => path.startsWith(`${folder}templates/`));
+  }
+
+  /** The path here of a file that Helm names. */
+  pathOf(helmPath: string): string {
+    const part = this.parts.findLast((one) => helmPath.startsWith(`${one.helmPath}/`));
+    return part ? part.folder + helmPath.slice(part.helmPath.length + 1) : helmPath;
+  }
+
+  /** The folders of the subcharts right below a chart, each with its name. */
+  subchartsOf(folder: string): { folder: string; name: string }[] {
+    // Helm passes over a name that starts with a dot or an underscore.
+    const isSubchart = (path: string): boolean =>
+      path.startsWith(folder) && /^charts\/[^/._][^/]*\/Chart\.yaml$/.test(path.slice(folder.length));
+    return [...this.files.keys()].filter(isSubchart).map((path) => ({
+      folder: path.slice(0, -'Chart.yaml'.length),
+      name: asMetadata(this.mapAt(path)).name ?? '',
+    }));
+  }
+
+  private partsFrom(part: ChartPart): ChartPart[] {
+    const dependencies = this.dependenciesOf(part.folder);
+    const below = this.subchartsOf(part.folder).flatMap(({ folder, name }) => {
+      const keys = dependencies.filter((one) => one.name === name).map(({ alias }) => alias || name);
+      return (keys.length > 0 ? keys : [name]).flatMap((key) =>
+        this.partsFrom({ folder, prefix: [...part.prefix, key], helmPath: `${part.helmPath}/charts/${key}` }),
+      );
+    });
+    return [part, ...below];
+  }
+}
+
+/** Helm takes a number for the text that it prints as. */
+export function versionText(version: unknown): string {
+  return typeof version === 'string' || typeof version === 'number' ? String(version) : '';
+}
+
+/** Undefined unless the text is YAML, and a map or empty. */
+export function readMap(text: string): JsonObject | undefined {
+  try {
+    const value = yamlToJson(text) ?? {};
+    return isObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function fileWith(path: string, content: Buffer | string, fetchedFrom: string): RepositoryFile {
+  const bytes = Buffer.from(content);
+  return { path, fetchedFrom, read: () => bytes };
+}

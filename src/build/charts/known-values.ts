@@ -1,0 +1,141 @@
+import { parseTemplate } from '../../syntax/go-template/parse.js';
+import { traceValues } from '../../syntax/go-template/trace-values.js';
+import { ANY, type Usage } from '../../syntax/go-template/usage.js';
+import { childrenOf, mergeMaps, nodesOf } from '../../syntax/json-tree.js';
+import { type FieldPath, isObject, type Json, type JsonObject, listAt, objectAt, valueAt } from '../../syntax/json.js';
+import { oncePer } from '../../syntax/memoize.js';
+import { nearest } from '../../syntax/nearest.js';
+import { stringsHolding } from '../../syntax/strings.js';
+import type { Chart, ChartPart } from './chart.js';
+
+// Which keys a chart has: by its values.yaml, its schema and its templates, and those of its subcharts.
+
+// A schema may refer to itself.
+const MAX_SCHEMA_DEPTH = 8;
+
+/** The defaults of the chart, with each subchart's under its key. */
+export const defaultsOf = oncePer((chart: Chart): JsonObject => {
+  const nested = chart.parts.toReversed().map(({ folder, prefix }) => {
+    const own = chart.mapAt(`${folder}values.yaml`);
+    const placed = prefix.reduceRight<JsonObject>((inner, key) => ({ [key]: inner }), own);
+    return isObject(own.global) ? mergeMaps({ global: own.global }, placed) : placed;
+  });
+  return nested.reduce(mergeMaps, {});
+});
+
+/** Whether a values.yaml or a schema has the key. */
+export function isDeclared(chart: Chart, path: FieldPath): boolean {
+  if (valueAt(defaultsOf(chart), ...path) !== undefined) return true;
+  return schemaKeysAt(chart, path.slice(0, -1)).includes(String(path.at(-1)));
+}
+
+/** What the templates may read. `values` count too, since `tpl` makes templates of their texts. */
+export function usageOf(chart: Chart, values: JsonObject): Usage {
+  const own = templatesIn(values).filter((text) => parseTemplate(text).actions.length > 0 && text.includes('Values'));
+  return own.length === 0 ? usageOfChart(chart) : trace(chart, own);
+}
+
+const usageOfChart = oncePer((chart: Chart) => trace(chart, []));
+
+function trace(chart: Chart, extra: readonly string[]): Usage {
+  const inDefaults = templatesIn(defaultsOf(chart));
+  const sets = chart.parts.map((part) => ({
+    prefix: part.prefix,
+    texts: [...textsOf(chart, part), ...inDefaults, ...extra],
+  }));
+  const usage = traceValues(sets);
+  const at = (path: readonly string[]): Usage => path.reduce((above, key) => above.at(key), usage);
+  // Helm itself reads these.
+  for (const { folder, prefix } of chart.parts) {
+    for (const { condition = '', tags } of chart.dependenciesOf(folder)) {
+      for (const path of condition.split(',').filter(Boolean)) at([...prefix, ...path.trim().split('.')]);
+      for (const tag of tags) at(['tags', tag ?? '']);
+    }
+    if (chart.textAt(`${folder}Chart.yaml`).includes('import-values')) at(prefix).isTakenWhole = true;
+  }
+  return usage;
+}
+
+/** Its templates, and the other files that `tpl` may be given. */
+function textsOf(chart: Chart, { folder }: ChartPart): string[] {
+  const isOwn = (path: string): boolean =>
+    path.startsWith(folder) &&
+    !/^(?:charts\/|crds\/|ci\/|tests\/|values\.yaml$|[^/]*\.md)/.test(path.slice(folder.length));
+  const files = [...chart.contents].filter(([path, bytes]) => isOwn(path) && bytes.includes('{{'));
+  return files.map(([path]) => chart.textAt(path));
+}
+
+function templatesIn(values: JsonObject): string[] {
+  return [...stringsHolding('{{', values)].map(({ text }) => text);
+}
+
+/** The chart's key that a wrong one most likely stands for: one spelt nearly so, or the same at another depth. */
+export function likelyKey(chart: Chart, path: FieldPath, value: Json | undefined): FieldPath | undefined {
+  const parent = path.slice(0, -1);
+  const key = String(path.at(-1));
+  const known = knownPathsOf(chart);
+  const isSibling = (other: FieldPath): boolean =>
+    other.length === path.length &&
+    parent.every((step, depth) => other[depth] === (typeof step === 'number' ? ANY : step));
+  const siblings = [...known.filter(isSibling).map((other) => String(other.at(-1))), ...schemaKeysAt(chart, parent)];
+  const spelt = nearest(
+    key,
+    siblings.filter((sibling) => sibling !== key && sibling !== ANY),
+  );
+  if (spelt) return [...parent, spelt];
+
+  const inner = childrenOf(value).map(([step]) => step);
+  const scoreOf = (other: FieldPath): number => {
+    const shared = parent.filter((step) => other.includes(step)).length;
+    const holds = inner.filter((step) => valueAt(defaultsOf(chart), ...other, step) !== undefined).length;
+    return 2 * (shared + holds) - (other.length - 1 - shared) - (parent.length - shared);
+  };
+  const moved = known.filter((other) => other.at(-1) === key && !other.includes(ANY) && !isSibling(other));
+  const [best, second] = moved.sort((one, other) => scoreOf(other) - scoreOf(one));
+  // A common key such as `enabled` fits anywhere, so it must have one best place, and that near by.
+  if (best && scoreOf(best) >= -1 && (!second || scoreOf(second) < scoreOf(best))) return best;
+  const sameStem = siblings.filter((sibling) => key.length > 4 && sibling !== key && stemOf(sibling) === stemOf(key));
+  return sameStem[0] === undefined ? undefined : [...parent, sameStem[0]];
+}
+
+/** `replica` for both `replicas` and `replicaCount`. */
+function stemOf(key: string): string {
+  return key.replace(/(?:s|Count|Name)$/, '');
+}
+
+const knownPathsOf = oncePer((chart: Chart): FieldPath[] => {
+  const declared = [...nodesOf(defaultsOf(chart))].map(({ path }) =>
+    path.map((step) => (typeof step === 'number' ? ANY : step)),
+  );
+  const all = [...declared, ...usageOfChart(chart).paths()];
+  return [...new Map(all.map((path) => [JSON.stringify(path), path])).values()];
+});
+
+/** The keys that the schemas name in the map at a path. */
+function schemaKeysAt(chart: Chart, path: FieldPath): string[] {
+  const parts = chart.parts.filter(({ prefix }) => prefix.every((key, depth) => path[depth] === key));
+  return parts.flatMap(({ folder, prefix }) => {
+    const root = schemaOf(chart, folder);
+    let schemas = formsOf(root, root);
+    for (const step of path.slice(prefix.length)) {
+      const below = (schema: JsonObject): Json | undefined =>
+        typeof step === 'number' ? schema.items : (valueAt(schema, 'properties', step) ?? schema.additionalProperties);
+      schemas = [...new Set(schemas.flatMap((schema) => formsOf(below(schema), root)))];
+    }
+    return schemas.flatMap((schema) => Object.keys(objectAt(schema, 'properties') ?? {}));
+  });
+}
+
+function schemaOf(chart: Chart, folder: string): JsonObject {
+  return chart.mapAt(`${folder}values.schema.json`);
+}
+
+/** A schema, and those that it takes in from the same file. */
+function formsOf(schema: Json | undefined, root: JsonObject, depth = 0): JsonObject[] {
+  if (!isObject(schema) || depth > MAX_SCHEMA_DEPTH) return [];
+  const { $ref } = schema;
+  const referred =
+    typeof $ref === 'string' && $ref.startsWith('#/') ? [valueAt(root, ...$ref.split('/').slice(1))] : [];
+  const combined = ['allOf', 'anyOf', 'oneOf'].flatMap((key) => listAt(schema, key));
+  return [schema, ...[...referred, ...combined].flatMap((form) => formsOf(form, root, depth + 1))];
+}

@@ -1,0 +1,152 @@
+import { createHash } from 'node:crypto';
+import { realpathSync } from 'node:fs';
+import { devNull } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { JsonObject } from '../../syntax/json.js';
+import type { ResultCache } from '../cache.js';
+import { CachedRuns, type Printed } from '../cached-runs.js';
+import type { Chart } from '../charts/chart.js';
+import { COPIES, type LocalSchemas } from '../charts/schema-references.js';
+import { writeFiles } from '../files.js';
+import { CannotCheck } from '../stop.js';
+import { findProgram, LimitReached, type Tools } from '../tools.js';
+import type { ServedType } from './api-list.js';
+import { withDiscovery } from './discovery.js';
+
+const INSTALL = 'install version 4 from https://helm.sh/docs/intro/install/';
+const UNLISTED = /no matches for kind "([^"]*)" in version "([^"]*)"/g;
+// Nothing listens there. It stops any request that Helm would make of its own.
+const NO_PROXY_THERE = 'http://127.0.0.1:0';
+
+export interface TemplateRequest {
+  readonly chart: Chart;
+  /** Undefined to leave the chart's schemas aside. */
+  readonly schemas: LocalSchemas | undefined;
+  readonly name: string;
+  readonly namespace: string;
+  readonly values: JsonObject;
+  /** As `path=1`, for the values that must be integers. */
+  readonly integers: readonly string[];
+  /** As `v1.34.3`. */
+  readonly kubeVersion: string;
+  /** The cluster's API list, where Helm's own would not do. */
+  readonly types: readonly ServedType[] | undefined;
+  /** A second render of the same, which the cache keeps apart from the first. */
+  readonly again?: boolean;
+}
+
+/** The real `helm`, with its results cached. It is looked for when the first chart needs it. */
+export class Helm {
+  private program: Promise<{ path: string; version: string }> | undefined;
+  private readonly folders = new Map<string, string>();
+  private readonly runs: CachedRuns;
+
+  constructor(
+    private readonly tools: Tools,
+    cache: ResultCache,
+  ) {
+    this.runs = new CachedRuns(cache);
+  }
+
+  /** With hooks and `crds/`. Throws CannotCheck at a limit. */
+  async template(request: TemplateRequest): Promise<Printed> {
+    const { path, version } = await (this.program ??= this.find());
+    const inputs = { ...request, chart: request.chart.digest, schemas: request.schemas && [...request.schemas.copies] };
+    const key = createHash('sha256').update(JSON.stringify(['helm', version, inputs]));
+    return this.tools.inTurn(() => this.runs.resultOf(key.digest(), () => this.withAllKinds(path, request)));
+  }
+
+  private async find(): Promise<{ path: string; version: string }> {
+    const path = findProgram('helm');
+    if (!path) throw new Error(`rendering charts needs helm on PATH; ${INSTALL}`);
+    const env = this.environment();
+    const { status, stdout } = await this.tools.run(path, ['version', '--short'], { env }).catch((error: Error) => {
+      throw new Error(`${path} version ${error.message}`);
+    });
+    const version = stdout.toString().trim();
+    if (status !== 0 || /^v?[1-3]\./.test(version)) throw new Error(`${path} is too old or broken; ${INSTALL}`);
+    return { path, version };
+  }
+
+  /** Against a cluster, Helm insists on each rendered kind. The real one has them, or a rule says that it cannot. */
+  private async withAllKinds(program: string, request: TemplateRequest): Promise<Printed> {
+    const printed = await this.run(program, request);
+    const unlisted = [...(printed.error?.matchAll(UNLISTED) ?? [])];
+    if (!request.types || unlisted.length === 0) return printed;
+    const added = new Map(
+      unlisted.map(([all, kind = '', apiVersion = '']) => [all, { apiVersion, kind, namespaced: true }]),
+    );
+    return this.run(program, { ...request, types: [...request.types, ...added.values()] });
+  }
+
+  private async run(program: string, request: TemplateRequest): Promise<Printed> {
+    const { schemas, name, namespace, values, integers, kubeVersion, types } = request;
+    const folder = this.folderOf(request);
+    const args = [
+      ...['template', `--namespace=${namespace}`, '--include-crds', '--values=-'],
+      ...integers.map((assignment) => `--set=${assignment}`),
+      ...(schemas ? [] : ['--skip-schema-validation']),
+    ];
+    // The values may hold Secrets, so they never touch the disk.
+    const options = { env: this.environment(), input: JSON.stringify(values) };
+    const helm = (...cluster: string[]): ReturnType<Tools['run']> =>
+      this.tools.run(program, [...args, ...cluster, '--', name, join(folder, 'chart')], options);
+    try {
+      const { status, stdout, stderr } = await (types
+        ? withDiscovery({ version: kubeVersion, types }, (url) =>
+            helm(`--kube-apiserver=${url}`, '--dry-run=server', '--disable-openapi-validation', '--burst-limit=-1'),
+          )
+        : helm(`--kube-version=${kubeVersion}`));
+      if (status === 0) return { output: stdout.toString() };
+      const error = /^Error: (.*?)(?:\s*Use --debug flag.*)?\s*$/s.exec(stderr.slice(stderr.search(/^Error: /m)))?.[1];
+      if (error !== undefined) return { error: error.replaceAll(folder, '') };
+      const overflows = /^fatal error: stack overflow/m.test(stderr);
+      throw new CannotCheck(
+        overflows
+          ? 'helm ran out of stack, as when a template calls itself for ever'
+          : `helm ended with status ${status}, and named no error`,
+      );
+    } catch (error) {
+      throw error instanceof LimitReached ? new CannotCheck(`helm ${error.message}`) : error;
+    }
+  }
+
+  /** A chart is written once a run, however many releases use it. */
+  private folderOf({ chart, schemas }: TemplateRequest): string {
+    const key = `${chart.digest} ${schemas !== undefined}`;
+    const known = this.folders.get(key);
+    if (known) return known;
+    const folder = realpathSync(this.tools.newFolder());
+    const copies = join(folder, 'schemas');
+    const linked = (texts: ReadonlyMap<string, string> = new Map()): [string, string][] =>
+      [...texts].map(([path, text]) => [path, text.replaceAll(COPIES, () => pathToFileURL(copies).href)]);
+    writeFiles(
+      join(folder, 'chart'),
+      new Map<string, Buffer | string>([...chart.contents, ...linked(schemas?.rewritten)]),
+    );
+    writeFiles(copies, new Map(linked(schemas?.copies)));
+    this.folders.set(key, folder);
+    return folder;
+  }
+
+  /** Helm must see no cluster, plugin or setting of the user's. */
+  private environment(): NodeJS.ProcessEnv {
+    const inherited = Object.keys(process.env).filter((name) => /^(?:HELM_|KUBE)|_proxy$/i.test(name));
+    const nowhere = join(devNull, 'none');
+    return {
+      ...Object.fromEntries(inherited.map((name) => [name, undefined])),
+      HELM_CONFIG_HOME: this.tools.emptyFolder,
+      HELM_CACHE_HOME: this.tools.emptyFolder,
+      HELM_DATA_HOME: this.tools.emptyFolder,
+      DOCKER_CONFIG: this.tools.emptyFolder,
+      KUBECONFIG: join(this.tools.emptyFolder, 'config'),
+      KUBECACHEDIR: nowhere,
+      HTTP_PROXY: NO_PROXY_THERE,
+      HTTPS_PROXY: NO_PROXY_THERE,
+      // The collector takes a quarter of a short run's time, so it starts only when memory gets short.
+      GOGC: 'off',
+      GOMEMLIMIT: '512MiB',
+    };
+  }
+}

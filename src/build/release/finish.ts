@@ -1,0 +1,88 @@
+import { annotationOf, nameOf, namespaceOf } from '../../flux/metadata.js';
+import { releaseTargetOf } from '../../flux/release-target.js';
+import { asObject } from '../../flux/views/common.js';
+import { asRelease } from '../../flux/views/helm-release.js';
+import { typeOf } from '../../model/applied.js';
+import type { BuiltObject } from '../../model/build.js';
+import type { BuiltRelease, Rendering } from '../../model/release.js';
+import { isObject, type JsonObject, objectAt } from '../../syntax/json.js';
+import type { AddedTypes } from '../helm/api-list.js';
+import { HOOK } from '../helm/documents.js';
+import type { Manifests } from './hooks.js';
+import type { Draft } from './render.js';
+
+// What Flux and Helm do after the post-renderers: they choose what to apply, and add a namespace and their labels.
+
+const ORIGIN = 'helm.toolkit.fluxcd.io';
+
+export function finishRelease({ manifests, doubtAbout, fileOf, ...draft }: Draft, types: AddedTypes): BuiltRelease {
+  const { definition } = draft;
+  const objects: BuiltObject[] = [];
+  const release: BuiltRelease = { ...draft, objects };
+  for (const manifest of manifests) {
+    const template = manifest.document?.template ?? '';
+    const events = annotationOf(manifest.value, HOOK);
+    // A post-renderer may have made a hook of it, or taken that away.
+    const role = manifest.document?.role === 'definition' ? 'definition' : events === undefined ? 'resource' : 'hook';
+    if (!isApplied(definition.value, role, events ?? '')) continue;
+    const isOfInstall = role !== 'hook' || /install|upgrade|test/.test(events ?? '');
+    const doubt = isOfInstall ? doubtAbout(template) : 'this hook runs only on a rollback or an uninstall';
+    objects.push({
+      value: withMetadata(manifest, role, definition.value, types),
+      applier: definition.applier,
+      file: undefined,
+      patches: manifest.patches,
+      encrypted: false,
+      substitution: undefined,
+      rendering: { release, template, role, doubt, file: fileOf(template) },
+    });
+  }
+  return release;
+}
+
+function isApplied(release: JsonObject, role: Rendering['role'], events: string): boolean {
+  const { install, upgrade, test } = asRelease(release).spec;
+  if (role === 'definition')
+    return (install.crds !== 'Skip' && !install.skipCRDs) || /^Create/.test(upgrade.crds ?? '');
+  if (role === 'resource') return true;
+  return events.split(',').some((event) => {
+    if (event.includes('test')) return test.enable;
+    if (event.includes('install')) return !install.disableHooks;
+    return !event.includes('upgrade') || !upgrade.disableHooks;
+  });
+}
+
+function withMetadata(
+  { value, isPostRendered }: Manifests['objects'][number],
+  role: Rendering['role'],
+  release: JsonObject,
+  types: AddedTypes,
+): JsonObject {
+  const target = releaseTargetOf(release);
+  const own = asObject(value).metadata;
+  const common = isPostRendered ? asRelease(release).spec.commonMetadata : undefined;
+  const origin = { [`${ORIGIN}/name`]: nameOf(release), [`${ORIGIN}/namespace`]: namespaceOf(release) };
+  const labels = {
+    ...own.labels,
+    ...common?.labels,
+    ...((isPostRendered || role === 'definition') && origin),
+    ...(role === 'resource' && { 'app.kubernetes.io/managed-by': 'Helm' }),
+  };
+  const annotations = {
+    ...own.annotations,
+    ...common?.annotations,
+    ...(role === 'resource' && {
+      'meta.helm.sh/release-name': target.name,
+      'meta.helm.sh/release-namespace': target.namespace,
+    }),
+  };
+
+  const metadata: JsonObject = { ...objectAt(value, 'metadata') };
+  for (const [key, entries] of Object.entries({ labels, annotations })) {
+    // One of a wrong type stays, for a rule to report.
+    if (Object.keys(entries).length > 0 && isObject(metadata[key] ?? {})) metadata[key] = entries;
+  }
+  if (types.isNamespaced(typeOf(value))) metadata.namespace ||= target.namespace;
+  else delete metadata.namespace;
+  return { ...value, metadata };
+}

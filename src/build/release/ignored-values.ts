@@ -1,0 +1,108 @@
+import { holdsPlaceholder } from '../../model/build.js';
+import { type IgnoredValue, layerOf } from '../../model/release.js';
+import { childrenOf, type JsonNode, mergeMaps, nodesOf, withValues } from '../../syntax/json-tree.js';
+import { type FieldPath, type Json, type JsonObject } from '../../syntax/json.js';
+import { readingOf } from '../charts/chart-reading.js';
+import type { Chart } from '../charts/chart.js';
+import { isDeclared, likelyKey, usageOf } from '../charts/known-values.js';
+import type { RenderJob } from './job.js';
+
+// A value is reported when three things hold: no values.yaml or schema has its key, no template could read it under
+// any condition, and Helm renders the same with another value there.
+
+// Authors keep YAML anchors under such keys.
+const DELIBERATE = /^(?:x-|[._])/;
+const MAX_RENDERS = 12;
+const MARK = 'fluxgate-changed';
+
+/** `output` is what Helm rendered from the release's own values. */
+export async function ignoredValues(job: RenderJob, output: string): Promise<IgnoredValue[]> {
+  const chart = job.found.original;
+  const inFiles = job.found.layers.map(({ values }) => values).reduce(mergeMaps, {});
+  const values = mergeMaps(inFiles, job.values.composed);
+  const candidates = [...unreadIn(values, [], { chart, values })].filter(({ path }) => layerOf(job.values, path));
+  if (candidates.length === 0) return [];
+
+  const unread = await new Trial(job, values, output).withoutEffect(candidates);
+  return unread.map(({ path, value }) => ({ path, meant: likelyKey(chart, path, value) }));
+}
+
+/** The outermost keys that neither the chart's files nor its templates know. */
+function* unreadIn(parent: Json, above: FieldPath, whole: { chart: Chart; values: JsonObject }): Iterable<JsonNode> {
+  const { chart, values } = whole;
+  for (const [step, value] of childrenOf(parent)) {
+    const path = [...above, step];
+    // A null takes a key away, which is what the author wants.
+    if (value === null || holdsPlaceholder(step) || DELIBERATE.test(String(step))) continue;
+    const isKnown = typeof step === 'number' || isDeclared(chart, path) || (path.length === 1 && step === 'global');
+    if (isKnown || (usageOf(chart, values).mayRead(path) && !isSlip(chart, path, value))) {
+      yield* unreadIn(value, path, whole);
+    } else if (above.length === 0 || usageOf(chart, values).mayRead(above)) {
+      yield { path, value };
+    }
+  }
+}
+
+/** A chart that hands all its values to a function may read any key. This one it never names, and it has one like it. */
+function isSlip(chart: Chart, path: FieldPath, value: Json): boolean {
+  if (readingOf(chart).text.includes(String(path.at(-1)))) return false;
+  const meant = likelyKey(chart, path, value);
+  return (
+    meant?.length === path.length && isDeclared(chart, meant) && readingOf(chart).text.includes(`.${meant.at(-1)}`)
+  );
+}
+
+/** Renders with changed values, all at once and then by halves. */
+class Trial {
+  private renders = 0;
+  private unstable: Set<string> | undefined;
+
+  constructor(
+    private readonly job: RenderJob,
+    private readonly values: JsonObject,
+    private readonly output: string,
+  ) {}
+
+  async withoutEffect(candidates: readonly JsonNode[]): Promise<JsonNode[]> {
+    if (candidates.length === 0 || this.renders++ >= MAX_RENDERS) return [];
+    const output = await this.render(withValues(this.values, candidates.flatMap(changesOf)));
+    if (output !== undefined && (await this.isSame(output))) return [...candidates];
+    if (candidates.length === 1) return [];
+    const half = Math.ceil(candidates.length / 2);
+    return [
+      ...(await this.withoutEffect(candidates.slice(0, half))),
+      ...(await this.withoutEffect(candidates.slice(half))),
+    ];
+  }
+
+  private async isSame(output: string): Promise<boolean> {
+    if (output === this.output) return true;
+    if (!readingOf(this.job.found.chart).mayVary) return false;
+    // A second render of the same values shows the lines that differ each time.
+    this.unstable ??= linesOnlyIn(this.output, (await this.render(this.values, { again: true })) ?? this.output);
+    const gone = linesOnlyIn(this.output, output);
+    const hasSameLength = output.split('\n').length === this.output.split('\n').length;
+    return hasSameLength && !output.includes(MARK) && [...gone].every((line) => this.unstable?.has(line));
+  }
+
+  private async render(values: JsonObject, { again = false } = {}): Promise<string | undefined> {
+    const { helm, request } = this.job;
+    return (await helm.template({ ...request, values, schemas: undefined, again })).output;
+  }
+}
+
+/** Another value of the same type for each single one. */
+function changesOf(node: JsonNode): JsonNode[] {
+  const leaves = [node, ...nodesOf(node.value, node.path)].filter(({ value }) => childrenOf(value).length === 0);
+  return leaves.map(({ path, value }) => {
+    if (typeof value === 'boolean') return { path, value: !value };
+    if (typeof value === 'number') return { path, value: value + 1 };
+    if (typeof value === 'string') return { path, value: value + MARK };
+    return { path, value: Array.isArray(value) ? [MARK] : { [MARK]: MARK } };
+  });
+}
+
+function linesOnlyIn(text: string, other: string): Set<string> {
+  const others = new Set(other.split('\n'));
+  return new Set(text.split('\n').filter((line) => !others.has(line)));
+}

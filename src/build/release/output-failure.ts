@@ -1,0 +1,131 @@
+import { placeOfValue, type ReleaseFault } from '../../model/release.js';
+import { readDocument } from '../../syntax/go-yaml/document.js';
+import { forEachMap, type Mapping, repeatedPairs, textOf } from '../../syntax/go-yaml/nodes.js';
+import { scalarType } from '../../syntax/go-yaml/scalar-type.js';
+import { nodesOf } from '../../syntax/json-tree.js';
+import { type FieldPath, type Json, valueAt } from '../../syntax/json.js';
+import { isDeclared } from '../charts/known-values.js';
+import { type HelmDocument, readLeniently } from '../helm/documents.js';
+import { messageFor } from '../kustomize/failure-message.js';
+import { apiGroupOf, keyOfValue } from '../object-index.js';
+import { doubtAboutTemplate, placeOfTemplate, type RenderJob } from './job.js';
+
+interface Flaw {
+  readonly document: HelmDocument;
+  readonly message: string;
+  /** The value to change, where the author wrote one. */
+  readonly path?: FieldPath;
+  /** Otherwise, what the template's line looks like. */
+  readonly line: RegExp;
+}
+
+/** Why kustomize refuses a chart's output as it stands. It names no template, so the documents are searched. */
+export function explainOutput(job: RenderJob, documents: readonly HelmDocument[], error: string): ReleaseFault {
+  const flaw = /already registered id/.test(error) ? duplicateObject(job, documents) : flawInOne(job, documents, error);
+  const cause = 'render-output-invalid';
+  if (!flaw)
+    return {
+      ...placeOfValue(job, []),
+      cause,
+      message: `Flux cannot read what the chart renders: ${messageFor(error)}`,
+    };
+
+  const { document, path, line } = flaw;
+  const { chart } = job.found;
+  const file = chart.pathOf(document.template);
+  const lineNumber =
+    chart
+      .textAt(file)
+      .split('\n')
+      .findIndex((text) => line.test(text)) + 1;
+  const doubt = doubtAboutTemplate(job, document.template)?.includes('lookup');
+  return {
+    ...(path ? placeOfValue(job, path) : placeOfTemplate(job, document.template, lineNumber || 1)),
+    cause,
+    message: `${file} ${flaw.message}`,
+    doubtful: doubt,
+  };
+}
+
+function duplicateObject(job: RenderJob, documents: readonly HelmDocument[]): Flaw | undefined {
+  const seen = new Map<string, HelmDocument>();
+  for (const document of documents) {
+    const value = readLeniently(document.text);
+    const { kind, namespace, name } = keyOfValue(value);
+    // For kustomize, no namespace is the default one.
+    const id = JSON.stringify([apiGroupOf(value), kind, namespace || 'default', name]);
+    const first = seen.get(id);
+    seen.set(id, document);
+    if (!first) continue;
+    const other = first.template === document.template ? 'twice' : `as ${job.found.chart.pathOf(first.template)} does`;
+    const advice =
+      first.role === document.role
+        ? 'rename one'
+        : 'from Flux 2.9 a hook needs a name of its own, or spec.postRenderStrategy: nohooks';
+    const named = writtenValue(job, (path, written) => written === name && path.at(-1) === 'name');
+    return {
+      document,
+      message: `renders ${kind} ${name} ${other}, which Flux refuses; ${advice}`,
+      path: named,
+      line: /^\s+name:/,
+    };
+  }
+  return undefined;
+}
+
+function flawInOne(job: RenderJob, documents: readonly HelmDocument[], error: string): Flaw | undefined {
+  for (const document of documents) {
+    const value = readLeniently(document.text);
+    const { kind, name } = keyOfValue(value);
+    if (/missing (?:metadata\.name|kind|Resource metadata)/.test(error)) {
+      if (kind.endsWith('List') || (kind && name)) continue;
+      const lacking = kind ? `a ${kind} with no name` : 'a document with no kind';
+      return { document, message: `renders ${lacking}, which Flux refuses; give it one`, line: /^metadata:/ };
+    }
+    const found = badKeyIn(document, { repeated: error.includes('already defined') });
+    if (!found) continue;
+    const { key, problem } = found;
+    const path =
+      writtenValue(job, (written) => written.at(-1) === key) ?? writtenValue(job, (_, written) => written === key);
+    const line = new RegExp(`^[\\s-]*["']?${key.replace(/\W/g, '\\$&')}["']?:`);
+    return { document, message: `gives ${kind} ${name} the key "${key}" ${problem}`, path, line };
+  }
+  return undefined;
+}
+
+function badKeyIn(
+  { text }: HelmDocument,
+  { repeated }: { repeated: boolean },
+): { key: string; problem: string } | undefined {
+  const maps: Mapping[] = [];
+  try {
+    forEachMap(readDocument(text.replaceAll('\r\n', '\n'), { dialect: 'go-yaml-v3' }).root, (map) => maps.push(map));
+  } catch {
+    return undefined;
+  }
+  if (repeated) {
+    const pair = maps.flatMap((map) => [...(repeatedPairs(map) ?? [])])[0];
+    return (
+      pair && { key: textOf(pair.key), problem: 'twice, which Flux refuses though Helm does not; set it in one place' }
+    );
+  }
+  const keys = maps.flatMap(({ pairs }) => pairs.map(({ key }) => key));
+  const key = keys.find((one) => one.type === 'scalar' && scalarType(one, 'go-yaml-v3') !== 'string');
+  return (
+    key && {
+      key: textOf(key),
+      problem: 'without quotes, so that it is no text, which Flux refuses; quote it in the template',
+    }
+  );
+}
+
+/** Of the author's values that fit, one that the chart does not declare is the likeliest to be in the way. */
+function writtenValue(
+  { values, found }: RenderJob,
+  fits: (path: FieldPath, value: Json) => boolean,
+): FieldPath | undefined {
+  const paths = [...nodesOf(values.composed)]
+    .map(({ path }) => path)
+    .filter((path) => fits(path, valueAt(values.composed, ...path) ?? null));
+  return paths.findLast((path) => !isDeclared(found.original, path)) ?? paths.at(-1);
+}

@@ -1,0 +1,101 @@
+import { fieldOf } from '../../flux/view.js';
+import { asRelease } from '../../flux/views/helm-release.js';
+import { type BuiltPatch, holdsPlaceholder } from '../../model/build.js';
+import type { ReleaseFault } from '../../model/release.js';
+import { type FieldPath, type JsonObject, listAt, objectAt, stringAt } from '../../syntax/json.js';
+import { documentFinder, type HelmDocument } from '../helm/documents.js';
+import { formatKey, keyOfValue } from '../object-index.js';
+import { CannotCheck, DoesNotRender } from '../stop.js';
+import type { RenderJob } from './job.js';
+import { explainOutput } from './output-failure.js';
+import { explainPostRenderer } from './post-renderer-failure.js';
+import { holdsMarks, type PostRenderer, type Probed, probedIn, runPostRenderer } from './post-renderer.js';
+import { unmatchedIn } from './unmatched.js';
+
+const NONE: PostRenderer = { patches: [], images: [] };
+
+export interface PostRendered {
+  readonly objects: readonly { value: JsonObject; document: HelmDocument | undefined; patches: BuiltPatch[] }[];
+  /** The targets and images that matched nothing. */
+  readonly unmatched: readonly ReleaseFault[];
+}
+
+/** A post-renderer, and its field in the HelmRelease. */
+export interface Step extends PostRenderer {
+  readonly field: FieldPath;
+}
+
+/** Each post-renderer in order. `skipped` are the hooks that they do not see. Throws DoesNotRender or CannotCheck. */
+export async function postRender(
+  job: RenderJob,
+  documents: readonly HelmDocument[],
+  skipped: readonly HelmDocument[],
+): Promise<PostRendered> {
+  let input = documents.map(({ text }) => `---\n${text}\n`).join('');
+  const original = input;
+  let objects: Probed[] = [];
+  const patches = new Map<string, BuiltPatch[]>();
+  const unmatched: ReleaseFault[] = [];
+  const steps = stepsOf(job.definition.value);
+
+  // Flux's own labels go through kustomize too, so it runs even without a post-renderer.
+  for (const [index, step] of (steps.length > 0 ? steps : [{ ...NONE, field: [] }]).entries()) {
+    if (holdsPlaceholder(step.patches.map((entry) => objectAt(entry, 'target')))) {
+      throw new CannotCheck("a post-renderer's target rests on a variable that is unknown; pass its source in --with");
+    }
+    const probed = await runPostRenderer(job.kustomize, input, step, { probes: true });
+    objects = probedIn(probed.output ?? '');
+    for (const { value, selectedBy } of objects) {
+      const key = formatKey(keyOfValue(value));
+      patches.set(key, [...(patches.get(key) ?? []), ...patchesOf(job, step, selectedBy)]);
+    }
+    if (probed.error === undefined) unmatched.push(...(await unmatchedIn(job, step, { input, objects, skipped })));
+
+    const isLast = index >= steps.length - 1;
+    if (isLast && probed.error === undefined && !holdsMarks(objects)) break;
+    // What fails, and what the next one is given, must be exactly as in Flux.
+    const { output = '', error } = await runPostRenderer(job.kustomize, input, step);
+    if (error !== undefined) {
+      const bare = await runPostRenderer(job.kustomize, original, NONE);
+      throw new DoesNotRender([
+        bare.error === undefined
+          ? await explainPostRenderer(job, step, input, error)
+          : explainOutput(job, documents, bare.error),
+      ]);
+    }
+    input = output;
+    objects = probedIn(output);
+  }
+
+  const documentOf = documentFinder(documents);
+  return {
+    unmatched,
+    objects: objects.map(({ value }) => ({
+      value,
+      document: documentOf(value),
+      patches: patches.get(formatKey(keyOfValue(value))) ?? [],
+    })),
+  };
+}
+
+function stepsOf(release: JsonObject): Step[] {
+  return asRelease(release).spec.postRenderers.flatMap((renderer) => {
+    const { kustomize } = renderer;
+    if (!kustomize) return [];
+    return {
+      patches: listAt(kustomize, 'patches'),
+      images: listAt(kustomize, 'images'),
+      field: fieldOf(renderer, 'kustomize'),
+    };
+  });
+}
+
+/** Those that selected an object, and those without a target, which name their object themselves. */
+function patchesOf({ definition }: RenderJob, { patches, field }: Step, selectedBy: readonly number[]): BuiltPatch[] {
+  return patches.flatMap((written, position) => {
+    const target = objectAt(written, 'target');
+    if (target && !selectedBy.includes(position)) return [];
+    const entry = { object: definition, field: [...field, 'patches', position] };
+    return { entry, target, file: undefined, text: stringAt(written, 'patch') ?? '', selected: undefined };
+  });
+}

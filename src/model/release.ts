@@ -1,0 +1,118 @@
+import { type FieldPath, type JsonObject, valueAt } from '../syntax/json.js';
+import type { BuildFault, BuiltObject, RepositoryFile, Spot } from './build.js';
+
+// A HelmRelease, as helm-controller would render it.
+
+/** One source of a release's values. */
+export interface ValuesLayer {
+  readonly origin: 'valuesFiles' | 'valuesFrom' | 'values';
+  /** In the author's terms: `spec.values`, `ConfigMap shop/settings`. */
+  readonly label: string;
+  readonly values: JsonObject;
+  readonly isSecret: boolean;
+  /** The YAML that the values may be written in. */
+  readonly texts: () => readonly string[];
+  readonly spotOf: (path: FieldPath) => Spot;
+}
+
+export interface ReleaseValues {
+  /** What Flux hands to Helm. `valuesFiles` are not among them, since they become the chart's defaults. */
+  readonly composed: JsonObject;
+  /** A later one wins. */
+  readonly layers: readonly ValuesLayer[];
+  /** The sources that could not be read, as `Secret shop/passwords`. */
+  readonly unknown: readonly string[];
+  /** The texts that came from Secrets, for masking. */
+  readonly secrets: readonly string[];
+}
+
+/** The chart that source-controller hands on. */
+export interface ReleaseChart {
+  readonly name: string;
+  /** As its author wrote it. */
+  readonly version: string;
+  /** With what Flux puts after a `+`. */
+  readonly fullVersion: string;
+  /** Of all its files, before Flux changes the version. */
+  readonly digest: string;
+  /** The GitRepository, HelmRepository or other source that holds it. */
+  readonly source: { readonly kind: string; readonly namespace: string; readonly name: string };
+  /** The object that has `spec`: the HelmRelease, or the HelmChart or OCIRepository of its `chartRef`. */
+  readonly owner: JsonObject;
+  /** A HelmChart's spec; undefined where `chartRef` names an artifact. */
+  readonly spec: JsonObject | undefined;
+  /** Of that source: a commit, a digest, or the word that it is the checkout. */
+  readonly revision: string;
+  /** Its own values.yaml, or what `valuesFiles` put in its place. */
+  readonly defaults: JsonObject;
+  /** For a chart in a source's files: each of them, by its path in that source. */
+  readonly files: ReadonlyMap<string, RepositoryFile>;
+}
+
+/** What is wrong with a release. Each cause is a rule. */
+export interface ReleaseFault extends BuildFault {
+  readonly cause:
+    | 'chart-not-found'
+    | 'chart-invalid'
+    | 'chart-kube-version'
+    | 'values-schema'
+    | 'render-failed'
+    | 'render-output-invalid'
+    | 'postrenderer-failed'
+    | 'postrenderer-matches-nothing';
+}
+
+/** A value that no template reads. */
+export interface IgnoredValue {
+  readonly path: FieldPath;
+  /** The key that the chart does read, if one is likely. */
+  readonly meant: FieldPath | undefined;
+}
+
+export interface BuiltRelease {
+  /** The HelmRelease. */
+  readonly definition: BuiltObject;
+  /** Unless it is `rendered` it has no objects. */
+  readonly state: 'rendered' | 'failed' | 'unchecked';
+  /** What is not known of it, and what would supply that. One that is rendered may have some too. */
+  readonly unchecked: readonly string[];
+  readonly chart: ReleaseChart | undefined;
+  readonly values: ReleaseValues;
+  readonly faults: readonly ReleaseFault[];
+  readonly ignored: readonly IgnoredValue[];
+  readonly objects: readonly BuiltObject[];
+  /** Whether a template may print something else at each render, or in the cluster. */
+  readonly mayVary: boolean;
+}
+
+/** How a chart made an object. */
+export interface Rendering {
+  readonly release: BuiltRelease;
+  /** As Helm names it: `app/templates/service.yaml`. */
+  readonly template: string;
+  /** The template's file, where the chart is in a source's files. */
+  readonly file: RepositoryFile | undefined;
+  /** A `definition` is a file of `crds/`. */
+  readonly role: 'resource' | 'hook' | 'definition';
+  /** Why the cluster may get another object, or none, as a clause. */
+  readonly doubt: string | undefined;
+}
+
+/** The layer that has the last word on a path. */
+export function layerOf({ layers }: Pick<ReleaseValues, 'layers'>, path: FieldPath): ValuesLayer | undefined {
+  return layers.findLast(({ values }) => valueAt(values, ...path) !== undefined);
+}
+
+/** A fault's place: the value as a field of the HelmRelease, and where it or the nearest key above it is written. */
+export function placeOfValue(
+  { definition, values }: Pick<BuiltRelease, 'definition' | 'values'>,
+  path: FieldPath,
+): Pick<BuildFault, 'object' | 'field' | 'at'> {
+  const written = path.map((_, depth) => path.slice(0, depth + 1)).findLast((start) => layerOf(values, start));
+  const key = ['values', 'valuesFrom', 'chartRef'].find((name) => valueAt(definition.value, 'spec', name));
+  const at = (written && layerOf(values, written)?.spotOf(written)) ?? {
+    object: definition,
+    field: ['spec', key ?? 'chart'],
+  };
+  return { object: definition, field: ['spec', 'values', ...path], at };
+}
