@@ -16,14 +16,19 @@ export function nearest(typed: string, known: readonly string[]): string | undef
   return best;
 }
 
+/** Two neighbours in the wrong order are one slip. */
 function editDistance(one: string, other: string): number {
+  let above: number[] = [];
   let row = Array.from({ length: other.length + 1 }, (_, column) => column);
   for (let index = 0; index < one.length; index++) {
-    const above = row;
+    const twoAbove = above;
+    above = row;
     row = [index + 1];
     for (let column = 0; column < other.length; column++) {
       const replaced = (above[column] ?? 0) + (one[index] === other[column] ? 0 : 1);
-      row.push(Math.min(replaced, (above[column + 1] ?? 0) + 1, (row[column] ?? 0) + 1));
+      const isSwap = one[index] === other[column - 1] && one[index - 1] === other[column];
+      const swapped = isSwap ? (twoAbove[column - 1] ?? 0) + 1 : Infinity;
+      row.push(Math.min(replaced, swapped, (above[column + 1] ?? 0) + 1, (row[column] ?? 0) + 1));
     }
   }
   return row.at(-1) ?? 0;

@@ -17,6 +17,9 @@ const PACKAGES = {
   opa: 'opa',
 };
 
+// conda-forge lacks these. The first package that exists is taken: later releases of Debian have split promtool off.
+const DEBIAN_PACKAGES = { promtool: ['promtool', 'prometheus'], 'docker-registry': ['docker-registry'] };
+
 // Programs that come in another's package, and so are installed in its folder.
 const INSTALLED_WITH = { 'kube-controller-manager': 'kube-apiserver' };
 
@@ -27,7 +30,7 @@ export function program(name) {
   const find = () =>
     [...(process.env.PATH ?? '').split(delimiter), join(prefix, 'bin')].map((dir) => join(dir, name)).find(existsSync);
   if (find()) return find();
-  if (name === 'promtool') return unpackPromtool(prefix);
+  if (DEBIAN_PACKAGES[name]) return unpackFromDebian(name, prefix);
 
   const args = ['create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', PACKAGES[folder]];
   const install = spawnSync('micromamba', args, { encoding: 'utf8' });
@@ -38,17 +41,17 @@ export function program(name) {
   );
 }
 
-/** conda-forge's `prometheus` lacks it, so it comes from Debian's package, which is unpacked and needs no root. */
-function unpackPromtool(prefix) {
-  const path = join(prefix, 'usr/bin/promtool');
+/** The package is only unpacked, which needs no root. */
+function unpackFromDebian(name, prefix) {
+  const path = join(prefix, 'usr/bin', name);
   if (existsSync(path)) return path;
   mkdirSync(join(prefix, 'lists/partial'), { recursive: true });
   const apt = 'apt-get -qq -o Dir::State::lists="$PWD/lists" -o Dir::Cache="$PWD"';
-  // Later releases of Debian have split it off.
-  const download = `${apt} update && { ${apt} download promtool || ${apt} download prometheus; } && dpkg-deb -x prom*.deb .`;
+  const attempts = DEBIAN_PACKAGES[name].map((one) => `${apt} download ${one}`).join(' || ');
+  const download = `${apt} update && { ${attempts}; } && dpkg-deb -x *.deb .`;
   const { stderr } = spawnSync('sh', ['-c', download], { cwd: prefix, encoding: 'utf8' });
   if (existsSync(path)) return path;
-  throw new Error(`promtool is not on PATH, and apt-get could not fetch it (${stderr?.trim()}). Put it on PATH.`);
+  throw new Error(`${name} is not on PATH, and apt-get could not fetch it (${stderr?.trim()}). Put it on PATH.`);
 }
 
 /** For a global set-up, so that test files running side by side do not install into one folder. */

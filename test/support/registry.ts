@@ -4,21 +4,38 @@ import { stringify } from 'yaml';
 import { freePort, mustRun, scratchDir, startProcess } from './processes.js';
 import { program } from './programs.js';
 
-function writeFiles(root, files) {
+export const LOGIN = { username: 'reader', password: 'open-sesame' };
+const HTPASSWD = 'reader:$2a$10$kFJd.pgzvSv1yppTjEJxXuDp2l6874dUW0UYkputpadoGFZcSRXlS';
+
+export function writeFiles(root, files) {
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(root, name)), { recursive: true });
-    writeFileSync(join(root, name), typeof content === 'string' ? content : stringify(content));
+    const isWritten = typeof content === 'string' || Buffer.isBuffer(content);
+    writeFileSync(join(root, name), isWritten ? content : stringify(content));
   }
 }
 
-/** go-containerregistry's OCI registry, in memory and on loopback. */
-export async function startRegistry() {
+function startWithLogin(folder, address) {
+  const auth = { htpasswd: { realm: 'test', path: join(folder, 'htpasswd') } };
+  const config = { version: '0.1', storage: { inmemory: {} }, http: { addr: address }, auth };
+  writeFiles(folder, { htpasswd: HTPASSWD, 'config.yaml': config });
+  return startProcess(program('docker-registry'), ['serve', join(folder, 'config.yaml')]);
+}
+
+/** An OCI registry in memory and on loopback: go-containerregistry's or, to ask for LOGIN, the CNCF's Distribution. */
+export async function startRegistry({ login = false } = {}) {
   const scratch = scratchDir();
   const address = `127.0.0.1:${await freePort()}`;
-  const registry = startProcess(program('crane'), ['registry', 'serve', '--address', address]);
-  await registry.waitFor('ready', async () => (await fetch(`http://${address}/v2/`)).ok);
+  const registry = login
+    ? startWithLogin(scratch.path, address)
+    : startProcess(program('crane'), ['registry', 'serve', '--address', address]);
+  await registry.waitFor('ready', () => fetch(`http://${address}/v2/`));
   const helm = (...args) => mustRun(program('helm'), args, { env: { HOME: scratch.path }, cwd: scratch.path });
+  if (login) await helm('registry', 'login', '--plain-http', '-u', LOGIN.username, '-p', LOGIN.password, address);
   return {
+    address,
+    /** Where `helm registry login` has left the login. */
+    helmConfig: join(scratch.path, '.config/helm/registry/config.json'),
     urlOf: (folder) => `oci://${address}/${folder}`,
     /** Packages the chart that these files hold in `app/`, and pushes it as `FOLDER/app`. */
     async push(folder, files) {

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { delimiter, dirname, join, relative } from 'node:path';
 import { expect } from 'vitest';
 import { stringify } from 'yaml';
@@ -10,7 +11,9 @@ import { program, ROOT } from './programs.js';
 export const ENTRY = 'clusters/prod';
 
 // The builder takes its programs from PATH.
-process.env.PATH = [dirname(program('kustomize')), dirname(program('flux')), process.env.PATH].join(delimiter);
+process.env.PATH = [...['kustomize', 'helm', 'flux'].map((name) => dirname(program(name))), process.env.PATH].join(
+  delimiter,
+);
 
 // Results are cached by content, so all tests can share them.
 export const CACHE_DIR = join(ROOT, '.tools/build-cache');
@@ -19,7 +22,8 @@ export const CACHE_DIR = join(ROOT, '.tools/build-cache');
 export function repositoryWith(files) {
   const yamlOf = (objects) =>
     objects.map((one) => stringify(one, { version: '1.1', aliasDuplicateObjects: false })).join('---\n');
-  const textOf = (content) => (typeof content === 'string' ? content : yamlOf([content].flat()));
+  const textOf = (content) =>
+    typeof content === 'string' || Buffer.isBuffer(content) ? content : yamlOf([content].flat());
   return folderWith(Object.fromEntries(Object.entries(files).map(([path, content]) => [path, textOf(content)])));
 }
 
@@ -55,7 +59,8 @@ export async function checkRepository(files, { policy = defaultPolicy, base, ...
   );
   expect(report.failures).toEqual([]);
   const findings = report.findings.map((finding) => ({ ...finding, file: relative(root, finding.file) }));
-  return { ...report, findings };
+  const lineOf = ({ file, line }) => readFileSync(join(root, file), 'utf8').split('\n')[line - 1].trim();
+  return { ...report, findings, lineOf };
 }
 
 /** The findings of one rule, or of all, each as `severity file:line: message`. */

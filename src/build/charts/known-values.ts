@@ -75,8 +75,7 @@ export function likelyKey(chart: Chart, path: FieldPath, value: Json | undefined
   const key = String(path.at(-1));
   const known = knownPathsOf(chart);
   const isSibling = (other: FieldPath): boolean =>
-    other.length === path.length &&
-    parent.every((step, depth) => other[depth] === (typeof step === 'number' ? ANY : step));
+    other.length === path.length && parent.every((step, depth) => other[depth] === step || other[depth] === ANY);
   const siblings = [...known.filter(isSibling).map((other) => String(other.at(-1))), ...schemaKeysAt(chart, parent)];
   const spelt = nearest(
     key,

@@ -95,11 +95,13 @@ export class Helm {
     try {
       const { status, stdout, stderr } = await (types
         ? withDiscovery({ version: kubeVersion, types }, (url) =>
-            helm(`--kube-apiserver=${url}`, '--dry-run=server', '--disable-openapi-validation', '--burst-limit=-1'),
+            helm(`--kube-apiserver=${url}`, '--dry-run=server', '--disable-openapi-validation', '--qps=1000'),
           )
         : helm(`--kube-version=${kubeVersion}`));
       if (status === 0) return { output: stdout.toString() };
       const error = /^Error: (.*?)(?:\s*Use --debug flag.*)?\s*$/s.exec(stderr.slice(stderr.search(/^Error: /m)))?.[1];
+      // That says nothing about the chart, so it must not be cached.
+      if (error?.includes('cluster unreachable')) throw new CannotCheck(`helm cannot connect over loopback: ${error}`);
       if (error !== undefined) return { error: error.replaceAll(folder, '') };
       const overflows = /^fatal error: stack overflow/m.test(stderr);
       throw new CannotCheck(

@@ -13,6 +13,7 @@ const KNOWN: readonly (readonly [RegExp, (parts: Parts) => string])[] = [
     new RegExp(`already registered id: ${ID}`),
     (id) => `${objectOf(id)} is in this build twice; remove one, or patch it`,
   ],
+  [/unsupported type: map\[interface/, () => 'a key is read as a number or a boolean; quote it'],
   [/ID conflict/, () => 'two objects end up with one name in one namespace; rename one'],
   [
     new RegExp(`(?:no matches for Id|unique target for patch) ${ID}`),

@@ -4,7 +4,7 @@ import { type FieldPath, isObject, type Json, type JsonObject, listAt, stringAt 
 import { type Config, GENERATOR_LISTS, PATCH_LISTS } from './config.js';
 import { messageFor } from './failure-message.js';
 import type { Inputs } from './inputs.js';
-import { faultInManifest } from './invalid-file.js';
+import { faultInManifest, untextualKeyFault } from './invalid-file.js';
 import type { Kustomize } from './program.js';
 
 // In the order in which kustomize runs them.
@@ -21,7 +21,7 @@ const STEP_LISTS = [
   'vars',
 ];
 const ABOUT_A_FILE =
-  /MalformedYAML|missing (?:Resource )?metadata|missing kind|unmarshal errors|yaml: |not a valid|invalid document separator|wrong Node Kind/i;
+  /MalformedYAML|missing (?:Resource )?metadata|missing kind|unmarshal errors|yaml: |not a valid|invalid document separator|wrong Node Kind|unsupported type/i;
 
 interface Step {
   readonly config: Config;
@@ -45,7 +45,7 @@ function invalidManifest(error: string, { manifests, files }: Inputs): BuildProb
   const paths = [...manifests].sort((one, other) => Number(isNamed(other)) - Number(isNamed(one)));
   for (const path of paths) {
     const file = files.get(path);
-    const fault = file && faultInManifest(file);
+    const fault = file && (error.includes('unsupported type') ? untextualKeyFault(file) : faultInManifest(file));
     if (fault) return fault;
   }
   return undefined;

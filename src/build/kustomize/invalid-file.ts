@@ -1,5 +1,7 @@
 import { asObject } from '../../flux/views/common.js';
 import type { BuildProblem, RepositoryFile } from '../../model/build.js';
+import { untextualKeyIn } from '../../syntax/go-yaml/bad-keys.js';
+import { splitDocuments } from '../../syntax/go-yaml/to-json.js';
 import { ReadError } from '../../syntax/go-yaml/read-error.js';
 import { isObject, type Json } from '../../syntax/json.js';
 import { decodeText } from '../../syntax/text.js';
@@ -32,6 +34,25 @@ export function faultInManifest(file: RepositoryFile): BuildProblem | undefined 
     if (lack) return { cause, ...place, message: `this is no Kubernetes object, as it ${lack}; ${STRAY}` };
   }
   return undefined;
+}
+
+/** kustomize fails on such a key only when it prints the object, so it is looked for only then. */
+export function untextualKeyFault(file: RepositoryFile): BuildProblem | undefined {
+  const text = decodeText(file.read()).replaceAll('\r\n', '\n');
+  for (const document of splitDocuments(text)) {
+    const key = untextualKeyIn(document);
+    if (!key) continue;
+    const message = 'this key is read as a number or a boolean, which kustomize cannot print; quote it';
+    return { cause, file, field: [], offset: offsetWithCrlf(file, text.indexOf(document) + key.start), message };
+  }
+  return undefined;
+}
+
+function offsetWithCrlf(file: RepositoryFile, offset: number): number {
+  const text = decodeText(file.read());
+  let shifted = offset;
+  for (const { index } of text.matchAll(/\r\n/g)) if (index < shifted) shifted += 1;
+  return shifted;
 }
 
 function lackOf(value: Json): string | undefined {

@@ -1,9 +1,8 @@
 import { placeOfValue, type ReleaseFault } from '../../model/release.js';
-import { readDocument } from '../../syntax/go-yaml/document.js';
-import { forEachMap, type Mapping, repeatedPairs, textOf } from '../../syntax/go-yaml/nodes.js';
-import { scalarType } from '../../syntax/go-yaml/scalar-type.js';
+import { repeatedKeyIn, untextualKeyIn } from '../../syntax/go-yaml/bad-keys.js';
+import { textOf } from '../../syntax/go-yaml/nodes.js';
 import { nodesOf } from '../../syntax/json-tree.js';
-import { type FieldPath, type Json, valueAt } from '../../syntax/json.js';
+import { type FieldPath, type Json } from '../../syntax/json.js';
 import { isDeclared } from '../charts/known-values.js';
 import { type HelmDocument, readLeniently } from '../helm/documents.js';
 import { messageFor } from '../kustomize/failure-message.js';
@@ -62,7 +61,7 @@ function duplicateObject(job: RenderJob, documents: readonly HelmDocument[]): Fl
       first.role === document.role
         ? 'rename one'
         : 'from Flux 2.9 a hook needs a name of its own, or spec.postRenderStrategy: nohooks';
-    const named = writtenValue(job, (path, written) => written === name && path.at(-1) === 'name');
+    const named = writtenValue(job, document, (path, written) => written === name && path.at(-1) === 'name');
     return {
       document,
       message: `renders ${kind} ${name} ${other}, which Flux refuses; ${advice}`,
@@ -86,7 +85,8 @@ function flawInOne(job: RenderJob, documents: readonly HelmDocument[], error: st
     if (!found) continue;
     const { key, problem } = found;
     const path =
-      writtenValue(job, (written) => written.at(-1) === key) ?? writtenValue(job, (_, written) => written === key);
+      writtenValue(job, document, (written) => written.at(-1) === key) ??
+      writtenValue(job, document, (_, written) => written === key);
     const line = new RegExp(`^[\\s-]*["']?${key.replace(/\W/g, '\\$&')}["']?:`);
     return { document, message: `gives ${kind} ${name} the key "${key}" ${problem}`, path, line };
   }
@@ -97,35 +97,22 @@ function badKeyIn(
   { text }: HelmDocument,
   { repeated }: { repeated: boolean },
 ): { key: string; problem: string } | undefined {
-  const maps: Mapping[] = [];
-  try {
-    forEachMap(readDocument(text.replaceAll('\r\n', '\n'), { dialect: 'go-yaml-v3' }).root, (map) => maps.push(map));
-  } catch {
-    return undefined;
-  }
-  if (repeated) {
-    const pair = maps.flatMap((map) => [...(repeatedPairs(map) ?? [])])[0];
-    return (
-      pair && { key: textOf(pair.key), problem: 'twice, which Flux refuses though Helm does not; set it in one place' }
-    );
-  }
-  const keys = maps.flatMap(({ pairs }) => pairs.map(({ key }) => key));
-  const key = keys.find((one) => one.type === 'scalar' && scalarType(one, 'go-yaml-v3') !== 'string');
-  return (
-    key && {
-      key: textOf(key),
-      problem: 'without quotes, so that it is no text, which Flux refuses; quote it in the template',
-    }
-  );
+  const key = repeated ? repeatedKeyIn(text) : untextualKeyIn(text);
+  const problem = repeated
+    ? 'twice, which Flux refuses though Helm does not; set it in one place'
+    : 'without quotes, so that it is no text, which Flux refuses; quote it in the template';
+  return key && { key: textOf(key), problem };
 }
 
-/** Of the author's values that fit, one that the chart does not declare is the likeliest to be in the way. */
+/** Of the author's values that fit, the likeliest is below a key that the template names, and is no default's. */
 function writtenValue(
   { values, found }: RenderJob,
+  { template }: HelmDocument,
   fits: (path: FieldPath, value: Json) => boolean,
 ): FieldPath | undefined {
-  const paths = [...nodesOf(values.composed)]
-    .map(({ path }) => path)
-    .filter((path) => fits(path, valueAt(values.composed, ...path) ?? null));
-  return paths.findLast((path) => !isDeclared(found.original, path)) ?? paths.at(-1);
+  const text = found.chart.textAt(found.chart.pathOf(template));
+  const scoreOf = (path: FieldPath): number =>
+    2 * Number(text.includes(`.${path.slice(0, -1).join('.')}`)) + Number(!isDeclared(found.original, path));
+  const paths = [...nodesOf(values.composed)].filter(({ path, value }) => fits(path, value)).map(({ path }) => path);
+  return paths.sort((one, other) => scoreOf(other) - scoreOf(one))[0];
 }
