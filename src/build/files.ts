@@ -35,6 +35,11 @@ export function folderFiles(root: string, leftOut: ReadonlySet<string> = new Set
   return { regular, links };
 }
 
+export function haveSameContent(one: Files, other: Files): boolean {
+  if (one.regular.size !== other.regular.size) return false;
+  return [...one.regular].every(([path, file]) => other.regular.get(path)?.read().equals(file.read()));
+}
+
 /** For a tool to read. */
 export function writeFiles(root: string, contents: ReadonlyMap<string, Buffer | string>): void {
   for (const [path, content] of contents) {

@@ -67,7 +67,7 @@ export function masked(object: BuiltObject): JsonObject {
   return secret;
 }
 
-function maskWithin(value: Json | undefined, secrets: readonly string[]): Json | undefined {
+export function maskWithin(value: Json | undefined, secrets: readonly string[]): Json | undefined {
   if (Array.isArray(value)) return value.map((item) => maskWithin(item, secrets) ?? null);
   if (isObject(value)) {
     return Object.fromEntries(

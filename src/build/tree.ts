@@ -254,6 +254,7 @@ export class KustomizationTree {
         file: object.file,
         patches: object.patches,
         encrypted,
+        ciphertext: encrypted ? { data: object.value.data, stringData: object.value.stringData } : undefined,
         substitution,
       };
     });

@@ -11,7 +11,7 @@ import { defaultCacheDir, ResultCache } from './cache.js';
 import { ChartSupply } from './charts/chart-supply.js';
 import { existsIn, namedEntries } from './entries.js';
 import { fetchSource } from './fetch/fetch-source.js';
-import { type Files, folderFiles, shownPath } from './files.js';
+import { type Files, folderFiles, haveSameContent, shownPath } from './files.js';
 import { Git, workTreeAround } from './git.js';
 import { Helm } from './helm/program.js';
 import { Kustomize } from './kustomize/program.js';
@@ -42,7 +42,14 @@ export interface Workspace {
   readonly entries: readonly string[];
   /** Builds an entry from the work tree, or from the files of another revision. */
   build(entry: string, files?: Files): Promise<Build>;
-  filesAt(revision: string): Promise<Files>;
+  baseAt(revision: string): Promise<Base>;
+}
+
+/** The revision that a change starts from. */
+export interface Base {
+  readonly files: Files;
+  /** Whether HEAD is another commit, or the work tree has something to commit. */
+  readonly isBehind: () => boolean;
 }
 
 export type Progress = (entry: string, done: number, known: number) => void;
@@ -127,12 +134,16 @@ async function open(
       const { api, unchecked } = await gatherApi(build, { tools, cache, cluster });
       return { ...build, api, unchecked: maskUnchecked([...build.unchecked, ...unchecked], build.objects) };
     },
-    async filesAt(revision) {
+    async baseAt(revision) {
       if (!git) throw new Error(`--base needs git on PATH, and ${shownPath(root)} to be in a Git work tree`);
       const base = await git.commitOf(revision);
-      if (base) return git.filesAt(base, (path) => ({ path: shownPath(join(root, path)) }));
-      const remedy = 'fetch it, as with `git fetch --depth=1 origin BRANCH`, or clone with fetch-depth: 0';
-      throw new Error(`this clone has no commit "${revision}" for --base; if it is shallow, ${remedy}`);
+      if (!base) {
+        const remedy = 'fetch it, as with `git fetch --depth=1 origin BRANCH`, or clone with fetch-depth: 0';
+        throw new Error(`this clone has no commit "${revision}" for --base; if it is shallow, ${remedy}`);
+      }
+      const files = await git.filesAt(base, (path) => ({ path: shownPath(join(root, path)) }));
+      let isBehind: boolean | undefined;
+      return { files, isBehind: () => (isBehind ??= base !== commit || !haveSameContent(files, checkout)) };
     },
   };
 }

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Progress } from '../build/workspace.js';
-import { printable } from '../check/output/text.js';
 import { parseVersion } from '../syntax/semver.js';
+import { printable } from '../syntax/text.js';
 import { durationOption } from './duration.js';
 
 /** The flags of every command that builds a repository. */

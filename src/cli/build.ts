@@ -3,19 +3,16 @@ import { stringify } from 'yaml';
 import { masked } from '../build/mask.js';
 import { formatKey, keyOfValue } from '../build/object-index.js';
 import { type BuildFlags, inWorkspace } from '../build/workspace.js';
-import { reviewCluster } from '../check/build/review-cluster.js';
-import { describeUnchecked, printable } from '../check/output/text.js';
-import { defaultPolicy } from '../engine/policy/default.js';
+import { gapsIn } from '../check/build/build-gaps.js';
+import { describeUnchecked } from '../check/output/text.js';
 import { allObjectsOf, type Build } from '../model/build.js';
 import { nearest } from '../syntax/nearest.js';
+import { printable } from '../syntax/text.js';
 import { buildOptions, excludeOption, withProgress } from './build-flags.js';
 import { print } from './terminal.js';
 
 // Kubernetes reads YAML 1.1, where `on` needs quotes.
 const YAML_STYLE = { version: '1.1', lineWidth: 0, aliasDuplicateObjects: false } as const;
-// The rules that say why a part is missing from the output, or has placeholders.
-const ABOUT_BUILDING =
-  /^(?:build|kustomization|substitution|render)-|^(?:chart-(?:not-found|invalid|kube-version)|values-schema|postrenderer-failed)$/;
 
 interface Flags extends BuildFlags {
   readonly only?: string;
@@ -45,8 +42,7 @@ async function run(entry: string | undefined, flags: Flags): Promise<void> {
   );
   const shown = flags.only === undefined ? build : narrowed(build, flags.only);
 
-  const rules = defaultPolicy.rules.filter(({ id }) => ABOUT_BUILDING.test(id));
-  const { findings } = await reviewCluster(shown, { ...defaultPolicy, rules });
+  const findings = await gapsIn(shown);
   for (const { file, line, severity, message } of findings) complain(`${file}:${line}: ${severity}: ${message}`);
   for (const line of describeUnchecked(shown.unchecked)) complain(`unchecked: ${line}`);
   process.exitCode = findings.some(({ severity }) => severity === 'deny') ? 1 : 0;

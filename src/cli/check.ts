@@ -1,4 +1,3 @@
-import { relative, sep } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { BuildFlags } from '../build/workspace.js';
 import { check } from '../check/check.js';
@@ -6,24 +5,22 @@ import { readInputs } from '../check/inputs.js';
 import { formatGithub } from '../check/output/github.js';
 import { formatJson } from '../check/output/json.js';
 import { formatSarif } from '../check/output/sarif.js';
-import { describeSkipped, formatText, printable } from '../check/output/text.js';
+import { describeSkipped, formatText } from '../check/output/text.js';
 import type { Report } from '../check/report.js';
 import { loadPolicy } from '../engine/policy/load.js';
 import type { Policy } from '../model/policy.js';
-import { isIgnored, parseExclusions } from '../syntax/ignore-patterns.js';
+import { printable } from '../syntax/text.js';
 import { buildOptions, excludeOption, givenBuildFlag, withProgress } from './build-flags.js';
 import { print, wantsColour } from './terminal.js';
+import { conclude, excludedBy, EXIT_STATUSES, failOnOption, type VerdictFlags } from './verdict.js';
 
 const OUTPUTS = ['text', 'json', 'sarif', 'github'] as const;
-const FAIL_ON = ['deny', 'warn', 'unchecked'] as const;
 
 const MENTION_BUILD =
   'These files have Flux Kustomizations. `fluxgate check --build` reviews what Flux builds from them.\n';
 
-interface Flags extends BuildFlags {
-  readonly policy?: string;
+interface Flags extends BuildFlags, VerdictFlags {
   readonly output: (typeof OUTPUTS)[number];
-  readonly failOn: (typeof FAIL_ON)[number];
   readonly showStamps?: boolean;
   readonly build?: boolean;
   readonly base?: string;
@@ -36,13 +33,16 @@ export function register(program: Command): void {
     .argument('[path...]', "files, folders, or - for standard input; with --build, clusters' folders")
     .option('--policy <file>', 'the policy file')
     .addOption(new Option('-o, --output <format>', 'the form of the report').choices(OUTPUTS).default('text'))
-    .addOption(new Option('--fail-on <level>', 'the least that gives exit 1').choices(FAIL_ON).default('deny'))
+    .addOption(failOnOption())
     .addOption(excludeOption())
     .addOption(new Option('--show-stamps', 'also print what the webhook would add on creation').conflicts('build'))
     .optionsGroup('Building:')
     .option('--build', 'build the repository as Flux does, and review the result; needs kustomize and helm')
-    .option('--base <revision>', 'deny only the faults that this Git revision does not have')
-    .addHelpText('after', '\nExit status: 0 nothing denied, 1 something denied, 2 could not check.');
+    .option(
+      '--base <revision>',
+      'deny only the faults that this Git revision does not have, and judge the change from it',
+    )
+    .addHelpText('after', EXIT_STATUSES);
   for (const option of buildOptions()) command.addOption(option);
 
   command.action(async (paths: string[], flags: Flags) => {
@@ -53,9 +53,6 @@ export function register(program: Command): void {
     const policy = await loadPolicy(flags.policy);
     const report = await (flags.build ? checkBuilt : checkWritten)(paths, policy, flags);
 
-    for (const { rule, file, error } of report.failures) {
-      process.stderr.write(`fluxgate: ${rule} failed on ${file} and decided nothing: ${error}\n`);
-    }
     const formats = {
       text: () =>
         listSkipped(report, flags) +
@@ -65,7 +62,7 @@ export function register(program: Command): void {
       sarif: () => formatSarif(report, policy.rules, program.version()),
       github: () => formatGithub(report),
     };
-    process.exitCode = fails(report, flags) ? 1 : 0;
+    conclude(report, flags);
     print(formats[flags.output]());
   });
 }
@@ -89,18 +86,6 @@ async function checkBuilt(entries: readonly string[], policy: Policy, flags: Fla
       checkBuild(workspace, policy, { base: flags.base, isExcluded: excludedBy(flags, workspace.root) }),
     ),
   );
-}
-
-function excludedBy({ exclude = [] }: Flags, root: string): (path: string) => boolean {
-  const patterns = parseExclusions(exclude);
-  return (path) => patterns.length > 0 && isIgnored(patterns, relative(root, path).split(sep).join('/'));
-}
-
-/** Each level takes in the ones before it. */
-function fails({ summary, unchecked = [], failures }: Report, { failOn }: Flags): boolean {
-  const { denied, warnings, skipped } = summary;
-  const unknown = unchecked.length + failures.length + skipped.template + skipped.encrypted;
-  return [denied, warnings, unknown].slice(0, FAIL_ON.indexOf(failOn) + 1).some((count) => count > 0);
 }
 
 /** Only where they decide the exit status, since a repository may have hundreds. The JSON report always has them. */

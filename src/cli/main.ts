@@ -6,7 +6,7 @@ import { Command, CommanderError } from 'commander';
 const COULD_NOT_RUN = 2;
 
 // Only the command that is asked for is loaded: `check` must not pay for the Kubernetes client.
-const COMMANDS = ['serve', 'check', 'build', 'rules', 'proxy', 'status', 'explain', 'images', 'completion'];
+const COMMANDS = ['serve', 'check', 'build', 'diff', 'rules', 'proxy', 'status', 'explain', 'images', 'completion'];
 
 const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
 const { version, description } = JSON.parse(manifest) as { version: string; description: string };

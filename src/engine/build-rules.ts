@@ -4,6 +4,11 @@ import { buildFileInvalid } from '../rules/build/build-file-invalid.js';
 import { buildInputMissing } from '../rules/build/build-input-missing.js';
 import { kustomizationCycle } from '../rules/build/kustomization-cycle.js';
 import { kustomizationPath } from '../rules/build/kustomization-path.js';
+import { changeDeletesData } from '../rules/changes/change-deletes-data.js';
+import { changeImmutable } from '../rules/changes/change-immutable.js';
+import { changeLeavesBehind } from '../rules/changes/change-leaves-behind.js';
+import { changeMissed } from '../rules/changes/change-missed.js';
+import { changeReinstalls } from '../rules/changes/change-reinstalls.js';
 import { dependencyMissing } from '../rules/references/dependency-missing.js';
 import { healthCheckMissing } from '../rules/references/health-check-missing.js';
 import { namespaceMissing } from '../rules/references/namespace-missing.js';
@@ -39,7 +44,7 @@ import { variableNameInvalid } from '../rules/substitution/variable-name-invalid
 import { variableNotSubstituted } from '../rules/substitution/variable-not-substituted.js';
 import { variableUndefined } from '../rules/substitution/variable-undefined.js';
 
-/** The rules that only `check --build` runs. */
+/** The rules that only `check --build` and `diff` run. */
 export const buildRules: readonly Rule[] = [
   kustomizationPath,
   kustomizationCycle,
@@ -80,4 +85,9 @@ export const buildRules: readonly Rule[] = [
   fieldNotInSchema,
   crdRuleFailed,
   metadataInvalid,
+  changeImmutable,
+  changeDeletesData,
+  changeReinstalls,
+  changeLeavesBehind,
+  changeMissed,
 ];

@@ -1,6 +1,7 @@
 import { kindOf } from '../flux/kinds.js';
 import { isDeleting, nameOf, namespaceOf } from '../flux/metadata.js';
 import type { Build, BuildFault } from '../model/build.js';
+import type { ClusterChange } from '../model/change.js';
 import type { FileFault, SourceFile, Tree } from '../model/file.js';
 import { type Fault, type Finding, isDenial, type Level, type Verdict } from '../model/finding.js';
 import type { Policy } from '../model/policy.js';
@@ -46,12 +47,12 @@ export function judgeFile(file: SourceFile, tree: Tree, policy: Policy): Verdict
   });
 }
 
-/** The rules on a cluster's build and, given the build before a change, those on the change. */
-export function judgeBuild(build: Build, policy: Policy, before?: Build): Verdict<BuildFault> {
+/** The rules on a cluster's build and, given the change that leads to it, those on the change. */
+export function judgeBuild(build: Build, policy: Policy, change?: ClusterChange): Verdict<BuildFault> {
   return runGuarded(policy.rules, (rule) => {
     const levelOf = ({ object }: BuildFault): Level => levelFor(object?.value, rule, policy);
     if (rule.needs === 'build') return findingsOf(rule, rule.check(build), levelOf);
-    if (rule.needs === 'change' && before) return findingsOf(rule, rule.check(before, build), levelOf);
+    if (rule.needs === 'change' && change) return findingsOf(rule, rule.check(change), levelOf);
     return [];
   });
 }

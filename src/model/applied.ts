@@ -1,12 +1,12 @@
 import { splitApiVersion } from '../flux/kinds.js';
 import { annotationOf, labelOf } from '../flux/metadata.js';
-import { isSet, shape } from '../flux/view.js';
+import { flag, isSet, shape } from '../flux/view.js';
 import { asObject } from '../flux/views/common.js';
 import { appliersOf, type BuiltObject, releasesAbove } from './build.js';
 
 // Whether, and where, kustomize-controller applies a finished object.
 
-const asTargeted = shape({ spec: shape({ kubeConfig: shape({}) }) }).view;
+const asTargeted = shape({ spec: shape({ kubeConfig: shape({}), force: flag }) }).view;
 
 export interface ObjectType {
   readonly apiVersion: string;
@@ -40,4 +40,12 @@ export function isApplied(object: BuiltObject): boolean {
 export function isRemote(object: BuiltObject): boolean {
   const above = [...appliersOf(object), ...releasesAbove(object).map(({ definition }) => definition)];
   return above.some(({ value }) => isSet(asTargeted(value).spec.kubeConfig));
+}
+
+/** Whether kustomize-controller deletes it and makes it anew when a fixed field changes. */
+export function isForced(object: BuiltObject): boolean {
+  return (
+    hasSetting(object, 'force', 'enabled') ||
+    (!object.rendering && asTargeted(object.applier.value).spec.force === true)
+  );
 }

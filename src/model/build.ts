@@ -55,6 +55,8 @@ export interface BuiltObject {
   readonly patches: readonly BuiltPatch[];
   /** It is encrypted with SOPS. If its Kustomization decrypts, the encrypted values are placeholders. */
   readonly encrypted: boolean;
+  /** For an encrypted one, its `data` and `stringData` as Git has them. They tell when it changes. */
+  readonly ciphertext?: JsonObject;
   /** Absent where Flux substitutes nothing. */
   readonly substitution: Substitution | undefined;
   /** For an object that a chart renders. It has no `file`, and its `patches` are the post-renderers'. */

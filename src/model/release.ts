@@ -10,6 +10,8 @@ export interface ValuesLayer {
   readonly label: string;
   readonly values: JsonObject;
   readonly isSecret: boolean;
+  /** The ConfigMap or Secret of a `valuesFrom` entry, if the build makes it. */
+  readonly holder?: BuiltObject;
   /** The YAML that the values may be written in. */
   readonly texts: () => readonly string[];
   readonly spotOf: (path: FieldPath) => Spot;
@@ -26,6 +28,9 @@ export interface ReleaseValues {
   readonly secrets: readonly string[];
 }
 
+/** The `revision` of the repository under review. */
+export const CHECKOUT = 'checkout';
+
 /** The chart that source-controller hands on. */
 export interface ReleaseChart {
   readonly name: string;
@@ -33,6 +38,7 @@ export interface ReleaseChart {
   readonly version: string;
   /** With what Flux puts after a `+`. */
   readonly fullVersion: string;
+  readonly appVersion: string;
   /** Of all its files, before Flux changes the version. */
   readonly digest: string;
   /** The GitRepository, HelmRepository or other source that holds it. */
@@ -41,8 +47,10 @@ export interface ReleaseChart {
   readonly owner: JsonObject;
   /** A HelmChart's spec; undefined where `chartRef` names an artifact. */
   readonly spec: JsonObject | undefined;
-  /** Of that source: a commit, a digest, or the word that it is the checkout. */
+  /** Of that source: a commit, a digest, or CHECKOUT. */
   readonly revision: string;
+  /** Whether that source includes other repositories. */
+  readonly hasIncludes: boolean;
   /** Its own values.yaml, or what `valuesFiles` put in its place. */
   readonly defaults: JsonObject;
   /** For a chart in a source's files: each of them, by its path in that source. */
@@ -76,13 +84,15 @@ export interface BuiltRelease {
   readonly state: 'rendered' | 'failed' | 'unchecked';
   /** What is not known of it, and what would supply that. One that is rendered may have some too. */
   readonly unchecked: readonly string[];
+  /** The objects that its chart is found by, as far as they are known: a HelmChart by `chartRef`, and the source. */
+  readonly references: readonly JsonObject[];
   readonly chart: ReleaseChart | undefined;
   readonly values: ReleaseValues;
   readonly faults: readonly ReleaseFault[];
   readonly ignored: readonly IgnoredValue[];
   readonly objects: readonly BuiltObject[];
-  /** Whether a template may print something else at each render, or in the cluster. */
-  readonly mayVary: boolean;
+  /** Only where a template may print something else each time. Undefined if the second render fails. */
+  readonly renderAgain?: () => Promise<JsonObject[] | undefined>;
 }
 
 /** How a chart made an object. */

@@ -1,5 +1,6 @@
 import type { Kind } from '../flux/kinds.js';
 import type { Build, BuildFault } from './build.js';
+import type { ClusterChange } from './change.js';
 import type { FileFault, SourceFile, Tree } from './file.js';
 import type { Fault, Level } from './finding.js';
 import type { RelatedSubject, Subject } from './subject.js';
@@ -54,7 +55,7 @@ export interface BuildRule extends Described {
 /** About what a change to the repository does to one cluster. */
 export interface ChangeRule extends Described {
   readonly needs: 'change';
-  check(before: Build, after: Build): Iterable<BuildFault>;
+  check(change: ClusterChange): Iterable<BuildFault>;
 }
 
 export type Rule = ObjectRule | RelatedRule | FileRule | BuildRule | ChangeRule;

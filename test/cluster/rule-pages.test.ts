@@ -4,12 +4,21 @@ import { defaultPolicy } from '../../src/engine/policy/default.js';
 import { builtInRules } from '../../src/engine/rules.js';
 import { judgeBuild } from '../../src/engine/run-rules.js';
 import { isObject } from '../../src/syntax/json.js';
+import { changed } from '../support/changes.js';
 import { damaged } from '../support/damaged.js';
 import { buildRepository, checkRepository } from '../support/repository.js';
-import { filesUnder } from '../support/rule-page.js';
+import { filesUnder, givenFiles } from '../support/rule-page.js';
 
-// A page's examples are the files of a repository whose entry is clusters/prod.
-describe.each(builtInRules.filter(({ needs }) => needs === 'build'))('$id', ({ id }) => {
+const FLAGS = { kubeVersion: '1.34' };
+
+// A page's examples are the files of a repository whose entry is clusters/prod. For a rule on changes, what is given
+// is committed first.
+describe.each(builtInRules.filter(({ needs }) => needs === 'build' || needs === 'change'))('$id', ({ id, needs }) => {
+  const filesOf = (heading) => ({ ...givenFiles(read()), ...filesUnder(heading, read()) });
+  const check = async (heading) =>
+    needs === 'build'
+      ? checkRepository(filesOf(heading), FLAGS)
+      : checkRepository(await changed(givenFiles(read()), filesOf(heading)), { ...FLAGS, base: 'HEAD' });
   const read = () => readFileSync(`docs/rules/${id}.md`, 'utf8');
 
   test('has a page and a test', () => {
@@ -18,26 +27,28 @@ describe.each(builtInRules.filter(({ needs }) => needs === 'build'))('$id', ({ i
   });
 
   test('its wrong example gives its finding', async () => {
-    const { findings } = await checkRepository(filesUnder('Wrong', read()));
+    const { findings } = await check('Wrong');
     expect(findings.map(({ rule }) => rule)).toContain(id);
   });
 
-  test('no rule throws on that example with a field of a wrong type', async () => {
-    const build = await buildRepository(filesUnder('Wrong', read()));
-    const verdicts = [judgeBuild(build, defaultPolicy)];
-    for (const [position, object] of build.objects.entries()) {
-      for (const value of [...damaged(object.value)].filter(isObject)) {
-        verdicts.push(
-          judgeBuild({ ...build, objects: build.objects.with(position, { ...object, value }) }, defaultPolicy),
-        );
+  if (needs === 'build') {
+    test('no rule throws on that example with a field of a wrong type', async () => {
+      const build = await buildRepository(filesOf('Wrong'), FLAGS);
+      const verdicts = [judgeBuild(build, defaultPolicy)];
+      for (const [position, object] of build.objects.entries()) {
+        for (const value of [...damaged(object.value)].filter(isObject)) {
+          verdicts.push(
+            judgeBuild({ ...build, objects: build.objects.with(position, { ...object, value }) }, defaultPolicy),
+          );
+        }
       }
-    }
-    expect(verdicts.flatMap(({ failures }) => failures)).toEqual([]);
-    expect(verdicts.flatMap(({ findings }) => findings.map(({ rule }) => rule))).toContain(id);
-  });
+      expect(verdicts.flatMap(({ failures }) => failures)).toEqual([]);
+      expect(verdicts.flatMap(({ findings }) => findings.map(({ rule }) => rule))).toContain(id);
+    });
+  }
 
   test('its right example is built and gives none', async () => {
-    const { findings, summary } = await checkRepository(filesUnder('Right', read()));
+    const { findings, summary } = await check('Right');
     expect(findings).toEqual([]);
     expect(summary.objects).toBeGreaterThan(0);
   });

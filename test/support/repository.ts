@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, dirname, join, relative } from 'node:path';
 import { expect } from 'vitest';
 import { stringify } from 'yaml';
@@ -18,13 +18,18 @@ process.env.PATH = [...['kustomize', 'helm', 'flux'].map((name) => dirname(progr
 // Results are cached by content, so all tests can share them.
 export const CACHE_DIR = join(ROOT, '.tools/build-cache');
 
-/** A folder with these files. An object is written as YAML, and a list of objects as a document each. */
-export function repositoryWith(files) {
+/** An object is written as YAML, and a list of objects as a document each. */
+export function textsOf(files) {
   const yamlOf = (objects) =>
     objects.map((one) => stringify(one, { version: '1.1', aliasDuplicateObjects: false })).join('---\n');
   const textOf = (content) =>
     typeof content === 'string' || Buffer.isBuffer(content) ? content : yamlOf([content].flat());
-  return folderWith(Object.fromEntries(Object.entries(files).map(([path, content]) => [path, textOf(content)])));
+  return Object.fromEntries(Object.entries(files).map(([path, content]) => [path, textOf(content)]));
+}
+
+/** A folder with these files, as `textsOf` writes them. */
+export function repositoryWith(files) {
+  return folderWith(textsOf(files));
 }
 
 /** A Flux Kustomization in flux-system that builds a path of the checkout. */
@@ -59,7 +64,10 @@ export async function checkRepository(files, { policy = defaultPolicy, base, ...
   );
   expect(report.failures).toEqual([]);
   const findings = report.findings.map((finding) => ({ ...finding, file: relative(root, finding.file) }));
-  const lineOf = ({ file, line }) => readFileSync(join(root, file), 'utf8').split('\n')[line - 1].trim();
+  const lineOf = ({ file, line }) =>
+    existsSync(join(root, file))
+      ? readFileSync(join(root, file), 'utf8').split('\n')[line - 1]?.trim()
+      : `${file}, which is gone`;
   return { ...report, findings, lineOf };
 }
 

@@ -22,15 +22,15 @@ test('docs/rules.md lists every rule as it is', async () => {
     const rows = rules.map(({ id, severity, summary }) => `| [${id}](rules/${id}.md) | ${severity} | ${summary} |\n`);
     return `| Rule | Default | Finds |\n|---|---|---|\n${rows.join('')}`;
   };
-  const tables = [[undefined], ['related'], ['data', 'manifest', 'file'], ['build']].map(table);
+  const tables = [[undefined], ['related'], ['data', 'manifest', 'file'], ['build'], ['change']].map(table);
   const page = readFileSync('docs/rules.md', 'utf8').replace(/^(\|.*\n)+/gm, () => tables.shift());
   expect(tables).toEqual([]);
   const options = { ...(await resolveConfig(import.meta.url)), parser: 'markdown' };
   await expect(await format(page, options)).toMatchFileSnapshot('../../docs/rules.md');
 });
 
-// test/cluster/rule-pages.test.ts has the rules on builds, which need kustomize.
-describe.each(builtInRules.filter(({ needs }) => needs !== 'build'))('$id', (rule) => {
+// test/cluster/rule-pages.test.ts has the rules on builds and changes, which need kustomize.
+describe.each(builtInRules.filter(({ needs }) => needs !== 'build' && needs !== 'change'))('$id', (rule) => {
   const read = () => readFileSync(`docs/rules/${rule.id}.md`, 'utf8');
   const policy = {
     ...defaultPolicy,

@@ -4,7 +4,8 @@ import type { Chart } from './chart.js';
 // What a chart's templates depend on besides the values, told from their text.
 
 const LOOKUP = /\{\{(?:(?!\}\}).)*?(?<![\w."$])lookup\s/s;
-const RANDOM = /\b(?:rand[A-Z]\w+|gen[A-Z]\w+|uuidv4|now|shuffle|htpasswd|bcrypt|encryptAES|keys|values)\b(?![.:"=-])/;
+const RANDOM = /(?<![\w.$"-])(?:rand[A-Z]\w+|gen[A-Z]\w+|uuidv4|shuffle|htpasswd|bcrypt|encryptAES|keys|values)\s/;
+const CLOCK = /(?<![\w.$"-])now\b/;
 const CALL = /\b(?:include|template)\s+"([^"]+)"/g;
 const DEFINE = /(?=\{\{-?\s*define\s)/;
 const CHANGES_VALUES = /\b(?:set|merge|mergeOverwrite)\s+\(?\$?\w*\.Values/;
@@ -18,6 +19,7 @@ export class ChartReading {
   readonly usesLookup: boolean;
   /** It calls a function that may give something else each time. */
   readonly mayVary: boolean;
+  readonly readsClock: boolean;
   private readonly templates: ReadonlyMap<string, string>;
   private readonly defines = new Map<string, string>();
 
@@ -27,7 +29,9 @@ export class ChartReading {
     this.text = [...this.templates.values()].join('\n');
     this.readsApis = this.text.includes('APIVersions');
     this.usesLookup = this.text.includes('lookup') && LOOKUP.test(this.text);
-    this.mayVary = this.usesLookup || (this.text.match(/\{\{.*?\}\}/gs) ?? []).some((action) => RANDOM.test(action));
+    const actions = (this.text.match(/\{\{.*?\}\}/gs) ?? []).join('').replace(/"[^"\n]*"/g, '');
+    this.readsClock = CLOCK.test(actions);
+    this.mayVary = this.readsClock || RANDOM.test(actions.replaceAll(/[})|]/g, ' '));
     for (const piece of this.text.split(DEFINE)) {
       const name = /^\{\{-?\s*define\s+"([^"]+)"/.exec(piece)?.[1];
       if (name) this.defines.set(name, (this.defines.get(name) ?? '') + piece);

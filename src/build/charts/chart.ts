@@ -21,6 +21,7 @@ export type Dependency = ViewOf<typeof dependency>;
 const asMetadata = shape({
   name: text,
   version: anything,
+  appVersion: anything,
   kubeVersion: text,
   dependencies: listOf(dependency),
 }).view;
@@ -39,6 +40,7 @@ export interface ChartPart {
 export class Chart {
   readonly name: string;
   readonly version: string;
+  readonly appVersion: string;
   readonly kubeVersion: string | undefined;
   readonly digest: string;
   /** The chart first. */
@@ -54,9 +56,10 @@ export class Chart {
     for (const [path, bytes] of this.contents) hash.update(JSON.stringify([path, bytes.length])).update(bytes);
     this.digest = hash.digest('hex');
 
-    const { name = '', version, kubeVersion } = asMetadata(this.mapAt('Chart.yaml'));
+    const { name = '', version, appVersion, kubeVersion } = asMetadata(this.mapAt('Chart.yaml'));
     this.name = name;
     this.version = versionText(version);
+    this.appVersion = versionText(appVersion);
     this.kubeVersion = kubeVersion;
     this.parts = this.partsFrom({ folder: '', prefix: [], helmPath: name });
   }

@@ -5,8 +5,8 @@ import { asRelease } from '../../flux/views/helm-release.js';
 import { asHelmRepository } from '../../flux/views/helm-repository.js';
 import { asOciRepository } from '../../flux/views/oci-repository.js';
 import { type BuiltObject, holdsPlaceholder, type Place } from '../../model/build.js';
-import type { ReleaseChart, ReleaseFault, ValuesLayer } from '../../model/release.js';
-import { type FieldPath, type JsonObject, objectAt, valueAt } from '../../syntax/json.js';
+import { CHECKOUT, type ReleaseChart, type ReleaseFault, type ValuesLayer } from '../../model/release.js';
+import { type FieldPath, type JsonObject, listAt, objectAt, valueAt } from '../../syntax/json.js';
 import { compareVersions, parseVersion } from '../../syntax/semver.js';
 import { type Artifact, clampedPath } from '../artifact.js';
 import { VersionMissing } from '../fetch/failure.js';
@@ -27,9 +27,6 @@ const REVISION_DIGITS = 12;
 const UNKNOWN_REVISION = 'a'.repeat(REVISION_DIGITS);
 // The HelmChart's generation, which the repository does not show.
 const FIRST_GENERATION = '1';
-
-/** The `revision` of a chart in the repository under review. */
-export const CHECKOUT = 'checkout';
 
 export interface FoundChart {
   /** As Helm gets it. */
@@ -69,6 +66,13 @@ export class ChartFinder {
     return helmChart ? keyIn(helmChart, asChart(helmChart).spec.sourceRef) : key;
   }
 
+  /** The objects on that way that are known. */
+  referencesOf(release: BuiltObject): JsonObject[] {
+    const { chartRef } = asRelease(release.value).spec;
+    const keys = [...(chartRef.kind === 'HelmChart' ? [keyIn(release.value, chartRef)] : []), this.sourceOf(release)];
+    return keys.map((key) => this.cluster.find(key)).filter((value) => value !== undefined);
+  }
+
   /** Rejects with CannotCheck or DoesNotRender. */
   async find(release: BuiltObject): Promise<FoundChart> {
     const { chart, chartRef } = asRelease(release.value).spec;
@@ -102,7 +106,13 @@ export class ChartFinder {
     const own = original.files.get('values.yaml');
     const layers = files.filter(({ file }) => artifact && file !== own).map(({ layer }) => layer);
     const revision = artifact && this.cluster.sources.isCheckout(source) ? CHECKOUT : (artifact?.commit ?? '');
-    return { chart, original, layers, facts: factsOf(chart, original, { source, owner, spec: written, revision }) };
+    const hasIncludes = listAt(this.cluster.find(source), 'spec', 'include').length > 0;
+    return {
+      chart,
+      original,
+      layers,
+      facts: factsOf(chart, original, { source, owner, spec: written, revision, hasIncludes }),
+    };
   }
 
   private async inArtifact(
@@ -156,7 +166,13 @@ export class ChartFinder {
       : { chart: await this.unfetched(source), digest: '' };
     const chart = this.withBuild(original, digest.split(':')[1]?.slice(0, REVISION_DIGITS) ?? UNKNOWN_REVISION);
     const owner = this.cluster.find(source) ?? release.value;
-    const facts = factsOf(chart, original, { source, owner, spec: undefined, revision: digest || original.digest });
+    const facts = factsOf(chart, original, {
+      source,
+      owner,
+      spec: undefined,
+      revision: digest || original.digest,
+      hasIncludes: false,
+    });
     return { chart, original, facts, layers: [] };
   }
 
@@ -219,13 +235,14 @@ function failure(cause: ReleaseFault['cause'], place: Place, message: string): D
 function factsOf(
   chart: Chart,
   original: Chart,
-  origin: Pick<ReleaseChart, 'source' | 'owner' | 'spec' | 'revision'>,
+  origin: Pick<ReleaseChart, 'source' | 'owner' | 'spec' | 'revision' | 'hasIncludes'>,
 ): ReleaseChart {
-  const { name, version, digest, files } = original;
+  const { name, version, appVersion, digest, files } = original;
   return {
     ...origin,
     name,
     version,
+    appVersion,
     digest,
     files,
     fullVersion: chart.version,

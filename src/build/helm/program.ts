@@ -2,10 +2,12 @@ import { createHash } from 'node:crypto';
 import { realpathSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import type { JsonObject } from '../../syntax/json.js';
 import type { ResultCache } from '../cache.js';
 import { CachedRuns, type Printed } from '../cached-runs.js';
+import { readingOf } from '../charts/chart-reading.js';
 import type { Chart } from '../charts/chart.js';
 import { COPIES, type LocalSchemas } from '../charts/schema-references.js';
 import { writeFiles } from '../files.js';
@@ -71,6 +73,8 @@ export class Helm {
 
   /** Against a cluster, Helm insists on each rendered kind. The real one has them, or a rule says that it cannot. */
   private async withAllKinds(program: string, request: TemplateRequest): Promise<Printed> {
+    // Or a time in whole seconds would look as steady as the rest.
+    if (request.again && readingOf(request.chart).readsClock) await sleep(1000);
     const printed = await this.run(program, request);
     const unlisted = [...(printed.error?.matchAll(UNLISTED) ?? [])];
     if (!request.types || unlisted.length === 0) return printed;

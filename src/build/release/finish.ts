@@ -15,10 +15,15 @@ import type { Draft } from './render.js';
 
 const ORIGIN = 'helm.toolkit.fluxcd.io';
 
-export function finishRelease({ manifests, doubtAbout, fileOf, ...draft }: Draft, types: AddedTypes): BuiltRelease {
+export function finishRelease(whole: Draft, types: AddedTypes): BuiltRelease {
+  const { manifests, manifestsAgain, doubtAbout, fileOf, ...draft } = whole;
   const { definition } = draft;
   const objects: BuiltObject[] = [];
-  const release: BuiltRelease = { ...draft, objects };
+  const renderAgain = async (): Promise<JsonObject[] | undefined> => {
+    const again = await manifestsAgain?.();
+    return again && finishRelease({ ...whole, manifests: again }, types).objects.map(({ value }) => value);
+  };
+  const release: BuiltRelease = { ...draft, objects, renderAgain: manifestsAgain && renderAgain };
   for (const manifest of manifests) {
     const template = manifest.document?.template ?? '';
     const events = annotationOf(manifest.value, HOOK);

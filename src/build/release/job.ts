@@ -41,7 +41,7 @@ export function placeOfTemplate({ definition, found }: RenderJob, template: stri
   const path = found.chart.pathOf(template);
   const file = found.original.files.get(path);
   if (!file || file.fetchedFrom) return { object: definition, field };
-  return { object: definition, field, at: { file, field: [], offset: offsetOfLine(found.original, path, line) } };
+  return { object: definition, field, at: { file, field: [], offset: offsetOfLine(found.original, path, line || 1) } };
 }
 
 function offsetOfLine(chart: Chart, path: string, line: number): number {

@@ -39,7 +39,7 @@ export function explainOutput(job: RenderJob, documents: readonly HelmDocument[]
       .findIndex((text) => line.test(text)) + 1;
   const doubt = doubtAboutTemplate(job, document.template)?.includes('lookup');
   return {
-    ...(path ? placeOfValue(job, path) : placeOfTemplate(job, document.template, lineNumber || 1)),
+    ...(path ? placeOfValue(job, path) : placeOfTemplate(job, document.template, lineNumber)),
     cause,
     message: `${file} ${flaw.message}`,
     doubtful: doubt,

@@ -3,6 +3,7 @@ import type { ReleaseFault } from '../../model/release.js';
 import { objectsIn } from '../../syntax/go-yaml/to-json.js';
 import { childrenOf, describeType } from '../../syntax/json-tree.js';
 import { formatPointer, type Json, type JsonObject, listAt, objectAt, stringAt, valueAt } from '../../syntax/json.js';
+import { someOf } from '../../syntax/lists.js';
 import type { TextPosition } from '../../syntax/text-position.js';
 import { positionOfField } from '../../syntax/yaml-position.js';
 import { readLeniently } from '../helm/documents.js';
@@ -12,7 +13,7 @@ import { CannotCheck } from '../stop.js';
 import type { RenderJob } from './job.js';
 import type { Step } from './post-render.js';
 import { beforePatch, runPostRenderer } from './post-renderer.js';
-import { adviceOn, listed } from './unmatched.js';
+import { adviceOn } from './unmatched.js';
 
 /** kustomize does not say which patch or operation fails, so it runs again with more and more of them. */
 export async function explainPostRenderer(
@@ -84,9 +85,8 @@ function operationFault(
       .split('/')
       .slice(1)
       .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
-    const creates = key === 'path' && ['add', 'copy', 'move'].includes(op);
     for (const object of selected) {
-      const lack = lackIn(object, steps, creates);
+      const lack = lackIn(object, steps, key === 'path' ? op : 'from');
       if (!lack) continue;
       const { kind, name } = keyOfValue(object);
       return { ...positionOf(key), message: `cannot ${op} ${pointer}: in ${kind} ${name}, ${lack}`, evidence: pointer };
@@ -95,10 +95,12 @@ function operationFault(
   return positionOf('path');
 }
 
-function lackIn(object: JsonObject, steps: readonly string[], creates: boolean): string | undefined {
+function lackIn(object: JsonObject, steps: readonly string[], op: string): string | undefined {
   let value: Json | undefined = object;
   for (const [depth, step] of steps.entries()) {
     const here = formatPointer(steps.slice(0, depth)) || 'the top level';
+    // kustomize lets `replace` make a key, though not an entry of a list.
+    const creates = ['add', 'copy', 'move'].includes(op) || (op === 'replace' && !Array.isArray(value));
     const mayBeNew = creates && depth === steps.length - 1;
     const entries = childrenOf(value);
     if (typeof value !== 'object' || value === null)
@@ -106,10 +108,10 @@ function lackIn(object: JsonObject, steps: readonly string[], creates: boolean):
     const next: Json | undefined = valueAt(value, Array.isArray(value) ? Number(step) : step);
     if (Array.isArray(value) && next === undefined && !(mayBeNew && (step === '-' || Number(step) === value.length))) {
       const names = value.flatMap((item) => stringAt(item, 'name') ?? []);
-      return `${here} has ${value.length} ${value.length === 1 ? 'entry' : 'entries'}${names.length > 0 ? ` (${listed(names)})` : ''}; count from 0`;
+      return `${here} has ${value.length} ${value.length === 1 ? 'entry' : 'entries'}${names.length > 0 ? ` (${someOf(names)})` : ''}; count from 0`;
     }
     if (next === undefined && !mayBeNew) {
-      const keys = entries.length > 0 ? `holds only ${listed(entries.map(([key]) => String(key)))}` : 'is empty';
+      const keys = entries.length > 0 ? `holds only ${someOf(entries.map(([key]) => String(key)))}` : 'is empty';
       return `${here} ${keys}; correct the path, or add ${formatPointer(steps.slice(0, depth + 1))} whole`;
     }
     value = next;

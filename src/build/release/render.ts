@@ -23,7 +23,8 @@ import { runHelm } from './run-helm.js';
 import type { ComposedValues } from './values.js';
 
 /** A release before the scope of its kinds is known. */
-export interface Draft extends Omit<BuiltRelease, 'objects'> {
+export interface Draft extends Omit<BuiltRelease, 'objects' | 'renderAgain'> {
+  readonly manifestsAgain?: () => Promise<Manifests['objects'] | undefined>;
   readonly manifests: Manifests['objects'];
   readonly doubtAbout: (template: string) => string | undefined;
   readonly fileOf: (template: string) => RepositoryFile | undefined;
@@ -36,8 +37,6 @@ export interface RenderOptions {
   readonly fluxVersion: string | undefined;
   /** As it was given: `1.34`, or `v1.34.3-eks-1`. */
   readonly serverVersion: string | undefined;
-  /** Also renders what may vary a second time, so that a diff can leave that out. */
-  readonly findsNoise?: boolean;
 }
 
 /** Renders the releases of one cluster as helm-controller would. */
@@ -66,7 +65,7 @@ export class Renderer {
       state: 'unchecked',
       unchecked: [],
       chart: undefined,
-      mayVary: false,
+      references: this.finder.referencesOf(definition),
     };
     try {
       if (isRemote(definition))
@@ -144,10 +143,20 @@ export class Renderer {
       faults: faults.filter(({ cause }) => isSure || cause !== 'postrenderer-matches-nothing'),
       ignored: await ignoredValues(job, output),
       unchecked: [...unknown, ...(withoutSchema ? [withoutSchema] : []), ...unchecked],
-      mayVary: reading.mayVary,
+      manifestsAgain: reading.mayVary ? () => renderAgain(job) : undefined,
       doubtAbout: (template) => ofValues ?? doubtAboutTemplate(job, template),
       fileOf: (template) => found.original.files.get(found.chart.pathOf(template)),
     };
+  }
+}
+
+async function renderAgain(job: RenderJob): Promise<Manifests['objects'] | undefined> {
+  try {
+    const { output } = await job.helm.template({ ...job.request, again: true });
+    return output === undefined ? undefined : (await manifestsOf(job, documentsIn(output))).objects;
+  } catch (error) {
+    if (error instanceof CannotCheck || error instanceof DoesNotRender) return undefined;
+    throw error;
   }
 }
 

@@ -27,10 +27,11 @@ export async function explainHelmFailure(error: string, job: RenderJob): Promise
     return { ...place, cause: 'chart-invalid', message: `Helm cannot load the chart: ${cause}` };
   }
 
-  const places = [...error.matchAll(PLACE)].map(([, template = '', line]) => ({ template, line: Number(line ?? 1) }));
-  const last = places.at(-1);
+  const places = [...error.matchAll(PLACE)].map(([, template = '', line]) => ({ template, line: Number(line ?? 0) }));
+  // The innermost call comes last. A fault in the YAML that was printed has no line in the template.
+  const last = places.findLast(({ line }) => line > 0) ?? places.at(-1);
   if (!last) throw new CannotCheck(`helm fails where Flux may not: ${cause}`);
-  const where = `${found.chart.pathOf(last.template)}${/:\d/.test(error.slice(error.lastIndexOf(last.template))) && !error.startsWith('YAML') ? `:${last.line}` : ''}`;
+  const where = found.chart.pathOf(last.template) + (last.line > 0 ? `:${last.line}` : '');
   const fault = { cause: 'render-failed', message: `the chart fails in ${where}: ${cause}`, evidence: cause } as const;
   // No value can mend that.
   if (error.startsWith('parse error')) return { ...fault, ...placeOfTemplate(job, last.template, last.line) };

@@ -3,14 +3,13 @@ import { shape, text } from '../../flux/view.js';
 import { holdsPlaceholder } from '../../model/build.js';
 import type { ReleaseFault } from '../../model/release.js';
 import { type FieldPath, type Json, type JsonObject, objectAt } from '../../syntax/json.js';
+import { someOf } from '../../syntax/lists.js';
 import { nearest } from '../../syntax/nearest.js';
 import { type HelmDocument, readLeniently } from '../helm/documents.js';
 import { keyOfValue } from '../object-index.js';
 import type { RenderJob } from './job.js';
 import type { Step } from './post-render.js';
 import { beforePatch, type Probed } from './post-renderer.js';
-
-const MAX_NAMED = 6;
 
 const asTarget = shape({ kind: text, name: text, namespace: text }).view;
 const asImage = shape({ name: text, newName: text }).view;
@@ -51,7 +50,7 @@ export async function unmatchedIn(
     if (/[*+?|([\\]/.test(name) || holdsPlaceholder([name, rendered])) continue;
     const results = [newName || name, ...step.images.slice(position + 1).map((later) => asImage(later).newName)];
     if (results.some((result) => result && rendered.includes(repositoryOfImage(result)))) continue;
-    const advice = rendered.length > 0 ? `the chart renders ${listed(rendered)}` : 'the chart renders no container';
+    const advice = rendered.length > 0 ? `the chart renders ${someOf(rendered)}` : 'the chart renders no container';
     report(['images', position, 'name'], `no container has this image, so the entry does nothing; ${advice}`);
   }
   return faults;
@@ -73,13 +72,8 @@ export function adviceOn(target: JsonObject, objects: readonly JsonObject[], hoo
   const names = keys.filter((key) => !kind || key.kind === kind).map((key) => key.name);
   const meant = name && nearest(name, names);
   if (meant) return `write "${meant}"`;
-  if (kind && names.length > 0) return `the chart renders ${kind} ${listed(names)}`;
+  if (kind && names.length > 0) return `the chart renders ${kind} ${someOf(names)}`;
   const named = keys.filter((key) => key.name === name);
   const shown = (named.length > 0 ? named : keys).map((key) => `${key.kind} ${key.name}`);
-  return `the chart renders ${shown.length > 0 ? listed(shown) : 'nothing'}`;
-}
-
-export function listed(names: readonly string[]): string {
-  const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '';
-  return names.slice(0, MAX_NAMED).join(', ') + more;
+  return `the chart renders ${shown.length > 0 ? someOf(shown) : 'nothing'}`;
 }

@@ -75,6 +75,7 @@ export function composeValues(release: BuiltObject, cluster: Pick<Surroundings, 
       label,
       values,
       isSecret,
+      holder: built,
       spotOf,
       texts: () => (targetPath ? [] : [text ?? '']),
     });

@@ -1,6 +1,8 @@
 import { existsIn } from '../../build/entries.js';
-import type { Workspace } from '../../build/workspace.js';
-import { allObjectsOf } from '../../model/build.js';
+import type { Base, Workspace } from '../../build/workspace.js';
+import { planChange } from '../../engine/change/plan-change.js';
+import { allObjectsOf, type Build } from '../../model/build.js';
+import type { ClusterChange } from '../../model/change.js';
 import type { Policy } from '../../model/policy.js';
 import type { FileFinding, Report } from '../report.js';
 import { filesOf, type PlacedFinding, reviewCluster } from './review-cluster.js';
@@ -8,11 +10,14 @@ import { filesOf, type PlacedFinding, reviewCluster } from './review-cluster.js'
 export interface CheckBuildOptions {
   readonly base?: string;
   readonly isExcluded: (file: string) => boolean;
+  /** The faults that the base has too are left out, and not only turned into warnings. */
+  readonly onlyNew?: boolean;
+  readonly onChange?: (change: ClusterChange) => void;
 }
 
 /** Builds each entry, and reviews the result. */
 export async function checkBuild(workspace: Workspace, policy: Policy, options: CheckBuildOptions): Promise<Report> {
-  const baseFiles = options.base === undefined ? undefined : await workspace.filesAt(options.base);
+  const base = options.base === undefined ? undefined : await workspace.baseAt(options.base);
   const shared = new Map<string, FileFinding & { clusters: string[] }>();
   const files = new Set<string>();
   const skipped = { notFlux: 0, template: 0, encrypted: 0 };
@@ -28,11 +33,13 @@ export async function checkBuild(workspace: Workspace, policy: Policy, options: 
   // A cluster at a time, so that only one is in memory.
   for (const cluster of workspace.entries) {
     const build = await workspace.build(cluster);
-    const { findings, failures } = await reviewCluster(build, policy);
-    const mayBeOld = baseFiles && existsIn(baseFiles, cluster) && findings.some(({ severity }) => severity === 'deny');
-    const old = mayBeOld ? (await reviewCluster(await workspace.build(cluster, baseFiles), policy)).findings : [];
+    const change = base && (await changeTo(build, base, workspace, policy));
+    if (change) options.onChange?.(change);
+    const { findings, failures } = await reviewCluster(build, policy, change);
+    const mayBeOld = findings.some(({ severity }) => severity === 'deny' || options.onlyNew);
+    const old = change && mayBeOld ? (await reviewCluster(change.before, policy)).findings : [];
 
-    for (const finding of onlyNewDenials(findings, old)) {
+    for (const finding of againstBase(findings, old, options)) {
       const { rule, severity, file, line, column, message } = finding;
       if (options.isExcluded(file)) continue;
       const key = JSON.stringify([rule, severity, file, line, column, message]);
@@ -44,8 +51,8 @@ export async function checkBuild(workspace: Workspace, policy: Policy, options: 
     for (const entry of build.unchecked) report.unchecked.push({ cluster, ...entry });
     for (const { path } of filesOf(build)) files.add(path);
     summary.objects += allObjectsOf(build).length;
-    summary.releases += build.releases.filter(({ state }) => state === 'rendered').length;
     summary.kustomizations += build.kustomizations.filter(({ state }) => state === 'built').length;
+    summary.releases += build.releases.filter(({ state }) => state === 'rendered').length;
   }
 
   const findings = [...shared.values()].sort(byPlace);
@@ -56,14 +63,26 @@ export async function checkBuild(workspace: Workspace, policy: Policy, options: 
   return { ...report, findings };
 }
 
+async function changeTo(build: Build, base: Base, workspace: Workspace, policy: Policy): Promise<ClusterChange> {
+  // A new cluster had nothing.
+  const empty = { ...build, kustomizations: [], objects: [], releases: [], unchecked: [] };
+  const before = existsIn(base.files, build.cluster) ? await workspace.build(build.cluster, base.files) : empty;
+  return planChange(before, build, { policy, isNewCommit: base.isBehind });
+}
+
 /** As at admission: each fault of the base excuses one, so a second copy is new. */
-function onlyNewDenials(findings: readonly PlacedFinding[], old: readonly PlacedFinding[]): FileFinding[] {
+function againstBase(
+  findings: readonly PlacedFinding[],
+  old: readonly PlacedFinding[],
+  { onlyNew }: CheckBuildOptions,
+): FileFinding[] {
   const remaining = new Map<string, number>();
   for (const { identity } of old) remaining.set(identity, (remaining.get(identity) ?? 0) + 1);
-  return findings.map(({ identity, ...finding }) => {
+  return findings.flatMap(({ identity, ...finding }): FileFinding | [] => {
     const count = remaining.get(identity) ?? 0;
     remaining.set(identity, count - 1);
-    return count > 0 ? { ...finding, severity: 'warn' } : finding;
+    if (count <= 0) return finding;
+    return onlyNew ? [] : { ...finding, severity: 'warn' };
   });
 }
 

@@ -10,6 +10,7 @@ import {
   holdsPlaceholder,
   releasesAbove,
 } from '../../model/build.js';
+import type { ClusterChange } from '../../model/change.js';
 import { type Finding, isDenial, type Verdict } from '../../model/finding.js';
 import type { Policy } from '../../model/policy.js';
 import { indexRelated } from '../../model/related.js';
@@ -22,8 +23,8 @@ export type BuildFinding = Finding<BuildFault>;
 const NEEDS = ['object', 'manifest', 'related', 'data'] as const;
 
 /** Every rule on one cluster's finished objects, with one finding for one cause. */
-export async function judgeCluster(build: Build, policy: Policy): Promise<Verdict<BuildFault>> {
-  const { findings, failures } = judgeBuild(build, policy);
+export async function judgeCluster(build: Build, policy: Policy, change?: ClusterChange): Promise<Verdict<BuildFault>> {
+  const { findings, failures } = judgeBuild(build, policy, change);
   const objects = allObjectsOf(build);
   const values = [...objects.map(({ value }) => value), ...build.outside];
   const related = indexRelated(values, { complete: build.complete, together: () => true });

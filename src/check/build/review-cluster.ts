@@ -2,6 +2,7 @@ import { maskText, secretsAround } from '../../build/mask.js';
 import { keyOfValue } from '../../build/object-index.js';
 import { identityOf } from '../../engine/old-faults.js';
 import type { Build, RepositoryFile } from '../../model/build.js';
+import type { ClusterChange } from '../../model/change.js';
 import type { Policy } from '../../model/policy.js';
 import { formatField } from '../../syntax/json.js';
 import { decodeText } from '../../syntax/text.js';
@@ -21,8 +22,9 @@ const SAID_BY_THE_BUILD = ['file-syntax', 'file-duplicate-key'];
 export async function reviewCluster(
   build: Build,
   policy: Policy,
+  change?: ClusterChange,
 ): Promise<Pick<Report, 'failures'> & { findings: PlacedFinding[] }> {
-  const ofObjects = await judgeCluster(build, policy);
+  const ofObjects = await judgeCluster(build, policy, change);
   const tracer = new Tracer(build.cluster);
   const findings = ofObjects.findings.map((finding) => placed(finding, tracer));
   const failures = ofObjects.failures.map(({ id, error }) => ({ rule: id, file: build.cluster, error: String(error) }));

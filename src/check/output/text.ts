@@ -1,6 +1,7 @@
 import colors from 'picocolors';
 import type { Unchecked } from '../../model/build.js';
 import { append } from '../../syntax/lists.js';
+import { printable } from '../../syntax/text.js';
 import type { FileFinding, Place, Report, ShownStamp, Summary } from '../report.js';
 
 type Colors = ReturnType<typeof colors.createColors>;
@@ -82,11 +83,6 @@ function describeStamp(stamp: ShownStamp, paint: Colors): string {
 
 function locationOf({ file, line, column }: Place, paint: Colors): string {
   return paint.bold(`${printable(file)}:${line}:${column}:`);
-}
-
-// A file's own escape sequences must not reach the terminal.
-export function printable(text: string): string {
-  return text.replace(/\p{Cc}/gu, ' ');
 }
 
 function count(number: number, noun: string): string {

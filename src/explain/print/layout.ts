@@ -3,6 +3,7 @@ import { append } from '../../syntax/lists.js';
 import type { State } from '../judge/concern.js';
 import type { StoredFinding } from '../judge/stored-findings.js';
 import type { Status } from '../status.js';
+import { printable } from '../../syntax/text.js';
 
 export interface Screen {
   readonly colour: boolean;
@@ -20,11 +21,6 @@ export function paintsFor({ colour }: Screen): Record<State | 'bold' | 'dim' | '
   const { red, yellow, cyan, green, dim, bold } = picocolors.createColors(colour);
   const attention = { failing: red, 'values-held': yellow, 'chart-stale': yellow, 'upgrade-owed': yellow };
   return { ...attention, waiting: cyan, suspended: dim, current: green, bold, dim, command: cyan };
-}
-
-/** A cluster's text must not steer the terminal. */
-export function printable(text: string): string {
-  return text.replace(/[\p{Cc}\u2028\u2029]+/gu, ' ');
 }
 
 /** Breaks at spaces only, so that a commit or a name can be copied. */

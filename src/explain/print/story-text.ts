@@ -1,3 +1,4 @@
+import { printable } from '../../syntax/text.js';
 import { describe } from '../judge/chain.js';
 import type { FieldStory } from '../story/fields.js';
 import type { HeldChange, HeldKey } from '../story/held-values.js';
@@ -12,7 +13,6 @@ import {
   type Paint,
   paintsFor,
   plain,
-  printable,
   type Screen,
   wrap,
 } from './layout.js';

@@ -1,7 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import { helmRevision } from '../../flux/history.js';
-import { asRelease } from '../../flux/views/helm-release.js';
+import { type ReleaseTarget, releaseTargetOf } from '../../flux/release-target.js';
 import { type Decision, decision, type Edit } from '../../model/decision.js';
 import type { StampInput } from '../../model/stamp.js';
+import type { JsonObject } from '../../syntax/json.js';
 import { type Cause, owe } from './debt.js';
 import { forceFirstAttempt } from './reconcile-request.js';
 
@@ -21,10 +23,7 @@ export function upgradeRequested(reason: string, edits: readonly Edit[]): Decisi
 /** Flux uninstalls a release whose name or namespaces change. */
 function movesRelease({ object, request }: StampInput): boolean {
   if (helmRevision(request.oldObject) === undefined) return false;
-  const targetOf = (release: unknown): string => {
-    const { releaseName, targetNamespace, storageNamespace } = asRelease(release).spec;
-    const name = releaseName || [targetNamespace, request.name].filter(Boolean).join('-');
-    return [name, targetNamespace || request.namespace, storageNamespace || request.namespace].join('/');
-  };
-  return targetOf(object) !== targetOf(request.oldObject);
+  const targetOf = (release: JsonObject = {}): ReleaseTarget =>
+    releaseTargetOf({ ...release, metadata: { name: request.name, namespace: request.namespace } });
+  return !isDeepStrictEqual(targetOf(object), targetOf(request.oldObject));
 }

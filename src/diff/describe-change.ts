@@ -1,0 +1,117 @@
+import { MASKED, masked, maskText, secretsAround, withEncodings } from '../build/mask.js';
+import { keyOfValue } from '../build/object-index.js';
+import { labelOfObject } from '../engine/change/sides.js';
+import { imagesIn, repositoryOfImage } from '../flux/container-images.js';
+import { typeOf } from '../model/applied.js';
+import type { Build, BuiltObject, Spot } from '../model/build.js';
+import type { ClusterChange, ObjectChange, ReleasePlan } from '../model/change.js';
+import { type FieldChange, ORDER } from '../syntax/field-changes.js';
+import { type FieldPath, type Json, type JsonObject, valueAt } from '../syntax/json.js';
+import { append } from '../syntax/lists.js';
+import type { ChangedField, ChangedImage, ChangedObject, DiffReport, PlannedRelease } from './report.js';
+import { repeatsVersion } from './version-labels.js';
+
+// What destroys comes first, then what will not happen although it seems to.
+const ACTIONS = ['uninstall', 'install', 'upgrade', 'missed', 'held', 'unknown', 'none'];
+
+/** `fileOf` gives the file that the author edited. */
+export function describeChange(change: ClusterChange, fileOf: (spot: Spot) => string): DiffReport {
+  const { cluster } = change.after;
+  const plans = change.releases.toSorted((one, other) => ACTIONS.indexOf(one.action) - ACTIONS.indexOf(other.action));
+  const objects: ChangedObject[] = [];
+  let folded = 0;
+  for (const one of change.objects) {
+    const fields = one.fields.filter((field) => !repeatsVersion(field, one));
+    folded += one.fields.length - fields.length;
+    const isOnlyFolded = one.fields.length > 0 && fields.length === 0 && one.fate !== 'recreated';
+    if (!isOnlyFolded) objects.push({ cluster, ...describeObject({ ...one, fields }) });
+  }
+  return {
+    releases: plans.map((plan) => ({ cluster, ...describePlan(plan, fileOf) })),
+    objects,
+    images: imageChanges(change.objects).map((image) => ({ cluster, ...image })),
+    folded,
+    unbuilt: [...unbuiltIn(change.before, 'before'), ...unbuiltIn(change.after, 'after')],
+  };
+}
+
+export function joinReports(reports: readonly DiffReport[]): DiffReport {
+  return {
+    releases: reports.flatMap(({ releases }) => releases),
+    objects: reports.flatMap(({ objects }) => objects),
+    images: reports.flatMap(({ images }) => images),
+    folded: reports.reduce((sum, { folded }) => sum + folded, 0),
+    unbuilt: reports.flatMap(({ unbuilt }) => unbuilt),
+  };
+}
+
+function describePlan(
+  { action, reasons, before, after }: ReleasePlan,
+  fileOf: (spot: Spot) => string,
+): Omit<PlannedRelease, 'cluster'> {
+  const sides = [after, before].flatMap((release) => release ?? []);
+  const secrets = withEncodings(
+    sides.flatMap(({ definition, values }) => [...secretsAround(definition), ...values.secrets]),
+  );
+  const { namespace, name } = keyOfValue(sides[0]?.definition.value);
+  const texts = reasons.map(({ text, at }) => maskText(text, secrets) + (at ? ` (${fileOf(at)})` : ''));
+  return { namespace: maskText(namespace, secrets), name: maskText(name, secrets), action, reasons: texts };
+}
+
+function describeObject({ before, after, fate, fields }: ObjectChange): Omit<ChangedObject, 'cluster'> {
+  const object = (after ?? before) as BuiltObject;
+  const [old, value] = [before, after].map((side) => side && masked(side));
+  const secrets = withEncodings([before, after].flatMap((side) => (side ? secretsAround(side) : [])));
+  const release = object.rendering && keyOfValue(object.rendering.release.definition.value);
+  const describeField = (change: FieldChange): ChangedField => {
+    const shown = (whole: JsonObject | undefined, field: FieldPath, raw: Json | undefined): Json | undefined => {
+      if (change.name.endsWith(ORDER) && typeof raw === 'string') return maskText(raw, secrets);
+      // A key that is masked takes its value along.
+      return raw === undefined || raw === null ? raw : (valueAt(whole, ...field) ?? MASKED);
+    };
+    return {
+      field: maskText(change.name, secrets),
+      before: shown(old, change.fieldBefore, change.before),
+      after: shown(value, change.field, change.after),
+    };
+  };
+  return {
+    apiVersion: typeOf(object.value).apiVersion,
+    ...keyOfValue(value ?? old),
+    change: before && after ? 'changed' : after ? 'added' : 'removed',
+    fate,
+    release: release && maskText(`${release.namespace}/${release.name}`, secrets),
+    fields: fields.map(describeField),
+  };
+}
+
+function imageChanges(changes: readonly ObjectChange[]): Omit<ChangedImage, 'cluster'>[] {
+  const byPair = new Map<string, string[]>();
+  for (const change of changes.filter(({ fate }) => fate !== 'waits' && fate !== 'left')) {
+    const [old, value] = [change.before, change.after].map((side) => side && masked(side));
+    // Those in a release's values show in what it renders.
+    if ((value ?? old)?.kind === 'HelmRelease') continue;
+    const gone = new Set(imagesIn(old).filter((image) => !imagesIn(value).includes(image)));
+    const come = [...new Set(imagesIn(value).filter((image) => !imagesIn(old).includes(image)))];
+    const label = labelOfObject(value ?? old ?? {});
+    for (const image of come) {
+      const sameRepository = [...gone].find((other) => repositoryOfImage(other) === repositoryOfImage(image));
+      const replaced = sameRepository ?? (gone.size === 1 && come.length === 1 ? [...gone][0] : undefined);
+      if (replaced) gone.delete(replaced);
+      append(byPair, JSON.stringify({ before: replaced, after: image }), label);
+    }
+    for (const image of gone) append(byPair, JSON.stringify({ before: image }), label);
+  }
+  return [...byPair].map(([pair, objects]) => ({
+    ...(JSON.parse(pair) as Pick<ChangedImage, 'before' | 'after'>),
+    objects,
+  }));
+}
+
+function unbuiltIn({ cluster, kustomizations }: Build, side: 'before' | 'after'): string[] {
+  const failed = kustomizations.filter(({ state }) => state === 'failed');
+  return failed.map(
+    ({ value }) =>
+      `${labelOfObject(value)} of ${cluster} does not build ${side} the change, so its objects are left out`,
+  );
+}

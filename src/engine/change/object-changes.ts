@@ -1,0 +1,87 @@
+import { annotationOf } from '../../flux/metadata.js';
+import type { BuiltObject } from '../../model/build.js';
+import type { Fate, ObjectChange } from '../../model/change.js';
+import type { BuiltRelease } from '../../model/release.js';
+import { type FieldChange, fieldChanges } from '../../syntax/field-changes.js';
+import type { JsonObject } from '../../syntax/json.js';
+import type { ReleasePlanner } from './release-plans.js';
+import { idOf, type Sides } from './sides.js';
+
+/** The objects that are added, changed, removed or made anew. What one side could not build is left out. */
+export async function objectChanges(sides: Sides, planner: ReleasePlanner): Promise<ObjectChange[]> {
+  const changes: ObjectChange[] = [];
+  const noise = new Noise();
+  for (const after of sides.after.objects.values()) {
+    const before = sides.before.object(after);
+    if (!before && sides.before.unbuiltAbove(after)) continue;
+    const all = before ? changedFields(before, after) : [];
+    const fields = all.length > 0 && before ? await noise.steady(all, before, after) : all;
+    const fate = fateOf(before, after, sides, planner);
+    if (before ? fields.length > 0 || fate === 'recreated' : !(await noise.comesAndGoes(after)))
+      changes.push({ before, after, fate, fields });
+  }
+  for (const before of sides.before.objects.values()) {
+    if (sides.after.object(before) || sides.after.unbuiltAbove(before) || (await noise.comesAndGoes(before))) continue;
+    changes.push({ before, after: undefined, fate: removalOf(before, sides, planner), fields: [] });
+  }
+  return changes;
+}
+
+/** An encrypted value is a placeholder on both sides, and shows its change only in its ciphertext. */
+function changedFields(before: BuiltObject, after: BuiltObject): FieldChange[] {
+  const plain = fieldChanges(before.value, after.value);
+  const sealed = before.ciphertext && after.ciphertext ? fieldChanges(before.ciphertext, after.ciphertext) : [];
+  return [...plain, ...sealed.filter(({ name }) => !plain.some((other) => other.name === name))];
+}
+
+function fateOf(before: BuiltObject | undefined, after: BuiltObject, sides: Sides, planner: ReleasePlanner): Fate {
+  const action = after.rendering && planner.actionOf(after.rendering.release, 'after');
+  if (action ? action !== 'install' && action !== 'upgrade' : sides.holderOf(after)) return 'waits';
+  if (!before) return 'applied';
+  if (!before.rendering) return sides.isPrunedOnTheWay(before, after) ? 'recreated' : 'applied';
+  const isUninstalled = planner.actionOf(before.rendering.release, 'before') === 'uninstall';
+  return isUninstalled && !isKeptByHelm(before) ? 'recreated' : 'applied';
+}
+
+function removalOf(object: BuiltObject, sides: Sides, planner: ReleasePlanner): Fate {
+  if (!object.rendering) return sides.pruning(object);
+  const action = planner.actionOf(object.rendering.release, 'before');
+  if (action === 'held' || action === 'missed') return 'waits';
+  return (action === 'upgrade' || action === 'uninstall') && !isKeptByHelm(object) ? 'deleted' : 'left';
+}
+
+function isKeptByHelm({ value, rendering }: BuiltObject): boolean {
+  return (
+    rendering?.role !== 'resource' || annotationOf(value, 'helm.sh/resource-policy')?.trim().toLowerCase() === 'keep'
+  );
+}
+
+/** What differs between two renders of one side: random passwords, certificates, times. */
+class Noise {
+  private readonly renders = new Map<BuiltRelease, Promise<Map<string, JsonObject> | undefined>>();
+
+  async steady(fields: readonly FieldChange[], ...sides: BuiltObject[]): Promise<FieldChange[]> {
+    const varying = new Set<string>();
+    for (const object of sides) {
+      const again = (await this.secondRender(object))?.get(idOf(object.value));
+      for (const { name } of again ? fieldChanges(object.value, again) : []) varying.add(name);
+    }
+    return fields.filter(({ name }) => !varying.has(name));
+  }
+
+  /** Its name is random. */
+  async comesAndGoes(object: BuiltObject): Promise<boolean> {
+    return (await this.secondRender(object))?.has(idOf(object.value)) === false;
+  }
+
+  private async secondRender({ rendering }: BuiltObject): Promise<Map<string, JsonObject> | undefined> {
+    if (!rendering?.release.renderAgain) return undefined;
+    const { release } = rendering;
+    const byId = async (): Promise<Map<string, JsonObject> | undefined> => {
+      const values = await release.renderAgain?.();
+      return values && new Map(values.map((value) => [idOf(value), value]));
+    };
+    if (!this.renders.has(release)) this.renders.set(release, byId());
+    return this.renders.get(release);
+  }
+}

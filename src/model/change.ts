@@ -1,0 +1,64 @@
+import type { FieldChange } from '../syntax/field-changes.js';
+import type { Build, BuiltKustomization, BuiltObject, Spot } from './build.js';
+import type { BuiltRelease } from './release.js';
+
+// What a change to the repository does to one cluster.
+
+/**
+ * - `applied`: Flux or Helm makes the object so.
+ * - `waits`: it does not reach the cluster with this change.
+ * - `deleted`: it is pruned or uninstalled.
+ * - `recreated`: it is deleted, and then made anew.
+ * - `left`: nothing applies it any more, and nothing deletes it.
+ */
+export type Fate = 'applied' | 'waits' | 'deleted' | 'recreated' | 'left';
+
+/** One object that the change touches. At least one side is there. */
+export interface ObjectChange {
+  readonly before: BuiltObject | undefined;
+  readonly after: BuiltObject | undefined;
+  readonly fate: Fate;
+  /** Where both sides are there. Without what differs at each render. */
+  readonly fields: readonly FieldChange[];
+}
+
+export type Action = 'install' | 'upgrade' | 'uninstall' | 'none' | 'missed' | 'held' | 'unknown';
+
+export interface Reason {
+  /** In the author's terms, and with no text from `values` or a Secret. */
+  readonly text: string;
+  /** What the author changed. */
+  readonly at?: Spot;
+  /** Flux will not notice this one. */
+  readonly isMissed?: boolean;
+}
+
+/** What Helm will do about one release. One that is installed anew has two plans: its uninstall, and its install. */
+export interface ReleasePlan {
+  readonly action: Action;
+  readonly reasons: readonly Reason[];
+  readonly before: BuiltRelease | undefined;
+  readonly after: BuiltRelease | undefined;
+}
+
+/** A release that is uninstalled and installed again. */
+export interface Reinstall {
+  readonly before: BuiltRelease;
+  readonly after: BuiltRelease;
+  /**
+   * - `applier`: another Kustomization applies its HelmRelease.
+   * - `renamed`: the HelmRelease has another name or namespace.
+   * - a field: Helm's name for the release, its namespaces or its chart's name changes.
+   */
+  readonly cause: 'applier' | 'renamed' | 'releaseName' | 'targetNamespace' | 'storageNamespace' | 'chart';
+}
+
+export interface ClusterChange {
+  readonly before: Build;
+  readonly after: Build;
+  readonly releases: readonly ReleasePlan[];
+  readonly reinstalls: readonly Reinstall[];
+  readonly objects: readonly ObjectChange[];
+  /** The same Kustomization after the change. */
+  successorOf(kustomization: BuiltKustomization): BuiltKustomization | undefined;
+}

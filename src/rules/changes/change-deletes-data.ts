@@ -1,0 +1,51 @@
+import { nameOf } from '../../flux/metadata.js';
+import { isForced, typeOf } from '../../model/applied.js';
+import type { BuiltObject } from '../../model/build.js';
+import type { ObjectChange } from '../../model/change.js';
+import type { ChangeRule } from '../../model/rule.js';
+import { valueAt } from '../../syntax/json.js';
+import { immutableChanges } from './immutable-fields.js';
+
+const LOST_WITH: Readonly<Partial<Record<string, string>>> = {
+  '/Namespace': 'all that is in it',
+  '/PersistentVolumeClaim': 'its volume, unless that is retained',
+  '/PersistentVolume': 'its storage, unless that is retained',
+  'apiextensions.k8s.io/CustomResourceDefinition': 'every object of its kind',
+};
+
+export const changeDeletesData: ChangeRule = {
+  id: 'change-deletes-data',
+  summary: 'Pruning or an uninstall deletes a namespace, a claim or a CRD',
+  severity: 'warn',
+  needs: 'change',
+  *check({ objects }) {
+    for (const change of objects) {
+      const { before, after } = change;
+      const lost = before && lostWith(before);
+      const verb = lost && verbOf(change);
+      if (!before || !verb) continue;
+      const { kind } = typeOf(before.value);
+      const keeping = before.rendering
+        ? 'helm.sh/resource-policy: keep'
+        : 'kustomize.toolkit.fluxcd.io/prune: disabled';
+      const remedy =
+        after && isForced(after) ? 'leave its fixed fields as they are' : `first merge the annotation ${keeping} on it`;
+      const message = `${before.rendering ? 'Helm' : 'Flux'} ${verb} ${kind} ${nameOf(before.value)}, and with it ${lost}; to keep it, ${remedy}`;
+      yield { object: after ?? before, field: ['metadata', 'name'], message };
+    }
+  },
+};
+
+function lostWith({ value }: BuiltObject): string | undefined {
+  const { group, kind } = typeOf(value);
+  const deletesClaims = valueAt(value, 'spec', 'persistentVolumeClaimRetentionPolicy', 'whenDeleted') === 'Delete';
+  return kind === 'StatefulSet' && deletesClaims ? 'its claims' : LOST_WITH[`${group}/${kind}`];
+}
+
+function verbOf({ before, after, fate }: ObjectChange): string | undefined {
+  if (fate === 'deleted') return 'deletes';
+  if (fate === 'recreated') return 'may delete and make anew';
+  const isReplaced =
+    fate === 'applied' && before && after && isForced(after) && immutableChanges(before.value, after.value).length > 0;
+  return isReplaced ? 'deletes and makes anew' : undefined;
+}

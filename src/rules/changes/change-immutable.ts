@@ -1,0 +1,56 @@
+import { asRelease } from '../../flux/views/helm-release.js';
+import { hasSetting, isForced, typeOf } from '../../model/applied.js';
+import type { BuiltObject } from '../../model/build.js';
+import type { ObjectChange } from '../../model/change.js';
+import type { ChangeRule } from '../../model/rule.js';
+import { startsWithPath } from '../../syntax/json-tree.js';
+import { valueAt } from '../../syntax/json.js';
+import { immutableChanges } from './immutable-fields.js';
+
+export const changeImmutable: ChangeRule = {
+  id: 'change-immutable',
+  summary: "A change to a field that the API server keeps fixed, such as a workload's selector",
+  severity: 'deny',
+  needs: 'change',
+  *check({ objects }) {
+    for (const change of objects) {
+      const { before, after, fate, fields } = change;
+      if (!before || !after || fate === 'recreated' || isForced(after)) continue;
+      // Helm deletes a hook before it makes it again.
+      if (after.rendering?.role === 'hook' || hasSetting(after, 'ssa', 'ifnotpresent')) continue;
+      // What differs at each render is not among the fields.
+      const isSteady = (name: string): boolean =>
+        fields.some(
+          ({ field }) =>
+            startsWithPath(field, name.split('.')) ||
+            startsWithPath(name.split('.'), field) ||
+            field[0] === 'stringData',
+        );
+      const [first] = immutableChanges(before.value, after.value).filter(({ name }) => isSteady(name));
+      if (!first) continue;
+      const doubt = doubtAbout(change, before, after);
+      const message = `the ${first.name} of a ${typeOf(after.value).kind} cannot change, so ${effectOn(after)}`;
+      yield {
+        object: after,
+        field: first.field,
+        message: doubt ? `${message} (${doubt})` : message,
+        doubtful: doubt !== undefined,
+      };
+    }
+  },
+};
+
+function effectOn({ rendering }: BuiltObject): string {
+  if (rendering) return 'the upgrade fails; keep it, give the object a new name, or delete the object by hand first';
+  return 'the Kustomization fails; keep it, give the object a new name, or annotate it with kustomize.toolkit.fluxcd.io/force: enabled';
+}
+
+function doubtAbout({ fate }: ObjectChange, before: BuiltObject, after: BuiltObject): string | undefined {
+  if (fate === 'waits') return 'once the change reaches it';
+  if (before.rendering?.doubt) return before.rendering.doubt;
+  if (valueAt(before.value, 'spec', 'ttlSecondsAfterFinished') !== undefined) return 'unless the Job is gone by then';
+  if (valueAt(before.value, 'spec', 'suspend') === true) return 'a suspended Job takes some changes';
+  const { upgrade } = asRelease(after.rendering?.release.definition.value).spec;
+  if (upgrade.remediation.strategy === 'uninstall') return 'Flux may then uninstall the release and install it anew';
+  return upgrade.force ? 'upgrade.force is set, but Helm does not delete an object for it' : undefined;
+}

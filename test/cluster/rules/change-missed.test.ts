@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest';
+import { verdictOnChange } from '../../support/changes.js';
+import { DEPLOYMENT, fromChart, RELEASE_FILE, releaseOf, withRelease } from '../../support/charts.js';
+
+const EDIT = { 'app/templates/deployment.yaml': DEPLOYMENT.replace('- name: app', '- name: web') };
+
+test('a template that is edited under the same version, at its first new line', async () => {
+  expect(await verdictOnChange(withRelease(), EDIT)).toEqual([
+    expect.stringMatching(
+      /^warn change-missed: .*templates\/deployment.yaml is edited, but the chart stays at 1.0.0; raise .* @ - name: web$/,
+    ),
+  ]);
+});
+
+test('it is missed even when a value upgrades the release', async () => {
+  const edits = { ...EDIT, [RELEASE_FILE]: releaseOf({ values: { replicaCount: 2 } }) };
+  expect(await verdictOnChange(withRelease(), edits)).toEqual([expect.stringMatching(/^warn change-missed/)]);
+});
+
+test('not under Revision, and not for a file that renders nothing', async () => {
+  expect(await verdictOnChange(withRelease(fromChart({ reconcileStrategy: 'Revision' })), EDIT)).toEqual([]);
+  expect(await verdictOnChange(withRelease(), { 'app/README.md': 'About the chart' })).toEqual([]);
+});
+
+test('a value that an ImagePolicy sets', async () => {
+  const annotations = {
+    'path.fluxgate.dev/tag': '$.spec.values.image.tag',
+    'policy.fluxgate.dev/tag': 'default:app:tag',
+  };
+  const tagged = (tag) => ({ [RELEASE_FILE]: releaseOf({ values: { image: { tag } } }, 'basket', { annotations }) });
+  expect(await verdictOnChange({ ...withRelease(), ...tagged('v1') }, tagged('v2'))).toEqual([
+    expect.stringMatching(/an ImagePolicy sets that.* @ tag: v2$/),
+  ]);
+});

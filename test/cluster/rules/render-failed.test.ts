@@ -1,0 +1,73 @@
+import { expect, test } from 'vitest';
+import { configMapOf, verdictOn, withRelease } from '../../support/charts.js';
+
+const printing = (line, more) => ({ templates: { 'map.yaml': configMapOf([line]), ...more } });
+const REQUIRED = 'a: {{ required "give a host" .Values.ingress.host }}';
+
+test.each([
+  [
+    { ingress: { class: 'x' } },
+    printing(REQUIRED),
+    /templates\/map.yaml:6: give a host; see the value ingress.host @ ingress:$/,
+  ],
+  [{ image: 'app:2' }, {}, /image is a text where the chart has a map, so the chart fails in .* @ image: app:2$/],
+  [
+    { env: { A: 'secret' } },
+    printing('a: "{{ range .Values.env }}{{ .name }}{{ end }}"'),
+    /env is a map where the chart has a list.* @ env:$/,
+  ],
+  [{ image: null }, {}, /at .Values.image.repository, nil pointer .* @ image: null$/],
+  [{}, printing('a: {{ .Values.absent.key }}'), /nil pointer .* @ a: \{\{ .Values.absent.key \}\}$/],
+  [{ replicaCount: 2 }, printing('a: {{ nothing }}'), /function "nothing" not defined @ a: \{\{ nothing \}\}$/],
+  [{ text: 'a: b' }, printing('a: {{ .Values.text }}'), /templates\/map.yaml: its output is no valid object/],
+])('%j', async (values, ofChart, message) => {
+  expect(await verdictOn(withRelease({ values }, ofChart))).toEqual([
+    expect.stringMatching(new RegExp(`^deny render-failed: .*${message.source}`)),
+  ]);
+});
+
+test('a name that Helm refuses', async () => {
+  expect(await verdictOn(withRelease({ releaseName: '--Help' }))).toEqual([
+    expect.stringMatching(/^deny render-failed: .* @ releaseName/),
+  ]);
+});
+
+const LOOKUP = '{{ define "found" }}{{ (lookup "v1" "Secret" "a" "b").data.key }}{{ end }}';
+
+test.each([
+  [
+    'lookup',
+    {},
+    printing('a: {{ include "found" . }}', { '_helpers.tpl': LOOKUP }),
+    /because the chart may read objects/,
+  ],
+  [
+    'an unknown source',
+    { valuesFrom: [{ kind: 'Secret', name: 'outside', optional: true }] },
+    printing(REQUIRED),
+    /Secret default\/outside are unknown/,
+  ],
+  [
+    'the version',
+    {},
+    printing('a: {{ if gt .Capabilities.KubeVersion.Minor "20" }}{{ fail "Kubernetes is too new" }}{{ end }}'),
+    /pass --kube-version/,
+  ],
+  [
+    'an API',
+    {},
+    printing(
+      'a: "{{ if not (.Capabilities.APIVersions.Has "monitoring.coreos.com/v1") }}{{ fail "no operator" }}{{ end }}"',
+    ),
+    /these are assumed: monitoring.coreos.com\/v1; pass --kubeconfig/,
+  ],
+])('a failure that may come from %s is unchecked', async (_, spec, ofChart, reason) => {
+  expect(await verdictOn(withRelease(spec, ofChart))).toEqual([
+    expect.stringMatching(new RegExp(`^unchecked basket: .*${reason.source}`)),
+  ]);
+});
+
+test('a lookup in another template excuses nothing', async () => {
+  const ofChart = printing('a: {{ required "give a host" .Values.host }}', { '_helpers.tpl': LOOKUP });
+  expect(await verdictOn(withRelease({}, ofChart))).toEqual([expect.stringMatching(/^deny render-failed/)]);
+});

@@ -1,0 +1,87 @@
+import { expect, test } from 'vitest';
+import {
+  chart,
+  configMapOf,
+  fromChart,
+  RELEASE_FILE,
+  releaseOf,
+  verdictOn,
+  withRelease,
+} from '../../support/charts.js';
+import { configMap } from '../../support/small-fleet.js';
+
+const ofChart = {
+  values: { server: { ha: { replicas: 3 } }, ingress: { enabled: false }, labels: {}, mounts: [] },
+  templates: {
+    'map.yaml': configMapOf([
+      'replicas: "{{ .Values.server.ha.replicas }}"',
+      'labels: {{ toJson .Values.labels | quote }}',
+      'mounts: "{{ range .Values.mounts }}{{ .path }}{{ end }}"',
+      'host: "{{ with .Values.ingress }}{{ if .enabled }}{{ .host }}{{ end }}{{ end }}"',
+      'extra: "{{ tpl (.Values.extra | default "") . }}"',
+      'random: {{ randAlpha 12 }}',
+    ]),
+  },
+};
+
+test.each([
+  [{ server: { replicas: 5 } }, 'server.replicas; write server.ha.replicas @ replicas: 5'],
+  [{ sever: { ha: { replicas: 5 } } }, 'sever; write server @ sever:'],
+  [{ ingress: { hots: 'a' } }, 'ingress.hots; write ingress.host @ hots: a'],
+  [{ mounts: [{ path: '/a' }, { paht: '/b' }] }, 'mounts[1].paht; write mounts[1].path @ - paht: /b'],
+  [{ other: true }, "other; remove it, or look its key up in the chart's values.yaml @ other: true"],
+])('%j', async (values, message) => {
+  expect(await verdictOn(withRelease({ values }, ofChart))).toEqual([
+    `warn values-ignored: app never reads ${message}`,
+  ]);
+});
+
+test.each([
+  ['a key of a feature that is off', { ingress: { host: 'a' } }],
+  ['any key of a map that is printed', { labels: { any: 'a' } }],
+  ["a key that another value's template reads", { extra: '{{ .Values.own }}', own: 'a' }],
+  ['a holder of anchors, and a null', { 'x-shared': { a: 1 }, gone: null }],
+])('%s is read', async (_, values) => {
+  expect(await verdictOn(withRelease({ values }, ofChart))).toEqual([]);
+});
+
+test("a subchart's keys, its condition and globals are read", async () => {
+  const parent = {
+    templates: {},
+    values: {},
+    dependencies: [{ name: 'db', version: '1.x', alias: 'store', condition: 'store.wanted' }],
+  };
+  const db = chart(
+    {
+      name: 'db',
+      values: {},
+      templates: { 'a.yaml': configMapOf(['a: "{{ .Values.size }}{{ .Values.global.zone }}"']) },
+    },
+    'app/charts/db',
+  );
+  const values = { store: { wanted: true, size: 1, sise: 2 }, global: { zone: 'a' }, db: { size: 1 } };
+  expect(
+    (await verdictOn({ ...withRelease({ values }, parent), ...db })).map((line) => /reads (\S+);/.exec(line)[1]).sort(),
+  ).toEqual(['db', 'store.sise']);
+});
+
+test('a key in one of valuesFiles, at its line', async () => {
+  const spec = fromChart({ valuesFiles: ['app/values.yaml', 'prod.yaml'], reconcileStrategy: 'Revision' });
+  expect(await verdictOn({ ...withRelease(spec), 'prod.yaml': 'replicas: 2' })).toEqual([
+    expect.stringMatching(/write replicaCount @ replicas: 2$/),
+  ]);
+});
+
+test('a shared ConfigMap may hold keys for another release', async () => {
+  const valuesFrom = [{ kind: 'ConfigMap', name: 'shared' }];
+  const files = {
+    ...chart(),
+    ...chart(ofChart, 'other'),
+    [RELEASE_FILE]: [
+      releaseOf({ valuesFrom }),
+      releaseOf({ valuesFrom, ...fromChart({ chart: './other' }) }, 'other'),
+      configMap('shared', { 'values.yaml': 'replicaCount: 2\nlabels: { a: b }\nunused: 1\n' }),
+    ],
+  };
+  expect(await verdictOn(files)).toEqual([expect.stringMatching(/never reads unused.* @ unused: 1$/)]);
+});

@@ -1,0 +1,292 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import fc from 'fast-check';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { diffIn, edit } from '../support/changes.js';
+import { startChartServer } from '../support/chart-server.js';
+import { chart, configMapOf, DEPLOYMENT, helmRepository, patching, releaseOf } from '../support/charts.js';
+import { startFlux } from '../support/flux.js';
+import { configMap, gitRepository, kustomization } from '../support/objects.js';
+import { until } from '../support/processes.js';
+import { startRegistry } from '../support/registry.js';
+import { installFluxgate } from '../support/webhooks.js';
+
+// Each change is first predicted by `fluxgate diff`, and then committed under the real controllers and the webhook.
+// A state says all that is in one repository, which has a namespace to itself.
+
+// SCENARIO_SEEDS=7,8 plays other series.
+const SEEDS = (process.env.SCENARIO_SEEDS ?? '1,2').split(',').map(Number);
+const STEPS = 15;
+const REQUESTED = 'reconcile.fluxcd.io/requestedAt';
+
+const chartOf = ({ version = '1.0.0', text = 'a', chartName = 'app' }) =>
+  chart({
+    name: chartName,
+    version,
+    templates: {
+      'map.yaml': configMapOf([`text: ${text}`, 'values: {{ toJson .Values | quote }}']),
+      'deployment.yaml': DEPLOYMENT,
+    },
+  });
+
+let flux, server, http, registry;
+beforeAll(async () => {
+  [flux, http, registry] = await Promise.all([startFlux(), startChartServer(), startRegistry()]);
+  server = await installFluxgate(flux.plane);
+  for (const version of ['1.0.0', '1.1.0'])
+    await Promise.all([http.publish(chartOf({ version })), registry.push('charts', chartOf({ version }))]);
+});
+afterAll(async () => {
+  await server?.stop();
+  await Promise.all([flux, http, registry].map((one) => one?.stop()));
+});
+
+function filesOf(namespace, state) {
+  const {
+    name = 'app',
+    applier = 'apps',
+    from = 'git',
+    wanted = '1.0.0',
+    shared = 'a',
+    prod = 'a',
+    readme = 'a',
+  } = state;
+  const sourceRef =
+    from === 'http' ? { kind: 'HelmRepository', name: 'charts' } : { kind: 'GitRepository', name: 'fleet' };
+  const chartSpec = {
+    sourceRef,
+    ...(from === 'http' ? { chart: 'app', version: wanted } : { chart: './app' }),
+    ...state.chart,
+  };
+  const spec = {
+    ...(from === 'oci' ? { chartRef: { kind: 'OCIRepository', name: 'app' } } : { chart: { spec: chartSpec } }),
+    install: { disableWait: true },
+    upgrade: { disableWait: true },
+    uninstall: { disableWait: true },
+    valuesFrom: [{ kind: 'ConfigMap', name: 'shared' }],
+    ...state.spec,
+  };
+  const oci = { interval: '1h', url: registry.urlOf('charts/app'), insecure: true, ref: { tag: wanted } };
+  const others = [
+    configMap(namespace, 'shared', { 'values.yaml': `shared: ${shared} # ${state.comment}` }),
+    helmRepository({ url: http.url }, 'charts', { namespace }),
+    { ...helmRepository({}, 'app', { namespace }), kind: 'OCIRepository', spec: oci },
+  ];
+  const release = releaseOf(spec, name, { namespace, annotations: state.annotations });
+  return {
+    ...chartOf(state),
+    'README.md': readme,
+    'prod.yaml': { ...chartOf(state)['app/values.yaml'], prod },
+    'clusters/prod/all.yaml': [
+      gitRepository(namespace, 'fleet', { url: flux.git.urlOf(namespace) }),
+      kustomization(namespace, 'root', { path: './clusters/prod' }),
+      kustomization(namespace, applier, { path: './apps', ...state.applierSpec }),
+    ],
+    'apps/all.yaml': state.removed ? others : [...others, release],
+  };
+}
+
+/** Reconciles each object in Flux's order, as its interval would, until a whole round moves nothing. */
+async function settle(namespace) {
+  const kinds = [
+    'source/v1/gitrepositories',
+    'kustomize/v1/kustomizations',
+    'source/v1/ocirepositories',
+    'source/v1/helmcharts',
+    'helm/v2/helmreleases',
+  ];
+  const list = async (kind) => {
+    const [group, version, plural] = kind.split('/');
+    return (
+      await flux.plane.api('GET', `/apis/${group}.toolkit.fluxcd.io/${version}/namespaces/${namespace}/${plural}`)
+    ).items;
+  };
+  for (let last, same = 0; same < 2;) {
+    for (const kind of kinds) {
+      for (const object of (await list(kind)).filter(({ spec }) => !spec.suspend)) {
+        const token = randomUUID();
+        await flux.objects.patch(object, { metadata: { annotations: { [REQUESTED]: token } } }).catch(() => {});
+        await until(`${kind} in ${namespace}`, async () => {
+          const live = (await list(kind)).find(({ metadata }) => metadata.uid === object.metadata.uid);
+          const isHandled = live?.status?.lastHandledReconcileAt === live?.metadata.annotations?.[REQUESTED];
+          return !live || live.spec.suspend || (isHandled && /True|False/.test(flux.condition(live, 'Ready')?.status));
+        });
+      }
+    }
+    await sleep(500);
+    const now = JSON.stringify(await history(namespace));
+    same = now === last ? same + 1 : 0;
+    last = now;
+  }
+}
+
+/** Helm's storage: each revision's Secret. */
+async function history(namespace) {
+  const { items } = await flux.plane.api('GET', `/api/v1/namespaces/${namespace}/secrets?labelSelector=owner%3Dhelm`);
+  return items.map(({ metadata: { uid, labels } }) => ({
+    uid,
+    version: Number(labels.version),
+    status: labels.status,
+  }));
+}
+
+function actionsBetween(before, after) {
+  const added = after.filter(({ uid }) => !before.some((old) => old.uid === uid));
+  const isGone = before.length > 0 && before.every(({ uid }) => !after.some((kept) => kept.uid === uid));
+  const moves = added.map(({ version, status }) =>
+    status === 'failed' ? 'failure' : version === 1 ? 'install' : 'upgrade',
+  );
+  return [...(isGone ? ['uninstall'] : []), ...moves];
+}
+
+async function fleetIn(state) {
+  const namespace = await flux.plane.namespace();
+  await flux.git.commit(namespace, { 'README.md': '' });
+  const root = (await flux.git.git(namespace, ['rev-parse', '--show-toplevel'])).trim();
+  const files = filesOf(namespace, state);
+  edit(root, files);
+  await flux.git.commit(namespace, {});
+  for (const object of files['clusters/prod/all.yaml'].slice(0, 2)) await flux.objects.apply(object);
+  await settle(namespace);
+
+  return async function change(next) {
+    const before = await history(namespace);
+    edit(root, filesOf(namespace, next));
+    const { releases, findings } = await diffIn(root);
+    if ((await flux.git.git(namespace, ['status', '--porcelain'])) !== '') await flux.git.commit(namespace, {});
+    await settle(namespace);
+    const denied = findings.filter(({ severity }) => severity === 'deny').map(({ rule }) => rule);
+    return {
+      predicted: releases.map(({ action }) => action),
+      denied,
+      happened: actionsBetween(before, await history(namespace)),
+    };
+  };
+}
+
+const REVISION = { chart: { reconcileStrategy: 'Revision' } };
+const FILES = { chart: { valuesFiles: ['prod.yaml'] } };
+const PINNED = { annotations: { 'fluxgate.dev/pin-values': 'true' } };
+const noting = (note) => ({
+  spec: { postRenderers: [patching({ kind: 'ConfigMap' }, { op: 'add', path: '/data/note', value: note })] },
+});
+const ofHelm = (actions) => actions.filter((action) => ['install', 'upgrade', 'uninstall'].includes(action));
+
+describe('a table of changes', () => {
+  test.concurrent.each([
+    ['another file', {}, { readme: 'b' }, []],
+    ['another file, under Revision', REVISION, { readme: 'b' }, ['upgrade']],
+    ['a value', {}, { spec: { values: { replicaCount: 2 } } }, ['upgrade']],
+    ["a value that repeats the chart's default", {}, { spec: { values: { replicaCount: 1 } } }, ['upgrade']],
+    ['a value in a ConfigMap', {}, { shared: 'b' }, ['upgrade']],
+    ['a comment in a ConfigMap', {}, { comment: 'b' }, []],
+    ['a value in a ConfigMap that an inline one hides', { spec: { values: { shared: 'x' } } }, { shared: 'b' }, []],
+    ['the interval', {}, { spec: { interval: '2h' } }, []],
+    ['the interval, with valuesFiles', FILES, { spec: { interval: '2h' } }, ['upgrade']],
+    ['a values file', FILES, { prod: 'b' }, ['missed']],
+    ['a first values file', {}, FILES, ['upgrade']],
+    ['a template', {}, { text: 'b' }, ['missed']],
+    ['a template and the version', {}, { text: 'b', version: '1.0.1' }, ['upgrade']],
+    ['a template, under Revision', REVISION, { text: 'b' }, ['upgrade']],
+    ['the strategy', {}, REVISION, ['upgrade']],
+    ['the version in a repository', { from: 'http' }, { wanted: '1.1.0' }, ['upgrade']],
+    ['a range that gives the same version', { from: 'http' }, { wanted: '1.0.x' }, []],
+    ['the tag of an OCIRepository', { from: 'oci' }, { wanted: '1.1.0' }, ['upgrade']],
+    ['a post-renderer', noting('a'), noting('b'), ['upgrade']],
+    ['commonMetadata', {}, { spec: { commonMetadata: { labels: { team: 'shop' } } } }, ['upgrade']],
+    ['an annotation', {}, { annotations: { team: 'shop' } }, []],
+    ['a pinned value', PINNED, { shared: 'b' }, ['held']],
+    [
+      'a pinned value and a refresh',
+      PINNED,
+      { shared: 'b', annotations: { ...PINNED.annotations, 'fluxgate.dev/refresh-values': '1' } },
+      ['upgrade'],
+    ],
+    ['a pinned value and the interval', PINNED, { shared: 'b', spec: { interval: '2h' } }, ['upgrade']],
+    ['a value, as the release is suspended', {}, { spec: { suspend: true, values: { replicaCount: 2 } } }, ['held']],
+    [
+      'a value, under a suspended Kustomization',
+      {},
+      { shared: 'b', applierSpec: { suspend: true } },
+      ['held'],
+      { first: { applierSpec: { suspend: true } } },
+    ],
+    ['a new release', { removed: true }, { removed: false }, ['install']],
+    ['a removed release', {}, { removed: true }, ['uninstall']],
+    ['a removed release, without pruning', { applierSpec: { prune: false } }, { removed: true }, ['none']],
+    ['a removed release that is suspended', {}, { removed: true }, ['none'], { first: { spec: { suspend: true } } }],
+    ['a renamed HelmRelease', {}, { name: 'other' }, ['uninstall', 'install']],
+    [
+      'a renamed HelmRelease, in two steps',
+      {},
+      { name: 'other', spec: { releaseName: 'app' } },
+      ['upgrade', 'none'],
+      { first: { spec: { suspend: true } } },
+    ],
+    ['another releaseName', {}, { spec: { releaseName: 'other' } }, ['uninstall', 'install']],
+    ["the chart's name", {}, { chartName: 'other' }, ['uninstall', 'install'], { base: REVISION }],
+    [
+      'a renamed Kustomization',
+      {},
+      { applier: 'other', applierSpec: { dependsOn: [{ name: 'root' }] } },
+      ['uninstall', 'install'],
+    ],
+    [
+      'a renamed Kustomization, in two steps',
+      {},
+      { applier: 'other', applierSpec: {} },
+      [],
+      { first: { applierSpec: { prune: false } } },
+    ],
+  ])('%s', async (_, start, edits, actions, { first, base } = {}) => {
+    const state = { ...start, ...base };
+    const change = await fleetIn(state);
+    if (first) expect(await change({ ...state, ...first })).toEqual({ predicted: [], denied: [], happened: [] });
+    expect(await change({ ...state, ...first, ...edits })).toEqual({
+      predicted: actions,
+      denied: [],
+      happened: ofHelm(actions),
+    });
+  });
+
+  test.concurrent.each([
+    ['is denied, and the upgrade fails', {}, ['change-immutable']],
+    ['fails with upgrade.force too', { force: true, serverSideApply: 'disabled' }, []],
+  ])('a new selector %s', async (_, upgrade, denied) => {
+    const spec = { upgrade: { disableWait: true, ...upgrade } };
+    const change = await fleetIn({ spec });
+    const outcome = await change({ spec: { ...spec, values: { selector: 'other' } } });
+    expect(outcome).toEqual({ predicted: ['upgrade'], denied, happened: ['failure'] });
+  });
+});
+
+const word = fc.constantFrom('red', 'green');
+const anyEdit = fc.oneof(
+  fc.record({ readme: word }),
+  fc.record({ text: word }),
+  fc.record({ shared: word }),
+  fc.record({ comment: word }),
+  fc.record({ prod: word }),
+  fc.record({ version: fc.constantFrom('1.0.0', '1.0.1') }),
+  fc.record({ chart: fc.constantFrom({}, REVISION.chart, FILES.chart) }),
+  fc.record({ removed: fc.boolean() }),
+  fc.record({ from: fc.constantFrom('git', 'oci') }),
+  fc.record({ wanted: fc.constantFrom('1.0.0', '1.1.0') }),
+  fc.record({ spec: fc.record({ values: fc.record({ inline: word }) }) }),
+  fc.record({ spec: fc.record({ interval: fc.constantFrom('1h', '2h') }) }),
+  word.map(noting),
+);
+
+test.concurrent.each(SEEDS)('a random series, from seed %i', { timeout: 900_000 }, async (seed) => {
+  let state = {};
+  const change = await fleetIn(state);
+  for (const step of fc.sample(anyEdit, { seed, numRuns: STEPS })) {
+    state = { ...state, ...step, spec: { ...state.spec, ...step.spec } };
+    const { predicted, happened } = await change(state);
+    // Under Revision, one commit reaches a release as a new chart and as new values, and each may upgrade it.
+    const mayUpgradeTwice = state.chart?.reconcileStrategy === 'Revision';
+    expect(mayUpgradeTwice ? [...new Set(happened)] : happened, JSON.stringify({ step, state })).toEqual(
+      ofHelm(predicted),
+    );
+  }
+});
