@@ -2,7 +2,7 @@
 import { availableParallelism, cpus } from 'node:os';
 import build from '../test/support/build.js';
 
-const PARTS = ['reviews', 'writes', 'includes', 'check', 'build', 'proxy', 'scale', 'soak'];
+const PARTS = ['reviews', 'writes', 'includes', 'check', 'build', 'render', 'proxy', 'scale', 'soak'];
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((part) => !PARTS.includes(part));
@@ -16,7 +16,8 @@ console.log(`${availableParallelism()} cores of ${cpus()[0].model}, Node ${proce
 console.log('| Measure | Figure | Target | |\n|---|---|---|---|');
 for (const part of asked.length > 0 ? asked : PARTS) {
   for (const { name, figure, target, met } of await (await import(`./${part}.js`)).default()) {
-    console.log(`| ${name} | ${figure} | ${target} | ${met ? 'met' : '**missed**'} |`);
-    if (!met) process.exitCode = 1;
+    const verdict = met === undefined ? '**not measured**' : met ? 'met' : '**missed**';
+    console.log(`| ${name} | ${figure} | ${target} | ${verdict} |`);
+    if (met === false) process.exitCode = 1;
   }
 }

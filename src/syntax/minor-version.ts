@@ -5,5 +5,7 @@ export function minorVersionOf(text: string | undefined): string | undefined {
 
 /** Compares two versions such as `2.9` and `2.10`. */
 export function isAtLeast(version: string, least: string): boolean {
-  return version.localeCompare(least, 'en', { numeric: true }) >= 0;
+  const [major = 0, minor = 0] = version.split('.').map(Number);
+  const [leastMajor = 0, leastMinor = 0] = least.split('.').map(Number);
+  return major === leastMajor ? minor >= leastMinor : major > leastMajor;
 }

@@ -186,6 +186,16 @@ export function deployedRows({ http, privateHttp, registry, privateRegistry, dig
         'found: "{{ len (lookup "v1" "Secret" "default" "absent") }}"',
       ),
     ],
+    'final-text': [
+      {
+        templates: {
+          'a.yaml': configMapOf(['text: |', '  trimmed {{- "" -}}'], 'a'),
+          'b.yaml': `${configMapOf(['text: |', '  before a separator'], 'b')}---\n${configMapOf(['text: |+', '  kept', ''], 'c')}`,
+          'd.yaml': configMapOf(['text: |', '  last'], 'd'),
+        },
+      },
+    ],
+    'final-text-trimmed': [showing('text: |', '  last {{- "" -}}')],
     'yaml-words': [showing('a: on', 'b: no', 'c: 2020-01-02')],
     files: [
       {

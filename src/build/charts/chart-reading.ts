@@ -20,6 +20,9 @@ export class ChartReading {
   /** It calls a function that may give something else each time. */
   readonly mayVary: boolean;
   readonly readsClock: boolean;
+  /** One template can leave what it found in the values, for any other. */
+  private readonly sharesLookup: boolean;
+  private readonly answers = new Map<string, boolean>();
   private readonly templates: ReadonlyMap<string, string>;
   private readonly defines = new Map<string, string>();
 
@@ -29,6 +32,8 @@ export class ChartReading {
     this.text = [...this.templates.values()].join('\n');
     this.readsApis = this.text.includes('APIVersions');
     this.usesLookup = this.text.includes('lookup') && LOOKUP.test(this.text);
+    const sharing = (text: string): boolean => LOOKUP.test(text) && CHANGES_VALUES.test(text);
+    this.sharesLookup = this.usesLookup && [...this.templates.values()].some(sharing);
     const actions = (this.text.match(/\{\{.*?\}\}/gs) ?? []).join('').replace(/"[^"\n]*"/g, '');
     this.readsClock = CLOCK.test(actions);
     this.mayVary = this.readsClock || RANDOM.test(actions.replaceAll(/[})|]/g, ' '));
@@ -40,14 +45,18 @@ export class ChartReading {
 
   /** Whether what a template prints may come from `lookup`. Helm's name for it is given. */
   restsOnLookup(template: string): boolean {
-    if (!this.usesLookup) return false;
-    // One template can leave what it found in the values, for any other.
-    const sharesIt = [...this.templates.values()].some((text) => CHANGES_VALUES.test(text) && LOOKUP.test(text));
-    return sharesIt || this.reaches(template, LOOKUP);
+    return this.sharesLookup || (this.usesLookup && this.reaches(template, LOOKUP));
   }
 
   /** Whether the template, or a helper that it calls, has such a text. */
   reaches(template: string, pattern: RegExp): boolean {
+    const question = `${template} ${pattern.source}`;
+    const answer = this.answers.get(question) ?? this.search(template, pattern);
+    this.answers.set(question, answer);
+    return answer;
+  }
+
+  private search(template: string, pattern: RegExp): boolean {
     const texts = new Set([this.templates.get(this.chart.pathOf(template)) ?? '']);
     for (const text of texts) {
       if (pattern.test(text)) return true;

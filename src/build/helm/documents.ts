@@ -3,6 +3,7 @@ import type { Rendering } from '../../model/release.js';
 import { splitDocuments, yamlToJson } from '../../syntax/go-yaml/to-json.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { append } from '../../syntax/lists.js';
+import type { Chart } from '../charts/chart.js';
 import { keyOfValue } from '../object-index.js';
 
 export const HOOK = 'helm.sh/hook';
@@ -13,9 +14,11 @@ export interface HelmDocument extends Pick<Rendering, 'template' | 'role'> {
 }
 
 /** Only what may be a hook is parsed, since kustomize will print the rest anew. */
-export function documentsIn(output: string): HelmDocument[] {
+export function documentsIn(output: string, chart: Chart): HelmDocument[] {
   let template = '';
-  return splitDocuments(output).flatMap((text) => {
+  const documents = splitDocuments(output).flatMap((printed): HelmDocument | [] => {
+    // Helm adds that to each. It would become part of a text that ends the document.
+    const text = printed.replace(/\n$/, '');
     // A file of `crds/` may hold several, under one heading.
     template = /^# Source: (.*)/.exec(text)?.[1] ?? template;
     if (!/^\s*[^\s#]/m.test(text)) return [];
@@ -23,6 +26,21 @@ export function documentsIn(output: string): HelmDocument[] {
     const isHook = text.includes(HOOK) && annotationOf(readLeniently(text), HOOK) !== undefined;
     return { template, text, role: isDefinition ? 'definition' : isHook ? 'hook' : 'resource' };
   });
+  // `helm template` also trims the last resource, so its template has to tell how that ended.
+  const last = documents.findLast(({ role }) => role === 'resource');
+  const endsLine = last && /(?<!-\}\}\s*)\n$/.test(chart.textAt(chart.pathOf(last.template)));
+  return documents.map((one) => (one === last && endsLine ? { ...one, text: `${one.text}\n` } : one));
+}
+
+/** The documents as files for kustomize. One that may end within a text, with no line break, ends its file. */
+export function asFiles(documents: readonly HelmDocument[]): string[] {
+  const files = [''];
+  for (const { text } of documents) {
+    const mayEndInText = !text.endsWith('\n') && /[|>][+\d]*[ \t]*\r?\n/.test(text);
+    files.push(`${files.pop()}---\n${text}${mayEndInText || text.endsWith('\n') ? '' : '\n'}`);
+    if (mayEndInText) files.push('');
+  }
+  return files;
 }
 
 /** Null where it cannot be read. */

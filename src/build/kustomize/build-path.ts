@@ -52,10 +52,11 @@ export async function buildPath(request: PathRequest, kustomize: Kustomize): Pro
   }
 
   const texts = splitDocuments(output);
-  const { origins, patches } = await trace(inputs, kustomize);
-  const objects = texts.map((text, index) => {
+  const values = texts.map((text) => yamlToJson(text) as JsonObject);
+  const { origins, patches } = await trace(inputs, values, kustomize);
+  const objects = values.map((value, index) => {
     const origin = origins.length === texts.length ? origins[index] : undefined;
-    return { file: origin?.file, patches: origin?.patches ?? [], text, value: yamlToJson(text) as JsonObject };
+    return { file: origin?.file, patches: origin?.patches ?? [], text: texts[index] ?? '', value };
   });
   return { objects, patches, folders: foldersOf(inputs), files: [...inputs.files.values()] };
 }

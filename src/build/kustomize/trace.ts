@@ -42,8 +42,12 @@ interface Probed extends Omit<BuiltPatch, 'selected'> {
   readonly named: readonly ReturnType<typeof asObject>[];
 }
 
-export async function trace(inputs: Inputs, kustomize: Kustomize): Promise<Trace> {
+/** `printed` are the objects of the first run. */
+export async function trace(inputs: Inputs, printed: readonly JsonObject[], kustomize: Kustomize): Promise<Trace> {
   const probed = inputs.configs.flatMap((config) => patchesOf(config, inputs));
+  const byName = probed.length === 0 ? originsByName(printed, inputs) : undefined;
+  if (byName) return { origins: byName, patches: [] };
+
   const { output = '' } = await kustomize.build(inputs, (config) => withProbes(config, probed, inputs));
   const objects = splitDocuments(output).map(yamlToJson);
 
@@ -67,6 +71,18 @@ export async function trace(inputs: Inputs, kustomize: Kustomize): Promise<Trace
     patches: patchesByObject.get(index) ?? [],
   }));
   return { origins, patches };
+}
+
+/** Where nothing is patched, renamed or generated, each object's kind and name lead to its file without a second run. */
+function originsByName(printed: readonly JsonObject[], { manifests, files }: Inputs): Origin[] | undefined {
+  const nameWithKind = (value: JsonObject): string => `${asObject(value).kind} ${asObject(value).metadata.name}`;
+  const holders = new Map<string, RepositoryFile[]>();
+  for (const file of [...manifests].flatMap((path) => files.get(path) ?? [])) {
+    for (const value of objectsIn(decodeText(file.read())) ?? []) append(holders, nameWithKind(value), file);
+  }
+  const candidates = printed.map((value) => holders.get(nameWithKind(value)) ?? []);
+  const isPlain = holders.size === printed.length && candidates.every(({ length }) => length === 1);
+  return isPlain ? candidates.map(([file]) => ({ file, patches: [] })) : undefined;
 }
 
 function patchesOf(config: Config, { files }: Inputs): Probed[] {

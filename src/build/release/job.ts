@@ -1,6 +1,7 @@
 import { type BuiltObject, holdsPlaceholder, type Place } from '../../model/build.js';
 import type { ReleaseValues } from '../../model/release.js';
-import { valueAt } from '../../syntax/json.js';
+import { type JsonObject, valueAt } from '../../syntax/json.js';
+import { oncePer } from '../../syntax/memoize.js';
 import { readingOf } from '../charts/chart-reading.js';
 import type { Chart } from '../charts/chart.js';
 import type { FoundChart } from '../charts/find-chart.js';
@@ -26,11 +27,14 @@ export function doubtAboutValues({ unknown, composed }: ReleaseValues): string |
   return holdsPlaceholder(composed) ? 'some of its values are unknown' : undefined;
 }
 
+// `tpl` makes a template of a value.
+const hasOwnLookup = oncePer((values: JsonObject) => /\{\{[^}]*\blookup\s/.test(JSON.stringify(values)));
+
 /** Why a template may print something else in the cluster, as a clause. */
 export function doubtAboutTemplate({ found, values, knows }: RenderJob, template: string): string | undefined {
   const reading = readingOf(found.chart);
-  const hasOwnLookup = /\{\{[^}]*\blookup\s/.test(JSON.stringify(values.composed));
-  if (hasOwnLookup || reading.restsOnLookup(template)) return 'the chart may read objects of the cluster with lookup';
+  if (hasOwnLookup(values.composed) || reading.restsOnLookup(template))
+    return 'the chart may read objects of the cluster with lookup';
   const readsVersion = !knows.kubeVersion && reading.reaches(template, /\.KubeVersion\b/);
   return readsVersion ? "the chart reads the cluster's version; pass --kube-version" : undefined;
 }

@@ -3,11 +3,12 @@ import { asRelease } from '../../flux/views/helm-release.js';
 import { type BuiltPatch, holdsPlaceholder } from '../../model/build.js';
 import type { ReleaseFault } from '../../model/release.js';
 import { type FieldPath, type JsonObject, listAt, objectAt, stringAt } from '../../syntax/json.js';
-import { documentFinder, type HelmDocument } from '../helm/documents.js';
+import { asFiles, documentFinder, type HelmDocument } from '../helm/documents.js';
 import { formatKey, keyOfValue } from '../object-index.js';
 import { CannotCheck, DoesNotRender } from '../stop.js';
 import type { RenderJob } from './job.js';
 import { explainOutput } from './output-failure.js';
+import { plainObjects } from './plain-objects.js';
 import { explainPostRenderer } from './post-renderer-failure.js';
 import { holdsMarks, type PostRenderer, type Probed, probedIn, runPostRenderer } from './post-renderer.js';
 import { unmatchedIn } from './unmatched.js';
@@ -31,12 +32,16 @@ export async function postRender(
   documents: readonly HelmDocument[],
   skipped: readonly HelmDocument[],
 ): Promise<PostRendered> {
-  let input = documents.map(({ text }) => `---\n${text}\n`).join('');
+  const steps = stepsOf(job.definition.value);
+  const plain = steps.length === 0 ? plainObjects(documents) : undefined;
+  if (plain)
+    return { objects: plain.map((value, at) => ({ value, document: documents[at], patches: [] })), unmatched: [] };
+
+  let input = asFiles(documents);
   const original = input;
   let objects: Probed[] = [];
   const patches = new Map<string, BuiltPatch[]>();
   const unmatched: ReleaseFault[] = [];
-  const steps = stepsOf(job.definition.value);
 
   // Flux's own labels go through kustomize too, so it runs even without a post-renderer.
   for (const [index, step] of (steps.length > 0 ? steps : [{ ...NONE, field: [] }]).entries()) {
@@ -63,7 +68,7 @@ export async function postRender(
           : explainOutput(job, documents, bare.error),
       ]);
     }
-    input = output;
+    input = [output];
     objects = probedIn(output);
   }
 

@@ -19,7 +19,7 @@ import { adviceOn } from './unmatched.js';
 export async function explainPostRenderer(
   job: RenderJob,
   step: Step,
-  input: string,
+  input: readonly string[],
   error: string,
 ): Promise<ReleaseFault> {
   const { definition, kustomize } = job;

@@ -22,7 +22,7 @@ export interface Probed {
 
 export function runPostRenderer(
   kustomize: Kustomize,
-  input: string,
+  input: readonly string[],
   { patches, images }: PostRenderer,
   { probes = false } = {},
 ): Promise<Printed> {
@@ -32,8 +32,9 @@ export function runPostRenderer(
     const own = { patch: valueAt(entry, 'patch'), target };
     return probes && target ? [{ patch: markOf(position), target }, own] : [own];
   });
-  const config = { resources: ['helm-output.yaml'], sortOptions: { order: 'fifo' }, patches: entries, images };
-  return kustomize.buildFiles({ 'kustomization.yaml': JSON.stringify(config), 'helm-output.yaml': input });
+  const files = Object.fromEntries(input.map((text, position) => [`helm-output-${position}.yaml`, text]));
+  const config = { resources: Object.keys(files), sortOptions: { order: 'fifo' }, patches: entries, images };
+  return kustomize.buildFiles({ ...files, 'kustomization.yaml': JSON.stringify(config) });
 }
 
 function markOf(position: number): string {
@@ -60,7 +61,7 @@ export function holdsMarks(objects: readonly Probed[]): boolean {
 /** The objects as they are just before a patch, and which of them it selects. Undefined if kustomize fails. */
 export async function beforePatch(
   kustomize: Kustomize,
-  input: string,
+  input: readonly string[],
   patches: readonly Json[],
   position: number,
 ): Promise<{ all: JsonObject[]; selected: JsonObject[] } | undefined> {

@@ -95,8 +95,16 @@ export class Renderer {
       throw new CannotCheck('its name rests on a variable that is unknown; pass its source in --with');
 
     const texts = [readingOf(original).text, original.textAt('values.yaml'), JSON.stringify(values.composed)];
-    const apiList = (): ServedType[] =>
-      this.types.listFor(minorVersionOf(kubeVersion) ?? '', (group) => texts.some((text) => text.includes(group)));
+    const named = new Map<string, boolean>();
+    const names = (group: string): boolean => {
+      if (!named.has(group))
+        named.set(
+          group,
+          texts.some((text) => text.includes(group)),
+        );
+      return named.get(group) === true;
+    };
+    const apiList = (): ServedType[] => this.types.listFor(minorVersionOf(kubeVersion) ?? '', names);
     // Helm's own flag drops a vendor's suffix.
     const needsCluster = texts.some((text) => text.includes('APIVersions')) || /[-+]/.test(kubeVersion);
     if (needsCluster) this.apiLists.set(definition, apiList);
@@ -125,7 +133,7 @@ export class Renderer {
     const reading = readingOf(found.original);
     const ofValues =
       doubtAboutValues(values) ?? (job.request.types === first.request.types ? undefined : 'its APIs are assumed');
-    const { objects, faults } = await manifestsOf(job, documentsIn(output)).catch((error: unknown) => {
+    const { objects, faults } = await manifestsOf(job, documentsIn(output, job.found.chart)).catch((error: unknown) => {
       throw error instanceof DoesNotRender
         ? new DoesNotRender(error.faults.map((fault) => withDoubt(fault, ofValues)))
         : error;
@@ -153,7 +161,7 @@ export class Renderer {
 async function renderAgain(job: RenderJob): Promise<Manifests['objects'] | undefined> {
   try {
     const { output } = await job.helm.template({ ...job.request, again: true });
-    return output === undefined ? undefined : (await manifestsOf(job, documentsIn(output))).objects;
+    return output === undefined ? undefined : (await manifestsOf(job, documentsIn(output, job.found.chart))).objects;
   } catch (error) {
     if (error instanceof CannotCheck || error instanceof DoesNotRender) return undefined;
     throw error;

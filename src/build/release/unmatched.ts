@@ -18,7 +18,11 @@ const asImage = shape({ name: text, newName: text }).view;
 export async function unmatchedIn(
   job: RenderJob,
   step: Step,
-  { input, objects, skipped }: { input: string; objects: readonly Probed[]; skipped: readonly HelmDocument[] },
+  {
+    input,
+    objects,
+    skipped,
+  }: { input: readonly string[]; objects: readonly Probed[]; skipped: readonly HelmDocument[] },
 ): Promise<ReleaseFault[]> {
   const faults: ReleaseFault[] = [];
   const report = (field: FieldPath, message: string): void => {

@@ -55,7 +55,7 @@ export class ReleasePlanner {
     const { before, after } = pair;
     const anew = this.whyInstalledAnew(pair);
     const causes = [...chartCauses(pair), ...valuesCauses(pair), ...(await specCauses(pair))];
-    const unbuilt = [whyUnbuilt(before, 'before'), whyUnbuilt(after, 'after')].flat();
+    const unbuilt = after.state === 'rendered' ? whyUnbuilt(before, 'before') : whyUnbuilt(after, 'after');
     const holder = [after.definition.value].find(isSuspended) ?? this.sides.holderOf(after.definition);
     if (anew && holder && anew.cause !== 'applier') return this.add('held', before, after, heldBy(holder, anew));
     if (anew) {

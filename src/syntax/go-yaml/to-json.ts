@@ -21,7 +21,7 @@ export function splitDocuments(text: string): string[] {
   return text.split(/^---[ \t]*(?:#.*)?\r?\n/m).filter((piece) => piece.trim() !== '');
 }
 
-function jsonOf(node: YamlNode): Json {
+export function jsonOf(node: YamlNode): Json {
   if (node.type === 'scalar') return scalarValue(node);
   if (node.type === 'list') return node.items.map(jsonOf);
   const object: JsonObject = {};

@@ -1,0 +1,65 @@
+import fc from 'fast-check';
+import { fromMarkdown } from 'mdast-util-from-markdown';
+import { expect, test } from 'vitest';
+import { formatDiffMarkdown } from '../../../src/diff/output/markdown.js';
+
+const reportWith = (text, count = 1) => {
+  const many = (make) => Array.from({ length: count }, (_, index) => make(`${text}${index}`));
+  const place = (name) => ({ cluster: 'prod', namespace: 'shop', name });
+  return {
+    releases: many((name) => ({ ...place(name), action: 'upgrade', reasons: [name] })),
+    objects: many((name) => ({
+      ...place(name),
+      kind: 'ConfigMap',
+      change: 'changed',
+      fields: [{ field: name, before: 'a', after: `${name}\n${name}` }],
+    })),
+    images: many((name) => ({ cluster: 'prod', before: 'a', after: name, objects: [name] })),
+    unbuilt: many((name) => name),
+    folded: 0,
+  };
+};
+
+function* nodesOf(node) {
+  yield node;
+  for (const child of node.children ?? []) yield* nodesOf(child);
+}
+
+test('the plan comes first, and the objects are folded', () => {
+  expect(formatDiffMarkdown(reportWith('basket'), [])).toMatch(
+    /### Plan\n\n- \*\*upgrade\*\* `shop\/basket0`\n.*<details>\n<summary>Objects \(1\).*```diff\n.*<\/details>\n$/s,
+  );
+});
+
+test("users' text stays text", () => {
+  const piece = fc.constantFrom(
+    ...'` ``` ~~~ * _ # - 1. > | \\ ( ) , a <b> </details> <!-- @team #12 :tada: &lt; [a](b) www.example.com $a$'.split(
+      ' ',
+    ),
+    ' ',
+    '\n',
+  );
+  const shapeOf = (nodes) =>
+    nodes.filter(({ type }) => type !== 'text' && type !== 'inlineCode').map(({ type }) => type);
+  const nodesFor = (text) => [
+    ...nodesOf(fromMarkdown(formatDiffMarkdown(reportWith(text), [{ level: 'warn', text }]))),
+  ];
+  const plain = shapeOf(nodesFor('plain'));
+  fc.assert(
+    fc.property(fc.array(piece, { maxLength: 8 }), (pieces) => {
+      const nodes = nodesFor(`${pieces.join('')}x`);
+      expect(shapeOf(nodes)).toEqual(plain);
+      expect(nodes.filter(({ type, value }) => type === 'text' && /[@#$<*_~|]|:\w|www\./.test(value))).toEqual([]);
+    }),
+    { numRuns: 500 },
+  );
+});
+
+test("it stays within GitHub's limit, closes what it opens, and says what is left out", () => {
+  const remarks = Array.from({ length: 2000 }, () => ({ level: 'deny', text: 'x'.repeat(5000) }));
+  const markdown = formatDiffMarkdown(reportWith('a-long-name-'.repeat(5), 5000), remarks);
+  expect(markdown.length).toBeLessThanOrEqual(65_536);
+  expect(markdown).toMatch(
+    /\d+ more releases did not fit.*\*\*deny\*\*.*```diff.*\d+ more objects did not fit.*<\/details>\n$/s,
+  );
+});
