@@ -1,5 +1,5 @@
 name: fluxgate
-description: Builds a Flux repository as Flux would, and marks the lines that will fail.
+description: Builds a Flux repository as Flux would, marks the lines that will fail, and says what a change will do.
 branding:
   icon: shield
   color: blue
@@ -10,7 +10,7 @@ inputs:
   policy:
     description: The policy file.
   base:
-    description: A Git revision. Only faults that it does not have are denied.
+    description: A Git revision. Only faults that it does not have are denied, and the job's summary says what Flux will do.
   fail-on:
     description: The least that fails the job, which is deny, warn or unchecked.
     default: deny
@@ -36,6 +36,7 @@ runs:
         }
         command -v npm > /dev/null || fail 'Node is not on PATH; add actions/setup-node before this step'
         command -v kustomize > /dev/null || fail 'kustomize is not on PATH; install it before this step'
+        command -v helm > /dev/null || fail 'helm is not on PATH; install version 4 before this step'
         [[ $OFFLINE == true || $OFFLINE == false ]] || fail 'the input "offline" must be true or false'
         if [[ -n $BASE ]] && ! git rev-parse --verify --quiet --end-of-options "$BASE^{commit}" > /dev/null; then
           fail 'the checkout lacks the base commit; give actions/checkout "fetch-depth: 0"'
@@ -59,7 +60,7 @@ runs:
         OFFLINE: ${{ inputs.offline }}
         EXCLUDE: ${{ inputs.exclude }}
       run: |
-        args=(check --build --output github)
+        args=()
         if [[ -n $POLICY ]]; then args+=("--policy=$POLICY"); fi
         if [[ -n $BASE ]]; then args+=("--base=$BASE"); fi
         if [[ -n $FAIL_ON ]]; then args+=("--fail-on=$FAIL_ON"); fi
@@ -71,4 +72,7 @@ runs:
         while read -r entry; do
           if [[ -n $entry ]]; then args+=("$entry"); fi
         done <<< "$ENTRIES"
-        node "$GITHUB_ACTION_PATH/dist/cli/main.js" "${args[@]}"
+        fluxgate() { node "$GITHUB_ACTION_PATH/dist/cli/main.js" "$@" "${args[@]}"; }
+        # Status 1 is a verdict, which the check gives too.
+        if [[ -n $BASE ]]; then fluxgate diff --output markdown >> "$GITHUB_STEP_SUMMARY" || [[ $? == 1 ]]; fi
+        fluxgate check --build --output github

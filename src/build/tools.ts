@@ -8,6 +8,9 @@ const MAX_MEMORY_MIB = 2048;
 const MAX_OUTPUT_MIB = 64;
 const SIGNAL_STATUS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 };
 
+/** For a program written in Go. Its collector takes a quarter of a short run's time, so it starts only when memory gets short. */
+export const LAZY_COLLECTOR = { GOGC: 'off', GOMEMLIMIT: '512MiB' };
+
 export interface ToolResult {
   readonly status: number;
   readonly stdout: Buffer;

@@ -1,7 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { Progress } from '../build/workspace.js';
 import { parseVersion } from '../syntax/semver.js';
-import { printable } from '../syntax/text.js';
 import { durationOption } from './duration.js';
 
 /** The flags of every command that builds a repository. */
@@ -31,21 +29,6 @@ export function excludeOption(): Option {
 /** The first of those flags that the user gave. */
 export function givenBuildFlag(command: Command): string | undefined {
   return buildOptions().find((option) => command.getOptionValueSource(option.attributeName()) === 'cli')?.long;
-}
-
-/** Shows one line on a terminal while `work` runs. */
-export async function withProgress<Result>(work: (progress: Progress) => Promise<Result>): Promise<Result> {
-  if (!process.stderr.isTTY) return work(() => undefined);
-  const show = (line: string): void => {
-    process.stderr.write(`\r\x1b[K${printable(line).slice(0, (process.stderr.columns || 80) - 1)}`);
-  };
-  try {
-    return await work((entry, done, known) =>
-      show(`Building ${entry}: ${done} of ${known} Kustomizations and releases`),
-    );
-  } finally {
-    show('');
-  }
 }
 
 function collect(value: string, earlier: readonly string[] = []): string[] {

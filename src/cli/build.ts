@@ -2,13 +2,14 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { stringify } from 'yaml';
 import { masked } from '../build/mask.js';
 import { formatKey, keyOfValue } from '../build/object-index.js';
-import { type BuildFlags, inWorkspace } from '../build/workspace.js';
+import type { BuildFlags } from '../build/workspace.js';
 import { gapsIn } from '../check/build/build-gaps.js';
 import { describeUnchecked } from '../check/output/text.js';
 import { allObjectsOf, type Build } from '../model/build.js';
 import { nearest } from '../syntax/nearest.js';
 import { printable } from '../syntax/text.js';
-import { buildOptions, excludeOption, withProgress } from './build-flags.js';
+import { buildOptions, excludeOption } from './build-flags.js';
+import { building } from './building.js';
 import { print } from './terminal.js';
 
 // Kubernetes reads YAML 1.1, where `on` needs quotes.
@@ -33,13 +34,11 @@ export function register(program: Command): void {
 }
 
 async function run(entry: string | undefined, flags: Flags): Promise<void> {
-  const build = await withProgress((progress) =>
-    inWorkspace(entry === undefined ? [] : [entry], flags, progress, (workspace) => {
-      const [only, ...others] = workspace.entries;
-      if (only === undefined || others.length > 0) throw new Error(`name one entry: ${workspace.entries.join(', ')}`);
-      return workspace.build(only);
-    }),
-  );
+  const build = await building(entry === undefined ? [] : [entry], flags, (workspace) => {
+    const [only, ...others] = workspace.entries;
+    if (only === undefined || others.length > 0) throw new Error(`name one entry: ${workspace.entries.join(', ')}`);
+    return workspace.build(only);
+  });
   const shown = flags.only === undefined ? build : narrowed(build, flags.only);
 
   const findings = await gapsIn(shown);

@@ -10,7 +10,7 @@ import type { Report } from '../check/report.js';
 import { loadPolicy } from '../engine/policy/load.js';
 import type { Policy } from '../model/policy.js';
 import { printable } from '../syntax/text.js';
-import { buildOptions, excludeOption, givenBuildFlag, withProgress } from './build-flags.js';
+import { buildOptions, excludeOption, givenBuildFlag } from './build-flags.js';
 import { print, wantsColour } from './terminal.js';
 import { conclude, excludedBy, EXIT_STATUSES, failOnOption, type VerdictFlags } from './verdict.js';
 
@@ -79,12 +79,10 @@ async function checkWritten(paths: readonly string[], policy: Policy, flags: Fla
 
 async function checkBuilt(entries: readonly string[], policy: Policy, flags: Flags): Promise<Report> {
   // Plain `check` must not pay for loading these.
-  const { inWorkspace } = await import('../build/workspace.js');
+  const { building } = await import('./building.js');
   const { checkBuild } = await import('../check/build/check-build.js');
-  return withProgress((progress) =>
-    inWorkspace(entries, flags, progress, (workspace) =>
-      checkBuild(workspace, policy, { base: flags.base, isExcluded: excludedBy(flags, workspace.root) }),
-    ),
+  return building(entries, flags, (workspace) =>
+    checkBuild(workspace, policy, { base: flags.base, isExcluded: excludedBy(flags, workspace.root) }),
   );
 }
 

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { type BuildFlags, inWorkspace, type Workspace } from '../build/workspace.js';
+import type { BuildFlags, Workspace } from '../build/workspace.js';
 import { gapsIn } from '../check/build/build-gaps.js';
 import { checkBuild } from '../check/build/check-build.js';
 import { Tracer } from '../check/build/locate.js';
@@ -14,7 +14,8 @@ import { formatDiffText } from '../diff/output/text.js';
 import type { DiffReport, Remark } from '../diff/report.js';
 import { loadPolicy } from '../engine/policy/load.js';
 import { allObjectsOf, type Build } from '../model/build.js';
-import { buildOptions, excludeOption, withProgress } from './build-flags.js';
+import { buildOptions, excludeOption } from './build-flags.js';
+import { building } from './building.js';
 import { print, wantsColour } from './terminal.js';
 import { conclude, excludedBy, EXIT_STATUSES, failOnOption, type VerdictFlags } from './verdict.js';
 
@@ -50,9 +51,7 @@ export function register(program: Command): void {
       throw new Error('pass --base REVISION to see what a change does, or name two entries to compare them');
     }
     const use = flags.base === undefined ? compare : plan;
-    const { report, formats } = await withProgress((progress) =>
-      inWorkspace(entries, flags, progress, (workspace) => use(workspace, flags)),
-    );
+    const { report, formats } = await building(entries, flags, (workspace) => use(workspace, flags));
     conclude(report, flags);
     print(formats[flags.output]());
   });

@@ -1,6 +1,6 @@
-import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { mustRun, run, scratchDir } from '../support/processes.js';
 import { program, ROOT } from '../support/programs.js';
@@ -16,10 +16,11 @@ const env = {
   ...Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_local)/.test(name)),
   ),
-  PATH: [dirname(program('kustomize')), ...process.env.PATH.split(':')]
+  PATH: [dirname(program('kustomize')), dirname(program('helm')), ...process.env.PATH.split(':')]
     .filter((dir) => !dir.includes('node_modules'))
     .join(':'),
   XDG_CACHE_HOME: join(scratch.path, 'cache'),
+  GITHUB_STEP_SUMMARY: join(scratch.path, 'summary.md'),
 };
 
 /** As GitHub's runner does it. */
@@ -72,6 +73,23 @@ test('the action marks the lines, and fails on a new fault only', async () => {
   expect(await runStep(checkStep, { entries, base: 'HEAD', 'fail-on': 'warn' })).toMatchObject({ status: 1 });
 });
 
+test("with a base, the job's summary says what Flux will do, also when the job fails", async () => {
+  const added = join(workspace, 'clusters/production/added.yaml');
+  writeFileSync(added, 'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: added }\n');
+  onTestFinished(() => rmSync(added));
+  writeFileSync(env.GITHUB_STEP_SUMMARY, '');
+  const { status, stdout } = await runStep(checkStep, {
+    entries: 'clusters/production',
+    base: 'HEAD',
+    offline: 'true',
+  });
+  expect({ status, stdout }).toEqual({
+    status: 1,
+    stdout: expect.stringContaining('::error file=clusters/production/added.yaml'),
+  });
+  expect(readFileSync(env.GITHUB_STEP_SUMMARY, 'utf8')).toMatch(/^## What Flux will do\n.*\+ ConfigMap added/s);
+});
+
 test('each input arrives as it was written', async () => {
   expect(action.runs.steps.filter((step) => step.run.includes('${{'))).toEqual([]);
   const echo = join(scratch.path, 'echo');
@@ -98,6 +116,8 @@ test('the action says what is missing', async () => {
   const stopsWith = (text) => ({ status: 2, stdout: expect.stringMatching(`^::error .*${text}`) });
   expect(await runStep(lookStep, {}, { PATH: workspace })).toMatchObject(stopsWith('Node is not on PATH'));
   expect(await runStep(lookStep, {}, { PATH: bin })).toMatchObject(stopsWith('kustomize is not on PATH'));
+  writeFileSync(join(bin, 'kustomize'), '', { mode: 0o755 });
+  expect(await runStep(lookStep, {}, { PATH: bin })).toMatchObject(stopsWith('helm is not on PATH'));
   expect(await runStep(lookStep, { base: 'a'.repeat(40) })).toMatchObject(stopsWith('fetch-depth: 0'));
   expect(await runStep(lookStep, { offline: 'yes' })).toMatchObject(stopsWith('true or false'));
 });

@@ -3,7 +3,7 @@ import type { JsonObject } from '../../syntax/json.js';
 import { isAtLeast, minorVersionOf } from '../../syntax/minor-version.js';
 import type { ResultCache } from '../cache.js';
 import { CannotCheck } from '../stop.js';
-import { findProgram, LimitReached, type Tools } from '../tools.js';
+import { findProgram, LAZY_COLLECTOR, LimitReached, type Tools } from '../tools.js';
 
 export interface FluxExport {
   /** As `2.8`. */
@@ -47,7 +47,7 @@ async function runExport(tools: Tools, cache: ResultCache): Promise<FluxExport> 
 async function runFlux(tools: Tools, program: string, args: readonly string[]): Promise<string> {
   const command = ['flux', ...args.slice(0, 2)].join(' ');
   try {
-    const { status, stdout, stderr } = await tools.inTurn(() => tools.run(program, args));
+    const { status, stdout, stderr } = await tools.inTurn(() => tools.run(program, args, { env: LAZY_COLLECTOR }));
     if (status !== 0) throw new CannotCheck(`${command} failed: ${stderr.trim().split('\n')[0]}`);
     return stdout.toString();
   } catch (error) {

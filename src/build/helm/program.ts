@@ -12,7 +12,7 @@ import type { Chart } from '../charts/chart.js';
 import { COPIES, type LocalSchemas } from '../charts/schema-references.js';
 import { writeFiles } from '../files.js';
 import { CannotCheck } from '../stop.js';
-import { findProgram, LimitReached, type Tools } from '../tools.js';
+import { findProgram, LAZY_COLLECTOR, LimitReached, type Tools } from '../tools.js';
 import type { ServedType } from './api-list.js';
 import { withDiscovery } from './discovery.js';
 
@@ -150,9 +150,7 @@ export class Helm {
       KUBECACHEDIR: nowhere,
       HTTP_PROXY: NO_PROXY_THERE,
       HTTPS_PROXY: NO_PROXY_THERE,
-      // The collector takes a quarter of a short run's time, so it starts only when memory gets short.
-      GOGC: 'off',
-      GOMEMLIMIT: '512MiB',
+      ...LAZY_COLLECTOR,
     };
   }
 }

@@ -6,7 +6,7 @@ import type { ResultCache } from '../cache.js';
 import { CachedRuns, type Printed } from '../cached-runs.js';
 import { writeFiles } from '../files.js';
 import { CannotCheck } from '../stop.js';
-import { findProgram, LimitReached, type Tools } from '../tools.js';
+import { findProgram, LAZY_COLLECTOR, LimitReached, type Tools } from '../tools.js';
 import type { Config } from './config.js';
 import type { Inputs } from './inputs.js';
 
@@ -73,10 +73,8 @@ export class Kustomize {
     try {
       writeFiles(copy, contents);
       const args = ['build', '--load-restrictor', 'LoadRestrictionsNone', join(copy, folder)];
-      // The collector takes a quarter of a short run's time.
       const env = {
-        GOGC: '400',
-        GOMEMLIMIT: '1GiB',
+        ...LAZY_COLLECTOR,
         GIT_TERMINAL_PROMPT: '0',
         GIT_ALLOW_PROTOCOL: hasRemote ? 'https:http:ssh' : '',
       };

@@ -1,0 +1,31 @@
+import { setFlagsFromString } from 'node:v8';
+import { type BuildFlags, inWorkspace, type Progress, type Workspace } from '../build/workspace.js';
+import { printable } from '../syntax/text.js';
+
+// Eight times V8's default.
+const BYTES_RUN_BEFORE_OPTIMIZING = 1_000_000;
+
+/** Opens the repository for a command, and shows one line of progress on a terminal while `use` runs. */
+export async function building<Result>(
+  entries: readonly string[],
+  flags: BuildFlags,
+  use: (workspace: Workspace) => Promise<Result>,
+): Promise<Result> {
+  optimizeLess();
+  const show = (line: string): void => {
+    if (!process.stderr.isTTY) return;
+    process.stderr.write(`\r\x1b[K${printable(line).slice(0, (process.stderr.columns || 80) - 1)}`);
+  };
+  const progress: Progress = (entry, done, known) =>
+    show(`Building ${entry}: ${done} of ${known} Kustomizations and releases`);
+  try {
+    return await inWorkspace(entries, flags, progress, use);
+  } finally {
+    show('');
+  }
+}
+
+/** Node 20 spends a third of a cached run's CPU time on optimizing code that is about to end. Later ones lack the flag. */
+function optimizeLess(): void {
+  if (process.versions.node.startsWith('20.')) setFlagsFromString(`--interrupt-budget=${BYTES_RUN_BEFORE_OPTIMIZING}`);
+}
