@@ -10,7 +10,7 @@
 
 - id: fluxgate-build
   name: fluxgate check --build
-  description: Builds the repository as Flux would, and checks the result. Needs kustomize on PATH.
+  description: Builds the repository as Flux would, and checks the result. Needs kustomize and helm on PATH.
   language: script
   entry: hooks/fluxgate check --build
   # Any file may feed a generator, and a deleted one matches no pattern.

@@ -54,7 +54,10 @@ function* changesInList(before: Json[], after: Json[], where: Where): Iterable<F
   const key = IDENTITIES.find((candidate) => [before, after].every((list) => tellsApart(candidate, list)));
   if (key === undefined) {
     // With as many entries, one was likely edited in its place.
-    if (before.length !== after.length) return yield { ...where, before, after };
+    if (before.length !== after.length) {
+      yield { ...where, before, after };
+      return;
+    }
     for (const at of after.keys())
       yield* changesAt(before[at], after[at], below(where, `${where.name}[${at}]`, at, at));
     return;

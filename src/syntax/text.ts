@@ -27,3 +27,8 @@ export function readFailure(error: unknown): string {
 export function printable(text: string): string {
   return text.replace(/[\p{Cc}\u2028\u2029]/gu, ' ');
 }
+
+/** A part of a regular expression that matches just this text. */
+export function literally(text: string): string {
+  return text.replace(/\W/g, '\\$&');
+}

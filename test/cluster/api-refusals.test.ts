@@ -3,7 +3,7 @@ import { NEWEST_FLUX, FLUX_KINDS } from '../../src/flux/api-versions.js';
 import { readCluster } from '../../src/build/api/cluster.js';
 import { REMOVED_TYPES } from '../../src/rules/server/removed-versions.js';
 import { defaultPolicy } from '../../src/engine/policy/default.js';
-import { isAtLeast } from '../../src/syntax/minor-version.js';
+import { isAtLeast, minorVersionOf } from '../../src/syntax/minor-version.js';
 import { startApiFront } from '../support/api-front.js';
 import { fluxCrds, startControlPlane } from '../support/control-plane.js';
 import { configMap, DEFINITIONS, deployment, REFUSALS, widget } from '../support/refusals.js';
@@ -90,7 +90,7 @@ describe('the API server', () => {
 
   test('serves no version that the tables call removed, and each of Flux that they call served', () => {
     const isListed = (apiVersion, kind) => cluster.listed.get(apiVersion)?.some((one) => one.kind === kind) ?? false;
-    const removed = REMOVED_TYPES.filter(({ release }) => isAtLeast(cluster.kubeVersion, release));
+    const removed = REMOVED_TYPES.filter(({ release }) => isAtLeast(minorVersionOf(cluster.serverVersion), release));
     expect(removed.filter(({ apiVersion, kind }) => isListed(apiVersion, kind))).toEqual([]);
 
     expect(isAtLeast(NEWEST_FLUX, cluster.fluxVersion)).toBe(true);
@@ -124,7 +124,7 @@ describe('the API server', () => {
 describe.each([
   [
     'the repository and the flux program',
-    () => ({ fluxVersion: cluster.fluxVersion, kubeVersion: cluster.kubeVersion }),
+    () => ({ fluxVersion: cluster.fluxVersion, kubeVersion: minorVersionOf(cluster.serverVersion) }),
   ],
   ['--kubeconfig', () => ({ kubeconfig: plane.kubeconfig })],
 ])('with schemas from %s', (source, flags) => {
@@ -161,7 +161,10 @@ describe('reading a cluster', () => {
 
     const facts = await readCluster(front.kubeconfig);
     const { major, minor } = await plane.api('GET', '/version');
-    expect(facts).toMatchObject({ kubeVersion: `${major}.${minor}`, fluxVersion: expect.stringMatching(/^2\.\d+$/) });
+    expect(facts).toMatchObject({
+      serverVersion: expect.stringContaining(`v${major}.${minor}.`),
+      fluxVersion: expect.stringMatching(/^2\.\d+$/),
+    });
     expect(facts.unread).toEqual([]);
     expect(facts.objects.filter(({ metadata }) => metadata.namespace === namespace)).toHaveLength(120);
     expect(new Set(facts.objects.map(({ kind }) => kind))).toEqual(

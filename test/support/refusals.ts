@@ -199,6 +199,7 @@ const BY_RULE = {
     spec(deployment, 'selector', undefined, workload.selector, 'spec'),
     spec(deployment, 'strategy', { type: 'Rolling' }, { type: '' }, 'spec.strategy.type'),
     inContainer('imagePullPolicy', 'always', ''),
+    spec(container, 'image', undefined, 'app', CONTAINER),
     inContainer('env', { A: 'a' }, null),
     inContainer('env', [{ value: 'a' }], [{ name: 'A', value: null }], '[0]'),
     inContainer('env', [{ name: 'A' }, { name: 'A' }], [{ name: 'A' }, { name: 'B' }], '[1]'),

@@ -26,7 +26,7 @@ const QUANTITIES: Readonly<Record<string, string>> = {
 
 const REQUIRED: Readonly<Record<string, string>> = {
   V1ClusterRoleBinding: 'roleRef',
-  V1Container: 'name',
+  V1Container: 'name image',
   V1ContainerPort: 'containerPort',
   V1CronJobSpec: 'schedule jobTemplate',
   V1DaemonSetSpec: 'selector template',

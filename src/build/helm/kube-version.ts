@@ -20,7 +20,10 @@ export function kubeVersionFor(range: string | undefined, given: string | undefi
 
 function* candidatesFor(given: string | undefined): Iterable<string> {
   const [, major = '1', minor, rest] = /^v?(\d+)\.(\d+)(\.\d.*)?/.exec(given ?? '') ?? [];
-  if (rest) return yield `v${major}.${minor}${rest}`;
+  if (rest) {
+    yield `v${major}.${minor}${rest}`;
+    return;
+  }
   const usual = Number(MODELS_VERSION.split('.')[1]);
   const all = Array.from({ length: Number(NEWEST_KUBERNETES.split('.')[1]) + 1 }, (_, index) => index);
   const minors = minor ? [Number(minor)] : all.sort((one, other) => Math.abs(one - usual) - Math.abs(other - usual));

@@ -18,6 +18,8 @@ import { withDiscovery } from './discovery.js';
 
 const INSTALL = 'install version 4 from https://helm.sh/docs/intro/install/';
 const UNLISTED = /no matches for kind "([^"]*)" in version "([^"]*)"/g;
+const AFTER_RENDERING =
+  /^unable to (?:build kubernetes objects|continue with install)|\b(?:labels|annotations) could not be updated/;
 // Nothing listens there. It stops any request that Helm would make of its own.
 const NO_PROXY_THERE = 'http://127.0.0.1:0';
 
@@ -75,20 +77,29 @@ export class Helm {
   private async withAllKinds(program: string, request: TemplateRequest): Promise<Printed> {
     // Or a time in whole seconds would look as steady as the rest.
     if (request.again && readingOf(request.chart).readsClock) await sleep(1000);
-    const printed = await this.run(program, request);
-    const unlisted = [...(printed.error?.matchAll(UNLISTED) ?? [])];
-    if (!request.types || unlisted.length === 0) return printed;
-    const added = new Map(
-      unlisted.map(([all, kind = '', apiVersion = '']) => [all, { apiVersion, kind, namespaced: true }]),
-    );
-    return this.run(program, { ...request, types: [...request.types, ...added.values()] });
+    const { types } = request;
+    let printed = await this.run(program, request);
+    const unlisted = new Map([...(printed.error?.matchAll(UNLISTED) ?? [])].map((match) => [match[0], match]));
+    if (types && unlisted.size > 0) {
+      const added = [...unlisted.values()].map(([, kind = '', apiVersion = '']) => ({
+        apiVersion,
+        kind,
+        namespaced: true,
+      }));
+      printed = await this.run(program, { ...request, types: [...types, ...added] });
+    }
+    if (!types || !AFTER_RENDERING.test(printed.error ?? '')) return printed;
+    // An object is malformed, and Helm prints it only without a cluster. The rules then say what is wrong with it.
+    const apis = new Set(types.flatMap(({ apiVersion, kind }) => [apiVersion, `${apiVersion}/${kind}`]));
+    return this.run(program, { ...request, types: undefined }, [`--api-versions=${[...apis].join()}`]);
   }
 
-  private async run(program: string, request: TemplateRequest): Promise<Printed> {
+  private async run(program: string, request: TemplateRequest, flags: readonly string[] = []): Promise<Printed> {
     const { schemas, name, namespace, values, integers, kubeVersion, types } = request;
     const folder = this.folderOf(request);
     const args = [
       ...['template', `--namespace=${namespace}`, '--include-crds', '--values=-'],
+      ...flags,
       ...integers.map((assignment) => `--set=${assignment}`),
       ...(schemas ? [] : ['--skip-schema-validation']),
     ];

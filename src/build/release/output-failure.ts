@@ -3,6 +3,7 @@ import { repeatedKeyIn, untextualKeyIn } from '../../syntax/go-yaml/bad-keys.js'
 import { textOf } from '../../syntax/go-yaml/nodes.js';
 import { nodesOf } from '../../syntax/json-tree.js';
 import { type FieldPath, type Json } from '../../syntax/json.js';
+import { literally } from '../../syntax/text.js';
 import { isDeclared } from '../charts/known-values.js';
 import { type HelmDocument, readLeniently } from '../helm/documents.js';
 import { messageFor } from '../kustomize/failure-message.js';
@@ -87,7 +88,7 @@ function flawInOne(job: RenderJob, documents: readonly HelmDocument[], error: st
     const path =
       writtenValue(job, document, (written) => written.at(-1) === key) ??
       writtenValue(job, document, (_, written) => written === key);
-    const line = new RegExp(`^[\\s-]*["']?${key.replace(/\W/g, '\\$&')}["']?:`);
+    const line = new RegExp(`^[\\s-]*["']?${literally(key)}["']?:`);
     return { document, message: `gives ${kind} ${name} the key "${key}" ${problem}`, path, line };
   }
   return undefined;

@@ -3,7 +3,7 @@ import type { Spot } from '../../model/build.js';
 import { placeOfValue, type Rendering } from '../../model/release.js';
 import { type JsonNode, nodesOf } from '../../syntax/json-tree.js';
 import { type FieldPath, type Json, type JsonObject, valueAt } from '../../syntax/json.js';
-import { decodeText } from '../../syntax/text.js';
+import { decodeText, literally } from '../../syntax/text.js';
 
 /** What the author wrote for a field of a rendered object: a value, or a line of a template. Helm does not say. */
 export function spotBehind(object: JsonObject, { release, file }: Rendering, field: FieldPath): Spot | undefined {
@@ -17,7 +17,7 @@ export function spotBehind(object: JsonObject, { release, file }: Rendering, fie
   // Each key of the field in turn, as far as the template spells them out.
   let offset = 0;
   for (const key of field.filter((step) => typeof step === 'string')) {
-    const found = text.slice(offset).search(new RegExp(`(?<![\\w./-])${key.replace(/\W/g, '\\$&')}["']?:`));
+    const found = text.slice(offset).search(new RegExp(`(?<![\\w./-])${literally(key)}["']?:`));
     if (found !== -1) offset += found;
   }
   return { file, field: [], offset };

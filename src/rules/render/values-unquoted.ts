@@ -1,8 +1,9 @@
-import { type BuiltRelease, layerOf, placeOfValue } from '../../model/release.js';
+import { type BuiltRelease, layerOf, placeOfValue, type ValuesLayer } from '../../model/release.js';
 import type { BuildRule } from '../../model/rule.js';
 import { yamlToJson } from '../../syntax/go-yaml/to-json.js';
 import { type JsonNode, nodesOf } from '../../syntax/json-tree.js';
-import { formatField, valueAt } from '../../syntax/json.js';
+import { formatField, type Json, valueAt } from '../../syntax/json.js';
+import { literally } from '../../syntax/text.js';
 
 // Keys whose value is a name, even when it looks like a number.
 const NAMING_KEY = /(?:^|_)(?:tag|version|sha|commit|revision|id|password)$|(?:Tag|Version|Sha|Commit|Id|ID|Password)$/;
@@ -20,44 +21,46 @@ export const valuesUnquoted: BuildRule = {
     for (const release of releases) {
       for (const layer of release.values.layers) {
         for (const node of nodesOf(layer.values)) {
-          if (typeof node.value !== 'number' || layerOf(release.values, node.path) !== layer) continue;
-          const effect = effectOn(release, node, node.value, layer.texts);
-          if (effect)
-            yield { ...placeOfValue(release, node.path), message: `${formatField(node.path)} ${effect}; quote it` };
+          const effect = effectOn(release, node, layer);
+          if (!effect || layerOf(release.values, node.path) !== layer) continue;
+          yield { ...placeOfValue(release, node.path), message: `${formatField(node.path)} ${effect}` };
         }
       }
     }
   },
 };
 
-function effectOn(
-  release: BuiltRelease,
-  { path }: JsonNode,
-  value: number,
-  texts: () => readonly string[],
-): string | undefined {
+function effectOn(release: BuiltRelease, { path, value }: JsonNode, layer: ValuesLayer): string | undefined {
+  if (typeof value === 'object') return undefined;
   const key = String(path.at(-1));
-  const isLarge = Math.abs(value) >= LEAST_WITH_EXPONENT;
-  const withExponent = value.toExponential().replace(/e\+(\d)$/, 'e+0$1');
-  if (isLarge && release.objects.some((object) => JSON.stringify(object.value).includes(withExponent))) {
-    return 'is a large number, which this chart prints with an exponent';
+  const usual = valueAt(release.chart?.defaults, ...path);
+  if (typeof value === 'string') {
+    const isMeantAsFalse = typeof usual === 'boolean' && /^(?:no|off)$/i.test(value);
+    return isMeantAsFalse ? 'reaches the chart as a text, which a template takes for true; write false' : undefined;
+  }
+  if (typeof value === 'number' && isPrintedWithExponent(value, release)) {
+    return 'is a large number, which this chart prints with an exponent; quote it';
   }
 
-  const isText =
-    NAMING_KEY.test(key) || (typeof valueAt(release.chart?.defaults, ...path) === 'string' && !QUANTITY_KEY.test(key));
-  const written = isText ? writtenForms(key, value, texts()) : [];
-  if (written.length === 0 || written.includes(String(value))) return undefined;
-  if (written.some((form) => /^0[0-7]+$/.test(form)))
-    return /mode|mask/i.test(key) ? undefined : 'starts with a zero, so YAML reads an octal number';
-  return 'is read as a number, which the chart gets with other digits';
+  const isText = NAMING_KEY.test(key) || (typeof usual === 'string' && !QUANTITY_KEY.test(key));
+  const written = isText ? writtenForms(key, value, layer.texts()) : [];
+  if (written.length === 0 || written.some((form) => form.toLowerCase() === String(value))) return undefined;
+  if (typeof value === 'boolean') return 'is read as a boolean; quote it';
+  if (!written.some((form) => /^0[0-7]+$/.test(form))) {
+    return 'is read as a number, which the chart gets with other digits; quote it';
+  }
+  return /mode|mask/i.test(key) ? undefined : 'starts with a zero, so YAML reads an octal number; quote it';
 }
 
-/** The plain scalars after this key that YAML reads as this number. kustomize has printed the number anew by now. */
-function writtenForms(key: string, value: number, texts: readonly string[]): string[] {
-  const pattern = new RegExp(
-    `(?<![\\w.-])${key.replace(/\W/g, '\\$&')}["']?:[ \\t]+(?:&\\S+ +)?([-+.]?\\d[\\w.+-]*)`,
-    'g',
-  );
+function isPrintedWithExponent(value: number, { objects }: BuiltRelease): boolean {
+  if (Math.abs(value) < LEAST_WITH_EXPONENT) return false;
+  const printed = value.toExponential().replace(/e\+(\d)$/, 'e+0$1');
+  return objects.some((object) => JSON.stringify(object.value).includes(printed));
+}
+
+/** The plain scalars after this key that YAML reads as this value. kustomize has printed the value anew by now. */
+function writtenForms(key: string, value: Json, texts: readonly string[]): string[] {
+  const pattern = new RegExp(`(?<![\\w.-])${literally(key)}["']?:[ \\t]+(?:&\\S+ +)?([-+.]?\\w[\\w.+-]*)`, 'g');
   const forms = texts.flatMap((text) => [...text.matchAll(pattern)].map(([, form = '']) => form));
   return forms.filter((form) => yamlToJson(form) === value);
 }

@@ -1,4 +1,5 @@
 import { typeOf } from '../../model/applied.js';
+import { allObjectsOf } from '../../model/build.js';
 import type { BuildRule } from '../../model/rule.js';
 import { submittedIn } from './submitted.js';
 
@@ -9,13 +10,14 @@ export const apiVersionNotServed: BuildRule = {
   needs: 'build',
   isFallback: true,
   *check(build) {
-    for (const object of build.objects) {
+    for (const object of allObjectsOf(build)) {
       if (typeOf(object.value).apiVersion !== '') continue;
+      const effect = object.rendering ? 'Helm fails on' : 'Flux silently skips';
       yield {
         object,
         field: ['kind'],
-        message: 'without an apiVersion, Flux silently skips this object',
-        doubtful: true,
+        message: `without an apiVersion, ${effect} this object`,
+        doubtful: !object.rendering,
       };
     }
     for (const { object, notServed, isRemote, mayBeSkipped } of submittedIn(build)) {

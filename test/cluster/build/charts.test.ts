@@ -295,6 +295,21 @@ describe('what a chart renders', () => {
   });
 });
 
+test.each([
+  ['no name', configMapOf(['a: b'], ''), /^deny render-output-invalid: /],
+  ['no kind', 'apiVersion: v1\nmetadata: { name: a }', /^deny render-output-invalid: /],
+  ['no apiVersion', 'kind: ConfigMap\nmetadata: { name: a }', /^deny api-version-not-served: .*Helm fails on/],
+  ['a number for a label', configMapOf(['a: b'], 'a', '  labels: { a: 1 }\n'), /^deny value-not-string: /],
+  [
+    'a version that is gone',
+    'apiVersion: batch/v1beta1\nkind: CronJob\nmetadata: { name: a }',
+    /^deny api-version-not-served: /,
+  ],
+])('an object with %s is denied also where the chart reads the API list', async (_, text, message) => {
+  const templates = { 'a.yaml': text, 'b.yaml': '{{ if .Capabilities.APIVersions.Has "v1" }}{{ end }}' };
+  expect(await verdictOn(withRelease({}, { templates }))).toEqual([expect.stringMatching(message)]);
+});
+
 describe('the command', () => {
   const PASSWORD = 'correct-horse-battery';
   const secret = object('v1', 'Secret', 'login', { stringData: { 'values.yaml': `password: ${PASSWORD}` } });

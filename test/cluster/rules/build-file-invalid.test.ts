@@ -12,6 +12,11 @@ test.each([
   ['second.yaml', `${HEAD}---\napiVersion: v1\nkind: Secret`, ':6: .*has no metadata.name'],
   ['indent.yaml', `${HEAD} data: {}`, ':5: '],
   ['twice.yaml', `${HEAD}  name: b`, ':5: this key is repeated'],
+  [
+    'number.yaml',
+    `${HEAD}---\n${HEAD.replace('name: a', 'name: b')}data:\n  9000: web`.replaceAll('\n', '\r\n'),
+    ':11: this key is read as a number',
+  ],
   ['base/kustomization.yaml', 'resources: [a\n', ':1: '],
 ])('%s', async (name, text, message) => {
   const files = { 'clusters/prod/settings.yaml': settings, [`clusters/prod/${name}`]: text };

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { chart, RELEASE_FILE, releaseOf, verdictOn } from '../../support/charts.js';
+import { chart, RELEASE_FILE, releaseOf, verdictOn, withRelease } from '../../support/charts.js';
+import { configMap } from '../../support/small-fleet.js';
 
 const verdict = (values) =>
   verdictOn({ ...chart(), [RELEASE_FILE]: `${stringify(releaseOf())}  values:\n    ${values}\n` });
@@ -23,4 +24,24 @@ test.each([
   'resources: { limits: { cpu: 0.50, memory: 2000000 } }',
 ])('%s is as meant', async (values) => {
   expect(await verdict(values)).toEqual([]);
+});
+
+const words = { values: { country: 'CH', debug: true }, templates: {} };
+
+test('`no` is a boolean in a ConfigMap, and stays a text in spec.values', async () => {
+  const inMap = withRelease(
+    { valuesFrom: [{ kind: 'ConfigMap', name: 'own' }] },
+    words,
+    configMap('own', { 'values.yaml': 'country: NO\ndebug: no\n' }),
+  );
+  expect(await verdictOn(inMap)).toEqual([
+    expect.stringMatching(/country is read as a boolean; quote it @ country: NO$/),
+  ]);
+  const inline = {
+    ...chart(words),
+    [RELEASE_FILE]: `${stringify(releaseOf())}  values:\n    country: NO\n    debug: no\n`,
+  };
+  expect(await verdictOn(inline)).toEqual([
+    expect.stringMatching(/debug reaches the chart as a text, .*write false @ debug: no$/),
+  ]);
 });

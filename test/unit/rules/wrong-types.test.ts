@@ -38,7 +38,7 @@ function verdictsOn(files) {
 }
 
 // test/cluster/rule-pages.test.ts does the same for the rules on builds.
-test.each(builtInRules.filter(({ needs }) => needs !== 'build'))(
+test.each(builtInRules.filter(({ needs }) => needs !== 'build' && needs !== 'change'))(
   'no rule throws on the example of $id with a field of a wrong type',
   ({ id }) => {
     const files = wrongExampleOf(id);
