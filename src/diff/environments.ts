@@ -1,12 +1,10 @@
 import { MASKED, masked, maskText, maskWithin, secretsAround, withEncodings } from '../build/mask.js';
 import { keyOfValue } from '../build/object-index.js';
 import { imagesIn, repositoryOfImage } from '../flux/container-images.js';
-import { asRelease } from '../flux/views/helm-release.js';
-import { asOciRepository } from '../flux/views/oci-repository.js';
 import type { Build, BuiltObject } from '../model/build.js';
-import { type BuiltRelease, layerOf } from '../model/release.js';
+import { askedVersionOf, type BuiltRelease, layerOf } from '../model/release.js';
 import { childrenOf, mergeMaps, nodesOf } from '../syntax/json-tree.js';
-import { formatField, type Json, stringAt } from '../syntax/json.js';
+import { formatField, type Json } from '../syntax/json.js';
 import { append } from '../syntax/lists.js';
 
 /** One fact about a release or a workload, in two clusters. A side is undefined where it has none. */
@@ -93,12 +91,8 @@ function plain(text: string): Fact {
   return { shown: text, real: text };
 }
 
-/** Of a chart that could not be fetched, what the author wrote. */
-function versionOf({ chart, definition, references }: BuiltRelease): string {
-  if (chart) return chart.version;
-  const { digest, semver, tag } = asOciRepository(references[0]).spec.ref;
-  const written = asRelease(definition.value).spec.chart.spec.version ?? stringAt(references[0], 'spec', 'version');
-  return maskText(written ?? digest ?? semver ?? tag ?? 'unknown', secretsAround(definition));
+function versionOf(release: BuiltRelease): string {
+  return release.chart?.version ?? maskText(askedVersionOf(release), secretsAround(release.definition));
 }
 
 function imagesOf(objects: readonly BuiltObject[]): [string, Fact][] {

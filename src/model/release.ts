@@ -1,3 +1,6 @@
+import { asChart } from '../flux/views/helm-chart.js';
+import { asRelease } from '../flux/views/helm-release.js';
+import { asOciRepository } from '../flux/views/oci-repository.js';
 import { type FieldPath, type JsonObject, valueAt } from '../syntax/json.js';
 import type { BuildFault, BuiltObject, RepositoryFile, Spot } from './build.js';
 
@@ -106,6 +109,13 @@ export interface Rendering {
   readonly role: 'resource' | 'hook' | 'definition';
   /** Why the cluster may get another object, or none, as a clause. */
   readonly doubt: string | undefined;
+}
+
+/** The version, range, tag or digest as the author wrote it. It is known even where the chart cannot be fetched. */
+export function askedVersionOf({ definition, references: [first] }: BuiltRelease): string {
+  const { digest, semver, tag } = asOciRepository(first).spec.ref;
+  const written = asRelease(definition.value).spec.chart.spec.version ?? asChart(first).spec.version;
+  return written ?? digest ?? semver ?? tag ?? 'unknown';
 }
 
 /** The layer that has the last word on a path. */

@@ -58,6 +58,12 @@ export function formatPointer(path: FieldPath): string {
   return path.map((step) => `/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
 }
 
+/** The other way round, with list positions as texts. */
+export function stepsOfPointer(pointer: string): string[] {
+  const steps = pointer.split('/').slice(1);
+  return steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+}
+
 /** Assignment would not store a key named `__proto__`. JSON leaves out an undefined value, so this removes too. */
 export function put<Value extends Json | undefined>(container: Json, step: string | number, value: Value): Value {
   Object.defineProperty(container, step, { value, enumerable: true, writable: true, configurable: true });

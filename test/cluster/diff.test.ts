@@ -124,7 +124,9 @@ describe('the plan', () => {
     moved.spec.ref.tag = '2.0.0';
     const diff = await diffOf(before, apps(release('one'), moved, release('two'), source('two')), '--offline');
     expect(planOf(diff)).toEqual([
-      expect.stringMatching(/^unknown one: it cannot be rendered after the change: cannot fetch/),
+      expect.stringMatching(
+        /^unknown one: it cannot be rendered after the change: cannot fetch.* \| chart 1.0.0 to 2.0.0$/,
+      ),
     ]);
   });
 

@@ -6,6 +6,7 @@ import { type FieldPath, isObject, type Json, type JsonObject, listAt, objectAt,
 import { oncePer } from '../../syntax/memoize.js';
 import { nearest } from '../../syntax/nearest.js';
 import { stringsHolding } from '../../syntax/strings.js';
+import { readingOf } from './chart-reading.js';
 import type { Chart, ChartPart } from './chart.js';
 
 // Which keys a chart has: by its values.yaml, its schema and its templates, and those of its subcharts.
@@ -95,6 +96,14 @@ export function likelyKey(chart: Chart, path: FieldPath, value: Json | undefined
   if (best && scoreOf(best) >= -1 && (!second || scoreOf(second) < scoreOf(best))) return best;
   const sameStem = siblings.filter((sibling) => key.length > 4 && sibling !== key && stemOf(sibling) === stemOf(key));
   return sameStem[0] === undefined ? undefined : [...parent, sameStem[0]];
+}
+
+/** For a key that the schema has refused, where that schema is elsewhere: a near word of the templates, at any depth. */
+export function likelyWord(chart: Chart, path: FieldPath): FieldPath | undefined {
+  const key = String(path.at(-1));
+  const words = new Set(readingOf(chart).text.match(/(?<=[."])[a-z]\w+/g));
+  const word = words.has(key) ? undefined : nearest(key, [...words]);
+  return word === undefined ? undefined : [...path.slice(0, -1), word];
 }
 
 /** `replica` for both `replicas` and `replicaCount`. */

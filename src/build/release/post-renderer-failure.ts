@@ -2,7 +2,16 @@ import { holdsPlaceholder } from '../../model/build.js';
 import type { ReleaseFault } from '../../model/release.js';
 import { objectsIn } from '../../syntax/go-yaml/to-json.js';
 import { childrenOf, describeType } from '../../syntax/json-tree.js';
-import { formatPointer, type Json, type JsonObject, listAt, objectAt, stringAt, valueAt } from '../../syntax/json.js';
+import {
+  formatPointer,
+  type Json,
+  type JsonObject,
+  listAt,
+  objectAt,
+  stepsOfPointer,
+  stringAt,
+  valueAt,
+} from '../../syntax/json.js';
 import { someOf } from '../../syntax/lists.js';
 import type { TextPosition } from '../../syntax/text-position.js';
 import { positionOfField } from '../../syntax/yaml-position.js';
@@ -81,10 +90,7 @@ function operationFault(
   for (const key of ['from', 'path']) {
     const pointer = stringAt(operation, key);
     if (pointer === undefined) continue;
-    const steps = pointer
-      .split('/')
-      .slice(1)
-      .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+    const steps = stepsOfPointer(pointer);
     for (const object of selected) {
       const lack = lackIn(object, steps, key === 'path' ? op : 'from');
       if (!lack) continue;

@@ -1,21 +1,15 @@
 import { holdsPlaceholder } from '../../model/build.js';
 import { layerOf, placeOfValue, type ReleaseFault } from '../../model/release.js';
-import { type FieldPath, formatField, valueAt } from '../../syntax/json.js';
-import { likelyKey } from '../charts/known-values.js';
+import { formatField, valueAt } from '../../syntax/json.js';
+import { likelyKey, likelyWord } from '../charts/known-values.js';
 import type { RenderJob } from './job.js';
+import { type Complaint, complaintsIn } from './schema-complaints.js';
 
 export const SCHEMA_FAILURE = /^values don't meet the specifications of the schema/;
 
-interface Complaint {
-  readonly path: FieldPath;
-  readonly text: string;
-  /** It is about one of several forms that the schema allows. */
-  readonly isOfOneChoice: boolean;
-}
-
 /** Helm's complaints, each at its value. Those that may come from an unknown value are left out. */
 export function schemaFaults(error: string, job: RenderJob): ReleaseFault[] {
-  const faults = complaintsIn(error, job).flatMap((complaint) => {
+  const faults = complaintsIn(error, job.found.chart, job.values.composed).flatMap((complaint) => {
     const { path, text } = complaint;
     const keys = [...text.matchAll(/'((?:\\.|[^'\\])*)'/g)].map(([, key = '']) => key).sort();
     if (text.startsWith('additional propert')) {
@@ -35,7 +29,8 @@ function unknownKey(complaint: Complaint, job: RenderJob): ReleaseFault[] {
   const { path, isOfOneChoice } = complaint;
   // An unknown source can neither add this key nor take it away.
   if (isOfOneChoice && !isCertain(complaint, job, { isAboutKeys: false })) return [];
-  const meant = likelyKey(job.found.original, path, valueAt(job.values.composed, ...path));
+  const { original } = job.found;
+  const meant = likelyKey(original, path, valueAt(job.values.composed, ...path)) ?? likelyWord(original, path);
   const message = `the chart's schema has no ${formatField(path)}; ${meant ? `write ${formatField(meant)}` : 'remove it'}`;
   return holdsPlaceholder(path) ? [] : [{ ...placeOfValue(job, path), cause: 'values-schema', message }];
 }
@@ -50,46 +45,6 @@ function isCertain(
   if (values.unknown.length === 0) return true;
   // What is written inline wins over any source.
   return !isAboutKeys && !isOfOneChoice && typeof value !== 'object' && layerOf(values, path)?.origin === 'values';
-}
-
-/** Helm prints a tree for each chart. Below a choice of forms, the deepest line is of the form that came closest. */
-function complaintsIn(error: string, { found, values }: RenderJob): Complaint[] {
-  const leaves: (Complaint & { choice: unknown })[] = [];
-  const above: { indent: number; text: string }[] = [];
-  let prefix: FieldPath = [];
-  const lines = error.split('\n').slice(1);
-  for (const [index, line] of lines.entries()) {
-    const chart = /^(\S+):$/.exec(line)?.[1];
-    if (chart)
-      prefix = found.chart.parts.find((part) => (part.prefix.at(-1) ?? found.chart.name) === chart)?.prefix ?? [];
-    if (line.startsWith('invalid type for values'))
-      leaves.push({ path: prefix, text: 'want a map', isOfOneChoice: false, choice: {} });
-    const [, spaces, pointer = '', text = ''] = /^( *)- at '(.*?)': (.*)/.exec(line) ?? [];
-    if (spaces === undefined) continue;
-
-    while ((above.at(-1)?.indent ?? -1) >= spaces.length) above.pop();
-    const choice = above.find((parent) => /oneOf|anyOf/.test(parent.text));
-    above.push({ indent: spaces.length, text });
-    if (lines[index + 1]?.startsWith(`${spaces}  - `)) continue;
-    const path = pathOf(pointer, prefix, values.composed);
-    leaves.push({ path, text, isOfOneChoice: choice !== undefined, choice: choice ?? {} });
-  }
-  const depthOf = ({ path, text }: Complaint): number => path.length + (/^(?:additional|missing)/.test(text) ? 0.5 : 0);
-  const best = new Map<unknown, Complaint>();
-  for (const leaf of leaves) {
-    const rival = best.get(leaf.choice);
-    if (!rival || depthOf(leaf) > depthOf(rival)) best.set(leaf.choice, leaf);
-  }
-  return [...best.values()];
-}
-
-function pathOf(pointer: string, prefix: FieldPath, values: unknown): FieldPath {
-  const path = [...prefix];
-  for (const step of pointer.split('/').slice(1)) {
-    const key = step.replaceAll('~1', '/').replaceAll('~0', '~');
-    path.push(Array.isArray(valueAt(values, ...path)) ? Number(key) : key);
-  }
-  return path;
 }
 
 /** A message never quotes a value. */

@@ -3,7 +3,7 @@ import { isSuspended, nameOf } from '../../flux/metadata.js';
 import { releaseTargetOf } from '../../flux/release-target.js';
 import type { BuiltKustomization, BuiltObject } from '../../model/build.js';
 import type { Action, Reason, Reinstall, ReleasePlan } from '../../model/change.js';
-import type { BuiltRelease } from '../../model/release.js';
+import { askedVersionOf, type BuiltRelease } from '../../model/release.js';
 import { type Cause, heldBy, type ReleasePair } from './cause.js';
 import { chartCauses } from './chart-causes.js';
 import { idOf, labelOfObject, type Sides } from './sides.js';
@@ -64,7 +64,8 @@ export class ReleasePlanner {
       return this.addInstall(after, anew);
     }
     if (unbuilt.length > 0) {
-      if (causes.length > 0 || this.differs(pair)) this.add('unknown', before, after, ...unbuilt, ...causes);
+      const isTouched = causes.length > 0 || this.differs(pair);
+      if (isTouched) this.add('unknown', before, after, ...unbuilt, ...writtenVersions(pair), ...causes);
       return;
     }
 
@@ -180,6 +181,12 @@ export class ReleasePlanner {
     if (fate === 'waits') return 'held';
     return fate === 'deleted' && !isSuspended(definition.value) ? 'uninstall' : 'none';
   }
+}
+
+/** Where a chart cannot be fetched, what the author wrote still says something. */
+function writtenVersions({ before, after }: ReleasePair): Reason[] {
+  const [from, to] = [before, after].map(askedVersionOf);
+  return from === to || (before.chart && after.chart) ? [] : [{ text: `chart ${from} to ${to}` }];
 }
 
 /** Those that decide the action come first. */

@@ -10,6 +10,12 @@ const schema = {
       properties: { repository: text, tag: text, pullPolicy: { enum: ['Always', 'Never'] } },
     },
     host: { pattern: '^[a-z]+[.]com$' },
+    volume: {
+      oneOf: ['claim', 'folder'].map((type) => ({
+        additionalProperties: false,
+        properties: { type: { const: type }, size: text },
+      })),
+    },
     env: { items: { required: ['name'] } },
     port: { oneOf: [text, { type: 'object', properties: { number: { type: 'integer' } } }] },
   },
@@ -20,6 +26,8 @@ test.each([
   [{ image: { pullPolcy: 'Always' } }, /no image.pullPolcy; write image.pullPolicy @ pullPolcy: Always$/],
   [{ image: { tag: 2 } }, /refuses image.tag: got number, want string; quote it @ tag: 2$/],
   [{ image: { pullPolicy: 'always' } }, /one of 'Always', 'Never' @ pullPolicy/],
+  [{ volume: { type: 'folder', sise: '1' } }, /no volume.sise; write volume.size @ sise/],
+  [{ volume: { type: 'disk' } }, /refuses volume: it has none of the allowed forms @ volume:$/],
   [{ host: 'SECRET' }, /refuses host: it does not match pattern .* @ host/],
   [{ env: [{ name: 'A' }, { value: 'b' }] }, /requires env\[1\].name; set it @ - value: b$/],
   [{ port: { number: 'web' } }, /refuses port.number: got string, want integer @ number: web$/],
