@@ -6,12 +6,13 @@ import type { JsonObject } from '../syntax/json.js';
 import { minorVersionOf } from '../syntax/minor-version.js';
 import { Artifact, clampedPath } from './artifact.js';
 import { fluxVersionIn } from './flux-version.js';
+import { sourceOf } from './following.js';
 import { buildPath } from './kustomize/build-path.js';
 import { apiGroupOf, formatKey, keyOfValue } from './object-index.js';
 import { repositoryOf } from './remote-url.js';
 import type { SourceSupply } from './sources.js';
 import { CannotCheck, DoesNotBuild } from './stop.js';
-import { KustomizationTree, type Root, sourceOf, type TreeOptions } from './tree.js';
+import { KustomizationTree, type Root, type TreeOptions } from './tree.js';
 
 const asKustomization = shape({ spec: shape({ path: text }) }).view;
 

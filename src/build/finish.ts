@@ -1,19 +1,50 @@
 import { stringify } from 'yaml';
 import { map, shape, text } from '../flux/view.js';
 import { asObject } from '../flux/views/common.js';
-import { PLACEHOLDER } from '../model/build.js';
+import { type BuiltKustomization, type BuiltObject, PLACEHOLDER, type Unchecked } from '../model/build.js';
 import { isObject, type Json, type JsonObject } from '../syntax/json.js';
 import type { PrintedObject } from './kustomize/build-path.js';
+import { keyOfValue } from './object-index.js';
+import { substitute } from './substitution.js';
+import type { Variables } from './variables.js';
 
-// Flux's steps around substitution: decryption before it, and labels after.
+// kustomize-controller's steps after kustomize: decryption, substitution, and labels.
 
 const CIPHERTEXT = /ENC\[AES256_GCM,[^\]]*\]/g;
+const ENCRYPTED = 'its values are encrypted with SOPS; pass a decrypted copy in --with to have them used';
 const OWNER = 'kustomize.toolkit.fluxcd.io';
 
 const asEncrypted = shape({ sops: shape({ mac: text }) }).view;
 const asSpec = shape({ decryption: map, commonMetadata: shape({ labels: map, annotations: map }) }).view;
 
-export function isSopsEncrypted(value: Json): boolean {
+export function finishObjects(
+  printed: readonly PrintedObject[],
+  applier: BuiltKustomization,
+  variables: Variables,
+  fluxVersion: string | undefined,
+): { objects: BuiltObject[]; unchecked: Unchecked[] } {
+  const sealed: Unchecked[] = [];
+  const reasons = new Set<string>();
+  const objects = printed.map((object): BuiltObject => {
+    const { value, substitution, unchecked } = substitute(decrypted(object, applier.value), variables, fluxVersion);
+    const encrypted = isSopsEncrypted(object.value) || holdsEncryptedFile(object.value);
+    if (unchecked) reasons.add(unchecked);
+    if (encrypted && asSpec(applier.value.spec).decryption) sealed.push({ ...keyOfValue(value), reason: ENCRYPTED });
+    return {
+      value: withFluxMetadata(value, applier.value),
+      applier,
+      file: object.file,
+      patches: object.patches,
+      encrypted,
+      ciphertext: encrypted ? { data: object.value.data, stringData: object.value.stringData } : undefined,
+      substitution,
+    };
+  });
+  const ofApplier = [...reasons].map((reason) => ({ ...keyOfValue(applier.value), reason }));
+  return { objects, unchecked: [...sealed, ...ofApplier] };
+}
+
+function isSopsEncrypted(value: Json): boolean {
   return asEncrypted(value).sops.mac !== undefined;
 }
 
@@ -30,7 +61,7 @@ export function decrypted(printed: PrintedObject, kustomization: JsonObject): Pi
 }
 
 /** As a secretGenerator makes of an encrypted file. */
-export function holdsEncryptedFile(value: JsonObject): boolean {
+function holdsEncryptedFile(value: JsonObject): boolean {
   return value.kind === 'Secret' && Object.values(asObject(value).data ?? {}).some(isEncryptedFile);
 }
 
@@ -44,7 +75,7 @@ function withoutEncryptedFiles(data: JsonObject): JsonObject {
   return Object.fromEntries(entries.map(([key, value]) => [key, isEncryptedFile(value) ? PLACEHOLDER : value]));
 }
 
-export function withFluxMetadata(value: JsonObject, kustomization: JsonObject): JsonObject {
+function withFluxMetadata(value: JsonObject, kustomization: JsonObject): JsonObject {
   const { name, namespace } = asObject(kustomization).metadata;
   const common = asSpec(kustomization.spec).commonMetadata;
   const own = asObject(value).metadata;

@@ -1,7 +1,5 @@
 import { kindOf } from '../flux/kinds.js';
-import { map, shape, text } from '../flux/view.js';
-import { reference } from '../flux/views/common.js';
-import { isRemote } from '../model/applied.js';
+import { map, shape } from '../flux/view.js';
 import {
   type BuildProblem,
   type BuiltKustomization,
@@ -11,23 +9,21 @@ import {
   type Unchecked,
 } from '../model/build.js';
 import { type FieldPath, type JsonObject, valueAt } from '../syntax/json.js';
-import { clampedPath } from './artifact.js';
-import { decrypted, holdsEncryptedFile, isSopsEncrypted, withFluxMetadata } from './finish.js';
+import { decrypted, finishObjects } from './finish.js';
+import { refuseToFollow, sourceOf } from './following.js';
 import { buildPath, type PrintedPath } from './kustomize/build-path.js';
 import { formatKey, keyOfValue, ObjectIndex, type ObjectKey } from './object-index.js';
 import { Releases, type ReleasesOptions } from './release/releases.js';
 import { Sources, type SourceSupply } from './sources.js';
 import { CannotCheck, DoesNotBuild } from './stop.js';
-import { substitute, variablesOf, variableSourcesOf } from './substitution.js';
+import { variablesOf, variableSourcesOf } from './substitution.js';
 
-// Real trees have three or four levels, and a few hundred Kustomizations.
-const MAX_DEPTH = 20;
+// Real trees have a few hundred.
 const MAX_KUSTOMIZATIONS = 10_000;
 
 const OBJECT_NAME = /^[a-z0-9](?:[-a-z0-9.]*[a-z0-9])?$/;
-const ENCRYPTED = 'its values are encrypted with SOPS; pass a decrypted copy in --with to have them used';
 
-const asSpec = shape({ path: text, sourceRef: reference, kubeConfig: map, decryption: map }).view;
+const asSpec = shape({ kubeConfig: map }).view;
 
 export interface TreeOptions extends Omit<ReleasesOptions, 'onRendered'> {
   readonly supply: SourceSupply;
@@ -57,11 +53,6 @@ interface Node {
   readonly ancestors: readonly Node[];
   printed?: PrintedPath;
   hasRun: boolean;
-}
-
-export function sourceOf(kustomization: JsonObject): ObjectKey {
-  const { kind = '', name = '', namespace } = asSpec(kustomization.spec).sourceRef;
-  return { kind, name, namespace: namespace || keyOfValue(kustomization).namespace };
 }
 
 /** Follows Flux Kustomizations and HelmReleases from a root to the end. */
@@ -174,12 +165,12 @@ export class KustomizationTree {
   }
 
   private async run(node: Node): Promise<void> {
-    const { kustomize, offline } = this.options;
+    const { kustomize, offline, isExcluded } = this.options;
     const { value, definition } = node.built;
     const inSpec = (field: FieldPath): Place =>
       definition ? { object: definition, field: ['spec', ...field] } : this.root.entry;
     try {
-      this.refuseToFollow(node, inSpec);
+      refuseToFollow(node.built, { ancestors: node.ancestors.map(({ built }) => built), inSpec, isExcluded });
       const artifact = await this.sources.artifactOf(sourceOf(value));
       node.printed = await buildPath({ artifact, kustomization: value, inSpec, offline }, kustomize);
       for (const object of node.printed.objects) this.unfinished.add(decrypted(object, value).value);
@@ -190,26 +181,6 @@ export class KustomizationTree {
     }
     node.hasRun = true;
     this.count();
-  }
-
-  private refuseToFollow({ built: { value, definition }, ancestors }: Node, inSpec: (field: FieldPath) => Place): void {
-    const { path, sourceRef } = asSpec(value.spec);
-    if (holdsPlaceholder([path, sourceRef.name, sourceRef.namespace])) {
-      throw new CannotCheck('its path or source rests on a variable that is unknown; pass its source in --with');
-    }
-    if (this.options.isExcluded(clampedPath(path))) throw new CannotCheck('--exclude leaves its path out');
-    if (ancestors.length > MAX_DEPTH) throw new CannotCheck(`it lies more than ${MAX_DEPTH} Kustomizations deep`);
-    if (definition && isRemote(definition)) {
-      throw new CannotCheck("it is applied to another cluster, whose Flux builds it; check that cluster's entry");
-    }
-
-    const contentOf = (kustomization: JsonObject): string =>
-      `${formatKey(sourceOf(kustomization))} ${clampedPath(asSpec(kustomization.spec).path)}`;
-    const same = ancestors.find(({ built }) => contentOf(built.value) === contentOf(value));
-    if (!same) return;
-    const { namespace, name } = keyOfValue(same.built.value);
-    const message = `this is the path of Kustomization ${namespace}/${name}, which leads to this one, so each applies the other's objects; give it a path of its own`;
-    throw new DoesNotBuild({ ...inSpec(['path']), cause: 'kustomization-cycle', message });
   }
 
   private fail({ built }: Node, problem: BuildProblem): void {
@@ -237,28 +208,8 @@ export class KustomizationTree {
         .concat(node)
         .flatMap(({ built }) => built.definition?.substitution?.secrets ?? []),
     });
-    const reasons = new Set<string>();
-    const objects = printed.objects.map((object): BuiltObject => {
-      const { value, substitution, unchecked } = substitute(
-        decrypted(object, built.value),
-        variables,
-        this.options.fluxVersion,
-      );
-      const encrypted = isSopsEncrypted(object.value) || holdsEncryptedFile(object.value);
-      if (unchecked) reasons.add(unchecked);
-      if (encrypted && asSpec(built.value.spec).decryption)
-        this.unchecked.push({ ...keyOfValue(value), reason: ENCRYPTED });
-      return {
-        value: withFluxMetadata(value, built.value),
-        applier: built,
-        file: object.file,
-        patches: object.patches,
-        encrypted,
-        ciphertext: encrypted ? { data: object.value.data, stringData: object.value.stringData } : undefined,
-        substitution,
-      };
-    });
-    for (const reason of reasons) this.unchecked.push({ ...keyOfValue(built.value), reason });
+    const { objects, unchecked } = finishObjects(printed.objects, built, variables, this.options.fluxVersion);
+    this.unchecked.push(...unchecked);
     Object.assign(built, printed, { state: 'built', objects });
     node.printed = undefined;
 

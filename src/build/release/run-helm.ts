@@ -2,7 +2,7 @@ import { readingOf } from '../charts/chart-reading.js';
 import type { TemplateRequest } from '../helm/program.js';
 import { DoesNotRender } from '../stop.js';
 import type { RenderJob } from './job.js';
-import { SCHEMA_FAILURE, schemaFaults } from './schema-failure.js';
+import { BROKEN_SCHEMA, brokenSchema, SCHEMA_FAILURE, schemaFaults } from './schema-failure.js';
 import { explainHelmFailure } from './template-failure.js';
 
 export interface HelmOutput {
@@ -21,6 +21,7 @@ export async function runHelm(job: RenderJob): Promise<HelmOutput> {
     return { ...result, unchecked: [note, ...result.unchecked] };
   };
 
+  if (BROKEN_SCHEMA.test(error)) throw new DoesNotRender([brokenSchema(error, job)]);
   if (SCHEMA_FAILURE.test(error)) {
     const faults = schemaFaults(error, job);
     if (faults.length > 0) throw new DoesNotRender(faults);

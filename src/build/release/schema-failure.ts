@@ -1,11 +1,28 @@
 import { holdsPlaceholder } from '../../model/build.js';
 import { layerOf, placeOfValue, type ReleaseFault } from '../../model/release.js';
 import { formatField, valueAt } from '../../syntax/json.js';
+import { isAtLeast } from '../../syntax/minor-version.js';
 import { likelyKey, likelyWord } from '../charts/known-values.js';
-import type { RenderJob } from './job.js';
+import { placeOfTemplate, type RenderJob } from './job.js';
 import { type Complaint, complaintsIn } from './schema-complaints.js';
 
 export const SCHEMA_FAILURE = /^values don't meet the specifications of the schema/;
+
+export const BROKEN_SCHEMA = /^values don't meet[^]*is not valid against metaschema/;
+
+/** Then Helm's complaints are about the schema, and not about the values. */
+export function brokenSchema(error: string, job: RenderJob): ReleaseFault {
+  const pointer = [...error.matchAll(/- at '(.*?)': /g)].at(-1)?.[1] ?? '';
+  const name = /^(\S+):$/m.exec(error)?.[1] ?? '';
+  const part = job.found.chart.parts.find(({ prefix }) => prefix.at(-1) === name) ?? job.found.chart.parts[0];
+  return {
+    ...placeOfTemplate(job, `${part?.helmPath}/values.schema.json`),
+    cause: 'chart-invalid',
+    message: `values.schema.json is no valid JSON Schema at ${pointer}; correct it`,
+    // Helm 3 is more lenient.
+    doubtful: !isAtLeast(job.fluxVersion ?? '2.0', '2.8'),
+  };
+}
 
 /** Helm's complaints, each at its value. Those that may come from an unknown value are left out. */
 export function schemaFaults(error: string, job: RenderJob): ReleaseFault[] {

@@ -8,6 +8,7 @@ test.each([
   [listing('values.yaml'), {}, /write ".\/app\/values.yaml" @ - values.yaml$/],
   [listing('app/values.yaml', 'app/list.yaml'), { files: { 'list.yaml': '- a' } }, /is no YAML map/],
   [{}, { values: 'a: 1\nb: [' }, /Helm cannot load the chart: cannot load values.yaml/],
+  [{}, { files: { 'values.schema.json': { type: 'Object' } } }, /no valid JSON Schema at \/type.* @ \{"type"/],
   [{}, { version: 'one' }, /version "one" is invalid/],
   [{}, needing({ version: '2.x', repository: 'file://../db' }), /db is at 1.0.0, not in "2.x".* @ version: 2.x$/],
   [{}, needing({ version: '1.x', repository: '@stable' }), /write the URL of db's @ repository/],

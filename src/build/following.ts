@@ -1,0 +1,51 @@
+import { shape, text } from '../flux/view.js';
+import { reference } from '../flux/views/common.js';
+import { isRemote } from '../model/applied.js';
+import { type BuiltKustomization, holdsPlaceholder, type Place } from '../model/build.js';
+import type { FieldPath, JsonObject } from '../syntax/json.js';
+import { clampedPath } from './artifact.js';
+import { formatKey, keyOfValue, type ObjectKey } from './object-index.js';
+import { CannotCheck, DoesNotBuild } from './stop.js';
+
+// Where a Flux Kustomization leads, and whether to go there.
+
+// Real trees have three or four levels.
+const MAX_DEPTH = 20;
+
+const asSpec = shape({ path: text, sourceRef: reference }).view;
+
+interface Way {
+  /** The Kustomizations that lead to it, the root first. */
+  readonly ancestors: readonly BuiltKustomization[];
+  readonly inSpec: (field: FieldPath) => Place;
+  readonly isExcluded: (path: string) => boolean;
+}
+
+export function sourceOf(kustomization: JsonObject): ObjectKey {
+  const { kind = '', name = '', namespace } = asSpec(kustomization.spec).sourceRef;
+  return { kind, name, namespace: namespace || keyOfValue(kustomization).namespace };
+}
+
+/** Throws CannotCheck or DoesNotBuild for one that is not to be built. */
+export function refuseToFollow(
+  { value, definition }: BuiltKustomization,
+  { ancestors, inSpec, isExcluded }: Way,
+): void {
+  const { path, sourceRef } = asSpec(value.spec);
+  if (holdsPlaceholder([path, sourceRef.name, sourceRef.namespace])) {
+    throw new CannotCheck('its path or source rests on a variable that is unknown; pass its source in --with');
+  }
+  if (isExcluded(clampedPath(path))) throw new CannotCheck('--exclude leaves its path out');
+  if (ancestors.length > MAX_DEPTH) throw new CannotCheck(`it lies more than ${MAX_DEPTH} Kustomizations deep`);
+  if (definition && isRemote(definition)) {
+    throw new CannotCheck("it is applied to another cluster, whose Flux builds it; check that cluster's entry");
+  }
+
+  const contentOf = (kustomization: JsonObject): string =>
+    `${formatKey(sourceOf(kustomization))} ${clampedPath(asSpec(kustomization.spec).path)}`;
+  const same = ancestors.find((ancestor) => contentOf(ancestor.value) === contentOf(value));
+  if (!same) return;
+  const { namespace, name } = keyOfValue(same.value);
+  const message = `this is the path of Kustomization ${namespace}/${name}, which leads to this one, so each applies the other's objects; give it a path of its own`;
+  throw new DoesNotBuild({ ...inSpec(['path']), cause: 'kustomization-cycle', message });
+}
