@@ -90,9 +90,14 @@ export function likelyKey(chart: Chart, path: FieldPath, value: Json | undefined
     const holds = inner.filter((step) => valueAt(defaultsOf(chart), ...other, step) !== undefined).length;
     return 2 * (shared + holds) - (other.length - 1 - shared) - (parent.length - shared);
   };
-  const moved = known.filter((other) => other.at(-1) === key && !other.includes(ANY) && !isSibling(other));
+  // One path must be the other with keys put in between. `enabled` and a subchart's name fit nearly anywhere.
+  const isWithin = (short: FieldPath, long: FieldPath): boolean => short.every((step) => long.includes(step));
+  const fitsAnywhere = key === 'enabled' || chart.parts.some(({ prefix }) => prefix.at(-1) === key);
+  const moved = known
+    .filter((other) => other.at(-1) === key && !other.includes(ANY) && !isSibling(other))
+    .filter((other) => isWithin(path, other) || (!fitsAnywhere && isWithin(other, path)));
   const [best, second] = moved.sort((one, other) => scoreOf(other) - scoreOf(one));
-  // A common key such as `enabled` fits anywhere, so it must have one best place, and that near by.
+  // It must have one best place, and that near by.
   if (best && scoreOf(best) >= -1 && (!second || scoreOf(second) < scoreOf(best))) return best;
   const sameStem = siblings.filter((sibling) => key.length > 4 && sibling !== key && stemOf(sibling) === stemOf(key));
   return sameStem[0] === undefined ? undefined : [...parent, sameStem[0]];

@@ -20,6 +20,7 @@ const INSTALL = 'install version 4 from https://helm.sh/docs/intro/install/';
 const UNLISTED = /no matches for kind "([^"]*)" in version "([^"]*)"/g;
 const AFTER_RENDERING =
   /^unable to (?:build kubernetes objects|continue with install)|\b(?:labels|annotations) could not be updated/;
+const OF_THE_MACHINE = /^cluster reachability check failed|: (?:no space left on device|too many open files)$/;
 // Nothing listens there. It stops any request that Helm would make of its own.
 const NO_PROXY_THERE = 'http://127.0.0.1:0';
 
@@ -116,7 +117,8 @@ export class Helm {
       if (status === 0) return { output: stdout.toString() };
       const error = /^Error: (.*?)(?:\s*Use --debug flag.*)?\s*$/s.exec(stderr.slice(stderr.search(/^Error: /m)))?.[1];
       // That says nothing about the chart, so it must not be cached.
-      if (error?.includes('cluster unreachable')) throw new CannotCheck(`helm cannot connect over loopback: ${error}`);
+      if (error && OF_THE_MACHINE.test(error))
+        throw new CannotCheck(`helm cannot run: ${error.replaceAll(folder, '')}`);
       if (error !== undefined) return { error: error.replaceAll(folder, '') };
       const overflows = /^fatal error: stack overflow/m.test(stderr);
       throw new CannotCheck(
