@@ -1,9 +1,8 @@
-import type { OutgoingHttpHeaders } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { denialMessage, warningLines } from '../engine/answer.js';
 import { nameOf } from '../flux/metadata.js';
-import { asStatus, MERGE_PATCH } from '../kube/api-client.js';
+import { asStatus } from '../kube/api-client.js';
 import { parseObject, resourceVersionOf, uidOf } from '../kube/objects.js';
 import type { Policy } from '../model/policy.js';
 import type { Change } from '../syntax/changes.js';
@@ -11,11 +10,11 @@ import { type Json, type JsonObject, valueAt } from '../syntax/json.js';
 import { decide } from './decide.js';
 import type { Identities } from './identity.js';
 import { isSuccess, Refusal, type Reply, statusReply, withWarnings } from './reply.js';
-import type { WriteRoute } from './route.js';
 import { addToMergePatch, setField } from './stamped-body.js';
 import type { Upstream } from './upstream.js';
 import { readJson, readYaml, writeJson, writeYaml } from './verbatim.js';
 import { isStampedByServe } from './webhook-presence.js';
+import { type Write, WriteCalls } from './write-calls.js';
 import { formOf, type Reviewed, stampBody, type WriteForm } from './write-plan.js';
 
 export interface WriteParts {
@@ -25,34 +24,22 @@ export interface WriteParts {
   readonly log: (message: string) => void;
 }
 
-export interface Write {
-  readonly route: WriteRoute;
-  readonly method: string;
-  readonly headers: OutgoingHttpHeaders;
-  readonly body: Buffer;
-  /** The client has gone, so nothing more is to be stored for it. */
-  readonly abandoned: () => boolean;
-}
-
 // About ten seconds of tries, which outlasts a controller's burst of status writes.
 const MAX_ATTEMPTS = 40;
 const MAX_PAUSE_MS = 500;
-const AS_JSON = { accept: 'application/json' };
 const FOLLOW_UP_MANAGER = 'fluxgate';
 
 /** A dry run shows what a write would store, the core reviews that, and the write is sent if it still holds. */
 export class ReviewedWrite {
   private readonly form: WriteForm;
-  private readonly headers: OutgoingHttpHeaders;
+  private readonly calls: WriteCalls;
 
   constructor(
     private readonly parts: WriteParts,
     private readonly write: Write,
   ) {
     this.form = formOf(write.method, write.headers['content-type']?.toString());
-    this.headers = { ...write.headers };
-    delete this.headers['content-length'];
-    delete this.headers['accept-encoding'];
+    this.calls = new WriteCalls(parts.upstream, write);
   }
 
   async run(): Promise<Reply> {
@@ -67,7 +54,10 @@ export class ReviewedWrite {
   /** Undefined when another writer came in between. */
   private async attempt(): Promise<Reply | undefined> {
     const { route, method, body } = this.write;
-    const [dryRun, stored] = await Promise.all([this.dryRun(body), method === 'POST' ? undefined : this.read()]);
+    const [dryRun, stored] = await Promise.all([
+      this.calls.dryRun(body),
+      method === 'POST' ? undefined : this.calls.read(),
+    ]);
     if (!isSuccess(dryRun)) return dryRun;
     if (stored && !isSuccess(stored) && stored.status !== 404) return explainUnreadable(stored);
 
@@ -82,14 +72,14 @@ export class ReviewedWrite {
       old,
       body,
       result,
-      tryPatch: (patch) => this.mergePatch(patch, 'dryRun=All', AS_JSON).then(objectIfAccepted),
+      tryPatch: (patch) => this.calls.dryRunPatch(patch).then(objectIfAccepted),
       // JSON is also YAML, so it fits the content type of any write that creates.
-      tryCreate: (object) => this.dryRun(writeJson(object)).then(objectIfAccepted),
+      tryCreate: (object) => this.calls.dryRun(writeJson(object)).then(objectIfAccepted),
     });
     const { findings, failures, changes } = await decide(
       { kind, namespace, name: nameOf(result), object: result, oldObject: old, fieldManager },
       this.parts.policy(),
-      { identify: () => this.parts.identities.of(this.headers), stampedByServe },
+      { identify: () => this.parts.identities.of(this.calls.headers), stampedByServe },
     );
     for (const { id, error } of failures) this.parts.log(`${id} failed and decided nothing: ${String(error)}`);
 
@@ -115,14 +105,14 @@ export class ReviewedWrite {
 
     // The user's own fields passed the dry run on this very version, so force can take over nothing but stamps.
     const forced = this.form === 'apply' && reviewed.changes.length > 0;
-    const reply = await this.send(body, forced ? { force: 'true' } : {});
+    const reply = await this.calls.send(body, forced ? { force: 'true' } : {});
     if (reply.status === 409) return undefined;
     return isSuccess(reply) && left.length > 0 ? this.followUp(reply, left, reviewed) : reply;
   }
 
   /** YAML is written anew to add the stamps, so the server must read the new text as it read the user's. */
   private async meansTheSame(rewritten: Json, dryRun: Reply): Promise<boolean> {
-    const again = await this.dryRun(writeYaml(rewritten));
+    const again = await this.calls.dryRun(writeYaml(rewritten));
     const one = readJson(dryRun.body);
     const other = readJson(again.body);
     const same = (...field: string[]): boolean => isDeepStrictEqual(valueAt(one, ...field), valueAt(other, ...field));
@@ -141,36 +131,10 @@ export class ReviewedWrite {
 
     const patch: JsonObject = { metadata: { uid: uidOf(reviewed.old) } };
     for (const change of changes) addToMergePatch(patch, change, reviewed.stamped(), reviewed.old);
-    const reply = await this.mergePatch(patch, `fieldManager=${FOLLOW_UP_MANAGER}`).catch(() => undefined);
+    const reply = await this.calls.mergePatch(patch, `fieldManager=${FOLLOW_UP_MANAGER}`).catch(() => undefined);
     if (reply && isSuccess(reply)) return { ...applied, body: reply.body };
     const advice = 'if an upgrade is due, run `flux reconcile helmrelease --force`';
     return withWarnings(applied, [`the change is stored, but fluxgate's follow-up patch failed; ${advice}`]);
-  }
-
-  private mergePatch(patch: JsonObject, query: string, headers?: OutgoingHttpHeaders): Promise<Reply> {
-    return this.parts.upstream.call({
-      method: 'PATCH',
-      path: `${this.write.route.path}?${query}`,
-      headers: { ...this.headers, ...headers, 'content-type': MERGE_PATCH },
-      body: writeJson(patch),
-    });
-  }
-
-  private read(): Promise<Reply> {
-    const headers = { ...this.headers, ...AS_JSON };
-    return this.parts.upstream.call({ method: 'GET', path: this.write.route.path, headers });
-  }
-
-  private dryRun(body: Buffer): Promise<Reply> {
-    return this.send(body, { dryRun: 'All' }, AS_JSON);
-  }
-
-  private send(body: Buffer, parameters: Record<string, string>, headers?: OutgoingHttpHeaders): Promise<Reply> {
-    const { route, method } = this.write;
-    const query = new URLSearchParams(route.query);
-    for (const [name, value] of Object.entries(parameters)) query.set(name, value);
-    const path = `${route.path}?${query.toString()}`;
-    return this.parts.upstream.call({ method, path, headers: { ...this.headers, ...headers }, body });
   }
 }
 
