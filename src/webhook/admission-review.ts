@@ -6,7 +6,6 @@ import type { PatchOperation } from '../model/draft.js';
 import type { Finding } from '../model/finding.js';
 import type { ReviewRequest } from '../model/request.js';
 import type { JsonObject } from '../syntax/json.js';
-import { parseReview } from './parse-review.js';
 
 const API_VERSION = 'admission.k8s.io/v1';
 
@@ -54,7 +53,7 @@ export function decodeAdmission(body: Buffer): Admission {
 
 function parseJson(body: Buffer): unknown {
   try {
-    return parseReview(body);
+    return JSON.parse(body.toString());
   } catch {
     // The parser's message quotes the body, which may hold values.
     throw new BadRequest('the body is not JSON');
