@@ -31,7 +31,7 @@ export function describeChange(change: ClusterChange, fileOf: (spot: Spot) => st
     objects,
     images: imageChanges(change.objects).map((image) => ({ cluster, ...image })),
     folded,
-    unbuilt: [...unbuiltIn(change.before, 'before'), ...unbuiltIn(change.after, 'after')],
+    unbuilt: [...unbuiltIn(change.before, change.after, 'before'), ...unbuiltIn(change.after, change.before, 'after')],
   };
 }
 
@@ -108,10 +108,15 @@ function imageChanges(changes: readonly ObjectChange[]): Omit<ChangedImage, 'clu
   }));
 }
 
-function unbuiltIn({ cluster, kustomizations }: Build, side: 'before' | 'after'): string[] {
-  const failed = kustomizations.filter(({ state }) => state === 'failed');
-  return failed.map(
-    ({ value }) =>
-      `${labelOfObject(value)} of ${cluster} does not build ${side} the change, so its objects are left out`,
+/** One that neither side could build is among the unchecked. */
+function unbuiltIn({ cluster, kustomizations }: Build, other: Build, side: 'before' | 'after'): string[] {
+  const builtThere = new Set(
+    other.kustomizations.filter(({ state }) => state === 'built').map(({ value }) => labelOfObject(value)),
   );
+  return kustomizations.flatMap(({ value, state }) => {
+    const label = labelOfObject(value);
+    if (state === 'built' || (state === 'unchecked' && !builtThere.has(label))) return [];
+    const verb = state === 'failed' ? 'does not build' : 'cannot be built';
+    return `${label} of ${cluster} ${verb} ${side} the change, so its objects are left out`;
+  });
 }

@@ -234,6 +234,16 @@ describe('the objects', () => {
   });
 });
 
+test('a Kustomization that only one side can build is named', async () => {
+  const elsewhere = kustomization('apps', { sourceRef: { kind: 'OCIRepository', name: 'apps' } });
+  const before = { ...apps(configMap('a')), [APPS_FILE]: [elsewhere, source('apps', { namespace: 'flux-system' })] };
+  const diff = await diffOf(before, apps(configMap('a')), '--offline');
+  expect(diff.unbuilt).toEqual([
+    expect.stringMatching(/^Kustomization flux-system\/apps .* cannot be built before the change/),
+  ]);
+  expect(diff.objects.map(({ kind }) => kind)).not.toContain('ConfigMap');
+});
+
 describe('the command', () => {
   test('prints the plan first, in colour where asked, and touches neither the work tree nor the index', async () => {
     const root = await changed({ ...chart(), ...tagged('v1') }, tagged('v2'));

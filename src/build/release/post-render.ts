@@ -1,3 +1,4 @@
+import { isBetaVersion } from '../../flux/kinds.js';
 import { fieldOf } from '../../flux/view.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import { type BuiltPatch, holdsPlaceholder } from '../../model/build.js';
@@ -13,6 +14,7 @@ import { explainPostRenderer } from './post-renderer-failure.js';
 import { holdsMarks, type PostRenderer, type Probed, probedIn, runPostRenderer } from './post-renderer.js';
 import { unmatchedIn } from './unmatched.js';
 
+const LEGACY_LISTS = ['patchesStrategicMerge', 'patchesJson6902'];
 const NONE: PostRenderer = { patches: [], images: [] };
 
 export interface PostRendered {
@@ -87,6 +89,9 @@ function stepsOf(release: JsonObject): Step[] {
   return asRelease(release).spec.postRenderers.flatMap((renderer) => {
     const { kustomize } = renderer;
     if (!kustomize) return [];
+    // From v2 the API server drops these lists.
+    const legacy = isBetaVersion(release) ? LEGACY_LISTS.find((list) => listAt(kustomize, list).length > 0) : undefined;
+    if (legacy) throw new CannotCheck(`fluxgate does not apply a post-renderer's ${legacy}; move them to patches`);
     return {
       patches: listAt(kustomize, 'patches'),
       images: listAt(kustomize, 'images'),

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { patching, verdictOn, withRelease } from '../../support/charts.js';
+import { chart, patching, RELEASE_FILE, releaseOf, verdictOn, withRelease } from '../../support/charts.js';
 
 const TARGET = { kind: 'Deployment' };
 const CONTAINERS = '/spec/template/spec/containers';
@@ -54,4 +54,17 @@ test('with an unknown source of values, it only warns', async () => {
 test('a malformed patch keeps its own rule, and gets no second finding', async () => {
   const postRenderers = [patching(TARGET, { op: 'replace', path: 'spec.replicas', value: 2 })];
   expect(await verdictOn(withRelease({ postRenderers }))).toEqual([expect.stringMatching(/^deny patch-pointer: /)]);
+});
+
+test("a beta version's older lists are not applied, so nothing is denied for their lack", async () => {
+  const adding = { target: { ...TARGET, name: 'basket' }, patch: [{ op: 'add', path: '/spec/strategy', value: {} }] };
+  const postRenderers = [
+    { kustomize: { patchesJson6902: [adding] } },
+    patching(TARGET, { op: 'remove', path: '/spec/strategy' }),
+  ];
+  const release = { ...releaseOf({ postRenderers }), apiVersion: 'helm.toolkit.fluxcd.io/v2beta2' };
+  const verdict = await verdictOn({ ...chart(), [RELEASE_FILE]: release }, { fluxVersion: '2.2' });
+  expect(verdict.filter((line) => !line.startsWith('warn'))).toEqual([
+    expect.stringMatching(/^unchecked .*patchesJson6902/),
+  ]);
 });
