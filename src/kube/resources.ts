@@ -1,8 +1,8 @@
-import { setImmediate } from 'node:timers/promises';
 import { type Resource, REVIEWED } from '../flux/kinds.js';
-import { listOf, map, shape, text } from '../flux/view.js';
-import { isObject, type JsonObject } from '../syntax/json.js';
+import { listOf, shape, text } from '../flux/view.js';
+import type { JsonObject } from '../syntax/json.js';
 import { type ApiClient, asStatus, type CallOptions, hasCode, unlessAborted } from './api-client.js';
+import { type Page, pagesOf } from './pages.js';
 
 export const RESOURCES = {
   ...REVIEWED,
@@ -19,11 +19,8 @@ const PAGE_SIZE = '250';
 // The API server's rule for names; anything else could reach another path.
 const OBJECT_NAME = /^[a-z0-9](?:[-a-z0-9.]*[a-z0-9])?$/;
 
-const asList = shape({ metadata: shape({ continue: text, resourceVersion: text }), items: listOf(map) }).view;
 const asGroup = shape({ versions: listOf(shape({ groupVersion: text })) }).view;
 const asResourceList = shape({ resources: listOf(shape({ name: text })) }).view;
-
-type Page = { items: JsonObject[]; resourceVersion: string };
 
 export class KindNotServed extends Error {
   constructor(kind: ResourceKind) {
@@ -66,18 +63,10 @@ export class Resources {
   }
 
   /** One page at a time; an empty namespace stands for all. */
-  async *pages(kind: ResourceKind, namespace: string, accept?: string): AsyncGenerator<Page> {
-    const fetchPage = (token?: string): Promise<JsonObject> =>
-      this.call('GET', [kind, namespace, ''], { accept, query: { limit: PAGE_SIZE, continue: token } });
-    let pending: Promise<JsonObject> | undefined = fetchPage();
-    while (pending) {
-      const { metadata, items } = asList(await pending);
-      // The API server prepares the next page while the caller works on this one, and may never come for it.
-      pending = metadata.continue ? fetchPage(metadata.continue) : undefined;
-      pending?.catch(() => undefined);
-      await setImmediate();
-      yield { items: items.filter(isObject), resourceVersion: metadata.resourceVersion ?? '' };
-    }
+  pages(kind: ResourceKind, namespace: string, accept?: string): AsyncGenerator<Page> {
+    return pagesOf((token) =>
+      this.call('GET', [kind, namespace, ''], { accept, query: { limit: PAGE_SIZE, continue: token } }),
+    );
   }
 
   async path(id: ObjectId, signal?: AbortSignal): Promise<string> {

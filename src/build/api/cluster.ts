@@ -1,8 +1,9 @@
 import pLimit from 'p-limit';
 import { nameOf } from '../../flux/metadata.js';
-import { flag, listOf, map, shape, text } from '../../flux/view.js';
+import { flag, listOf, shape, text } from '../../flux/view.js';
 import { ApiClient, ApiError, hasCode } from '../../kube/api-client.js';
 import { loadContext } from '../../kube/kubeconfig.js';
+import { pagesOf } from '../../kube/pages.js';
 import type { KnownApi, ListedKind } from '../../model/api.js';
 import type { Unchecked } from '../../model/build.js';
 import { isObject, type JsonObject } from '../../syntax/json.js';
@@ -25,7 +26,6 @@ export interface ClusterFacts {
 }
 
 const asVersion = shape({ gitVersion: text }).view;
-const asPage = shape({ items: listOf(map), metadata: shape({ continue: text }) }).view;
 const asGroups = shape({ groups: listOf(shape({ versions: listOf(shape({ groupVersion: text })) })) }).view;
 const asResources = shape({ resources: listOf(shape({ name: text, kind: text, namespaced: flag })) }).view;
 
@@ -37,14 +37,14 @@ export async function readCluster(kubeconfig: string, { offline = false } = {}):
   if (offline && !isOnThisMachine)
     throw new Error(`--offline forbids reading the cluster at ${context.server.origin}; drop one of the flags`);
   try {
-    return await new ClusterReader(new ApiClient(context)).read();
+    return await new FactsReader(new ApiClient(context)).read();
   } catch (error) {
     const reason = (error as Error).message;
     throw new Error(`cannot read the cluster at ${context.server.origin}: ${reason}`, { cause: error });
   }
 }
 
-class ClusterReader {
+class FactsReader {
   private readonly unread: Unchecked[] = [];
   private readonly inTurn = pLimit(CALLS_AT_ONCE);
 
@@ -116,16 +116,13 @@ class ClusterReader {
     const scope = namespace && `/namespaces/${encodeURIComponent(namespace)}`;
     const path = `${pathOf(apiVersion)}${scope}/${kind.toLowerCase()}s`;
     const objects: JsonObject[] = [];
-    let next: string | undefined;
-    do {
-      const page = asPage(await this.get(path, { limit: PAGE_SIZE, continue: next }));
-      for (const item of page.items) {
-        if (isObject(item?.metadata)) delete item.metadata.managedFields;
+    for await (const { items } of pagesOf((token) => this.get(path, { limit: PAGE_SIZE, continue: token }))) {
+      for (const item of items) {
+        if (isObject(item.metadata)) delete item.metadata.managedFields;
         // The items of a list do not say what they are.
         objects.push({ apiVersion, kind, ...item });
       }
-      next = page.metadata.continue;
-    } while (next);
+    }
     return objects;
   }
 

@@ -1,26 +1,16 @@
-import { namespaceOf } from '../../flux/metadata.js';
 import { fieldOf, isSet } from '../../flux/view.js';
 import { asChart, type ChartSpec } from '../../flux/views/helm-chart.js';
 import { asRelease } from '../../flux/views/helm-release.js';
-import { asHelmRepository } from '../../flux/views/helm-repository.js';
-import { asOciRepository } from '../../flux/views/oci-repository.js';
-import { type BuiltObject, holdsPlaceholder, type Place } from '../../model/build.js';
-import { CHECKOUT, type ReleaseChart, type ReleaseFault, type ValuesLayer } from '../../model/release.js';
-import { type FieldPath, type JsonObject, listAt, objectAt, valueAt } from '../../syntax/json.js';
-import { compareVersions, parseVersion } from '../../syntax/semver.js';
-import { type Artifact, clampedPath } from '../artifact.js';
-import { VersionMissing } from '../fetch/failure.js';
-import { cannotFetch } from '../fetch/fetch-source.js';
-import type { Files } from '../files.js';
-import { formatKey, type ObjectKey } from '../object-index.js';
-import type { Sources } from '../sources.js';
-import { CannotCheck, DoesNotRender } from '../stop.js';
+import { type BuiltObject, holdsPlaceholder } from '../../model/build.js';
+import { CHECKOUT, type ReleaseChart, type ValuesLayer } from '../../model/release.js';
+import { type JsonObject, listAt, objectAt } from '../../syntax/json.js';
+import type { ObjectKey } from '../object-index.js';
+import { CannotCheck } from '../stop.js';
 import { asPackaged, listedFiles, valuesFilesOf } from './as-packaged.js';
+import { keyIn, knownObject, placesIn, type KnownCluster } from './chart-references.js';
 import type { ChartSupply } from './chart-supply.js';
 import type { Chart } from './chart.js';
-import { chartInArtifact, NoChartThere } from './from-files.js';
-import { chartInFolder } from './from-folder.js';
-import { describeMissing } from './missing-version.js';
+import { SourceCharts } from './source-charts.js';
 
 const REVISION_DIGITS = 12;
 // For a source that is a plain folder here. Only its length and form can matter to a chart.
@@ -38,62 +28,39 @@ export interface FoundChart {
   readonly layers: readonly ValuesLayer[];
 }
 
-/** What a release can see of its cluster. */
-export interface Surroundings {
-  readonly sources: Sources;
-  /** From `--source`. */
-  readonly given: ReadonlyMap<string, Files>;
-  find(key: ObjectKey): JsonObject | undefined;
-  /** Undefined for one from outside Git. */
-  builtAs(value: JsonObject): BuiltObject | undefined;
-}
-
-/** Finds each release's chart as source-controller would. One serves one cluster. */
+/** Gives each release its chart as source-controller would package it. One serves one cluster. */
 export class ChartFinder {
-  private readonly inArtifacts = new Map<string, Promise<Chart>>();
+  private readonly charts: SourceCharts;
   private readonly versioned = new Map<string, Chart>();
 
   constructor(
-    private readonly cluster: Surroundings,
-    private readonly supply: ChartSupply,
-  ) {}
-
-  /** The source at the end of the release's references, as far as they can be followed. */
-  sourceOf({ value }: BuiltObject): ObjectKey {
-    const { chart, chartRef } = asRelease(value).spec;
-    const key = keyIn(value, isSet(chartRef) ? chartRef : chart.spec.sourceRef);
-    const helmChart = key.kind === 'HelmChart' ? this.cluster.find(key) : undefined;
-    return helmChart ? keyIn(helmChart, asChart(helmChart).spec.sourceRef) : key;
-  }
-
-  /** The objects on that way that are known. */
-  referencesOf(release: BuiltObject): JsonObject[] {
-    const { chartRef } = asRelease(release.value).spec;
-    const keys = [...(chartRef.kind === 'HelmChart' ? [keyIn(release.value, chartRef)] : []), this.sourceOf(release)];
-    return keys.map((key) => this.cluster.find(key)).filter((value) => value !== undefined);
+    readonly cluster: KnownCluster,
+    supply: ChartSupply,
+  ) {
+    this.charts = new SourceCharts(cluster, supply);
   }
 
   /** Rejects with CannotCheck or DoesNotRender. */
   async find(release: BuiltObject): Promise<FoundChart> {
     const { chart, chartRef } = asRelease(release.value).spec;
-    if (!isSet(chartRef)) return this.build(chart.spec, release.value, release);
+    if (!isSet(chartRef)) return this.bySpec(chart.spec, release.value, release);
     const key = keyIn(release.value, chartRef);
-    if (key.kind !== 'HelmChart') return this.fromArtifact(key, release);
-    const helmChart = this.defined(key);
-    return this.build(asChart(helmChart).spec, helmChart, release);
+    if (key.kind !== 'HelmChart') return this.byArtifact(key, release);
+    const helmChart = knownObject(key, this.cluster);
+    return this.bySpec(asChart(helmChart).spec, helmChart, release);
   }
 
-  private async build(spec: ChartSpec, owner: JsonObject, release: BuiltObject): Promise<FoundChart> {
+  private async bySpec(spec: ChartSpec, owner: JsonObject, release: BuiltObject): Promise<FoundChart> {
     const written = objectAt(owner, ...fieldOf(spec));
     if (holdsPlaceholder(written)) throw new CannotCheck('its chart rests on a variable that is unknown; pass --with');
     if (!spec.chart || !spec.sourceRef.kind) throw new CannotCheck('it names no chart and source');
     const source = keyIn(owner, spec.sourceRef);
-    const at = (field: FieldPath): Place => this.placeIn(owner, field, release);
+    const at = placesIn(owner, release, this.cluster);
 
     const artifact = source.kind === 'HelmRepository' ? undefined : await this.cluster.sources.artifactOf(source);
     const original = await (artifact
-      ? this.inArtifact(artifact, spec, source, at)
-      : this.inRepository(spec, source, at));
+      ? this.charts.atPath(artifact, spec, source, at)
+      : this.charts.inRepository(spec, source, at));
     const hasFiles = listedFiles(spec).length > 0;
     const files = valuesFilesOf(spec, { chart: original, artifact, owner: this.cluster.builtAs(owner) ?? release });
     const commit = artifact?.commit ?? UNKNOWN_REVISION;
@@ -115,55 +82,9 @@ export class ChartFinder {
     };
   }
 
-  private async inArtifact(
-    artifact: Artifact,
-    spec: ChartSpec,
-    source: ObjectKey,
-    at: (field: FieldPath) => Place,
-  ): Promise<Chart> {
-    const from = formatKey(source);
-    const path = clampedPath(spec.chart);
-    const chart =
-      this.inArtifacts.get(`${from} ${path}`) ?? chartInArtifact(artifact, path, { from, supply: this.supply });
-    this.inArtifacts.set(`${from} ${path}`, chart);
-    try {
-      return await chart;
-    } catch (error) {
-      if (error instanceof NoChartThere) throw failure('chart-not-found', at(fieldOf(spec, 'chart')), error.message);
-      throw cannotFetch(error, path, 'correct the archive');
-    }
-  }
-
-  private async inRepository(spec: ChartSpec, source: ObjectKey, at: (field: FieldPath) => Place): Promise<Chart> {
-    const id = formatKey(source);
-    const { chart: name = '', version } = spec;
-    const folder = this.cluster.given.get(id);
-    if (folder) return chartInFolder(folder, id, { name, range: version || '*' });
-    const repository = this.defined(source);
-    const { url = '', type, insecure } = asHelmRepository(repository).spec;
-    // A rule reports that.
-    if ((type === 'oci') !== url.startsWith('oci://')) throw new CannotCheck(`the type of ${id} does not fit its URL`);
-    try {
-      return await this.supply.fromRepository(url, name, version || '*', { insecure });
-    } catch (error) {
-      if (!(error instanceof VersionMissing))
-        throw cannotFetch(error, `${name} from ${url}`, `pass --source ${id}=DIR`);
-      const place = at(fieldOf(spec, error.versions.length > 0 ? 'version' : 'chart'));
-      // With its own login, Flux may be shown more charts.
-      const doubtful = error.versions.length === 0 && valueAt(repository, 'spec', 'secretRef') !== undefined;
-      throw new DoesNotRender([
-        { ...place, cause: 'chart-not-found', message: describeMissing(error, name, id), doubtful },
-      ]);
-    }
-  }
-
-  /** An OCIRepository or ExternalArtifact holds the chart itself, and its digest goes into the version. */
-  private async fromArtifact(source: ObjectKey, release: BuiltObject): Promise<FoundChart> {
-    const id = formatKey(source);
-    const isFetched = source.kind === 'OCIRepository' && !this.cluster.given.has(id);
-    const { chart: original, digest } = isFetched
-      ? await this.fetched(source, release)
-      : { chart: await this.unfetched(source), digest: '' };
+  /** The artifact's digest goes into the version. */
+  private async byArtifact(source: ObjectKey, release: BuiltObject): Promise<FoundChart> {
+    const { chart: original, digest } = await this.charts.asWholeArtifact(source, release);
     const chart = this.withBuild(original, digest.split(':')[1]?.slice(0, REVISION_DIGITS) ?? UNKNOWN_REVISION);
     const owner = this.cluster.find(source) ?? release.value;
     const facts = factsOf(chart, original, {
@@ -176,45 +97,6 @@ export class ChartFinder {
     return { chart, original, facts, layers: [] };
   }
 
-  private async unfetched(source: ObjectKey): Promise<Chart> {
-    const id = formatKey(source);
-    const regular = this.cluster.given.get(id)?.regular ?? (await this.cluster.sources.artifactOf(source)).files;
-    return chartInFolder({ regular }, id);
-  }
-
-  private async fetched(source: ObjectKey, release: BuiltObject): Promise<{ chart: Chart; digest: string }> {
-    const id = formatKey(source);
-    const repository = this.defined(source);
-    const { url = '', ref } = asOciRepository(repository).spec;
-    const key = (['digest', 'semver', 'tag'] as const).find((name) => ref[name]);
-    const place = this.placeIn(repository, key ? fieldOf(ref, key) : ['spec', 'url'], release);
-    const { chart, digest, reference } = await this.supply.fromOciRepository(repository).catch((error: unknown) => {
-      if (!(error instanceof VersionMissing)) throw cannotFetch(error, url, `pass --source ${id}=DIR`);
-      throw failure('chart-not-found', place, describeMissing(error, url.split('/').at(-1) ?? '', 'the registry'));
-    });
-
-    const tagged = parseVersion(reference.replaceAll('_', '+'));
-    const version = parseVersion(chart.version);
-    if (!tagged || !version || compareVersions(tagged, version) === 0) return { chart, digest };
-    const message = `the tag ${reference} holds version ${chart.version}, and Flux wants them equal; write that version`;
-    throw failure('chart-invalid', place, message);
-  }
-
-  private defined(key: ObjectKey): JsonObject {
-    const id = formatKey(key);
-    const value = this.cluster.find(key);
-    const wayOut = key.kind === 'HelmChart' ? '' : `, or pass --source ${id}=DIR`;
-    if (!value) throw new CannotCheck(`its source ${id} is not in the build; pass it in --with${wayOut}`);
-    if (!holdsPlaceholder(value.spec)) return value;
-    throw new CannotCheck(`its source ${id} has a value that is unknown; pass its variables in --with${wayOut}`);
-  }
-
-  /** For an object from outside Git, the release's reference to it. */
-  private placeIn(owner: JsonObject, field: FieldPath, release: BuiltObject): Place {
-    const object = owner === release.value ? release : this.cluster.builtAs(owner);
-    return object ? { object, field } : { object: release, field: ['spec', 'chartRef'] };
-  }
-
   // Hundreds of releases may share one chart.
   private withBuild(original: Chart, build: string): Chart {
     const key = `${original.digest}+${build}`;
@@ -222,14 +104,6 @@ export class ChartFinder {
     this.versioned.set(key, chart);
     return chart;
   }
-}
-
-function keyIn(owner: JsonObject, { kind = '', name = '', namespace }: ChartSpec['sourceRef']): ObjectKey {
-  return { kind, name, namespace: namespace || namespaceOf(owner) };
-}
-
-function failure(cause: ReleaseFault['cause'], place: Place, message: string): DoesNotRender {
-  return new DoesNotRender([{ ...place, cause, message }]);
 }
 
 function factsOf(

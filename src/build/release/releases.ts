@@ -6,7 +6,8 @@ import { isApplied, isRemote } from '../../model/applied.js';
 import { type BuiltObject, releasesAbove } from '../../model/build.js';
 import type { BuiltRelease } from '../../model/release.js';
 import type { JsonObject } from '../../syntax/json.js';
-import { ChartFinder, type Surroundings } from '../charts/find-chart.js';
+import { sourceOf, type KnownCluster } from '../charts/chart-references.js';
+import { ChartFinder } from '../charts/find-chart.js';
 import { AddedTypes } from '../helm/api-list.js';
 import { formatKey, keyOfValue } from '../object-index.js';
 import { finishRelease } from './finish.js';
@@ -34,17 +35,15 @@ interface Entry {
 /** One cluster's HelmReleases. A chart may bring what another needs, so a release is rendered again when that comes. */
 export class Releases {
   private readonly entries = new Map<string, Entry>();
-  private readonly finder: ChartFinder;
   private readonly types: AddedTypes;
   private readonly renderer: Renderer;
 
   constructor(
-    private readonly cluster: Surroundings,
+    private readonly cluster: KnownCluster,
     private readonly options: ReleasesOptions,
   ) {
-    this.finder = new ChartFinder(cluster, options.charts);
     this.types = new AddedTypes(options.listed, options.fluxVersion);
-    this.renderer = new Renderer(this.finder, this.types, options);
+    this.renderer = new Renderer(new ChartFinder(cluster, options.charts), this.types, options);
     for (const value of options.outside) this.types.learn(value);
   }
 
@@ -92,7 +91,7 @@ export class Releases {
   // Nothing is ever taken out of what is known, so the rounds come to an end.
   private inputsOf(definition: BuiltObject): string {
     const namespace = namespaceOf(definition.value);
-    const source = this.finder.sourceOf(definition);
+    const source = sourceOf(definition, this.cluster);
     const holders = asRelease(definition.value).spec.valuesFrom.map(({ kind = '', name = '' }) => ({
       kind,
       name,

@@ -5,6 +5,7 @@ import { type BuiltObject, holdsPlaceholder, type RepositoryFile } from '../../m
 import type { BuiltRelease, ReleaseFault } from '../../model/release.js';
 import { minorVersionOf } from '../../syntax/minor-version.js';
 import { readingOf } from '../charts/chart-reading.js';
+import { referencesOf } from '../charts/chart-references.js';
 import type { ChartSupply } from '../charts/chart-supply.js';
 import type { Chart } from '../charts/chart.js';
 import type { ChartFinder, FoundChart } from '../charts/find-chart.js';
@@ -65,7 +66,7 @@ export class Renderer {
       state: 'unchecked',
       unchecked: [],
       chart: undefined,
-      references: this.finder.referencesOf(definition),
+      references: referencesOf(definition, this.finder.cluster),
     };
     try {
       if (isRemote(definition))

@@ -12,7 +12,7 @@ import { assign, type Assignment, assignmentsOf, formatSetPath } from '../../syn
 import { decodeText } from '../../syntax/text.js';
 import { positionOfField } from '../../syntax/yaml-position.js';
 import { readMap } from '../charts/chart.js';
-import type { Surroundings } from '../charts/find-chart.js';
+import type { KnownCluster } from '../charts/chart-references.js';
 import { secretsAround } from '../mask.js';
 import { isFilledElsewhere } from '../variables.js';
 
@@ -27,7 +27,7 @@ export interface ComposedValues extends ReleaseValues {
 }
 
 /** `valuesFrom` in order, then `spec.values`, as helm-controller merges them. */
-export function composeValues(release: BuiltObject, cluster: Pick<Surroundings, 'find' | 'builtAs'>): ComposedValues {
+export function composeValues(release: BuiltObject, cluster: Pick<KnownCluster, 'find' | 'builtAs'>): ComposedValues {
   const { valuesFrom, values: written = {} } = asRelease(release.value).spec;
   // Flux's merge shares maps, so a `targetPath` may write into the inline values. That is kept, on a copy.
   const inline = structuredClone(written);

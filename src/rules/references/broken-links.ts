@@ -8,7 +8,7 @@ import { oncePer } from '../../syntax/memoize.js';
 import { builtInKind, isBuiltInGroup } from '../patches/built-in-kinds.js';
 import { type Clue, clueFor } from './clues.js';
 import { ANY_NAMESPACE } from './declared.js';
-import { inventoryOf, isRemote } from './inventory.js';
+import { hasKubeConfig, inventoryOf } from './inventory.js';
 import { type Link, linksOf, type Purpose } from './links.js';
 import { mayBeMadeByChart } from './made-by-chart.js';
 
@@ -28,7 +28,7 @@ export const brokenLinksOf = oncePer((build: Build): BrokenLink[] => {
   const settledNamespaces = new Set([...roots, ...build.outside].map(namespaceOf));
 
   const broken: BrokenLink[] = [];
-  for (const link of build.objects.filter(({ applier }) => !isRemote(applier)).flatMap(linksOf)) {
+  for (const link of build.objects.filter(({ applier }) => !hasKubeConfig(applier)).flatMap(linksOf)) {
     if (isUnknown(link) || inventory.mayHold(link)) continue;
     if (link.purpose === 'namespace') {
       if (GIVEN_NAMESPACE.test(link.name) || settledNamespaces.has(link.name) || !needsNamespace(link)) continue;

@@ -54,6 +54,6 @@ function mayEqual(held: string, wanted: string): boolean {
 }
 
 /** Whether a Kustomization or a HelmRelease applies to another cluster, of which the build knows little. */
-export function isRemote({ value }: BuiltKustomization | BuiltObject): boolean {
+export function hasKubeConfig({ value }: BuiltKustomization | BuiltObject): boolean {
   return Boolean(valueAt(value, 'spec', 'kubeConfig'));
 }

@@ -13,7 +13,7 @@ import { dependenciesOf } from '../dependencies/dependencies.js';
 import type { Reference } from '../lookup.js';
 import { builtInKind, isBuiltInGroup } from '../patches/built-in-kinds.js';
 import { ANY_NAMESPACE } from './declared.js';
-import { isRemote } from './inventory.js';
+import { hasKubeConfig } from './inventory.js';
 
 export type Purpose = 'source' | 'dependency' | 'values' | 'variables' | 'health' | 'namespace';
 
@@ -67,7 +67,7 @@ function* targetsOf(owner: BuiltObject): Iterable<Target> {
     yield source(spec.chartRef);
     yield source(spec.chart.spec.sourceRef);
     for (const entry of spec.valuesFrom) yield dataSource('values', entry, fieldOf(entry, 'name'), namespace);
-    if (!isRemote(owner)) {
+    if (!hasKubeConfig(owner)) {
       yield namespaceAt(fieldOf(spec, 'targetNamespace'), spec.targetNamespace);
       yield namespaceAt(fieldOf(spec, 'storageNamespace'), spec.storageNamespace);
     }
@@ -77,7 +77,7 @@ function* targetsOf(owner: BuiltObject): Iterable<Target> {
     for (const entry of postBuildOf(value).substituteFrom) {
       yield dataSource('variables', entry, fieldOf(entry, 'name'), namespace);
     }
-    if (!isRemote(owner)) yield* healthChecksOf(owner);
+    if (!hasKubeConfig(owner)) yield* healthChecksOf(owner);
   }
 }
 

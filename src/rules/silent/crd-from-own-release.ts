@@ -6,7 +6,7 @@ import type { BuiltRelease } from '../../model/release.js';
 import type { BuildRule } from '../../model/rule.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { append } from '../../syntax/lists.js';
-import { isRemote } from '../references/inventory.js';
+import { hasKubeConfig } from '../references/inventory.js';
 import { chartNamesOf, isBootstrappedByHelm } from '../references/outside-flux.js';
 
 /** Charts whose name does not tell their API group. */
@@ -32,7 +32,7 @@ export const crdFromOwnRelease: BuildRule = {
     for (const [group, resources] of customResourcesOf(build)) {
       if (knownGroups.has(group)) continue;
       const [release, ...others] = bringersOf(group, build);
-      if (!release || isRemote(release) || others.some(({ applier }) => applier !== release.applier)) continue;
+      if (!release || hasKubeConfig(release) || others.some(({ applier }) => applier !== release.applier)) continue;
       const object = resources.find(({ applier }) => applier === release.applier);
       if (!object) continue;
       const cause = `the CRD of this kind seems to come with HelmRelease ${nameOf(release.value)}`;

@@ -1,0 +1,108 @@
+import { fieldOf } from '../../flux/view.js';
+import type { ChartSpec } from '../../flux/views/helm-chart.js';
+import { asHelmRepository } from '../../flux/views/helm-repository.js';
+import { asOciRepository } from '../../flux/views/oci-repository.js';
+import type { BuiltObject, Place } from '../../model/build.js';
+import type { ReleaseFault } from '../../model/release.js';
+import { valueAt } from '../../syntax/json.js';
+import { compareVersions, parseVersion } from '../../syntax/semver.js';
+import { type Artifact, clampedPath } from '../artifact.js';
+import { VersionMissing } from '../fetch/failure.js';
+import { cannotFetch } from '../fetch/fetch-source.js';
+import { formatKey, type ObjectKey } from '../object-index.js';
+import { CannotCheck, DoesNotRender } from '../stop.js';
+import { knownObject, type PlaceOf, placesIn, type KnownCluster } from './chart-references.js';
+import type { ChartSupply } from './chart-supply.js';
+import type { Chart } from './chart.js';
+import { chartInArtifact, NoChartThere } from './from-files.js';
+import { chartInFolder } from './from-folder.js';
+import { describeMissing } from './missing-version.js';
+
+export interface WholeArtifact {
+  readonly chart: Chart;
+  /** Empty unless it is fetched from a registry. */
+  readonly digest: string;
+}
+
+/** Takes a chart, as its author wrote it, out of each kind of source. Rejects with CannotCheck or DoesNotRender. */
+export class SourceCharts {
+  private readonly inArtifacts = new Map<string, Promise<Chart>>();
+
+  constructor(
+    private readonly cluster: KnownCluster,
+    private readonly supply: ChartSupply,
+  ) {}
+
+  /** At a path in a GitRepository or Bucket. */
+  async atPath(artifact: Artifact, spec: ChartSpec, source: ObjectKey, at: PlaceOf): Promise<Chart> {
+    const from = formatKey(source);
+    const path = clampedPath(spec.chart);
+    const key = `${from} ${path}`;
+    const chart = this.inArtifacts.get(key) ?? chartInArtifact(artifact, path, { from, supply: this.supply });
+    this.inArtifacts.set(key, chart);
+    try {
+      return await chart;
+    } catch (error) {
+      if (error instanceof NoChartThere) throw failure('chart-not-found', at(fieldOf(spec, 'chart')), error.message);
+      throw cannotFetch(error, path, 'correct the archive');
+    }
+  }
+
+  /** By name and range, in a HelmRepository. */
+  async inRepository(spec: ChartSpec, source: ObjectKey, at: PlaceOf): Promise<Chart> {
+    const id = formatKey(source);
+    const name = spec.chart ?? '';
+    const range = spec.version || '*';
+    const folder = this.cluster.given.get(id);
+    if (folder) return chartInFolder(folder, id, { name, range });
+
+    const repository = knownObject(source, this.cluster);
+    const { url = '', type, insecure } = asHelmRepository(repository).spec;
+    // A rule reports that.
+    if ((type === 'oci') !== url.startsWith('oci://')) throw new CannotCheck(`the type of ${id} does not fit its URL`);
+    try {
+      return await this.supply.fromRepository(url, name, range, { insecure });
+    } catch (error) {
+      if (!(error instanceof VersionMissing)) {
+        throw cannotFetch(error, `${name} from ${url}`, `pass --source ${id}=DIR`);
+      }
+      const hasChart = error.versions.length > 0;
+      const place = at(fieldOf(spec, hasChart ? 'version' : 'chart'));
+      const message = describeMissing(error, name, id);
+      // With its own login, Flux may be shown more charts.
+      const doubtful = !hasChart && valueAt(repository, 'spec', 'secretRef') !== undefined;
+      throw new DoesNotRender([{ ...place, cause: 'chart-not-found', message, doubtful }]);
+    }
+  }
+
+  /** An OCIRepository or ExternalArtifact holds nothing but the chart. */
+  async asWholeArtifact(source: ObjectKey, release: BuiltObject): Promise<WholeArtifact> {
+    const id = formatKey(source);
+    const folder = this.cluster.given.get(id);
+    if (source.kind === 'OCIRepository' && !folder) return this.inRegistry(source, release);
+    const regular = folder?.regular ?? (await this.cluster.sources.artifactOf(source)).files;
+    return { chart: await chartInFolder({ regular }, id), digest: '' };
+  }
+
+  private async inRegistry(source: ObjectKey, release: BuiltObject): Promise<WholeArtifact> {
+    const repository = knownObject(source, this.cluster);
+    const { url = '', ref } = asOciRepository(repository).spec;
+    const key = (['digest', 'semver', 'tag'] as const).find((name) => ref[name]);
+    const at = placesIn(repository, release, this.cluster);
+    const place = at(key ? fieldOf(ref, key) : ['spec', 'url']);
+    const { chart, digest, reference } = await this.supply.fromOciRepository(repository).catch((error: unknown) => {
+      if (!(error instanceof VersionMissing)) throw cannotFetch(error, url, `pass --source ${formatKey(source)}=DIR`);
+      throw failure('chart-not-found', place, describeMissing(error, url.split('/').at(-1) ?? '', 'the registry'));
+    });
+
+    const tagged = parseVersion(reference.replaceAll('_', '+'));
+    const version = parseVersion(chart.version);
+    if (!tagged || !version || compareVersions(tagged, version) === 0) return { chart, digest };
+    const message = `the tag ${reference} holds version ${chart.version}, and Flux wants them equal; write that version`;
+    throw failure('chart-invalid', place, message);
+  }
+}
+
+function failure(cause: ReleaseFault['cause'], place: Place, message: string): DoesNotRender {
+  return new DoesNotRender([{ ...place, cause, message }]);
+}

@@ -1,0 +1,62 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isSuspended, nameOf } from '../../flux/metadata.js';
+import { releaseTargetOf } from '../../flux/release-target.js';
+import type { Reason, Reinstall } from '../../model/change.js';
+import type { BuiltRelease } from '../../model/release.js';
+import type { ReleasePair } from './cause.js';
+import { labelOfObject } from './sides.js';
+
+// The changes that make Helm uninstall a release and install it again.
+
+/** For a HelmRelease that keeps its name. */
+export function whyInstalledAnew({
+  before,
+  after,
+  sides,
+}: ReleasePair): (Reason & Pick<Reinstall, 'cause'>) | undefined {
+  const { definition } = after;
+  if (!isSuspended(before.definition.value) && sides.isPrunedOnTheWay(before.definition, definition)) {
+    const from = labelOfObject(before.definition.applier.value);
+    const to = labelOfObject(definition.applier.value);
+    const text = `it moves from ${from} to ${to}, and the first prunes it unless the second has applied it by then`;
+    return { cause: 'applier', text };
+  }
+
+  const old = releaseTargetOf(before.definition.value);
+  const target = releaseTargetOf(definition.value);
+  const parts = [
+    { cause: 'targetNamespace', what: 'namespace', from: old.namespace, to: target.namespace },
+    { cause: 'releaseName', what: 'name', from: old.name, to: target.name },
+    { cause: 'storageNamespace', what: 'storage namespace', from: old.storageNamespace, to: target.storageNamespace },
+    { cause: 'chart', what: "chart's name", from: before.chart?.name, to: after.chart?.name },
+  ] as const;
+  const changed = parts.find(({ from, to }) => from && to && from !== to);
+  if (!changed) return undefined;
+  const { cause, what, from, to } = changed;
+  const text = `its ${what} goes from ${from} to ${to}, so Flux installs it anew`;
+  return { cause, text, at: { object: definition, field: ['spec', cause] } };
+}
+
+/** For a new HelmRelease: the removed one that it stands in for. */
+export function predecessorOf(release: BuiltRelease, removed: readonly BuiltRelease[]): BuiltRelease | undefined {
+  return removed.find((old) => hasSameTarget(old, release)) ?? removed.find((old) => isRenamed(old, release));
+}
+
+export function hasSameTarget(one: BuiltRelease, other: BuiltRelease): boolean {
+  return isDeepStrictEqual(releaseTargetOf(one.definition.value), releaseTargetOf(other.definition.value));
+}
+
+/** Nothing ties the two together but their likeness: the same chart, and the same name, file or values. */
+function isRenamed(old: BuiltRelease, release: BuiltRelease): boolean {
+  const chartOf = ({ chart, references }: BuiltRelease): unknown => chart?.name ?? references.map(({ spec }) => spec);
+  const signsOf = ({ definition, values }: BuiltRelease): unknown[] => [
+    nameOf(definition.value),
+    definition.file?.path,
+    values.composed,
+  ];
+  const signs = signsOf(release);
+  return (
+    isDeepStrictEqual(chartOf(old), chartOf(release)) &&
+    signsOf(old).some((sign, at) => isDeepStrictEqual(sign, signs[at]))
+  );
+}
