@@ -26,6 +26,7 @@ import { valuesIgnored } from '../rules/render/values-ignored.js';
 import { valuesSchema } from '../rules/render/values-schema.js';
 import { valuesUnquoted } from '../rules/render/values-unquoted.js';
 import { apiVersionNotServed } from '../rules/server/api-version-not-served.js';
+import { builtInRuleFailed } from '../rules/server/built-in-rule-failed.js';
 import { crdRuleFailed } from '../rules/server/crd-rule-failed.js';
 import { fieldInvalid } from '../rules/server/field-invalid.js';
 import { fieldNotInSchema } from '../rules/server/field-not-in-schema.js';
@@ -84,6 +85,7 @@ export const buildRules: readonly Rule[] = [
   valueNotString,
   fieldNotInSchema,
   crdRuleFailed,
+  builtInRuleFailed,
   metadataInvalid,
   changeImmutable,
   changeDeletesData,

@@ -16,6 +16,7 @@ const IDS = [
   'value-not-string',
   'field-not-in-schema',
   'crd-rule-failed',
+  'built-in-rule-failed',
   'metadata-invalid',
 ];
 const SENT_AS_WRITTEN = ['Role', 'ClusterRole'];
@@ -58,7 +59,9 @@ async function dryRun(written) {
     // Its lists are then held against server-side apply's keys.
     if (status < 300) {
       // The dry run made these up.
-      for (const field of ['clusterIP', 'clusterIPs']) delete json.spec?.[field];
+      for (const field of ['clusterIPs', 'ipFamilies', 'ipFamilyPolicy']) delete json.spec?.[field];
+      if (json.spec?.clusterIP !== 'None') delete json.spec?.clusterIP;
+      if (json.kind === 'Job') json.spec = object.spec;
       return apply(collection, { ...json, metadata: object.metadata, status: undefined });
     }
   }

@@ -122,6 +122,24 @@ export const role = (rule, metadata) =>
     metadata,
   );
 const binding = (roleRef) => of('rbac.authorization.k8s.io/v1', 'RoleBinding')({ roleRef });
+const job = (fields) => withSpec('batch/v1', 'Job')({ template: podOf({}, fields) });
+const budget = withSpec('policy/v1', 'PodDisruptionBudget', { selector: workload.selector });
+const host = (name) => withSpec('networking.k8s.io/v1', 'Ingress')({ rules: [{ host: name }] });
+const clusterBinding = (subject) =>
+  of('rbac.authorization.k8s.io/v1', 'ClusterRoleBinding')(
+    { roleRef: { kind: 'ClusterRole', name: 'view' }, subjects: [{ kind: 'ServiceAccount', name: 'a', ...subject }] },
+    NO_NAMESPACE,
+  );
+const mounting = (name) => podOf({ volumeMounts: [{ name, mountPath: '/data' }] }, { volumes: [{ name: 'cache' }] });
+const claiming = (name) =>
+  withSpec(
+    'apps/v1',
+    'StatefulSet',
+    workload,
+  )({
+    template: mounting(name),
+    volumeClaimTemplates: [{ metadata: { name: 'data' }, spec: claim().spec }],
+  });
 const storageClass = (fields) => of('storage.k8s.io/v1', 'StorageClass')(fields, NO_NAMESPACE);
 
 export const NO_NAMESPACE = { namespace: undefined };
@@ -285,6 +303,131 @@ const BY_RULE = {
       wrong: widget({ wait: { upTo: '90m' } }),
       right: widget({ wait: { upTo: '5m' }, fixed: 1, memory: '1Gi' }),
     },
+  ],
+  'built-in-rule-failed': [
+    ...['Deployment', 'DaemonSet', 'ReplicaSet', 'StatefulSet'].map((kind) =>
+      spec(
+        withSpec('apps/v1', kind, workload),
+        'selector',
+        { matchLabels: { app: 'b' } },
+        { matchExpressions: [{ key: 'app', operator: 'Exists' }] },
+        'spec.selector.matchLabels.app',
+      ),
+    ),
+    spec(deployment, 'selector', { matchLabels: { tier: 'a' } }, workload.selector, 'spec.selector.matchLabels.tier'),
+    spec(deployment, 'strategy', { type: 'Recreate', rollingUpdate: {} }, { type: 'Recreate', rollingUpdate: null }),
+    inPod('restartPolicy', 'Never', ''),
+    spec(job, 'restartPolicy', undefined, 'Never', 'spec.template.spec'),
+    spec(job, 'restartPolicy', 'Always', 'OnFailure', 'spec.template.spec.restartPolicy'),
+    spec(cronJob, 'schedule', '0 0 3 * * *', ' 0  3 * * * '),
+    spec(cronJob, 'schedule', '0 24 * * *', '*/90 0-23/24 ? JAN,12 SUN'),
+    spec(cronJob, 'schedule', '0 0 * * 1-7', '@every 1000h'),
+    spec(cronJob, 'schedule', '0 0 0 * *', '00 0 01,31 * 6'),
+    spec(
+      cronJob,
+      'jobTemplate',
+      { spec: { template: podOf() } },
+      cronJob().spec.jobTemplate,
+      'spec.jobTemplate.spec.template.spec',
+    ),
+    twins(`${CONTAINER}.volumeMounts[0].name`, (name) => deployment({ template: mounting(name) }), 'data', 'cache'),
+    twins(`${CONTAINER}.volumeMounts[0].name`, claiming, 'date', 'data'),
+    inContainer('name', 'my_app', '1-app'),
+    inPod('volumes', [{ name: 'config.yaml' }], [{ name: 'config-yaml' }], '[0].name'),
+    inPod('initContainers', [{ name: 'app', image: 'a' }], [{ name: 'init', image: 'a' }], '[0].name'),
+    inContainer(
+      'env',
+      [{ name: 'A', value: 'a', valueFrom: { fieldRef: { fieldPath: 'metadata.name' } } }],
+      [{ name: 'A', value: '', valueFrom: { fieldRef: { fieldPath: 'metadata.name' } } }],
+      '[0]',
+    ),
+    ...['metrics-endpoint', '8080', 'a--b', 'Http'].map((name) =>
+      inContainer('ports', [{ name, containerPort: 80 }], [{ name: 'metrics-port-15', containerPort: 80 }], '[0].name'),
+    ),
+    inContainer(
+      'ports',
+      [80, 81].map((containerPort) => ({ name: 'http', containerPort })),
+      [80, 81].map((containerPort) => ({ name: '', containerPort })),
+      '[1].name',
+    ),
+    ...[
+      ['memory', '1Gi', '1000M', '1024Mi'],
+      ['cpu', 1, '999m', '1000m'],
+      ['cpu', '0.3', 0.2, '300m'],
+    ].map(([resource, request, ...limits]) =>
+      inContainer(
+        'resources',
+        ...limits.map((limit) => ({ requests: { [resource]: request }, limits: { [resource]: limit } })),
+        `.requests.${resource}`,
+      ),
+    ),
+    inContainer('livenessProbe', { periodSeconds: 5 }, null),
+    inContainer(
+      'readinessProbe',
+      { httpGet: { port: 80 }, tcpSocket: { port: 80 } },
+      { httpGet: null, tcpSocket: { port: 80 } },
+    ),
+    { field: 'spec', wrong: service({ ports: [] }), right: service({ ports: [], clusterIP: 'None' }) },
+    {
+      field: 'spec.type',
+      wrong: service({ type: 'NodePort', clusterIP: 'None' }),
+      right: service({ type: 'ExternalName', externalName: 'example.com', ports: null }),
+    },
+    spec(service, 'ports', [{ port: 80, name: 'a' }, { port: 81 }], [{ port: 80 }], 'spec.ports[1]'),
+    spec(
+      service,
+      'ports',
+      [80, 81].map((port) => ({ port, name: 'a' })),
+      [80, 81].map((port) => ({ port, name: `a-name-of-over-fifteen-${port}` })),
+      'spec.ports[1].name',
+    ),
+    spec(service, 'ports', [{ port: 80, name: 'HTTP' }], [{ port: 80, name: '80' }], 'spec.ports[0].name'),
+    spec(
+      service,
+      'ports',
+      [{ port: 80, targetPort: '80' }],
+      [{ port: 80, targetPort: '' }],
+      'spec.ports[0].targetPort',
+    ),
+    spec(service, 'ports', [{ port: 80, nodePort: 30080 }], [{ port: 80, nodePort: 0 }], 'spec.ports[0].nodePort'),
+    twins('spec.rules[0].host', host, 'https://example.com', '*.example.com'),
+    twins('spec.rules[0].host', host, 'shop..example.com', ''),
+    twins('spec.rules[0].http.paths[0].path', (path) => ingress({ path, pathType: 'Prefix' }), 'api', '/api'),
+    twins(
+      'spec.rules[0].http.paths[0]',
+      (pathType) => ingress({ path: null, pathType }),
+      'Exact',
+      'ImplementationSpecific',
+    ),
+    twins(
+      'spec.rules[0].http.paths[0].backend.service',
+      (port) => ingress({ pathType: 'Prefix', backend: { service: { name: 'a', port } } }),
+      { name: 'http', number: 80 },
+      { name: 'http', number: 0 },
+    ),
+    twins('spec.maxUnavailable', (minAvailable) => budget({ minAvailable, maxUnavailable: 1 }), 0, null),
+    spec(scaler, 'minReplicas', 3, 2),
+    spec(claim, 'accessModes', undefined, ['ReadWriteOnce'], 'spec'),
+    spec(claim, 'resources', { limits: { storage: '1Gi' } }, { requests: { storage: '1Gi' } }, 'spec'),
+    twins(
+      'type',
+      (key) => secret({ type: 'kubernetes.io/tls', data: { 'tls.crt': '' }, stringData: { [key]: '' } }),
+      'key',
+      'tls.key',
+    ),
+    twins(
+      'type',
+      (key) => secret({ type: 'kubernetes.io/dockerconfigjson', stringData: { [key]: '{}' } }),
+      'config.json',
+      '.dockerconfigjson',
+    ),
+    twins(
+      'type',
+      (key) => secret({ type: 'kubernetes.io/ssh-auth', stringData: { [key]: 'a' } }),
+      'identity',
+      'ssh-privatekey',
+    ),
+    twins('subjects[0]', (namespace) => clusterBinding({ namespace }), undefined, 'default'),
   ],
   'metadata-invalid': [
     named(configMap, 'My_Config', 'my.config'),

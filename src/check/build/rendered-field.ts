@@ -1,15 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Spot } from '../../model/build.js';
 import { placeOfValue, type Rendering } from '../../model/release.js';
-import { type JsonNode, nodesOf } from '../../syntax/json-tree.js';
-import { type FieldPath, type Json, type JsonObject, valueAt } from '../../syntax/json.js';
+import { type JsonNode, mergeMaps, nodesOf } from '../../syntax/json-tree.js';
+import { type FieldPath, isObject, type Json, type JsonObject, valueAt } from '../../syntax/json.js';
 import { decodeText, literally } from '../../syntax/text.js';
 
 /** What the author wrote for a field of a rendered object: a value, or a line of a template. Helm does not say. */
 export function spotBehind(object: JsonObject, { release, file }: Rendering, field: FieldPath): Spot | undefined {
   const value = valueAt(object, ...field);
   const written = release.values.layers.flatMap((layer) => [...nodesOf(layer.values)]);
-  const path = likeliestSource(written, field, value);
+  const path = likeliestSource(written, field, value) ?? mergedInto(written, field, value);
   if (path) return placeOfValue(release, path).at;
 
   if (!file || file.fetchedFrom) return undefined;
@@ -52,4 +52,12 @@ function likeliestSource(
       value.includes(node.value),
   );
   return parts.length === 1 ? parts[0]?.path : undefined;
+}
+
+/** Helm merges a map with the chart's default, so the author may have written only a part of the field's. */
+function mergedInto(written: readonly JsonNode[], field: FieldPath, value: Json | undefined): FieldPath | undefined {
+  if (!isObject(value)) return undefined;
+  const isPart = (node: JsonNode): boolean =>
+    node.path.at(-1) === field.at(-1) && isObject(node.value) && isDeepStrictEqual(mergeMaps(value, node.value), value);
+  return written.findLast(isPart)?.path;
 }

@@ -15,6 +15,7 @@ export type Refusal = Omit<Violation, 'cause' | 'message'> & { readonly cause: V
 const COMPARED_FLUX = ['2.8', NEWEST_FLUX];
 const GROWING_ENUMS: readonly unknown[] = ['provider', 'type'];
 const OPERATOR_KINDS: readonly unknown[] = ['FluxInstance', 'ResourceSet', 'ResourceSetInputProvider'];
+const TEMPLATES: readonly unknown[] = ['template', 'volumeClaimTemplates'];
 // These are checked when the object is read, before any validation.
 const OF_SHAPE: readonly Refusal['cause'][] = ['type', 'not-string', 'format', 'duplicate'];
 
@@ -35,7 +36,8 @@ export function doubtAbout(
 
   if (known.origin === 'kubernetes') {
     if (refusal.cause === 'unknown') return refusal.isSlip ? undefined : known.doubt;
-    const isValidated = known.kind !== 'StatefulSet' || refusal.field.length < 2 || validatesTemplates(build, isRemote);
+    const isInTemplates = known.kind === 'StatefulSet' && TEMPLATES.includes(refusal.field[1]);
+    const isValidated = !isInTemplates || validatesTemplates(build, isRemote);
     return isValidated || OF_SHAPE.includes(refusal.cause) ? undefined : 'Kubernetes before 1.34 refuses only its pods';
   }
 

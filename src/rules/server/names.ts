@@ -20,6 +20,11 @@ export function subdomainOf(maxLength: number): Grammar {
 
 export const subdomain = subdomainOf(253);
 
+export const portName: Grammar = (text) => {
+  if (text.length <= 15 && DNS_LABEL.test(text) && /[a-z]/.test(text) && !text.includes('--')) return undefined;
+  return 'at most 15 lower-case letters, digits and single inner "-", with at least one letter';
+};
+
 export const pathSegment: Grammar = (text) => (/[/%]|^\.\.?$/.test(text) ? 'without "/" and "%"' : undefined);
 
 export const labelValue: Grammar = (text) => (text === '' || LABEL_TEXT.test(text) ? undefined : LABEL_WORDS);

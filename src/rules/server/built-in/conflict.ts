@@ -1,0 +1,20 @@
+import type { FieldPath } from '../../../syntax/json.js';
+
+/** A way in which a built-in object is refused though it fits its schema. */
+export interface Conflict {
+  readonly field: FieldPath;
+  readonly message: string;
+  /** The other fields that the verdict rests on. While one of them or `field` is partly unknown, there is none. */
+  readonly restsOn?: readonly FieldPath[];
+}
+
+/** Each item whose name an earlier one has. */
+export function repeated<Item extends { readonly name: string | undefined }>(items: readonly Item[]): Item[] {
+  const seen = new Set<string>();
+  return items.filter(({ name }) => {
+    if (!name) return false;
+    const isRepeated = seen.has(name);
+    seen.add(name);
+    return isRepeated;
+  });
+}
