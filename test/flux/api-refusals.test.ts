@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { fluxCrds } from '../support/control-plane.js';
 import { startFlux } from '../support/flux.js';
 import { kustomization } from '../support/objects.js';
-import { DEFINITIONS, REFUSALS } from '../support/refusals.js';
+import { DEFINITIONS, deployment, REFUSALS } from '../support/refusals.js';
 
 // test/cluster plays what kustomize-controller does to an object before it applies it. This has the real one do it.
 
@@ -45,3 +45,23 @@ test.concurrent.each(REFUSALS)(
     expect(live).not.toHaveProperty(field);
   },
 );
+
+test('a Deployment switches to Recreate only after a commit that writes rollingUpdate out', async () => {
+  const fileWith = (strategy) => ({ 'strategy/a.yaml': deployment({ strategy }, { name: 'switched' }) });
+  const repository = await flux.repository('default', 'strategy', fileWith());
+  const sourceRef = { kind: 'GitRepository', name: 'strategy' };
+  const applier = kustomization('default', 'strategy', { path: './strategy', sourceRef, retryInterval: '1h' });
+  await flux.objects.apply(applier);
+  await flux.ready(applier);
+
+  async function verdictAfter(strategy) {
+    const commit = await repository.commit(fileWith(strategy));
+    await flux.reconcile(repository);
+    const isJudged = (live) =>
+      live.status.lastAttemptedRevision?.includes(commit) && flux.condition(live, 'Ready').status !== 'Unknown';
+    return flux.condition(await flux.untilObject(applier, 'decided', isJudged), 'Ready');
+  }
+  expect((await verdictAfter({ type: 'Recreate' })).message).toContain('rollingUpdate: Forbidden');
+  expect(await verdictAfter({ rollingUpdate: { maxSurge: '25%' } })).toMatchObject({ status: 'True' });
+  expect(await verdictAfter({ type: 'Recreate' })).toMatchObject({ status: 'True' });
+});

@@ -1,10 +1,10 @@
-import { nameOf } from '../../flux/metadata.js';
+import { nameOf, namespaceOf } from '../../flux/metadata.js';
 import { isForced, typeOf } from '../../model/applied.js';
 import type { BuiltObject } from '../../model/build.js';
 import type { ObjectChange } from '../../model/change.js';
 import type { ChangeRule } from '../../model/rule.js';
 import { valueAt } from '../../syntax/json.js';
-import { immutableChanges } from './immutable-fields.js';
+import { refusedChanges } from './refused-changes.js';
 
 const LOST_WITH: Readonly<Partial<Record<string, string>>> = {
   '/Namespace': 'all that is in it',
@@ -30,11 +30,25 @@ export const changeDeletesData: ChangeRule = {
         : 'kustomize.toolkit.fluxcd.io/prune: disabled';
       const remedy =
         after && isForced(after) ? 'leave its fixed fields as they are' : `first merge the annotation ${keeping} on it`;
-      const message = `${before.rendering ? 'Helm' : 'Flux'} ${verb} ${kind} ${nameOf(before.value)}, and with it ${lost}; to keep it, ${remedy}`;
+      const message = `${before.rendering ? 'Helm' : 'Flux'} ${verb} ${kind} ${nameOf(before.value)}, and with it ${lost}${causeOf(change, objects)}; to keep it, ${remedy}`;
       yield { object: after ?? before, field: ['metadata', 'name'], message };
     }
   },
 };
+
+/** Where the object's own file may be untouched, as a clause. */
+function causeOf({ before, after, fate }: ObjectChange, all: readonly ObjectChange[]): string {
+  if (!before || before.rendering) return '';
+  if (after && fate === 'recreated') {
+    return `, since it moves from Kustomization ${nameOf(before.applier.value)} to ${nameOf(after.applier.value)}`;
+  }
+  const isFromSameFile = (other: BuiltObject | undefined): boolean =>
+    other?.file !== undefined && other.file.path === before.file?.path && other.value.kind === before.value.kind;
+  const [renamed, second] = all.filter((other) => !other.before && isFromSameFile(other.after));
+  if (after || !renamed?.after || second) return '';
+  const { value } = renamed.after;
+  return `, since its file now makes ${[namespaceOf(value), nameOf(value)].filter(Boolean).join('/')}`;
+}
 
 function lostWith({ value }: BuiltObject): string | undefined {
   const { group, kind } = typeOf(value);
@@ -46,6 +60,6 @@ function verbOf({ before, after, fate }: ObjectChange): string | undefined {
   if (fate === 'deleted') return 'deletes';
   if (fate === 'recreated') return 'may delete and make anew';
   const isReplaced =
-    fate === 'applied' && before && after && isForced(after) && immutableChanges(before.value, after.value).length > 0;
+    fate === 'applied' && before && after && isForced(after) && refusedChanges(before.value, after.value).length > 0;
   return isReplaced ? 'deletes and makes anew' : undefined;
 }

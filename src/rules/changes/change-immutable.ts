@@ -1,11 +1,11 @@
 import { asRelease } from '../../flux/views/helm-release.js';
-import { hasSetting, isForced, typeOf } from '../../model/applied.js';
+import { hasSetting, isForced } from '../../model/applied.js';
 import type { BuiltObject } from '../../model/build.js';
 import type { ObjectChange } from '../../model/change.js';
 import type { ChangeRule } from '../../model/rule.js';
 import { startsWithPath } from '../../syntax/json-tree.js';
 import { valueAt } from '../../syntax/json.js';
-import { immutableChanges } from './immutable-fields.js';
+import { type RefusedChange, refusedChanges } from './refused-changes.js';
 
 export const changeImmutable: ChangeRule = {
   id: 'change-immutable',
@@ -19,17 +19,16 @@ export const changeImmutable: ChangeRule = {
       // Helm deletes a hook before it makes it again.
       if (after.rendering?.role === 'hook' || hasSetting(after, 'ssa', 'ifnotpresent')) continue;
       // What differs at each render is not among the fields.
-      const isSteady = (name: string): boolean =>
+      const isSteady = ({ part }: RefusedChange): boolean =>
         fields.some(
-          ({ field }) =>
-            startsWithPath(field, name.split('.')) ||
-            startsWithPath(name.split('.'), field) ||
-            field[0] === 'stringData',
+          ({ field }) => startsWithPath(field, part) || startsWithPath(part, field) || field[0] === 'stringData',
         );
-      const [first] = immutableChanges(before.value, after.value).filter(({ name }) => isSteady(name));
+      const first = refusedChanges(before.value, after.value).find(isSteady);
       if (!first) continue;
-      const doubt = doubtAbout(change, before, after);
-      const message = `the ${first.name} of a ${typeOf(after.value).kind} cannot change, so ${effectOn(after)}`;
+      const mayPassHelm = first.needsServerSide && after.rendering;
+      const doubt = mayPassHelm ? 'where Helm applies server-side' : (first.doubt ?? doubtAbout(change, before, after));
+      const failing = after.rendering ? 'upgrade' : 'Kustomization';
+      const message = `${first.cause}, so the ${failing} fails; ${first.advice ?? adviceOnReplacing(after)}`;
       yield {
         object: after,
         field: first.field,
@@ -40,9 +39,9 @@ export const changeImmutable: ChangeRule = {
   },
 };
 
-function effectOn({ rendering }: BuiltObject): string {
-  if (rendering) return 'the upgrade fails; keep it, give the object a new name, or delete the object by hand first';
-  return 'the Kustomization fails; keep it, give the object a new name, or annotate it with kustomize.toolkit.fluxcd.io/force: enabled';
+function adviceOnReplacing({ rendering }: BuiltObject): string {
+  if (rendering) return 'keep it, give the object a new name, or delete the object by hand first';
+  return 'keep it, give the object a new name, or annotate it with kustomize.toolkit.fluxcd.io/force: enabled';
 }
 
 function doubtAbout({ fate }: ObjectChange, before: BuiltObject, after: BuiltObject): string | undefined {

@@ -1,9 +1,9 @@
-import { isDeepStrictEqual } from 'node:util';
 import { typeOf } from '../../model/applied.js';
 import { holdsPlaceholder } from '../../model/build.js';
 import { fieldChanges } from '../../syntax/field-changes.js';
 import { childrenOf } from '../../syntax/json-tree.js';
 import { type FieldPath, isObject, type Json, type JsonObject, objectAt, valueAt } from '../../syntax/json.js';
+import { amountOf } from '../../syntax/quantity.js';
 
 // The fields that the API server refuses to change, by group and kind.
 const SELECTOR = 'spec.selector';
@@ -17,7 +17,8 @@ const IMMUTABLE: Readonly<Partial<Record<string, string>>> = {
   'rbac.authorization.k8s.io/ClusterRoleBinding': 'roleRef',
   '/Secret': 'type',
   '/Service': 'spec.clusterIP',
-  '/PersistentVolumeClaim': 'spec.storageClassName spec.accessModes spec.volumeMode',
+  '/PersistentVolumeClaim': 'spec.storageClassName spec.accessModes spec.volumeMode spec.volumeName',
+  '/PersistentVolume': 'spec.nfs spec.hostPath.path spec.local.path spec.csi.driver spec.csi.volumeHandle',
   'storage.k8s.io/StorageClass': 'provisioner parameters reclaimPolicy volumeBindingMode',
   'scheduling.k8s.io/PriorityClass': 'value',
   'networking.k8s.io/IngressClass': 'spec.controller',
@@ -44,9 +45,9 @@ const DEFAULTS: Readonly<Partial<Record<string, readonly Json[]>>> = {
   volumeMode: ['Filesystem'],
 };
 // The cluster fills these in, and the value that it chose may be the one that is now written.
-const FILLED_IN = ['spec.clusterIP', 'spec.storageClassName'];
+const FILLED_IN = ['spec.clusterIP', 'spec.storageClassName', 'spec.volumeName'];
 
-const QUANTITY = /^(\d*\.?\d+)(m|[kMGTP]|[KMGTP]i)?$/;
+const QUANTITY_KEY = /^(?:cpu|memory|storage|ephemeral-storage|sizeLimit)$/;
 
 export interface ImmutableChange {
   /** The immutable field, as `spec.selector`. */
@@ -97,15 +98,5 @@ function withoutEmpty(value: Json | undefined): Json | undefined {
 
 function meansTheSame(before: Json | undefined, after: Json | undefined, key: string): boolean {
   if (before === undefined || after === undefined) return DEFAULTS[key]?.includes(before ?? after ?? null) ?? false;
-  return (
-    /^(?:cpu|memory|storage|ephemeral-storage|sizeLimit)$/.test(key) &&
-    isDeepStrictEqual(amountOf(before), amountOf(after))
-  );
-}
-
-function amountOf(quantity: Json): Json {
-  const [, digits, suffix = ''] = QUANTITY.exec(typeof quantity === 'object' ? '' : String(quantity)) ?? [];
-  if (digits === undefined) return quantity;
-  const power = suffix === '' ? 0 : suffix === 'm' ? -1 : 'KMGTP'.indexOf(suffix.charAt(0).toUpperCase()) + 1;
-  return Math.round(Number(digits) * 1000 * (suffix.endsWith('i') ? 1024 : 1000) ** power);
+  return QUANTITY_KEY.test(key) && amountOf(before) !== undefined && amountOf(before) === amountOf(after);
 }

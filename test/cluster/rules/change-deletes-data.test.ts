@@ -3,8 +3,10 @@ import { verdictOnChange } from '../../support/changes.js';
 import { RELEASE_FILE, releaseOf, withRelease } from '../../support/charts.js';
 import { APPS_FILE, apps, configMap, kustomization, object } from '../../support/small-fleet.js';
 
-const claim = (annotations, storageClassName = 'a') =>
-  object('v1', 'PersistentVolumeClaim', 'data', { spec: { storageClassName } }, { annotations });
+const claim = (annotations, storageClassName = 'a', storage = '2Gi') => {
+  const spec = { storageClassName, accessModes: ['ReadWriteOnce'], resources: { requests: { storage } } };
+  return object('v1', 'PersistentVolumeClaim', 'data', { spec }, { annotations });
+};
 const KEPT = configMap('kept');
 const DELETES = expect.stringMatching(
   /^warn change-deletes-data: \w+ deletes PersistentVolumeClaim data, and with it its volume/,
@@ -24,8 +26,18 @@ test('not where the annotation was there before, or the Kustomization does not b
   ]);
 });
 
-test('a forced change makes a claim anew', async () => {
-  const forcing = { ...apps(claim(undefined, 'b')), [APPS_FILE]: kustomization('apps', { force: true }) };
+test('it names the cause where the claim itself is untouched', async () => {
+  const edit = (...args) => verdictOnChange(apps(claim()), { [APPS_FILE]: kustomization(...args) });
+  expect(await edit('storage', { path: './apps' })).toEqual([
+    expect.stringContaining('since it moves from Kustomization apps to storage;'),
+  ]);
+  expect(await edit('apps', { namePrefix: 'prod-' })).toEqual([
+    expect.stringContaining('since its file now makes default/prod-data;'),
+  ]);
+});
+
+test.each([['b'], ['a', '1Gi']])('a forced change to %s makes a claim anew', async (...changed) => {
+  const forcing = { ...apps(claim(undefined, ...changed)), [APPS_FILE]: kustomization('apps', { force: true }) };
   expect(await verdictOnChange(apps(claim()), forcing)).toEqual([
     expect.stringMatching(/Flux deletes and makes anew PersistentVolumeClaim/),
   ]);

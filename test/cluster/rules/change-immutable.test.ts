@@ -38,6 +38,12 @@ const binding = (kind, roleRef) => [
 const core = (kind, rest) => ['v1', kind, rest];
 const service = (spec) => core('Service', { spec: { ports: [{ port: 80 }], ...spec } });
 const ownClaim = (spec) => core('PersistentVolumeClaim', { spec: claim(spec) });
+const volume = (spec) =>
+  core('PersistentVolume', {
+    spec: { accessModes: ['ReadWriteOnce'], capacity: { storage: '1Gi' }, nfs: { server: 'a', path: '/a' }, ...spec },
+  });
+const rolling = (strategy) => workload('Deployment', 'a', { strategy });
+const RECREATE = rolling({ type: 'Recreate' });
 const storage = (rest) => ['storage.k8s.io/v1', 'StorageClass', { provisioner: 'example.com/a', ...rest }];
 const SEALED = { immutable: true, data: { a: 'YQ==' } };
 
@@ -79,6 +85,17 @@ const CHANGES = {
   "a claim's first class": [ownClaim(), ownClaim({ storageClassName: 'b' })],
   "a claim's access": [ownClaim(), ownClaim({ accessModes: ['ReadWriteMany'] })],
   "a claim's mode": [ownClaim(), ownClaim({ volumeMode: 'Block' })],
+  "a claim's volume": [ownClaim({ volumeName: 'a' }), ownClaim({ volumeName: 'b' })],
+  "a claim's first volume": [ownClaim(), ownClaim({ volumeName: 'b' })],
+  "a claim's size in another unit": [ownClaim(), ownClaim(size('1024Mi'))],
+  "a volume's server": [volume(), volume({ nfs: { server: 'b', path: '/a' } })],
+  "a volume's kind": [volume(), volume({ nfs: undefined, hostPath: { path: '/a' } })],
+  "a volume's size and options": [volume(), volume({ capacity: { storage: '2Gi' }, mountOptions: ['hard'] })],
+  'Recreate after the default strategy': [rolling(), RECREATE],
+  'Recreate after a bare RollingUpdate': [rolling({ type: 'RollingUpdate' }), RECREATE],
+  'Recreate after a written rollingUpdate': [rolling({ rollingUpdate: { maxSurge: 2 } }), RECREATE],
+  'Recreate with a null': [rolling(), rolling({ type: 'Recreate', rollingUpdate: null })],
+  'RollingUpdate after Recreate': [RECREATE, rolling()],
   provisioner: [storage(), storage({ provisioner: 'example.com/b' })],
   parameters: [storage(), storage({ parameters: { type: 'fast' } })],
   reclaimPolicy: [storage(), storage({ reclaimPolicy: 'Retain' })],
@@ -106,6 +123,38 @@ describe('it is denied exactly where the API server refuses it', () => {
       expect(verdict, stderr).toEqual(status === 0 ? [] : [expect.stringMatching(/^deny change-immutable: /)]);
     },
   );
+});
+
+test.each([
+  ['1Gi', true],
+  ['3Gi', false],
+])('a bound claim of 2Gi that asks for %s', async (wanted, isRefused) => {
+  const name = `bound-${wanted.toLowerCase()}`;
+  const [before, after] = ['2Gi', wanted].map((storage) =>
+    object('v1', 'PersistentVolumeClaim', name, { spec: claim({ ...size(storage), storageClassName: name }) }),
+  );
+  const apply = ['apply', '--server-side', '-f', '-'];
+  await plane.kubectl(
+    apply,
+    object('storage.k8s.io/v1', 'StorageClass', name, storage({ allowVolumeExpansion: true })[2]),
+  );
+  await plane.kubectl(apply, before);
+  const bound = JSON.stringify({ status: { phase: 'Bound', capacity: { storage: '2Gi' } } });
+  await plane.kubectl(['patch', 'pvc', name, '--subresource=status', '--type=merge', '-p', bound]);
+
+  await expect.poll(async () => (await plane.tryKubectl(apply, after)).status !== 0).toBe(isRefused);
+  expect(await verdictOnChange(apps(before), apps(after))).toEqual(
+    isRefused ? [expect.stringMatching(/^warn change-immutable: a claim cannot shrink.* @ storage: 1Gi$/)] : [],
+  );
+});
+
+test('it does not advise a new name for what holds data', async () => {
+  const [before, after] = [set(), set({}, size('2Gi'))].map(([apiVersion, kind, rest]) =>
+    object(apiVersion, kind, 'db', rest),
+  );
+  const [verdict] = await verdictOnChange(apps(before), apps(after));
+  expect(verdict).toContain('--cascade=orphan');
+  expect(verdict).not.toContain('new name');
 });
 
 const jobOf = (image, spec, annotations) =>
