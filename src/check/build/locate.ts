@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { kindOf } from '../../flux/kinds.js';
 import { nameOf } from '../../flux/metadata.js';
@@ -12,6 +13,7 @@ import { Locator } from '../position.js';
 import { manifestsOf } from '../source-file.js';
 import { fieldInPatch, sameEntries } from './patched-field.js';
 import { spotBehind } from './rendered-field.js';
+import { settingBehind } from './set-field.js';
 
 export interface Location {
   readonly file: string;
@@ -53,7 +55,10 @@ export class Tracer {
     const patched = isAsWritten
       ? undefined
       : object.patches.map((patch) => inPatch(patch, object, spot)).findLast(Boolean);
-    if (patched) return this.locate(patched, steps + 1);
+    // An excerpt is text of the field as it was written, such as a variable.
+    const mayBeSet = !isAsWritten && spot.excerpt === undefined;
+    const changed = patched ?? (mayBeSet ? this.inSettings(object, field) : undefined);
+    if (changed) return this.locate(changed, steps + 1);
     if (!object.file) return this.atApplier(object, steps);
     if (!manifest) return this.inFile(object.file, { object, field: this.generatorOf(object, object.file) }, steps);
     return this.inFile(
@@ -61,6 +66,22 @@ export class Tracer {
       { ...spot, document: manifest.document, field: [...manifest.root, ...written] },
       steps,
     );
+  }
+
+  /** Where a kustomization sets the field without a patch. The outer ones have the last word. */
+  private inSettings(object: BuiltObject, field: FieldPath): Spot | undefined {
+    const { definition, value, folders } = object.applier;
+    const inSpec = definition && settingBehind(value.spec, object.value, field);
+    if (inSpec) return { object: definition, field: ['spec', ...inSpec] };
+
+    const spots = folders.flatMap(({ config }) => {
+      const setting = settingBehind(this.open(config).manifests[0]?.value, object.value, field);
+      return setting ? { object, file: config, field: setting } : [];
+    });
+    // The folders of other apps may have the same setting.
+    const isAbove = ({ file }: { file: RepositoryFile }): boolean =>
+      object.file?.path.startsWith(`${posix.dirname(file.path)}/`) ?? false;
+    return spots.find(isAbove) ?? spots[0];
   }
 
   /** A rendered field comes from a post-renderer, from a value, or else from its template. */
