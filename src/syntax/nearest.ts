@@ -33,3 +33,10 @@ function editDistance(one: string, other: string): number {
   }
   return row.at(-1) ?? 0;
 }
+
+/** The one name that is this one with words added at an end, or dropped there: `prod-files` for `files`. */
+export function onlyOverlapping(name: string, candidates: readonly string[]): string | undefined {
+  const isLonger = (long: string, short: string): boolean => long.startsWith(`${short}-`) || long.endsWith(`-${short}`);
+  const [only, second] = new Set(candidates.filter((other) => isLonger(other, name) || isLonger(name, other)));
+  return second === undefined ? only : undefined;
+}

@@ -45,9 +45,17 @@ async function filesAt(artifact: Artifact, path: string, from: string): Promise<
   if (gap && !artifact.isFolder(gap.folder)) throw new CannotCheck(gap.reason);
   if (archive && !/\.(?:ya?ml|json)$/.test(path)) return loadArchive(archive.read(), from);
   if (isChart) return loadFolder(artifact.files, path, from);
-  if (!artifact.isFolder(path)) throw new NoChartThere(whyMissing(artifact, path));
+  if (!artifact.isFolder(path)) throw new NoChartThere(whyNoFolder(artifact, path));
   const below = [...artifact.files.keys()].find((one) => one.startsWith(`${path}/`) && one.endsWith('/Chart.yaml'));
   throw new NoChartThere(`${path} has no Chart.yaml; ${below ? `write "./${posix.dirname(below)}"` : 'name a chart'}`);
+}
+
+/** People write a chart's name, as for a HelmRepository, where a path is wanted. */
+function whyNoFolder(artifact: Artifact, path: string): string {
+  const why = whyMissing(artifact, path);
+  const [only, second] = [...artifact.files.keys()].filter((one) => one.endsWith(`/${path}/Chart.yaml`));
+  if (!only || second || !why.includes('does not exist')) return why;
+  return `${path} does not exist; the path starts at the source's root, so write "./${posix.dirname(only)}"`;
 }
 
 interface Dependent {

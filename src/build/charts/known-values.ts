@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { parseTemplate } from '../../syntax/go-template/parse.js';
 import { traceValues } from '../../syntax/go-template/trace-values.js';
 import { ANY, type Usage } from '../../syntax/go-template/usage.js';
@@ -74,6 +75,9 @@ function templatesIn(values: JsonObject): string[] {
 export function likelyKey(chart: Chart, path: FieldPath, value: Json | undefined): FieldPath | undefined {
   const parent = path.slice(0, -1);
   const key = String(path.at(-1));
+  const alias = aliasOf(chart, parent, key);
+  if (alias) return [...parent, alias];
+
   const known = knownPathsOf(chart);
   const isSibling = (other: FieldPath): boolean =>
     other.length === path.length && parent.every((step, depth) => other[depth] === step || other[depth] === ANY);
@@ -101,6 +105,12 @@ export function likelyKey(chart: Chart, path: FieldPath, value: Json | undefined
   if (best && scoreOf(best) >= -1 && (!second || scoreOf(second) < scoreOf(best))) return best;
   const sameStem = siblings.filter((sibling) => key.length > 4 && sibling !== key && stemOf(sibling) === stemOf(key));
   return sameStem[0] === undefined ? undefined : [...parent, sameStem[0]];
+}
+
+/** A subchart with an alias takes its values under that, and not under its name. */
+function aliasOf(chart: Chart, parent: FieldPath, name: string): string | undefined {
+  const part = chart.parts.find(({ prefix }) => isDeepStrictEqual(prefix, parent));
+  return part && chart.dependenciesOf(part.folder).find((one) => one.name === name && one.alias)?.alias;
 }
 
 /** For a key that the schema has refused, where that schema is elsewhere: a near word of the templates, at any depth. */

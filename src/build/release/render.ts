@@ -20,6 +20,7 @@ import { CannotCheck, DoesNotRender } from '../stop.js';
 import { type Manifests, manifestsOf } from './hooks.js';
 import { ignoredValues } from './ignored-values.js';
 import { doubtAboutTemplate, doubtAboutValues, type RenderJob } from './job.js';
+import { unmetKubeVersion } from './kube-version-failure.js';
 import { runHelm } from './run-helm.js';
 import type { ComposedValues } from './values.js';
 
@@ -90,7 +91,7 @@ export class Renderer {
     const { install, upgrade, kubeConfig } = asRelease(definition.value).spec;
     const serverVersion = kubeConfig ? undefined : this.options.serverVersion;
     const kubeVersion = kubeVersionFor(chart.kubeVersion, serverVersion);
-    if (!kubeVersion) throw unmetKubeVersion(definition, chart, serverVersion);
+    if (!kubeVersion) throw unmetKubeVersion(definition, found, serverVersion);
     const { name, namespace } = releaseTargetOf(definition.value);
     if (holdsPlaceholder([name, namespace]))
       throw new CannotCheck('its name rests on a variable that is unknown; pass its source in --with');
@@ -171,21 +172,6 @@ async function renderAgain(job: RenderJob): Promise<Manifests['objects'] | undef
 
 function withDoubt(fault: ReleaseFault, doubt: string | undefined): ReleaseFault {
   return doubt ? { ...fault, message: `${fault.message} (${doubt})`, doubtful: true } : fault;
-}
-
-function unmetKubeVersion(definition: BuiltObject, chart: Chart, given: string | undefined): Error {
-  const wanted = `${chart.name} ${chart.version} needs Kubernetes "${chart.kubeVersion}"`;
-  if (given === undefined) return new CannotCheck(`${wanted}; pass --kube-version`);
-  const lacksSuffix = given.includes('-') && kubeVersionFor(chart.kubeVersion, given.replace(/-.*/, ''));
-  const advice = lacksSuffix
-    ? 'a vendor\'s suffix counts as a prerelease, so the chart must write "-0" after its bound'
-    : 'choose another version of the chart';
-  const field = asRelease(definition.value).spec.chartRef.name
-    ? ['spec', 'chartRef']
-    : ['spec', 'chart', 'spec', 'version'];
-  return new DoesNotRender([
-    { object: definition, field, cause: 'chart-kube-version', message: `${wanted}, and this is ${given}; ${advice}` },
-  ]);
 }
 
 /** Helm's messages may quote a value. */

@@ -1,8 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import { holdsPlaceholder } from '../../model/build.js';
 import { layerOf, placeOfValue, type ReleaseFault } from '../../model/release.js';
 import { describeType, nodesOf, withValues } from '../../syntax/json-tree.js';
 import { type FieldPath, formatField, type Json, valueAt } from '../../syntax/json.js';
-import { defaultsOf } from '../charts/known-values.js';
+import { defaultsOf, isDeclared } from '../charts/known-values.js';
 import { CannotCheck } from '../stop.js';
 import { doubtAboutTemplate, doubtAboutValues, placeOfTemplate, type RenderJob } from './job.js';
 
@@ -51,6 +52,11 @@ export async function explainHelmFailure(error: string, job: RenderJob): Promise
   if (doubt && isAboutVersion) throw new CannotCheck(`${fault.message}; that may be because ${doubt}`);
 
   const path = pathIn(error, last, job);
+  const misplaced = path && misplacedValue(path, job);
+  if (path && misplaced) {
+    const message = `${fault.message}; it reads ${formatField(path)}, not ${formatField(misplaced)}`;
+    return { ...fault, ...placeOfValue(job, misplaced), message };
+  }
   const hasValues = Object.keys(job.values.composed).length > 0;
   const isAskedFor = error.startsWith('execution error');
   const ofTemplate = placeOfTemplate(job, last.template, last.line);
@@ -92,6 +98,16 @@ async function misshapenValue(
     if ((await helm.template({ ...request, values: mended, schemas: undefined })).error !== error) return suspect;
   }
   return undefined;
+}
+
+/** For a value that the chart misses: the one that the author wrote a level off, under a key that the chart lacks. */
+function misplacedValue(wanted: FieldPath, { found, values }: RenderJob): FieldPath | undefined {
+  if (valueAt(values.composed, ...wanted) !== undefined) return undefined;
+  const endsWith = (path: FieldPath, end: FieldPath): boolean => isDeepStrictEqual(path.slice(-end.length), end);
+  const [only, second] = [...nodesOf(values.composed)]
+    .map(({ path }) => path)
+    .filter((path) => (endsWith(path, wanted) || endsWith(wanted, path)) && !isDeclared(found.chart, path));
+  return second ? undefined : only;
 }
 
 /** The value that the failing expression, or else its line, names. */

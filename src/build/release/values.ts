@@ -44,7 +44,10 @@ export function composeValues(release: BuiltObject, cluster: Pick<KnownCluster, 
     const namespace = namespaceOf(release.value);
     const label = `${kind} ${namespace}/${name}`;
     const holder = cluster.find({ kind, namespace, name });
-    if (holder && !hasKey(holder, key) && !isFilledElsewhere(holder) && optional) continue;
+    if (holder && !hasKey(holder, key) && !isFilledElsewhere(holder)) {
+      if (!optional) failure ??= `Flux finds no key ${key} in ${label}`;
+      continue;
+    }
     const found = holder && !isFilledElsewhere(holder) ? textAt(holder, key) : undefined;
     const text = found === PLACEHOLDER ? undefined : found;
     if (text === undefined) unknown.add(label);

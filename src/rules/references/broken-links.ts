@@ -6,7 +6,7 @@ import { type Build, type BuildFault, holdsPlaceholder } from '../../model/build
 import { type FieldPath, formatField, valueAt } from '../../syntax/json.js';
 import { oncePer } from '../../syntax/memoize.js';
 import { builtInKind, isBuiltInGroup } from '../patches/built-in-kinds.js';
-import { type Clue, clueFor } from './clues.js';
+import { type Clue, clueFor, hintFor } from './clues.js';
 import { ANY_NAMESPACE } from './declared.js';
 import { hasKubeConfig, inventoryOf } from './inventory.js';
 import { type Link, linksOf, type Purpose } from './links.js';
@@ -47,7 +47,9 @@ export function* faultsOfLinks(build: Build, purpose: Purpose, effect: string): 
     const { kind, name, namespace, optional, clue } = link;
     const where =
       namespace === ANY_NAMESPACE ? '' : namespace ? ` in namespace "${namespace}"` : ' without a namespace';
-    const advice = clue?.advice ?? 'create it, correct the name, or pass it with --with if it exists outside Git';
+    const advice =
+      clue?.advice ??
+      `${hintFor(link, build)}create it, correct the name, or pass it with --with if it exists outside Git`;
     const cause = `nothing creates ${kind} "${name}"${where}`;
     yield {
       object: link.owner,

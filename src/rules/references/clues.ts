@@ -3,7 +3,7 @@ import { namespaceOf } from '../../flux/metadata.js';
 import type { Build } from '../../model/build.js';
 import { append } from '../../syntax/lists.js';
 import { oncePer } from '../../syntax/memoize.js';
-import { nearest } from '../../syntax/nearest.js';
+import { nearest, onlyOverlapping } from '../../syntax/nearest.js';
 import { ANY_NAMESPACE, declaredBy } from './declared.js';
 import { inventoryOf } from './inventory.js';
 import type { Link } from './links.js';
@@ -68,6 +68,18 @@ export function clueFor(link: Link, build: Build): Clue | undefined {
   const meant = nearest(name, neighbours);
   if (!meant || withoutSerials(meant) === withoutSerials(name)) return undefined;
   return { type: 'name', advice: `did you mean "${meant}"?` };
+}
+
+/** Too weak a sign to be a clue, but worth a clause in a finding that is made anyway. Empty where there is none. */
+export function hintFor({ kind, name, namespace, purpose }: Link, build: Build): string {
+  const inventory = inventoryOf(build);
+  const otherKind = kind === 'Kustomization' ? 'HelmRelease' : 'Kustomization';
+  if (purpose === 'dependency' && inventory.named(otherKind, name).length > 0) {
+    return `a ${otherKind} has that name, but a ${kind} can depend only on a ${kind}; `;
+  }
+  const neighbours = inventory.ofKind(kind).flatMap((other) => (other.namespace === namespace ? other.name : []));
+  const similar = onlyOverlapping(name, neighbours);
+  return similar ? `there is "${similar}"; ` : '';
 }
 
 /** `db-1` and `db-2`, or `team-a` and `team-b`, are siblings rather than a slip. */

@@ -1,7 +1,11 @@
 import { nameOf, namespaceOf } from '../../flux/metadata.js';
 import { asRelease } from '../../flux/views/helm-release.js';
+import { typeOf } from '../../model/applied.js';
 import type { Build, BuiltObject } from '../../model/build.js';
+import type { BuiltRelease } from '../../model/release.js';
+import { oncePer } from '../../syntax/memoize.js';
 import { stringsHolding } from '../../syntax/strings.js';
+import { isBuiltInGroup } from '../patches/built-in-kinds.js';
 import { ANY_NAMESPACE } from './declared.js';
 import { inventoryOf } from './inventory.js';
 import type { Link } from './links.js';
@@ -14,7 +18,23 @@ export function mayBeMadeByChart(link: Link, build: Build): boolean {
   // Flux's own chart makes the root's source, of the kind that its values ask for.
   const isRootSource = link.purpose === 'source' && link.name === 'flux-system' && link.namespace === 'flux-system';
   if (isRootSource && isBootstrappedByHelm(build)) return true;
-  return inventoryOf(build).releases.some((release) => release !== link.owner && mayMake(release, link));
+  const known = fullyKnownIn(build);
+  return inventoryOf(build).releases.some(
+    (release) => release !== link.owner && !known.has(release) && mayMake(release, link),
+  );
+}
+
+/** The HelmReleases that make just what was rendered. */
+const fullyKnownIn = oncePer(({ releases }: Build): ReadonlySet<BuiltObject> => {
+  const isKnown = ({ state, unchecked, objects }: BuiltRelease): boolean =>
+    state === 'rendered' && unchecked.length === 0 && !objects.some(mayLeadToMore);
+  return new Set(releases.filter(isKnown).map(({ definition }) => definition));
+});
+
+/** A pod needs rights to make an object, and a custom resource has an operator that may. */
+function mayLeadToMore({ value, rendering }: BuiltObject): boolean {
+  const { group, kind } = typeOf(value);
+  return rendering?.doubt !== undefined || kind.endsWith('RoleBinding') || !isBuiltInGroup(group);
 }
 
 function mayMake({ value }: BuiltObject, { kind, name, namespace }: Link): boolean {

@@ -1,5 +1,6 @@
 import type { BuildRule } from '../../model/rule.js';
-import { faultOf, validatedIn } from './validation.js';
+import { listAt, stringAt } from '../../syntax/json.js';
+import { faultOf, type Validated, validatedIn } from './validation.js';
 import type { Violation } from './violation.js';
 
 const CAUSES: readonly Violation['cause'][] = ['type', 'format', 'enum', 'limit', 'required', 'duplicate'];
@@ -15,8 +16,18 @@ export const fieldInvalid: BuildRule = {
       for (const violation of validated.violations) {
         // A required field that is only mistyped is reported where it is written, as not in the schema.
         if (violation.cause === 'required' && violation.isSlip) continue;
-        if (CAUSES.includes(violation.cause)) yield faultOf(violation, violation.message, validated, build);
+        if (!CAUSES.includes(violation.cause)) continue;
+        yield faultOf(violation, violation.message + hintAt(violation, validated), validated, build);
       }
     }
   },
 };
+
+/** A merge patch adds a container when it misspells the name of one. */
+function hintAt({ cause, value, field }: Violation, { object }: Validated): string {
+  if (cause !== 'required' || value !== 'image' || object.patches.length === 0) return '';
+  const names = listAt(object.value, ...field.slice(0, -1))
+    .filter((container) => stringAt(container, 'image'))
+    .map((container) => `"${stringAt(container, 'name')}"`);
+  return names.length > 0 ? `; a patch adds a container unless it names ${names.join(' or ')}` : '';
+}

@@ -4,7 +4,7 @@ import { shape, text } from '../../flux/view.js';
 import { type BuiltKustomization, type BuiltPatch, holdsPlaceholder } from '../../model/build.js';
 import type { BuildRule } from '../../model/rule.js';
 import { formatField } from '../../syntax/json.js';
-import { nearest } from '../../syntax/nearest.js';
+import { nearest, onlyOverlapping } from '../../syntax/nearest.js';
 import { builtInKind } from '../patches/built-in-kinds.js';
 import { keyOfFile } from '../references/unlisted-files.js';
 
@@ -72,7 +72,7 @@ function adviceOn({ target }: BuiltPatch, { objects }: BuiltKustomization): stri
     const suspects = namespace ? 'its namespace and its other fields' : 'its other fields';
     return `"${name}" is built, so check ${suspects}, which are matched before this build renames or moves anything`;
   }
-  const meant = name && nearest(name, names);
+  const meant = name && (nearest(name, names) ?? (kind && onlyOverlapping(name, names)));
   if (meant) return `did you mean "${meant}"?`;
   const release = objects.find(({ value }) => kindOf(value) === 'HelmRelease');
   if (release && kind && builtInKind(kind)) {

@@ -50,3 +50,8 @@ test('a suspended release only warns', async () => {
     expect.stringMatching(/^warn /),
   ]);
 });
+
+test("a chart's name in place of its path", async () => {
+  const files = { ...withRelease(fromChart({ chart: 'web' })), ...chart({}, 'charts/web') };
+  expect(await verdictOn(files)).toEqual([expect.stringMatching(/^deny .* write ".\/charts\/web" @ chart: web$/)]);
+});

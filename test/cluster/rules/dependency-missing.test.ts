@@ -8,6 +8,7 @@ test.each([
   [{ name: 'cache' }, /^warn dependency-missing .*HelmRelease "cache" in namespace "default"/],
   [{ name: 'db-1', namespace: 'flux-system' }, /^warn dependency-missing .*write namespace: default/],
   [{ name: 'apps', namespace: 'flux-system' }, /^warn dependency-missing .*can depend only on a HelmRelease/],
+  [{ name: 'apps' }, /^warn dependency-missing .*a Kustomization has that name/],
   [{ name: 'db-2' }, /^warn dependency-missing (?!.*did you mean)/],
 ])('warns once on %j', async (entry, finding) => {
   expect(await findingsIn(waiting(entry))).toEqual([expect.stringMatching(finding)]);

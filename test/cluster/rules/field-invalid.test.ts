@@ -120,3 +120,10 @@ test("an Alert may name flux-operator's kinds, and perhaps another controller's"
   });
   expect(await severities(['FluxInstance', 'Terraform', 'Helmrelease'].map(alertOn))).toEqual(['warn', 'deny']);
 });
+
+test('says that a patch has added the container which lacks an image', async () => {
+  const patch = { ...container({ name: 'ap', image: undefined }), metadata: { name: 'o0', namespace: 'default' } };
+  expect(await findings(container(), { spec: { patches: [{ patch: JSON.stringify(patch) }] } })).toEqual([
+    expect.stringContaining('"image" is required; a patch adds a container unless it names "app"'),
+  ]);
+});

@@ -1,5 +1,14 @@
 import { expect, test } from 'vitest';
-import { deployment, APPS_FILE, findingsIn, kustomization, release, source } from '../../support/small-fleet.js';
+import { chart as chartOf, DEPLOYMENT, releaseOf } from '../../support/charts.js';
+import {
+  deployment,
+  APPS_FILE,
+  findingsIn,
+  kustomization,
+  object,
+  release,
+  source,
+} from '../../support/small-fleet.js';
 
 const RELEASE = { apiVersion: 'helm.toolkit.fluxcd.io/v2', kind: 'HelmRelease', name: 'basket', namespace: 'default' };
 const WORKLOAD = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'baskets', namespace: 'default' };
@@ -22,4 +31,19 @@ test('passes what is there, what a chart may make, and a list that wait override
   expect(await findingsIn(checking(RELEASE, chart))).toEqual([]);
   expect(await findingsIn(checking(WORKLOAD, chart))).toEqual([]);
   expect(await findingsIn(checking({ ...RELEASE, name: 'other' }, chart, { wait: true }))).toEqual([]);
+});
+
+test('names an object that has gained a prefix', async () => {
+  const objects = [object('v1', 'Namespace', 'shop'), deployment('baskets')];
+  const spec = { namePrefix: 'prod-', targetNamespace: 'shop' };
+  expect(await findingsIn(checking({ ...WORKLOAD, namespace: 'shop' }, objects, spec))).toEqual([
+    expect.stringContaining('there is "prod-baskets"'),
+  ]);
+});
+
+test('knows what a rendered chart makes, unless that has the rights to make more', async () => {
+  const checked = (templates) => findingsIn({ ...checking(WORKLOAD, [releaseOf()]), ...chartOf({ templates }) });
+  const binding = object('rbac.authorization.k8s.io/v1', 'RoleBinding', 'a', { roleRef: { kind: 'Role', name: 'a' } });
+  expect(await checked({ 'a.yaml': DEPLOYMENT })).toEqual([expect.stringMatching(/did you mean "basket"/)]);
+  expect(await checked({ 'a.yaml': DEPLOYMENT, 'b.yaml': JSON.stringify(binding) })).toEqual([]);
 });

@@ -64,3 +64,8 @@ test('passes a patch for the controllers that flux bootstrap is yet to write', a
   };
   expect(await findingsIn(files)).toEqual([]);
 });
+
+test('names the object whose name is a part of the target, before it thinks of a chart', async () => {
+  const files = patched({ kind: 'ConfigMap', name: 'api-server' }, configMap('api'), source('a'), release('a'));
+  expect(await findingsIn(files)).toEqual([expect.stringMatching(/did you mean "api"/)]);
+});

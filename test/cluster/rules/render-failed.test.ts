@@ -10,6 +10,17 @@ test.each([
     printing(REQUIRED),
     /templates\/map.yaml:6: give a host; see the value ingress.host @ ingress:$/,
   ],
+  [
+    { image: { ingress: { host: 'a' } } },
+    { ...printing(REQUIRED), values: { image: {}, ingress: {} } },
+    /give a host; it reads ingress.host, not image.ingress.host @ host: a$/,
+  ],
+  [{ host: 'a' }, { ...printing(REQUIRED), values: { ingress: {} } }, /it reads ingress.host, not host @ host: a$/],
+  [
+    { host: 'a' },
+    { ...printing(REQUIRED), values: { host: '', ingress: {} } },
+    /see the value ingress.host @ values:$/,
+  ],
   [{ image: 'app:2' }, {}, /image is a text where the chart has a map, so the chart fails in .* @ image: app:2$/],
   [
     { env: { A: 'secret' } },

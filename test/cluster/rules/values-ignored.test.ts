@@ -85,3 +85,17 @@ test('a shared ConfigMap may hold keys for another release', async () => {
   };
   expect(await verdictOn(files)).toEqual([expect.stringMatching(/never reads unused.* @ unused: 1$/)]);
 });
+
+test("a subchart's name in place of its alias", async () => {
+  const dependencies = [{ name: 'redis', version: '1.0.0', alias: 'cache' }];
+  const subchart = {
+    name: 'redis',
+    values: { size: 1 },
+    templates: { 'a.yaml': configMapOf(['a: "{{ .Values.size }}"']) },
+  };
+  const files = {
+    ...withRelease({ values: { redis: { size: 2 } } }, { dependencies }),
+    ...chart(subchart, 'app/charts/redis'),
+  };
+  expect(await verdictOn(files)).toEqual(['warn values-ignored: app never reads redis; write cache @ redis:']);
+});

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { verdictOn, withRelease } from '../../support/charts.js';
 import { apps, configMap, findingsIn, object, release, source } from '../../support/small-fleet.js';
 
 const taking = (entry, ...others) =>
@@ -38,4 +39,12 @@ test.each([
   ["another release's chart", [source('db'), release('db', { values: { secretName: 'settings' } })]],
 ])('passes a Secret that %s may make', async (_, others) => {
   expect(await findingsIn(taking({}, ...others))).toEqual([]);
+});
+
+test('a ConfigMap that lacks its key is not asked for by --with', async () => {
+  const spec = { valuesFrom: [{ kind: 'ConfigMap', name: 'settings' }] };
+  expect(await verdictOn(withRelease(spec, {}, configMap('settings', { other: 'a: b' })))).toEqual([
+    expect.stringMatching(/^warn values-key-missing/),
+    'unchecked basket: Flux finds no key values.yaml in ConfigMap default/settings',
+  ]);
 });
