@@ -33,9 +33,17 @@ export async function chartInArtifact(
   for (const [position, dependency] of wanted.entries()) {
     if (present.includes(dependency.name ?? '')) continue;
     const added = await dependencyOf(dependency, { own, artifact, path, from, supply });
-    for (const [inner, file] of added) files.set(`charts/dependency-${position}/${inner}`, file);
+    const folder = folderFor(dependency, position, files);
+    for (const [inner, file] of added) files.set(`${folder}/${inner}`, file);
   }
   return new Chart(files);
+}
+
+/** Helm goes by Chart.yaml, but messages show the folder, so it has the dependency's name where that is free. */
+function folderFor({ name = '' }: Dependency, position: number, files: ChartFiles): string {
+  const folder = `charts/${name}`;
+  const isFree = /^[a-z0-9][\w-]*$/i.test(name) && !files.has(`${folder}/Chart.yaml`);
+  return isFree ? folder : `charts/dependency-${position}`;
 }
 
 async function filesAt(artifact: Artifact, path: string, from: string): Promise<ChartFiles> {

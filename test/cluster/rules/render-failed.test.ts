@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { configMapOf, verdictOn, withRelease } from '../../support/charts.js';
+import { chart, configMapOf, verdictOn, withRelease } from '../../support/charts.js';
 
 const printing = (line, more) => ({ templates: { 'map.yaml': configMapOf([line]), ...more } });
 const REQUIRED = 'a: {{ required "give a host" .Values.ingress.host }}';
@@ -81,4 +81,15 @@ test.each([
 test('a lookup in another template excuses nothing', async () => {
   const ofChart = printing('a: {{ required "give a host" .Values.host }}', { '_helpers.tpl': LOOKUP });
   expect(await verdictOn(withRelease({}, ofChart))).toEqual([expect.stringMatching(/^deny render-failed/)]);
+});
+
+test('a dependency that Flux adds is named as Helm would name it', async () => {
+  const dependencies = [{ name: 'db', version: '1.0.0', repository: 'file://../db' }];
+  const files = {
+    ...withRelease({}, { dependencies }),
+    ...chart({ name: 'db', ...printing('a: {{ fail "no" }}') }, 'db'),
+  };
+  expect(await verdictOn(files)).toEqual([
+    expect.stringContaining('the chart fails in charts/db/templates/map.yaml:6'),
+  ]);
 });
