@@ -8,6 +8,7 @@ import { chart, configMapOf, DEPLOYMENT, helmRepository, patching, releaseOf } f
 import { startFlux } from '../support/flux.js';
 import { configMap, gitRepository, kustomization } from '../support/objects.js';
 import { until } from '../support/processes.js';
+import { definitionOf } from '../support/refusals.js';
 import { startRegistry } from '../support/registry.js';
 import { installFluxgate } from '../support/webhooks.js';
 
@@ -19,8 +20,9 @@ const SEEDS = (process.env.SCENARIO_SEEDS ?? '1,2').split(',').map(Number);
 const STEPS = 15;
 const REQUESTED = 'reconcile.fluxcd.io/requestedAt';
 
-const chartOf = ({ version = '1.0.0', text = 'a', chartName = 'app' }) =>
+const chartOf = ({ version = '1.0.0', text = 'a', chartName = 'app', definitions }) =>
   chart({
+    files: definitions && { 'crds/all.yaml': definitions },
     name: chartName,
     version,
     templates: {
@@ -149,10 +151,11 @@ async function fleetIn(state) {
   for (const object of files['clusters/prod/all.yaml'].slice(0, 2)) await flux.objects.apply(object);
   await settle(namespace);
 
-  return async function change(next) {
+  return async function change(next, onObjects) {
     const before = await history(namespace);
     edit(root, filesOf(namespace, next));
-    const { releases, findings } = await diffIn(root);
+    const { releases, findings, objects } = await diffIn(root);
+    onObjects?.(objects);
     if ((await flux.git.git(namespace, ['status', '--porcelain'])) !== '') await flux.git.commit(namespace, {});
     await settle(namespace);
     const denied = findings.filter(({ severity }) => severity === 'deny').map(({ rule }) => rule);
@@ -259,6 +262,27 @@ describe('a table of changes', () => {
     expect(outcome).toEqual({ predicted: ['upgrade'], denied, happened: ['failure'] });
   });
 });
+
+test.concurrent.each([undefined, 'Skip', 'Create', 'CreateReplace'])(
+  "a chart's changed and new CRDs reach the cluster as predicted, under upgrade.crds: %s",
+  async (crds) => {
+    const definition = (kind, description) => definitionOf(`${kind}${crds ?? ''}`, { type: 'object', description });
+    const spec = { upgrade: { disableWait: true, crds } };
+    const change = await fleetIn({ spec, definitions: [definition('Changed', 'old')] });
+    let predicted;
+    const definitions = [definition('Changed', 'new'), definition('Added', 'new')];
+    await change({ spec, version: '1.1.0', definitions }, (objects) => (predicted = objects));
+
+    for (const { metadata } of definitions) {
+      const { text } = await flux.plane.request(
+        'GET',
+        `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/${metadata.name}`,
+      );
+      const fate = text.includes('"description":"new"') ? 'applied' : 'waits';
+      expect(predicted).toContainEqual(expect.objectContaining({ name: metadata.name, fate }));
+    }
+  },
+);
 
 const word = fc.constantFrom('red', 'green');
 const anyEdit = fc.oneof(

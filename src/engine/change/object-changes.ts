@@ -1,6 +1,7 @@
 import { annotationOf } from '../../flux/metadata.js';
+import { asRelease } from '../../flux/views/helm-release.js';
 import type { BuiltObject } from '../../model/build.js';
-import type { Fate, ObjectChange } from '../../model/change.js';
+import type { Action, Fate, ObjectChange } from '../../model/change.js';
 import type { BuiltRelease } from '../../model/release.js';
 import { type FieldChange, fieldChanges } from '../../syntax/field-changes.js';
 import type { JsonObject } from '../../syntax/json.js';
@@ -37,10 +38,23 @@ function changedFields(before: BuiltObject, after: BuiltObject): FieldChange[] {
 function fateOf(before: BuiltObject | undefined, after: BuiltObject, sides: Sides, planner: ReleasePlanner): Fate {
   const action = after.rendering && planner.actionOf(after.rendering.release, 'after');
   if (action ? action !== 'install' && action !== 'upgrade' : sides.holderOf(after)) return 'waits';
+  if (after.rendering?.role === 'definition' && !takesDefinition(after.rendering.release, action, before))
+    return 'waits';
   if (!before) return 'applied';
   if (!before.rendering) return sides.isPrunedOnTheWay(before, after) ? 'recreated' : 'applied';
   const isUninstalled = planner.actionOf(before.rendering.release, 'before') === 'uninstall';
   return isUninstalled && !isKeptByHelm(before) ? 'recreated' : 'applied';
+}
+
+/** Flux creates a file of `crds/` that is new, on an upgrade too, but replaces one only when it is told to. */
+function takesDefinition(
+  { definition }: BuiltRelease,
+  action: Action | undefined,
+  before: BuiltObject | undefined,
+): boolean {
+  const { install, upgrade } = asRelease(definition.value).spec;
+  const policy = action === 'install' ? install.crds : upgrade.crds;
+  return before ? policy === 'CreateReplace' : policy !== 'Skip';
 }
 
 function removalOf(object: BuiltObject, sides: Sides, planner: ReleasePlanner): Fate {

@@ -18,6 +18,8 @@ export const changeImmutable: ChangeRule = {
       if (!before || !after || fate === 'recreated' || isForced(after)) continue;
       // Helm deletes a hook before it makes it again.
       if (after.rendering?.role === 'hook' || hasSetting(after, 'ssa', 'ifnotpresent')) continue;
+      // An upgrade that leaves a file of `crds/` alone cannot fail on it.
+      if (after.rendering?.role === 'definition' && fate === 'waits') continue;
       // What differs at each render is not among the fields.
       const isSteady = ({ part }: RefusedChange): boolean =>
         fields.some(

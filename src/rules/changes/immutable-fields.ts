@@ -20,6 +20,7 @@ const IMMUTABLE: Readonly<Partial<Record<string, string>>> = {
   '/PersistentVolumeClaim': 'spec.storageClassName spec.accessModes spec.volumeMode spec.volumeName',
   '/PersistentVolume': 'spec.nfs spec.hostPath.path spec.local.path spec.csi.driver spec.csi.volumeHandle',
   'storage.k8s.io/StorageClass': 'provisioner parameters reclaimPolicy volumeBindingMode',
+  'apiextensions.k8s.io/CustomResourceDefinition': 'spec.scope',
   'scheduling.k8s.io/PriorityClass': 'value',
   'networking.k8s.io/IngressClass': 'spec.controller',
 };

@@ -1,4 +1,4 @@
-import { fieldOf, isSet, map, shape, text } from '../../flux/view.js';
+import { fieldOf, flag, isSet, listOf, map, shape, text } from '../../flux/view.js';
 import { typeOf } from '../../model/applied.js';
 import { holdsPlaceholder } from '../../model/build.js';
 import { type FieldPath, type JsonObject, valueAt } from '../../syntax/json.js';
@@ -22,11 +22,13 @@ export interface RefusedChange {
 
 const asClaim = shape({ spec: shape({ resources: shape({ requests: map }) }) }).view;
 const asDeployment = shape({ spec: shape({ strategy: shape({ type: text, rollingUpdate: shape({}) }) }) }).view;
+const asDefinition = shape({ spec: shape({ versions: listOf(shape({ name: text, storage: flag })) }) }).view;
 
 // A new name, or a deletion, would lose what these hold.
 const ADVICE_ON_DATA = new Map([
   ['StatefulSet', 'keep it, or first run kubectl delete with --cascade=orphan, which leaves its pods and claims'],
   ['PersistentVolumeClaim', 'keep it, or add a second claim and copy the data'],
+  ['CustomResourceDefinition', 'keep it, or add a second kind and move the objects'],
   ['PersistentVolume', 'keep it, or add a second volume with a claim of its own'],
 ]);
 
@@ -35,12 +37,27 @@ export function refusedChanges(before: JsonObject, after: JsonObject): RefusedCh
   const ofFixedFields = immutableChanges(before, after).map(({ name, field }) => ({
     part: name.split('.'),
     field,
-    cause: `the ${name} of a ${kind} cannot change`,
+    cause: `the ${name} of a ${kind}${sealedClause(name, before)} cannot change`,
     advice: ADVICE_ON_DATA.get(kind),
   }));
   if (group === '' && kind === 'PersistentVolumeClaim') return [...ofFixedFields, ...shrinking(before, after)];
   if (group === 'apps' && kind === 'Deployment') return [...ofFixedFields, ...switchToRecreate(before, after)];
+  if (kind === 'CustomResourceDefinition') return [...ofFixedFields, ...droppingStoredVersion(before, after)];
   return ofFixedFields;
+}
+
+function sealedClause(name: string, before: JsonObject): string {
+  return before.immutable === true && name !== 'type' ? ' with immutable: true' : '';
+}
+
+function droppingStoredVersion(before: JsonObject, after: JsonObject): RefusedChange[] {
+  const stored = asDefinition(before).spec.versions.find(({ storage }) => storage)?.name;
+  const { spec } = asDefinition(after);
+  const names = spec.versions.map(({ name }) => name);
+  if (!stored || names.length === 0 || names.includes(stored) || holdsPlaceholder([stored, names])) return [];
+  const field = fieldOf(spec, 'versions');
+  const advice = `keep ${stored} with storage: false until its objects are migrated and status.storedVersions drops it`;
+  return [{ part: field, field, cause: `objects are stored as ${stored}, which this removes`, advice }];
 }
 
 function shrinking(before: JsonObject, after: JsonObject): RefusedChange[] {

@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { verdictOnChange } from '../../support/changes.js';
 import { RELEASE_FILE, releaseOf, withRelease } from '../../support/charts.js';
 import { startControlPlane } from '../../support/control-plane.js';
+import { definitionOf } from '../../support/refusals.js';
 import { APPS_FILE, apps, kustomization, object } from '../../support/small-fleet.js';
 
 let plane;
@@ -146,6 +147,31 @@ test.each([
   expect(await verdictOnChange(apps(before), apps(after))).toEqual(
     isRefused ? [expect.stringMatching(/^warn change-immutable: a claim cannot shrink.* @ storage: 1Gi$/)] : [],
   );
+});
+
+test.each([
+  ['Dropped', { versions: { v2: true } }, true],
+  ['Kept', { versions: { v1: false, v2: true } }, false],
+  ['Scoped', { versions: { v1: true, v2: true }, scope: 'Cluster' }, true],
+])('the definition of %s', async (kind, options, isRefused) => {
+  const before = definitionOf(kind, { type: 'object' });
+  const after = definitionOf(kind, { type: 'object' }, options);
+  for (const version of after.spec.versions) version.storage = version.name === 'v2';
+  const apply = ['apply', '--server-side', '-f', '-'];
+  await plane.kubectl(apply, before);
+  await expect
+    .poll(() => plane.kubectl(['get', 'crd', before.metadata.name, '-o', 'jsonpath={.status.conditions[*].reason}']))
+    .toContain('InitialNamesAccepted');
+
+  expect((await plane.tryKubectl(apply, after)).status !== 0).toBe(isRefused);
+  expect(await verdictOnChange(apps(before), apps(after))).toEqual(
+    isRefused ? [expect.stringMatching(/^deny change-immutable: /)] : [],
+  );
+});
+
+test('it names what makes the data fixed', async () => {
+  const [before, after] = ['a', 'b'].map((a) => object('v1', 'ConfigMap', 'a', { immutable: true, data: { a } }));
+  expect(await verdictOnChange(apps(before), apps(after))).toEqual([expect.stringContaining('with immutable: true')]);
 });
 
 test('it does not advise a new name for what holds data', async () => {

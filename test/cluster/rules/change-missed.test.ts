@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { verdictOnChange } from '../../support/changes.js';
-import { DEPLOYMENT, fromChart, RELEASE_FILE, releaseOf, withRelease } from '../../support/charts.js';
+import { chart, DEPLOYMENT, fromChart, RELEASE_FILE, releaseOf, withRelease } from '../../support/charts.js';
+import { definitionOf } from '../../support/refusals.js';
 
 const EDIT = { 'app/templates/deployment.yaml': DEPLOYMENT.replace('- name: app', '- name: web') };
 
@@ -31,4 +32,16 @@ test('a value that an ImagePolicy sets', async () => {
   expect(await verdictOnChange({ ...withRelease(), ...tagged('v1') }, tagged('v2'))).toEqual([
     expect.stringMatching(/an ImagePolicy sets that.* @ tag: v2$/),
   ]);
+});
+
+test("a changed CRD in a chart's crds/, unless it is replaced or applied elsewhere", async () => {
+  const definition = (field) => definitionOf('Thing', { type: 'object', properties: { [field]: { type: 'string' } } });
+  const edit = { ...chart({ version: '1.1.0' }), 'app/crds/thing.yaml': definition('new') };
+  const verdictWith = (spec, more) =>
+    verdictOnChange({ ...withRelease(spec), 'app/crds/thing.yaml': definition('old'), ...more }, edit);
+  expect(await verdictWith({})).toEqual([
+    expect.stringMatching(/^warn change-missed: .*things.example.com in crds\/.*CreateReplace/),
+  ]);
+  expect(await verdictWith({ upgrade: { crds: 'CreateReplace' } })).toEqual([]);
+  expect(await verdictWith({}, { 'clusters/prod/crd.yaml': definition('new') })).toEqual([]);
 });
