@@ -301,6 +301,29 @@ export function failingRows({ http, registry }) {
     required: ['render-failed', /give a host/, showing('a: {{ required "give a host" .Values.host }}')],
     'nil-pointer': ['render-failed', /nil pointer/, {}, { values: { image: null } }],
     shape: ['render-failed', /can't evaluate field/, {}, { values: { image: 'app:2' } }],
+    'values-text': [
+      'render-failed',
+      /could not resolve ConfigMap chart values/,
+      {},
+      { valuesFrom: [{ kind: 'ConfigMap', name: 'own' }] },
+      [map('own', { 'values.yaml': '- a' })],
+    ],
+    'values-comma': [
+      'render-failed',
+      /key "db-1" has no value/,
+      {},
+      { valuesFrom: [setting('hosts', 'hosts')] },
+      [map('set', { hosts: 'db-0,db-1' })],
+    ],
+    'second-handler': [
+      'built-in-rule-failed',
+      /may not specify more than 1 handler/,
+      {
+        values: { ...DEFAULTS, probe: { httpGet: { port: 80 } } },
+        templates: { 'a.yaml': `${DEPLOYMENT}          livenessProbe: {{ toJson .Values.probe }}\n` },
+      },
+      { values: { probe: { tcpSocket: { port: 80 } } } },
+    ],
     'patch-path': [
       'postrenderer-failed',
       /missing path/,

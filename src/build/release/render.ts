@@ -22,7 +22,7 @@ import { ignoredValues } from './ignored-values.js';
 import { doubtAboutTemplate, doubtAboutValues, type RenderJob } from './job.js';
 import { unmetKubeVersion } from './kube-version-failure.js';
 import { runHelm } from './run-helm.js';
-import type { ComposedValues } from './values.js';
+import type { ComposedValues, ValuesFailure } from './values.js';
 
 /** A release before the scope of its kinds is known. */
 export interface Draft extends Omit<BuiltRelease, 'objects' | 'renderAgain'> {
@@ -75,7 +75,7 @@ export class Renderer {
       const found = await this.finder.find(definition);
       const values = { ...own, layers: [...found.layers, ...own.layers] };
       draft = { ...draft, values, chart: found.facts };
-      if (own.failure) throw new CannotCheck(own.failure);
+      if (own.failure) throw uncomposed(definition, own.failure);
       draft = { ...draft, ...(await this.run(await this.jobFor(definition, found, values))) };
     } catch (error) {
       if (error instanceof CannotCheck) draft = { ...draft, unchecked: [error.message] };
@@ -168,6 +168,11 @@ async function renderAgain(job: RenderJob): Promise<Manifests['objects'] | undef
     if (error instanceof CannotCheck || error instanceof DoesNotRender) return undefined;
     throw error;
   }
+}
+
+function uncomposed(object: BuiltObject, { reason, field, isCertain }: ValuesFailure): Error {
+  if (!isCertain) return new CannotCheck(reason);
+  return new DoesNotRender([{ object, field, cause: 'render-failed', message: reason }]);
 }
 
 function withDoubt(fault: ReleaseFault, doubt: string | undefined): ReleaseFault {

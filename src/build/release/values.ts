@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { namespaceOf } from '../../flux/metadata.js';
 import { fieldOf } from '../../flux/view.js';
 import { asRelease, type ValuesEntry } from '../../flux/views/helm-release.js';
-import { type BuiltObject, PLACEHOLDER, type Spot } from '../../model/build.js';
+import { type BuiltObject, holdsPlaceholder, PLACEHOLDER, type Spot } from '../../model/build.js';
 import type { ReleaseValues, ValuesLayer } from '../../model/release.js';
 import { hasKey, textAt } from '../../rules/values/referenced-data.js';
 import { mergeMaps, nodesOf } from '../../syntax/json-tree.js';
@@ -18,12 +18,22 @@ import { isFilledElsewhere } from '../variables.js';
 
 // Masking a shorter text would hide every `1` and `on` of the output.
 const MIN_SECRET_LENGTH = 4;
+// As `db-0.data,db-1.data`. Helm's parser passes over some odder texts that fluxgate cannot read, such as `a, b.`.
+const PLAIN_LIST = /^[\w:/@ -]+(?:\.[\w:/@ -]+)*(?:,[\w:/@ -]+(?:\.[\w:/@ -]+)*)+\n?$/;
 
 export interface ComposedValues extends ReleaseValues {
   /** As `path=1`, for Helm's `--set`. */
   readonly integers: readonly string[];
-  /** Why Flux cannot compose them. The rules on `valuesFrom` report that. */
-  readonly failure: string | undefined;
+  readonly failure: ValuesFailure | undefined;
+}
+
+/** Why Flux cannot compose the values. */
+export interface ValuesFailure {
+  readonly reason: string;
+  /** The entry of `valuesFrom`. */
+  readonly field: FieldPath;
+  /** The text that it fails on is all in Git. */
+  readonly isCertain: boolean;
 }
 
 /** `valuesFrom` in order, then `spec.values`, as helm-controller merges them. */
@@ -32,7 +42,7 @@ export function composeValues(release: BuiltObject, cluster: Pick<KnownCluster, 
   // Flux's merge shares maps, so a `targetPath` may write into the inline values. That is kept, on a copy.
   const inline = structuredClone(written);
   let composed: JsonObject = {};
-  let failure: string | undefined;
+  let failure: ValuesFailure | undefined;
   const layers: ValuesLayer[] = [];
   const unknown = new Set<string>();
   const secrets: string[] = [];
@@ -43,9 +53,11 @@ export function composeValues(release: BuiltObject, cluster: Pick<KnownCluster, 
     const key = valuesKey || 'values.yaml';
     const namespace = namespaceOf(release.value);
     const label = `${kind} ${namespace}/${name}`;
+    const field = fieldOf(entry);
     const holder = cluster.find({ kind, namespace, name });
     if (holder && !hasKey(holder, key) && !isFilledElsewhere(holder)) {
-      if (!optional) failure ??= `Flux finds no key ${key} in ${label}`;
+      // Something else may add a key.
+      if (!optional) failure ??= { reason: `Flux finds no key ${key} in ${label}`, field, isCertain: false };
       continue;
     }
     const found = holder && !isFilledElsewhere(holder) ? textAt(holder, key) : undefined;
@@ -57,13 +69,17 @@ export function composeValues(release: BuiltObject, cluster: Pick<KnownCluster, 
     const assignments = targetPath ? assignmentsFor(entry, text ?? PLACEHOLDER) : [];
     const values = targetPath ? {} : readMap(text ?? '');
     if (!values || !assignments) {
-      failure ??= `Flux cannot read ${key} of ${label} as values`;
+      const isKnown = built !== undefined && !built.encrypted && !holdsPlaceholder([text ?? PLACEHOLDER, targetPath]);
+      const isCertain = isKnown && (!targetPath || (!entry.literal && PLAIN_LIST.test(text ?? '')));
+      const advice = targetPath ? `by Helm's --set syntax, where a comma is written "\\,"` : 'as one YAML map';
+      failure ??= { reason: `Flux cannot read ${key} of ${label} ${advice}`, field, isCertain };
       continue;
     }
     composed = mergeMaps(composed, targetPath ? inline : structuredClone(values));
     for (const assignment of assignments) {
       assign(values, assignment);
-      if (!assign(composed, assignment)) failure ??= `Flux cannot set the targetPath of ${label}`;
+      const isSet = assign(composed, assignment);
+      if (!isSet) failure ??= { reason: `Flux cannot set the targetPath of ${label}`, field, isCertain: false };
       assigned.push(assignment);
     }
 

@@ -4,5 +4,5 @@ export const renderFailed = faultRule({
   id: 'render-failed',
   summary: "The chart's templates fail with these values",
   severity: 'deny',
-  supersedes: ['values-unquoted'],
+  supersedes: ['values-unquoted', 'values-data-misread', 'values-not-a-map'],
 });

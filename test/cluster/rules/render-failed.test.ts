@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { chart, configMapOf, verdictOn, withRelease } from '../../support/charts.js';
+import { configMap } from '../../support/small-fleet.js';
 
 const printing = (line, more) => ({ templates: { 'map.yaml': configMapOf([line]), ...more } });
 const REQUIRED = 'a: {{ required "give a host" .Values.ingress.host }}';
@@ -91,5 +92,24 @@ test('a dependency that Flux adds is named as Helm would name it', async () => {
   };
   expect(await verdictOn(files)).toEqual([
     expect.stringContaining('the chart fails in charts/db/templates/map.yaml:6'),
+  ]);
+});
+
+test.each([
+  ['a: [', undefined, /as one YAML map/],
+  ['- a', undefined, /as one YAML map/],
+  ['db-0,db-1', 'hosts', /by Helm's --set syntax/],
+])('the data %j of a ConfigMap in Git, which Flux cannot read', async (text, targetPath, message) => {
+  const spec = { valuesFrom: [{ kind: 'ConfigMap', name: 'own', targetPath }] };
+  expect(await verdictOn(withRelease(spec, {}, configMap('own', { 'values.yaml': text })))).toEqual([
+    expect.stringMatching(new RegExp(`^deny render-failed: .*${message.source}`)),
+  ]);
+});
+
+test("a text that Helm's parser may pass over is not denied", async () => {
+  const spec = { valuesFrom: [{ kind: 'ConfigMap', name: 'own', targetPath: 'greeting' }] };
+  expect(await verdictOn(withRelease(spec, {}, configMap('own', { 'values.yaml': 'Hello, world.' })))).toEqual([
+    expect.stringMatching(/^warn values-data-misread/),
+    expect.stringMatching(/^unchecked /),
   ]);
 });
