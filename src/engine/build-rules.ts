@@ -18,6 +18,7 @@ import { variableSourceMissing } from '../rules/references/variable-source-missi
 import { chartInvalid } from '../rules/render/chart-invalid.js';
 import { chartKubeVersion } from '../rules/render/chart-kube-version.js';
 import { chartNotFound } from '../rules/render/chart-not-found.js';
+import { hookNeedsLaterObject } from '../rules/render/hook-needs-later-object.js';
 import { postrendererFailed } from '../rules/render/postrenderer-failed.js';
 import { postrendererMatchesNothing } from '../rules/render/postrenderer-matches-nothing.js';
 import { renderFailed } from '../rules/render/render-failed.js';
@@ -34,6 +35,7 @@ import { metadataInvalid } from '../rules/server/metadata-invalid.js';
 import { namespaceNotSpecified } from '../rules/server/namespace-not-specified.js';
 import { valueNotString } from '../rules/server/value-not-string.js';
 import { crdFromOwnRelease } from '../rules/silent/crd-from-own-release.js';
+import { imageSelectsNothing } from '../rules/silent/image-selects-nothing.js';
 import { manifestNotListed } from '../rules/silent/manifest-not-listed.js';
 import { objectAppliedTwice } from '../rules/silent/object-applied-twice.js';
 import { patchSelectsNothing } from '../rules/silent/patch-selects-nothing.js';
@@ -68,6 +70,7 @@ export const buildRules: readonly Rule[] = [
   manifestNotListed,
   objectAppliedTwice,
   patchSelectsNothing,
+  imageSelectsNothing,
   sopsNotDecrypted,
   chartNotFound,
   chartInvalid,
@@ -77,6 +80,7 @@ export const buildRules: readonly Rule[] = [
   renderOutputInvalid,
   postrendererFailed,
   postrendererMatchesNothing,
+  hookNeedsLaterObject,
   valuesIgnored,
   valuesUnquoted,
   namespaceNotSpecified,

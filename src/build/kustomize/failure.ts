@@ -35,6 +35,7 @@ export async function explainFailure(error: string, inputs: Inputs, kustomize: K
   if (invalid) return invalid;
   const place =
     placeInConfig(error, inputs) ??
+    entryOfWrongKind(error, inputs) ??
     (await failingStep(error, inputs, kustomize)) ??
     configIn(error, inputs).placeOf([]);
   return { ...place, cause: 'build-failed', message: messageFor(error) };
@@ -74,6 +75,19 @@ function placeInConfig(error: string, inputs: Inputs): Place | undefined {
   // A generated list has no line to point at.
   const file = inputs.files.has(config.path) ? undefined : inputs.files.get(posix.join(folder, repeated));
   return file ? { file, field: [] } : config.placeOf(['resources', position]);
+}
+
+/** A Component under `resources`, or a Kustomization under `components`. */
+function entryOfWrongKind(error: string, { configs }: Inputs): Place | undefined {
+  const [, negated, folder] = /expected kind (!= )?'Component' for path '([^']*)'/.exec(error) ?? [];
+  const list = negated ? 'resources' : 'components';
+  for (const config of folder === undefined ? [] : configs) {
+    const leadsThere = (entry: Json): boolean =>
+      posix.resolve('/', posix.dirname(config.path), stringAt(entry) ?? '') === posix.resolve('/', folder ?? '');
+    const position = listAt(config.value, list).findIndex(leadsThere);
+    if (position !== -1) return config.placeOf([list, position]);
+  }
+  return undefined;
 }
 
 export function unknownFieldIn(error: string): string | undefined {

@@ -7,6 +7,7 @@ import { literally } from '../../syntax/text.js';
 
 // Keys whose value is a name, even when it looks like a number.
 const NAMING_KEY = /(?:^|_)(?:tag|version|sha|commit|revision|id|password)$|(?:Tag|Version|Sha|Commit|Id|ID|Password)$/;
+const SWITCH_KEY = /^(?:enabled|create)$/;
 // A quantity means the same in any form.
 const QUANTITY_KEY = /^(?:cpu|memory)$/;
 // Helm reads every number as a float, and Go prints one of this size with an exponent.
@@ -35,7 +36,9 @@ function effectOn(release: BuiltRelease, { path, value }: JsonNode, layer: Value
   const key = String(path.at(-1));
   const usual = valueAt(release.chart?.defaults, ...path);
   if (typeof value === 'string') {
-    const isMeantAsFalse = typeof usual === 'boolean' && /^(?:no|off)$/i.test(value);
+    // A template that only prints the value gives the same for "false" as for false.
+    const isSwitchedOff = value === 'false' && SWITCH_KEY.test(key);
+    const isMeantAsFalse = typeof usual === 'boolean' && (isSwitchedOff || /^(?:no|off)$/i.test(value));
     return isMeantAsFalse ? 'reaches the chart as a text, which a template takes for true; write false' : undefined;
   }
   if (typeof value === 'number' && isPrintedWithExponent(value, release)) {

@@ -1,5 +1,5 @@
 import { asObject } from '../../flux/views/common.js';
-import { holdsPlaceholder } from '../../model/build.js';
+import { type BuiltObject, holdsPlaceholder } from '../../model/build.js';
 import type { BuildRule } from '../../model/rule.js';
 import { type FieldPath, objectAt, stringAt } from '../../syntax/json.js';
 import { isDroppedByFlux } from './dropped-metadata.js';
@@ -51,11 +51,24 @@ export const metadataInvalid: BuildRule = {
         if (text === undefined || holdsPlaceholder(text)) continue;
         if (object.encrypted && text.startsWith('ENC[')) continue;
         const wanted = grammar(text);
-        if (wanted) yield { object, field, message: `${what} must be ${wanted}`, doubtful: mayBeSkipped };
+        if (!wanted) continue;
+        yield {
+          object,
+          field,
+          message: `${what} must be ${wanted}${hintOnVersion(text, object)}`,
+          doubtful: mayBeSkipped,
+        };
       }
     }
   },
 };
+
+/** `helm template` does not show this, so the finding would look false. */
+function hintOnVersion(text: string, { rendering }: BuiltObject): string {
+  const { version, fullVersion = '' } = rendering?.release.chart ?? {};
+  if (fullVersion === version || !fullVersion.includes('+') || !text.includes(fullVersion)) return '';
+  return `; Flux gives the chart the version ${fullVersion}, so pipe it through replace "+" "_"`;
+}
 
 function* namesIn(submitted: Submitted): Iterable<Named> {
   const { object, type, known } = submitted;

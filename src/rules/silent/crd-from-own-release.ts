@@ -37,7 +37,7 @@ export const crdFromOwnRelease: BuildRule = {
       if (!object) continue;
       const cause = `the CRD of this kind seems to come with HelmRelease ${nameOf(release.value)}`;
       const effect = 'which the same Kustomization applies, so on a new cluster neither is applied';
-      const remedy = 'move this object to a Kustomization that depends on this one';
+      const remedy = 'move this object to a Kustomization that depends on this one, and give this one wait: true';
       yield { object, field: ['kind'], message: `${cause}, ${effect}; ${remedy}` };
     }
   },

@@ -66,3 +66,11 @@ test("a message never quotes a Secret's data", async () => {
   expect(finding).toMatch(/^deny base\/kustomization.yaml:4:/);
   expect(finding).not.toContain('hunter2');
 });
+
+test.each([
+  ['Component', '- ../extra', ':3: a Component is listed under resources'],
+  ['Kustomization', 'components:\n- ../extra', ':4: a folder under components is no Component'],
+])('a %s in the wrong list, at its entry', async (kind, base, message) => {
+  const files = { 'extra/kustomization.yaml': `kind: ${kind}\nresources: []\n` };
+  expect(await findings(base, {}, files)).toEqual([expect.stringContaining(`base/kustomization.yaml${message}`)]);
+});

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { configMapOf, fromChart, verdictOn, withRelease } from '../../support/charts.js';
 import { configMap, widget } from '../../support/refusals.js';
 import { findingsOf, UNKNOWN_VARIABLES } from '../../support/server-findings.js';
 
@@ -29,4 +30,11 @@ test('an unknown value is not held against the length', async () => {
 
 test('labels that Flux drops are not refused', async () => {
   expect(await findings(configMap({}, { labels: { a: 'two words', b: 1 } }))).toEqual([]);
+});
+
+test("says that the + in a chart's label is Flux's", async () => {
+  const templates = { 'a.yaml': configMapOf(['a: b'], 'a', '  labels:\n    chart: app-{{ .Chart.Version }}\n') };
+  expect(await verdictOn(withRelease(fromChart({ reconcileStrategy: 'Revision' }), { templates }))).toEqual([
+    expect.stringMatching(/^deny metadata-invalid: .*Flux gives the chart the version 1.0.0\+\w{12}, so pipe/),
+  ]);
 });

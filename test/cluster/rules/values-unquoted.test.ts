@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { chart, RELEASE_FILE, releaseOf, verdictOn, withRelease } from '../../support/charts.js';
+import { chart, configMapOf, RELEASE_FILE, releaseOf, verdictOn, withRelease } from '../../support/charts.js';
 import { configMap } from '../../support/small-fleet.js';
 
 const verdict = (values) =>
@@ -43,5 +43,15 @@ test('`no` is a boolean in a ConfigMap, and stays a text in spec.values', async 
   };
   expect(await verdictOn(inline)).toEqual([
     expect.stringMatching(/debug reaches the chart as a text, .*write false @ debug: no$/),
+  ]);
+});
+
+test('a quoted false on a switch', async () => {
+  const ofChart = {
+    values: { enabled: true, debug: true },
+    templates: { 'a.yaml': configMapOf(['a: "{{ if .Values.enabled }}{{ .Values.debug }}{{ end }}"']) },
+  };
+  expect(await verdictOn(withRelease({ values: { enabled: 'false', debug: 'false' } }, ofChart))).toEqual([
+    expect.stringMatching(/^warn values-unquoted: enabled reaches the chart as a text/),
   ]);
 });

@@ -23,3 +23,15 @@ test('passes when a policy may add the variables', async () => {
   const policy = object('kyverno.io/v1', 'ClusterPolicy', 'variables', { spec });
   expect(await findingsIn({ ...nested('${REGION}'), 'clusters/prod/policy.yaml': policy })).toEqual([]);
 });
+
+test('warns about a variable that a sibling substitutes, but not in a script', async () => {
+  const beside = (text) => ({
+    [APPS_FILE]: [kustomization('one', { postBuild: { substitute: { REGION: 'north' } } }), kustomization('two')],
+    'one/all.yaml': configMap('one', { text: '${REGION}' }),
+    'two/all.yaml': configMap('two', { text }),
+  });
+  expect(await findingsIn(beside('${REGION}'))).toEqual([
+    expect.stringMatching(/^warn variable-not-substituted two\/all.yaml: .*inherit those of one/),
+  ]);
+  expect(await findingsIn(beside('REGION=$1\necho ${REGION}\n'))).toEqual([]);
+});
