@@ -48,9 +48,11 @@ export interface Reinstall {
   /**
    * - `applier`: another Kustomization applies its HelmRelease.
    * - `renamed`: the HelmRelease has another name or namespace.
-   * - a field: Helm's name for the release, its namespaces or its chart's name changes.
+   * - `defaultName`: `targetNamespace` is written out or dropped, which changes only Helm's name for the release.
+   * - a field: that name, the release's namespaces or its chart's name changes.
    */
-  readonly cause: 'applier' | 'renamed' | 'releaseName' | 'targetNamespace' | 'storageNamespace' | 'chart';
+  readonly cause:
+    'applier' | 'renamed' | 'defaultName' | 'releaseName' | 'targetNamespace' | 'storageNamespace' | 'chart';
 }
 
 export interface ClusterChange {

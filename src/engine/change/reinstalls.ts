@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isSuspended, nameOf } from '../../flux/metadata.js';
 import { releaseTargetOf } from '../../flux/release-target.js';
+import { asRelease } from '../../flux/views/helm-release.js';
 import type { Reason, Reinstall } from '../../model/change.js';
 import type { BuiltRelease } from '../../model/release.js';
 import type { ReleasePair } from './cause.js';
@@ -24,17 +25,20 @@ export function whyInstalledAnew({
 
   const old = releaseTargetOf(before.definition.value);
   const target = releaseTargetOf(definition.value);
+  const isNamed = [before, after].some((side) => asRelease(side.definition.value).spec.releaseName);
   const parts = [
     { cause: 'targetNamespace', what: 'namespace', from: old.namespace, to: target.namespace },
-    { cause: 'releaseName', what: 'name', from: old.name, to: target.name },
     { cause: 'storageNamespace', what: 'storage namespace', from: old.storageNamespace, to: target.storageNamespace },
     { cause: 'chart', what: "chart's name", from: before.chart?.name, to: after.chart?.name },
+    // Last, since the remedy for a default name holds only when nothing else changes.
+    { cause: isNamed ? 'releaseName' : 'defaultName', what: 'name', from: old.name, to: target.name },
   ] as const;
   const changed = parts.find(({ from, to }) => from && to && from !== to);
   if (!changed) return undefined;
   const { cause, what, from, to } = changed;
   const text = `its ${what} goes from ${from} to ${to}, so Flux installs it anew`;
-  return { cause, text, at: { object: definition, field: ['spec', cause] } };
+  const field = cause === 'defaultName' ? 'targetNamespace' : cause;
+  return { cause, text, at: { object: definition, field: ['spec', field] } };
 }
 
 /** For a new HelmRelease: the removed one that it stands in for. */

@@ -50,6 +50,15 @@ function ofRelease({ before, after, cause }: Reinstall): BuildFault {
       message: `this replaces HelmRelease ${nameOf(before.definition.value)}, so ${effect}; ${remedy}`,
     };
   }
+  if (cause === 'defaultName') {
+    const newName = releaseTargetOf(object.value).name;
+    const reason = `targetNamespace is part of the default name, which becomes ${newName}`;
+    return {
+      object,
+      field: ['spec', 'targetNamespace'],
+      message: `${reason}, so ${effect}; set releaseName: ${name} to keep it`,
+    };
+  }
   const remedy =
     'to keep its data, first merge the annotation helm.sh/resource-policy: keep on what holds it, and then this change';
   const field = cause === 'chart' && !after.chart?.spec ? 'chartRef' : cause;

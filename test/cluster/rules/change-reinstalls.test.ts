@@ -12,7 +12,11 @@ test.each([
     releaseOf({ releaseName: 'cart' }),
     /with another releaseName, Flux uninstalls the release basket.* @ releaseName: cart$/,
   ],
-  [releaseOf({ targetNamespace: 'default' }), /with another releaseName/],
+  [
+    releaseOf({ targetNamespace: 'default' }),
+    /becomes default-basket, so .* set releaseName: basket .* @ targetNamespace: default$/,
+  ],
+  [releaseOf({ targetNamespace: 'default', storageNamespace: 'flux-system' }), /with another storageNamespace/],
   [releaseOf({ storageNamespace: 'flux-system' }), /with another storageNamespace/],
 ])('%#', async (release, message) => {
   expect(await verdictOnChange(withRelease(), { [RELEASE_FILE]: release })).toEqual([expect.stringMatching(message)]);
