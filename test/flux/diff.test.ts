@@ -66,6 +66,7 @@ function filesOf(namespace, state) {
     upgrade: { disableWait: true },
     uninstall: { disableWait: true },
     valuesFrom: [{ kind: 'ConfigMap', name: 'shared' }],
+    ...(state.targeted && { targetNamespace: namespace }),
     ...state.spec,
   };
   const oci = { interval: '1h', url: registry.urlOf('charts/app'), insecure: true, ref: { tag: wanted } };
@@ -227,6 +228,8 @@ describe('a table of changes', () => {
       { first: { spec: { suspend: true } } },
     ],
     ['another releaseName', {}, { spec: { releaseName: 'other' } }, ['uninstall', 'install']],
+    ['targetNamespace written out', {}, { targeted: true }, ['uninstall', 'install']],
+    ['targetNamespace written out, with the old name', {}, { targeted: true, spec: { releaseName: 'app' } }, []],
     ["the chart's name", {}, { chartName: 'other' }, ['uninstall', 'install'], { base: REVISION }],
     [
       'a renamed Kustomization',
