@@ -306,14 +306,14 @@ export function failingRows({ http, registry }) {
       /could not resolve ConfigMap chart values/,
       {},
       { valuesFrom: [{ kind: 'ConfigMap', name: 'own' }] },
-      [map('own', { 'values.yaml': '- a' })],
+      map('own', { 'values.yaml': '- a' }),
     ],
     'values-comma': [
       'render-failed',
       /key "db-1" has no value/,
       {},
       { valuesFrom: [setting('hosts', 'hosts')] },
-      [map('set', { hosts: 'db-0,db-1' })],
+      map('set', { hosts: 'db-0,db-1' }),
     ],
     'second-handler': [
       'built-in-rule-failed',
