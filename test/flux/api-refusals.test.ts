@@ -46,7 +46,7 @@ test.concurrent.each(REFUSALS)(
   },
 );
 
-test('a Deployment switches to Recreate only after a commit that writes rollingUpdate out', async () => {
+test('a Deployment switches to Recreate only after a commit that changes rollingUpdate', async () => {
   const fileWith = (strategy) => ({ 'strategy/a.yaml': deployment({ strategy }, { name: 'switched' }) });
   const repository = await flux.repository('default', 'strategy', fileWith());
   const sourceRef = { kind: 'GitRepository', name: 'strategy' };
@@ -62,6 +62,6 @@ test('a Deployment switches to Recreate only after a commit that writes rollingU
     return flux.condition(await flux.untilObject(applier, 'decided', isJudged), 'Ready');
   }
   expect((await verdictAfter({ type: 'Recreate' })).message).toContain('rollingUpdate: Forbidden');
-  expect(await verdictAfter({ rollingUpdate: { maxSurge: '25%' } })).toMatchObject({ status: 'True' });
+  expect(await verdictAfter({ rollingUpdate: { maxSurge: 1 } })).toMatchObject({ status: 'True' });
   expect(await verdictAfter({ type: 'Recreate' })).toMatchObject({ status: 'True' });
 });

@@ -78,6 +78,7 @@ function switchToRecreate(before: JsonObject, after: JsonObject): RefusedChange[
   if (holdsPlaceholder(valueAt(before, ...fieldOf(old)))) return [];
   const field = fieldOf(strategy, 'type');
   const cause = 'the stored Deployment keeps its default rollingUpdate, which Recreate forbids';
-  const advice = 'first merge a commit that sets strategy.rollingUpdate.maxSurge: 25%, and then this one';
+  // Not the default of 25%: Flux skips an apply that changes no value, and so would not come to own the field.
+  const advice = 'first merge a commit that sets strategy.rollingUpdate.maxSurge: 1, and then this one';
   return [{ part: field, field, cause, advice, needsServerSide: true }];
 }
