@@ -266,26 +266,31 @@ describe('a table of changes', () => {
   });
 });
 
-test.concurrent.each([undefined, 'Skip', 'Create', 'CreateReplace'])(
-  "a chart's changed and new CRDs reach the cluster as predicted, under upgrade.crds: %s",
-  async (crds) => {
-    const definition = (kind, description) => definitionOf(`${kind}${crds ?? ''}`, { type: 'object', description });
-    const spec = { upgrade: { disableWait: true, crds } };
-    const change = await fleetIn({ spec, definitions: [definition('Changed', 'old')] });
-    let predicted;
-    const definitions = [definition('Changed', 'new'), definition('Added', 'new')];
-    await change({ spec, version: '1.1.0', definitions }, (objects) => (predicted = objects));
+test.concurrent.each([
+  ['Default', {}],
+  ['Skip', { crds: 'Skip' }],
+  ['Create', { crds: 'Create' }],
+  ['Client', { serverSideApply: 'disabled' }],
+  ['Replace', { crds: 'CreateReplace', serverSideApply: 'disabled' }],
+  ['InstalledClient', {}, { serverSideApply: false }],
+  ['TurnedServer', { serverSideApply: 'enabled' }, { serverSideApply: false }],
+])("a chart's changed and new CRDs reach the cluster as predicted: %s", async (row, upgrade, install = {}) => {
+  const definition = (kind, description) => definitionOf(`${kind}${row}`, { type: 'object', description });
+  const spec = { install: { disableWait: true, ...install }, upgrade: { disableWait: true, ...upgrade } };
+  const change = await fleetIn({ spec, definitions: [definition('Changed', 'old')] });
+  let predicted;
+  const definitions = [definition('Changed', 'new'), definition('Added', 'new')];
+  await change({ spec, version: '1.1.0', definitions }, (objects) => (predicted = objects));
 
-    for (const { metadata } of definitions) {
-      const { text } = await flux.plane.request(
-        'GET',
-        `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/${metadata.name}`,
-      );
-      const fate = text.includes('"description":"new"') ? 'applied' : 'waits';
-      expect(predicted).toContainEqual(expect.objectContaining({ name: metadata.name, fate }));
-    }
-  },
-);
+  for (const { metadata } of definitions) {
+    const { text } = await flux.plane.request(
+      'GET',
+      `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/${metadata.name}`,
+    );
+    const fate = text.includes('"description":"new"') ? 'applied' : 'waits';
+    expect(predicted).toContainEqual(expect.objectContaining({ name: metadata.name, fate }));
+  }
+});
 
 const word = fc.constantFrom('red', 'green');
 const anyEdit = fc.oneof(

@@ -73,7 +73,7 @@ export function definedKinds(build: Omit<Build, 'api'>): KnownKind[] {
   return [...new Map([...outside, ...inGit]).values()];
 }
 
-// By default, Flux installs a chart's `crds/` once and never upgrades them.
+// By default, a release that Helm applies client-side keeps its `crds/` as they were installed.
 function isKeptIfPresent(object: BuiltObject): boolean {
   const { rendering } = object;
   if (rendering?.role !== 'definition')

@@ -1,3 +1,4 @@
+import { upgradeMethodOf } from '../../flux/apply-method.js';
 import { annotationOf } from '../../flux/metadata.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import type { BuiltObject } from '../../model/build.js';
@@ -38,7 +39,7 @@ function changedFields(before: BuiltObject, after: BuiltObject): FieldChange[] {
 function fateOf(before: BuiltObject | undefined, after: BuiltObject, sides: Sides, planner: ReleasePlanner): Fate {
   const action = after.rendering && planner.actionOf(after.rendering.release, 'after');
   if (action ? action !== 'install' && action !== 'upgrade' : sides.holderOf(after)) return 'waits';
-  if (after.rendering?.role === 'definition' && !takesDefinition(after.rendering.release, action, before))
+  if (after.rendering?.role === 'definition' && !takesDefinition(after.rendering.release, action, before, sides))
     return 'waits';
   if (!before) return 'applied';
   if (!before.rendering) return sides.isPrunedOnTheWay(before, after) ? 'recreated' : 'applied';
@@ -46,15 +47,18 @@ function fateOf(before: BuiltObject | undefined, after: BuiltObject, sides: Side
   return isUninstalled && !isKeptByHelm(before) ? 'recreated' : 'applied';
 }
 
-/** Flux creates a file of `crds/` that is new, on an upgrade too, but replaces one only when it is told to. */
+/** The default policy, `Create`, is meant to skip a CRD that exists, but a server-side apply updates it. */
 function takesDefinition(
   { definition }: BuiltRelease,
   action: Action | undefined,
   before: BuiltObject | undefined,
+  sides: Sides,
 ): boolean {
   const { install, upgrade } = asRelease(definition.value).spec;
   const policy = action === 'install' ? install.crds : upgrade.crds;
-  return before ? policy === 'CreateReplace' : policy !== 'Skip';
+  if (policy === 'Skip') return false;
+  if (!before || policy === 'CreateReplace') return true;
+  return upgradeMethodOf(definition.value, sides.after.build.fluxVersion) !== 'client-side';
 }
 
 function removalOf(object: BuiltObject, sides: Sides, planner: ReleasePlanner): Fate {

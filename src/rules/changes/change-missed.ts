@@ -1,4 +1,6 @@
+import { upgradeMethodOf } from '../../flux/apply-method.js';
 import { nameOf } from '../../flux/metadata.js';
+import { asRelease } from '../../flux/views/helm-release.js';
 import { allObjectsOf, type BuildFault } from '../../model/build.js';
 import type { ClusterChange } from '../../model/change.js';
 import type { BuiltRelease } from '../../model/release.js';
@@ -20,7 +22,7 @@ export const changeMissed: ChangeRule = {
   },
 };
 
-/** The files of `crds/` that an upgrade leaves as they are, unless something else applies them. */
+/** The files of `crds/` that an upgrade leaves as they are, or may, unless something else applies them. */
 function* missedDefinitions({ after: build, releases, objects }: ClusterChange): Iterable<BuildFault> {
   const upgraded = new Set(releases.filter(({ action }) => action === 'upgrade').map(({ after }) => after));
   const appliedElsewhere = new Set(
@@ -29,15 +31,21 @@ function* missedDefinitions({ after: build, releases, objects }: ClusterChange):
       .map(({ value }) => nameOf(value)),
   );
   const namesByRelease = new Map<BuiltRelease, string[]>();
-  for (const { after, fate, fields } of objects) {
-    if (fate !== 'waits' || after?.rendering?.role !== 'definition' || !upgraded.has(after.rendering.release)) continue;
+  for (const { after, fields } of objects) {
+    if (after?.rendering?.role !== 'definition' || !upgraded.has(after.rendering.release)) continue;
     const name = nameOf(after.value);
     const changesSpec = fields.some(({ field }) => field[0] === 'spec');
     if (changesSpec && !appliedElsewhere.has(name)) append(namesByRelease, after.rendering.release, name);
   }
   for (const [{ definition }, names] of namesByRelease) {
-    const cause = `the chart changes ${someOf(names)} in crds/, which an upgrade leaves as it is`;
-    const message = `Flux will miss this: ${cause}; set upgrade.crds: CreateReplace`;
+    const policy = asRelease(definition.value).spec.upgrade.crds;
+    const method = upgradeMethodOf(definition.value, build.fluxVersion);
+    if (policy === 'CreateReplace' || (policy !== 'Skip' && method === 'server-side')) continue;
+
+    const isCertain = policy === 'Skip' || method === 'client-side';
+    const when = isCertain ? '' : ' if the release was installed before Flux 2.8';
+    const cause = `the chart changes ${someOf(names)} in crds/, which the upgrade leaves as it is`;
+    const message = `Flux will miss this${when}: ${cause}; set upgrade.crds: CreateReplace`;
     yield { object: definition, field: ['spec', 'upgrade', 'crds'], message };
   }
 }

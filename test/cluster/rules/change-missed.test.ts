@@ -40,8 +40,11 @@ test("a changed CRD in a chart's crds/, unless it is replaced or applied elsewhe
   const verdictWith = (spec, more) =>
     verdictOnChange({ ...withRelease(spec), 'app/crds/thing.yaml': definition('old'), ...more }, edit);
   expect(await verdictWith({})).toEqual([
-    expect.stringMatching(/^warn change-missed: .*things.example.com in crds\/.*CreateReplace/),
+    expect.stringMatching(/^warn change-missed: .* before Flux 2.8: .*things.example.com in crds\/.*CreateReplace/),
   ]);
+  for (const upgrade of [{ serverSideApply: 'disabled' }, { serverSideApply: 'enabled', crds: 'Skip' }])
+    expect(await verdictWith({ upgrade })).toEqual([expect.stringContaining('Flux will miss this: the chart changes')]);
+  expect(await verdictWith({ upgrade: { serverSideApply: 'enabled' } })).toEqual([]);
   expect(await verdictWith({ upgrade: { crds: 'CreateReplace' } })).toEqual([]);
   expect(await verdictWith({}, { 'clusters/prod/crd.yaml': definition('new') })).toEqual([]);
 });
