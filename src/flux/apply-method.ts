@@ -17,3 +17,13 @@ export function upgradeMethodOf(release: JsonObject, fluxVersion: string | undef
   if (upgrade.serverSideApply === 'disabled' || install.serverSideApply === false) return 'client-side';
   return 'as-installed';
 }
+
+/**
+ * Whether Helm updates a CRD of a chart's `crds/` that exists. The default policy, `Create`, is meant to skip it, but
+ * a server-side apply updates it.
+ */
+export function crdUpdateOf(policy: string | undefined, method: UpgradeMethod): 'always' | 'never' | 'as-installed' {
+  if (policy === 'CreateReplace') return 'always';
+  if (policy === 'Skip' || method === 'client-side') return 'never';
+  return method === 'server-side' ? 'always' : 'as-installed';
+}

@@ -1,4 +1,4 @@
-import { upgradeMethodOf } from '../../flux/apply-method.js';
+import { crdUpdateOf, upgradeMethodOf } from '../../flux/apply-method.js';
 import { annotationOf } from '../../flux/metadata.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import type { BuiltObject } from '../../model/build.js';
@@ -47,7 +47,7 @@ function fateOf(before: BuiltObject | undefined, after: BuiltObject, sides: Side
   return isUninstalled && !isKeptByHelm(before) ? 'recreated' : 'applied';
 }
 
-/** The default policy, `Create`, is meant to skip a CRD that exists, but a server-side apply updates it. */
+/** Flux creates a file of `crds/` that is new, on an upgrade too. */
 function takesDefinition(
   { definition }: BuiltRelease,
   action: Action | undefined,
@@ -56,9 +56,9 @@ function takesDefinition(
 ): boolean {
   const { install, upgrade } = asRelease(definition.value).spec;
   const policy = action === 'install' ? install.crds : upgrade.crds;
-  if (policy === 'Skip') return false;
-  if (!before || policy === 'CreateReplace') return true;
-  return upgradeMethodOf(definition.value, sides.after.build.fluxVersion) !== 'client-side';
+  if (!before) return policy !== 'Skip';
+  const method = upgradeMethodOf(definition.value, sides.after.build.fluxVersion);
+  return crdUpdateOf(policy, method) !== 'never';
 }
 
 function removalOf(object: BuiltObject, sides: Sides, planner: ReleasePlanner): Fate {

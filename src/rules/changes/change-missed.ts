@@ -1,4 +1,4 @@
-import { upgradeMethodOf } from '../../flux/apply-method.js';
+import { crdUpdateOf, upgradeMethodOf } from '../../flux/apply-method.js';
 import { nameOf } from '../../flux/metadata.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import { allObjectsOf, type BuildFault } from '../../model/build.js';
@@ -39,11 +39,10 @@ function* missedDefinitions({ after: build, releases, objects }: ClusterChange):
   }
   for (const [{ definition }, names] of namesByRelease) {
     const policy = asRelease(definition.value).spec.upgrade.crds;
-    const method = upgradeMethodOf(definition.value, build.fluxVersion);
-    if (policy === 'CreateReplace' || (policy !== 'Skip' && method === 'server-side')) continue;
+    const update = crdUpdateOf(policy, upgradeMethodOf(definition.value, build.fluxVersion));
+    if (update === 'always') continue;
 
-    const isCertain = policy === 'Skip' || method === 'client-side';
-    const when = isCertain ? '' : ' if the release was installed before Flux 2.8';
+    const when = update === 'never' ? '' : ' if the release was installed before Flux 2.8';
     const cause = `the chart changes ${someOf(names)} in crds/, which the upgrade leaves as it is`;
     const message = `Flux will miss this${when}: ${cause}; set upgrade.crds: CreateReplace`;
     yield { object: definition, field: ['spec', 'upgrade', 'crds'], message };

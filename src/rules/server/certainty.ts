@@ -1,4 +1,5 @@
 import { NEWEST_FLUX } from '../../flux/api-versions.js';
+import { upgradeMethodOf } from '../../flux/apply-method.js';
 import { namespaceOf } from '../../flux/metadata.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import type { KnownKind } from '../../model/api.js';
@@ -63,9 +64,9 @@ function namesAddedKind({ cause, field }: Refusal, { origin, group }: KnownKind)
 
 function mayApplyClientSide({ object: { rendering } }: Submitted, { fluxVersion }: Build): boolean {
   if (!rendering) return false;
-  const { install, upgrade } = asRelease(rendering.release.definition.value).spec;
-  if (install.serverSideApply === false || upgrade.serverSideApply === 'disabled') return true;
-  return fluxVersion === undefined || !isAtLeast(fluxVersion, '2.8');
+  const release = rendering.release.definition.value;
+  if (fluxVersion === undefined || asRelease(release).spec.install.serverSideApply === false) return true;
+  return upgradeMethodOf(release, fluxVersion) === 'client-side';
 }
 
 // Flux's way to patch an object that something else made is to apply a part of it.
