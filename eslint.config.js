@@ -7,7 +7,7 @@ const LAYERS = [
   ['cli'],
   ['webhook', 'proxy', 'check', 'diff'],
   ['controller', 'explain'],
-  ['build', 'tls'],
+  ['builder', 'tls'],
   ['kube'],
   ['engine'],
   ['rules', 'stamps'],

@@ -1,6 +1,6 @@
 import { existsSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { findProgram } from '../src/build/tools.js';
+import { findProgram } from '../src/builder/tools.js';
 import { edit } from '../test/support/changes.js';
 import { startChartServer } from '../test/support/chart-server.js';
 import { CLI } from '../test/support/fluxgate.js';

@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseAllDocuments } from 'yaml';
-import { findProgram } from '../src/build/tools.js';
+import { findProgram } from '../src/builder/tools.js';
 import { CLI, startFluxgate } from '../test/support/fluxgate.js';
 import { ROOT } from '../test/support/programs.js';
 

@@ -1,11 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { stringify } from 'yaml';
-import { masked } from '../build/mask.js';
-import { formatKey, keyOfValue } from '../build/object-index.js';
-import type { BuildFlags } from '../build/workspace.js';
-import { gapsIn } from '../check/build/build-gaps.js';
+import { masked } from '../builder/mask.js';
+import type { BuildFlags } from '../builder/workspace.js';
+import { gapsIn } from '../check/built/build-gaps.js';
 import { describeUnchecked } from '../check/output/text.js';
 import { allObjectsOf, type Build } from '../model/build.js';
+import { formatId, idOf } from '../model/object-id.js';
 import { nearest } from '../syntax/nearest.js';
 import { printable } from '../syntax/text.js';
 import { buildOptions, excludeOption } from './build-flags.js';
@@ -52,20 +52,20 @@ async function run(entry: string | undefined, flags: Flags): Promise<void> {
 }
 
 function narrowed(build: Build, id: string): Build {
-  const idOf = ({ value }: { value: unknown }): string => formatKey(keyOfValue(value));
-  const kustomizations = build.kustomizations.filter((one) => idOf(one) === id);
-  const releases = build.releases.filter(({ definition }) => idOf(definition) === id);
+  const nameOfPart = ({ value }: { value: unknown }): string => formatId(idOf(value));
+  const kustomizations = build.kustomizations.filter((one) => nameOfPart(one) === id);
+  const releases = build.releases.filter(({ definition }) => nameOfPart(definition) === id);
   if (kustomizations.length + releases.length === 0) {
     const meant = nearest(
       id,
-      [...build.kustomizations, ...build.releases.map(({ definition }) => definition)].map(idOf),
+      [...build.kustomizations, ...build.releases.map(({ definition }) => definition)].map(nameOfPart),
     );
     throw new Error(`${build.cluster} has no ${id}${meant ? `; did you mean ${meant}?` : ''}`);
   }
   const objects = kustomizations.flatMap((one) => one.objects);
   // Why a release is not rendered is no gap in its Kustomization's objects.
-  const own = new Set([id, ...objects.filter(({ value }) => value.kind !== 'HelmRelease').map(idOf)]);
-  const unchecked = build.unchecked.filter((entry) => own.has(formatKey(entry)));
+  const own = new Set([id, ...objects.filter(({ value }) => value.kind !== 'HelmRelease').map(nameOfPart)]);
+  const unchecked = build.unchecked.filter((entry) => own.has(formatId(entry)));
   return { ...build, kustomizations, releases, objects, unchecked };
 }
 

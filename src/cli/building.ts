@@ -1,5 +1,5 @@
 import { setFlagsFromString } from 'node:v8';
-import { type BuildFlags, inWorkspace, type Progress, type Workspace } from '../build/workspace.js';
+import { type BuildFlags, inWorkspace, type Progress, type Workspace } from '../builder/workspace.js';
 import { printable } from '../syntax/text.js';
 
 // Eight times V8's default.

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { BuildFlags } from '../build/workspace.js';
+import type { BuildFlags } from '../builder/workspace.js';
 import { check } from '../check/check.js';
 import { readInputs } from '../check/inputs.js';
 import { formatGithub } from '../check/output/github.js';
@@ -80,7 +80,7 @@ async function checkWritten(paths: readonly string[], policy: Policy, flags: Fla
 async function checkBuilt(entries: readonly string[], policy: Policy, flags: Flags): Promise<Report> {
   // Plain `check` must not pay for loading these.
   const { building } = await import('./building.js');
-  const { checkBuild } = await import('../check/build/check-build.js');
+  const { checkBuild } = await import('../check/built/check-build.js');
   return building(entries, flags, (workspace) =>
     checkBuild(workspace, policy, { base: flags.base, isExcluded: excludedBy(flags, workspace.root) }),
   );

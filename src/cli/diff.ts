@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
-import type { BuildFlags, Workspace } from '../build/workspace.js';
-import { gapsIn } from '../check/build/build-gaps.js';
-import { checkBuild } from '../check/build/check-build.js';
-import { Tracer } from '../check/build/locate.js';
+import type { BuildFlags, Workspace } from '../builder/workspace.js';
+import { gapsIn } from '../check/built/build-gaps.js';
+import { checkBuild } from '../check/built/check-build.js';
+import { Tracer } from '../check/built/locate.js';
 import { formatJson } from '../check/output/json.js';
 import { describeUnchecked, formatText } from '../check/output/text.js';
 import type { Report } from '../check/report.js';

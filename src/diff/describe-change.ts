@@ -1,10 +1,9 @@
-import { MASKED, masked, maskText, secretsAround, withEncodings } from '../build/mask.js';
-import { keyOfValue } from '../build/object-index.js';
-import { labelOfObject } from '../engine/change/sides.js';
+import { MASKED, masked, maskText, secretsAround, withEncodings } from '../builder/mask.js';
 import { imagesIn, repositoryOfImage } from '../flux/container-images.js';
 import { typeOf } from '../model/applied.js';
 import type { Build, BuiltObject, Spot } from '../model/build.js';
 import type { ClusterChange, ObjectChange, ReleasePlan } from '../model/change.js';
+import { describeObject, idOf } from '../model/object-id.js';
 import { type FieldChange, ORDER } from '../syntax/field-changes.js';
 import { type FieldPath, type Json, type JsonObject, valueAt } from '../syntax/json.js';
 import { append } from '../syntax/lists.js';
@@ -24,7 +23,7 @@ export function describeChange(change: ClusterChange, fileOf: (spot: Spot) => st
     const fields = one.fields.filter((field) => !repeatsVersion(field, one));
     folded += one.fields.length - fields.length;
     const isOnlyFolded = one.fields.length > 0 && fields.length === 0 && one.fate !== 'recreated';
-    if (!isOnlyFolded) objects.push({ cluster, ...describeObject({ ...one, fields }) });
+    if (!isOnlyFolded) objects.push({ cluster, ...describeObjectChange({ ...one, fields }) });
   }
   return {
     releases: plans.map((plan) => ({ cluster, ...describePlan(plan, fileOf) })),
@@ -53,16 +52,16 @@ function describePlan(
   const secrets = withEncodings(
     sides.flatMap(({ definition, values }) => [...secretsAround(definition), ...values.secrets]),
   );
-  const { namespace, name } = keyOfValue(sides[0]?.definition.value);
+  const { namespace, name } = idOf(sides[0]?.definition.value);
   const texts = reasons.map(({ text, at }) => maskText(text, secrets) + (at ? ` (${fileOf(at)})` : ''));
   return { namespace: maskText(namespace, secrets), name: maskText(name, secrets), action, reasons: texts };
 }
 
-function describeObject({ before, after, fate, fields }: ObjectChange): Omit<ChangedObject, 'cluster'> {
+function describeObjectChange({ before, after, fate, fields }: ObjectChange): Omit<ChangedObject, 'cluster'> {
   const object = (after ?? before) as BuiltObject;
   const [old, value] = [before, after].map((side) => side && masked(side));
   const secrets = withEncodings([before, after].flatMap((side) => (side ? secretsAround(side) : [])));
-  const release = object.rendering && keyOfValue(object.rendering.release.definition.value);
+  const release = object.rendering && idOf(object.rendering.release.definition.value);
   const describeField = (change: FieldChange): ChangedField => {
     const shown = (whole: JsonObject | undefined, field: FieldPath, raw: Json | undefined): Json | undefined => {
       if (change.name.endsWith(ORDER) && typeof raw === 'string') return maskText(raw, secrets);
@@ -77,7 +76,7 @@ function describeObject({ before, after, fate, fields }: ObjectChange): Omit<Cha
   };
   return {
     apiVersion: typeOf(object.value).apiVersion,
-    ...keyOfValue(value ?? old),
+    ...idOf(value ?? old),
     change: before && after ? 'changed' : after ? 'added' : 'removed',
     fate,
     release: release && maskText(`${release.namespace}/${release.name}`, secrets),
@@ -93,7 +92,7 @@ function imageChanges(changes: readonly ObjectChange[]): Omit<ChangedImage, 'clu
     if ((value ?? old)?.kind === 'HelmRelease') continue;
     const gone = new Set(imagesIn(old).filter((image) => !imagesIn(value).includes(image)));
     const come = [...new Set(imagesIn(value).filter((image) => !imagesIn(old).includes(image)))];
-    const label = labelOfObject(value ?? old ?? {});
+    const label = describeObject(value ?? old ?? {});
     for (const image of come) {
       const sameRepository = [...gone].find((other) => repositoryOfImage(other) === repositoryOfImage(image));
       const replaced = sameRepository ?? (gone.size === 1 && come.length === 1 ? [...gone][0] : undefined);
@@ -111,10 +110,10 @@ function imageChanges(changes: readonly ObjectChange[]): Omit<ChangedImage, 'clu
 /** One that neither side could build is among the unchecked. */
 function unbuiltIn({ cluster, kustomizations }: Build, other: Build, side: 'before' | 'after'): string[] {
   const builtThere = new Set(
-    other.kustomizations.filter(({ state }) => state === 'built').map(({ value }) => labelOfObject(value)),
+    other.kustomizations.filter(({ state }) => state === 'built').map(({ value }) => describeObject(value)),
   );
   return kustomizations.flatMap(({ value, state }) => {
-    const label = labelOfObject(value);
+    const label = describeObject(value);
     if (state === 'built' || (state === 'unchecked' && !builtThere.has(label))) return [];
     const verb = state === 'failed' ? 'does not build' : 'cannot be built';
     return `${label} of ${cluster} ${verb} ${side} the change, so its objects are left out`;

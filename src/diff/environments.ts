@@ -1,7 +1,7 @@
-import { MASKED, masked, maskText, maskWithin, secretsAround, withEncodings } from '../build/mask.js';
-import { keyOfValue } from '../build/object-index.js';
+import { MASKED, masked, maskText, maskWithin, secretsAround, withEncodings } from '../builder/mask.js';
 import { imagesIn, repositoryOfImage } from '../flux/container-images.js';
 import type { Build, BuiltObject } from '../model/build.js';
+import { idOf } from '../model/object-id.js';
 import { askedVersionOf, type BuiltRelease, layerOf } from '../model/release.js';
 import { childrenOf, mergeMaps, nodesOf } from '../syntax/json-tree.js';
 import { formatField, type Json } from '../syntax/json.js';
@@ -26,7 +26,7 @@ interface Fact {
 }
 
 interface Subject {
-  readonly key: ReturnType<typeof keyOfValue>;
+  readonly key: ReturnType<typeof idOf>;
   readonly facts: ReadonlyMap<string, Fact>;
 }
 
@@ -73,7 +73,7 @@ function paired(left: readonly Subject[], right: readonly Subject[]): [Subject |
 
 function subjectsOf({ releases, objects }: Build, withValues: boolean): Subject[] {
   const ofReleases = releases.map((release) => ({
-    key: keyOfValue(masked(release.definition)),
+    key: idOf(masked(release.definition)),
     facts: new Map([
       ['chart', plain(versionOf(release))],
       ...imagesOf(release.objects),
@@ -83,7 +83,7 @@ function subjectsOf({ releases, objects }: Build, withValues: boolean): Subject[
   const workloads = objects.filter(({ value }) => value.kind !== 'HelmRelease' && imagesIn(value).length > 0);
   return [
     ...ofReleases,
-    ...workloads.map((object) => ({ key: keyOfValue(masked(object)), facts: new Map(imagesOf([object])) })),
+    ...workloads.map((object) => ({ key: idOf(masked(object)), facts: new Map(imagesOf([object])) })),
   ];
 }
 

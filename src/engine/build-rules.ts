@@ -1,9 +1,9 @@
 import type { Rule } from '../model/rule.js';
-import { buildFailed } from '../rules/build/build-failed.js';
-import { buildFileInvalid } from '../rules/build/build-file-invalid.js';
-import { buildInputMissing } from '../rules/build/build-input-missing.js';
-import { kustomizationCycle } from '../rules/build/kustomization-cycle.js';
-import { kustomizationPath } from '../rules/build/kustomization-path.js';
+import { buildFailed } from '../rules/kustomize/build-failed.js';
+import { buildFileInvalid } from '../rules/kustomize/build-file-invalid.js';
+import { buildInputMissing } from '../rules/kustomize/build-input-missing.js';
+import { kustomizationCycle } from '../rules/kustomize/kustomization-cycle.js';
+import { kustomizationPath } from '../rules/kustomize/kustomization-path.js';
 import { changeDeletesData } from '../rules/changes/change-deletes-data.js';
 import { changeImmutable } from '../rules/changes/change-immutable.js';
 import { changeLeavesBehind } from '../rules/changes/change-leaves-behind.js';

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { NEWEST_FLUX, FLUX_KINDS } from '../../src/flux/api-versions.js';
-import { readCluster } from '../../src/build/api/cluster.js';
+import { readCluster } from '../../src/builder/api/cluster.js';
 import { REMOVED_TYPES } from '../../src/rules/server/removed-versions.js';
 import { defaultPolicy } from '../../src/engine/policy/default.js';
 import { isAtLeast, minorVersionOf } from '../../src/syntax/minor-version.js';

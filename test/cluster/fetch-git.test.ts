@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test, vi } from 'vitest';
-import { fetchSource } from '../../src/build/fetch/fetch-source.js';
-import { CannotCheck } from '../../src/build/stop.js';
-import { Tools } from '../../src/build/tools.js';
+import { fetchSource } from '../../src/builder/fetch/fetch-source.js';
+import { CannotCheck } from '../../src/builder/stop.js';
+import { Tools } from '../../src/builder/tools.js';
 import { startGitServer } from '../support/git-server.js';
 import { scratchDir } from '../support/processes.js';
 

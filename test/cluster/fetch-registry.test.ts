@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { fetchSource } from '../../src/build/fetch/fetch-source.js';
-import { Tools } from '../../src/build/tools.js';
+import { fetchSource } from '../../src/builder/fetch/fetch-source.js';
+import { Tools } from '../../src/builder/tools.js';
 import { compileRange } from '../../src/syntax/semver-match.js';
 import { parseVersion } from '../../src/syntax/semver.js';
 import { mustRun, scratchDir } from '../support/processes.js';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { substitute, variablesOf, variableSourcesOf } from '../../src/build/substitution.js';
+import { substitute, variablesOf, variableSourcesOf } from '../../src/builder/substitution.js';
 import { PLACEHOLDER } from '../../src/model/build.js';
 import { yamlToJson } from '../../src/syntax/go-yaml/to-json.js';
 

@@ -1,6 +1,6 @@
 import { diffArrays } from 'diff';
 import { stringify } from 'yaml';
-import { MASKED } from '../../build/mask.js';
+import { MASKED } from '../../builder/mask.js';
 import type { Fate } from '../../model/change.js';
 import type { Json } from '../../syntax/json.js';
 import { someOf } from '../../syntax/lists.js';

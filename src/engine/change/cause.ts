@@ -1,10 +1,11 @@
 import { isSuspended } from '../../flux/metadata.js';
 import type { BuiltObject } from '../../model/build.js';
 import type { Reason } from '../../model/change.js';
+import { describeObject } from '../../model/object-id.js';
 import type { Policy } from '../../model/policy.js';
 import type { BuiltRelease } from '../../model/release.js';
 import { type JsonObject, stringAt } from '../../syntax/json.js';
-import { labelOfObject, type Sides } from './sides.js';
+import { type Sides } from './sides.js';
 
 /** One input of a release that changes, and what comes of that alone. */
 export interface Cause extends Reason {
@@ -28,7 +29,7 @@ export function upgradeFor(reason: Reason, changed: BuiltObject | undefined, { a
 }
 
 export function heldBy(holder: JsonObject, reason: Reason): Cause {
-  const text = `${reason.text}, but ${labelOfObject(holder)} is suspended; remove its spec.suspend to let that through`;
+  const text = `${reason.text}, but ${describeObject(holder)} is suspended; remove its spec.suspend to let that through`;
   return { ...reason, text, effect: 'held' };
 }
 

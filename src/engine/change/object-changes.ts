@@ -3,11 +3,12 @@ import { annotationOf } from '../../flux/metadata.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import type { BuiltObject } from '../../model/build.js';
 import type { Action, Fate, ObjectChange } from '../../model/change.js';
+import { storageKeyOf } from '../../model/object-id.js';
 import type { BuiltRelease } from '../../model/release.js';
 import { type FieldChange, fieldChanges } from '../../syntax/field-changes.js';
 import type { JsonObject } from '../../syntax/json.js';
 import type { ReleasePlanner } from './release-plans.js';
-import { idOf, type Sides } from './sides.js';
+import { type Sides } from './sides.js';
 
 /** The objects that are added, changed, removed or made anew. What one side could not build is left out. */
 export async function objectChanges(sides: Sides, planner: ReleasePlanner): Promise<ObjectChange[]> {
@@ -81,7 +82,7 @@ class Noise {
   async steady(fields: readonly FieldChange[], ...sides: BuiltObject[]): Promise<FieldChange[]> {
     const varying = new Set<string>();
     for (const object of sides) {
-      const again = (await this.secondRender(object))?.get(idOf(object.value));
+      const again = (await this.secondRender(object))?.get(storageKeyOf(object.value));
       for (const { name } of again ? fieldChanges(object.value, again) : []) varying.add(name);
     }
     return fields.filter(({ name }) => !varying.has(name));
@@ -89,7 +90,7 @@ class Noise {
 
   /** Its name is random. */
   async comesAndGoes(object: BuiltObject): Promise<boolean> {
-    return (await this.secondRender(object))?.has(idOf(object.value)) === false;
+    return (await this.secondRender(object))?.has(storageKeyOf(object.value)) === false;
   }
 
   private async secondRender({ rendering }: BuiltObject): Promise<Map<string, JsonObject> | undefined> {
@@ -97,7 +98,7 @@ class Noise {
     const { release } = rendering;
     const byId = async (): Promise<Map<string, JsonObject> | undefined> => {
       const values = await release.renderAgain?.();
-      return values && new Map(values.map((value) => [idOf(value), value]));
+      return values && new Map(values.map((value) => [storageKeyOf(value), value]));
     };
     if (!this.renders.has(release)) this.renders.set(release, byId());
     return this.renders.get(release);

@@ -3,9 +3,9 @@ import { isSuspended, nameOf } from '../../flux/metadata.js';
 import { releaseTargetOf } from '../../flux/release-target.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import type { Reason, Reinstall } from '../../model/change.js';
+import { describeObject } from '../../model/object-id.js';
 import type { BuiltRelease } from '../../model/release.js';
 import type { ReleasePair } from './cause.js';
-import { labelOfObject } from './sides.js';
 
 // The changes that make Helm uninstall a release and install it again.
 
@@ -17,8 +17,8 @@ export function whyInstalledAnew({
 }: ReleasePair): (Reason & Pick<Reinstall, 'cause'>) | undefined {
   const { definition } = after;
   if (!isSuspended(before.definition.value) && sides.isPrunedOnTheWay(before.definition, definition)) {
-    const from = labelOfObject(before.definition.applier.value);
-    const to = labelOfObject(definition.applier.value);
+    const from = describeObject(before.definition.applier.value);
+    const to = describeObject(definition.applier.value);
     const text = `it moves from ${from} to ${to}, and the first prunes it unless the second has applied it by then`;
     return { cause: 'applier', text };
   }

@@ -1,12 +1,13 @@
 import { isSuspended } from '../../flux/metadata.js';
 import type { BuiltObject } from '../../model/build.js';
 import type { Action, Reason, Reinstall, ReleasePlan } from '../../model/change.js';
+import { describeObject, storageKeyOf } from '../../model/object-id.js';
 import type { BuiltRelease } from '../../model/release.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { type Cause, heldBy, type ReleasePair } from './cause.js';
 import { chartCauses } from './chart-causes.js';
 import { hasSameTarget, predecessorOf, whyInstalledAnew } from './reinstalls.js';
-import { idOf, labelOfObject, type Sides } from './sides.js';
+import { type Sides } from './sides.js';
 import { specCauses } from './spec-causes.js';
 import { isEdited, whyMissing, whyUnrendered, writtenVersions } from './unbuilt.js';
 import { valuesCauses } from './values-causes.js';
@@ -99,7 +100,7 @@ export class ReleasePlanner {
     if (old && this.removalOf(old) === 'uninstall') {
       this.reinstalls.push({ before: old, after: release, cause: 'renamed' });
     } else if (old && hasSameTarget(old, release) && release.state === 'rendered') {
-      const text = `it takes over the release of ${labelOfObject(old.definition.value)}`;
+      const text = `it takes over the release of ${describeObject(old.definition.value)}`;
       return this.add('upgrade', undefined, release, { text, at });
     }
     const text = chart ? `it is new, with chart ${chart.name} ${chart.version}` : 'it is new';
@@ -118,7 +119,7 @@ export class ReleasePlanner {
     const unbuilt = this.sides.after.unbuiltAbove(definition);
     if (unbuilt) return this.add('unknown', release, undefined, whyMissing(unbuilt, 'after'));
     const action = this.removalOf(release);
-    const applier = labelOfObject((definition.rendering?.release.definition ?? definition.applier).value);
+    const applier = describeObject((definition.rendering?.release.definition ?? definition.applier).value);
     const stays = isSuspended(definition.value)
       ? 'Flux does not uninstall a suspended release'
       : `${applier} does not delete it`;
@@ -139,7 +140,7 @@ export class ReleasePlanner {
 
   /** What a release does with an object that its chart no longer renders. */
   private pruningBy(release: BuiltRelease): 'deleted' | 'left' | 'waits' {
-    const isKept = this.sides.after.releases.has(idOf(release.definition.value));
+    const isKept = this.sides.after.releases.has(storageKeyOf(release.definition.value));
     const action = isKept ? this.actionOf(release, 'before') : this.removalOf(release);
     if (action === 'uninstall' || action === 'upgrade') return 'deleted';
     return action === 'held' || action === 'missed' ? 'waits' : 'left';

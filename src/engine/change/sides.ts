@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { isSuspended, nameOf, namespaceOf } from '../../flux/metadata.js';
 import { flag, shape, text } from '../../flux/view.js';
 import { dependsOn, reference } from '../../flux/views/common.js';
-import { hasSetting, isApplied, isRemote, typeOf } from '../../model/applied.js';
+import { hasSetting, isApplied, isRemote } from '../../model/applied.js';
 import {
   allObjectsOf,
   appliersOf,
@@ -11,22 +11,13 @@ import {
   type BuiltObject,
   releasesAbove,
 } from '../../model/build.js';
+import { describeObject, storageKeyOf } from '../../model/object-id.js';
 import type { BuiltRelease } from '../../model/release.js';
 import type { JsonObject } from '../../syntax/json.js';
 
 export const asApplier = shape({
   spec: shape({ prune: flag, force: flag, deletionPolicy: text, dependsOn, sourceRef: reference }),
 }).view;
-
-/** What makes two objects the same one: the API version does not count. */
-export function idOf(value: JsonObject): string {
-  const { group, kind } = typeOf(value);
-  return `${group}/${kind}/${namespaceOf(value)}/${nameOf(value)}`;
-}
-
-export function labelOfObject(value: JsonObject): string {
-  return `${typeOf(value).kind} ${[namespaceOf(value), nameOf(value)].filter(Boolean).join('/')}`;
-}
 
 /** One build, by identity. */
 export class Side {
@@ -36,12 +27,12 @@ export class Side {
   private readonly byName = new Map<string, BuiltObject>();
 
   constructor(readonly build: Build) {
-    this.kustomizations = new Map(build.kustomizations.map((one) => [idOf(one.value), one]));
-    this.releases = new Map(build.releases.map((one) => [idOf(one.definition.value), one]));
+    this.kustomizations = new Map(build.kustomizations.map((one) => [storageKeyOf(one.value), one]));
+    this.releases = new Map(build.releases.map((one) => [storageKeyOf(one.definition.value), one]));
     for (const object of allObjectsOf(build).filter(isApplied)) {
       const id = placeOf(object);
       if (!this.objects.has(id)) this.objects.set(id, object);
-      if (!isRemote(object)) this.byName.set(labelOfObject(object.value), object);
+      if (!isRemote(object)) this.byName.set(describeObject(object.value), object);
     }
   }
 
@@ -51,7 +42,7 @@ export class Side {
   }
 
   kustomization({ value }: Pick<BuiltKustomization, 'value'>): BuiltKustomization | undefined {
-    return this.kustomizations.get(idOf(value));
+    return this.kustomizations.get(storageKeyOf(value));
   }
 
   named(kind = '', namespace = '', name = ''): BuiltObject | undefined {
@@ -61,15 +52,15 @@ export class Side {
   /** Where this side lacks an object of the other only because something that would hold it is not built: that. */
   unbuiltAbove(other: BuiltObject): BuiltKustomization | BuiltRelease | undefined {
     const appliers = appliersOf(other).map((applier) => this.kustomization(applier));
-    const releases = releasesAbove(other).map(({ definition }) => this.releases.get(idOf(definition.value)));
+    const releases = releasesAbove(other).map(({ definition }) => this.releases.get(storageKeyOf(definition.value)));
     return [...releases, ...appliers].find((one) => one && one.state !== 'built' && one.state !== 'rendered');
   }
 }
 
 /** A hook may have the name of another object, and an object in another cluster that of one here. */
 function placeOf(object: BuiltObject): string {
-  const where = isRemote(object) ? idOf((object.rendering?.release.definition ?? object.applier).value) : '';
-  return `${idOf(object.value)} ${object.rendering?.role === 'hook' ? 'hook' : ''} ${where}`;
+  const where = isRemote(object) ? storageKeyOf((object.rendering?.release.definition ?? object.applier).value) : '';
+  return `${storageKeyOf(object.value)} ${object.rendering?.role === 'hook' ? 'hook' : ''} ${where}`;
 }
 
 /** Both builds, and what kustomize-controller does between them. */
@@ -115,7 +106,7 @@ export class Sides {
     if (before.rendering) return false;
     const successor = this.after.kustomization(before.applier);
     if (successor === after.applier && !after.rendering) return false;
-    if (successor?.objects.some(({ value }) => idOf(value) === idOf(before.value))) return false;
+    if (successor?.objects.some(({ value }) => storageKeyOf(value) === storageKeyOf(before.value))) return false;
     const waitsForIt = asApplier(successor?.value).spec.dependsOn.some(
       ({ name }) => name === nameOf(after.applier.value),
     );

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { BuiltKustomization } from '../../model/build.js';
 import type { Reason } from '../../model/change.js';
+import { describeObject } from '../../model/object-id.js';
 import { askedVersionOf, type BuiltRelease } from '../../model/release.js';
 import type { ReleasePair } from './cause.js';
-import { labelOfObject } from './sides.js';
 
 // What can be said of a release when one side of it is not built.
 
@@ -17,7 +17,7 @@ export function whyUnrendered(release: BuiltRelease, side: 'before' | 'after'): 
 
 /** For a release that one side lacks, because this Kustomization or release above it is not built. */
 export function whyMissing(unbuilt: BuiltKustomization | BuiltRelease, side: 'before' | 'after'): Reason {
-  const label = labelOfObject('value' in unbuilt ? unbuilt.value : unbuilt.definition.value);
+  const label = describeObject('value' in unbuilt ? unbuilt.value : unbuilt.definition.value);
   const verb = unbuilt.state === 'failed' ? 'does not build' : 'cannot be built';
   const why = 'problem' in unbuilt && unbuilt.problem ? `: ${unbuilt.problem.message}` : '';
   return { text: `${label} ${verb} ${side} the change${why}` };

@@ -5,12 +5,12 @@ import { postBuildOf } from '../../flux/post-build.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import type { BuiltObject } from '../../model/build.js';
 import type { Reason } from '../../model/change.js';
+import { describeObject } from '../../model/object-id.js';
 import { layerOf, type ValuesLayer } from '../../model/release.js';
 import { type FieldChange, fieldChanges } from '../../syntax/field-changes.js';
 import { valueAt } from '../../syntax/json.js';
 import { append, someOf } from '../../syntax/lists.js';
 import { type Cause, intervalOf, missed, type ReleasePair, upgradeFor } from './cause.js';
-import { labelOfObject } from './sides.js';
 import { keepsPinnedValues, withoutImageSlots } from './stamped.js';
 
 const WATCH = 'reconcile.fluxcd.io/watch';
@@ -113,7 +113,7 @@ function hiddenCauses(pair: ReleasePair): Cause[] {
     if (!holder || !changedKeysOf(holder).includes(valuesKey || 'values.yaml')) continue;
     causes.push(
       fromSource(
-        { text: `encrypted values in ${labelOfObject(holder.value)}`, at: { object: holder, field: [] } },
+        { text: `encrypted values in ${describeObject(holder.value)}`, at: { object: holder, field: [] } },
         holder,
         pair,
       ),
@@ -127,7 +127,7 @@ function hiddenCauses(pair: ReleasePair): Cause[] {
     const holder = sides.after.named(kind, namespaceOf(definition.applier.value), name);
     const names = changedKeysOf(holder).filter((key) => used.some((use) => use.name === key));
     if (!holder || names.length === 0) continue;
-    const text = `the encrypted variable ${someOf(names)} in ${labelOfObject(holder.value)}`;
+    const text = `the encrypted variable ${someOf(names)} in ${describeObject(holder.value)}`;
     causes.push(upgradeFor({ text, at: { object: holder, field: [] } }, definition, pair));
   }
   return causes;

@@ -3,9 +3,9 @@ import { isSet } from '../../flux/view.js';
 import { asChart, type ChartSpec } from '../../flux/views/helm-chart.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import { type BuiltObject, holdsPlaceholder, type Place } from '../../model/build.js';
+import { formatId, type ObjectId } from '../../model/object-id.js';
 import type { FieldPath, JsonObject } from '../../syntax/json.js';
 import type { Files } from '../files.js';
-import { formatKey, type ObjectKey } from '../object-index.js';
 import type { Sources } from '../sources.js';
 import { CannotCheck } from '../stop.js';
 
@@ -16,17 +16,17 @@ export interface KnownCluster {
   readonly sources: Sources;
   /** From `--source`. */
   readonly given: ReadonlyMap<string, Files>;
-  find(key: ObjectKey): JsonObject | undefined;
+  find(key: ObjectId): JsonObject | undefined;
   /** Undefined for one from outside Git. */
   builtAs(value: JsonObject): BuiltObject | undefined;
 }
 
-export function keyIn(owner: JsonObject, { kind = '', name = '', namespace }: ChartSpec['sourceRef']): ObjectKey {
+export function keyIn(owner: JsonObject, { kind = '', name = '', namespace }: ChartSpec['sourceRef']): ObjectId {
   return { kind, name, namespace: namespace || namespaceOf(owner) };
 }
 
 /** The source at the end of the release's references, as far as they can be followed. */
-export function sourceOf({ value }: BuiltObject, cluster: KnownCluster): ObjectKey {
+export function sourceOf({ value }: BuiltObject, cluster: KnownCluster): ObjectId {
   const { chart, chartRef } = asRelease(value).spec;
   const key = keyIn(value, isSet(chartRef) ? chartRef : chart.spec.sourceRef);
   const helmChart = key.kind === 'HelmChart' ? cluster.find(key) : undefined;
@@ -42,8 +42,8 @@ export function referencesOf(release: BuiltObject, cluster: KnownCluster): JsonO
 }
 
 /** Throws CannotCheck unless the whole object is known. */
-export function knownObject(key: ObjectKey, cluster: KnownCluster): JsonObject {
-  const id = formatKey(key);
+export function knownObject(key: ObjectId, cluster: KnownCluster): JsonObject {
+  const id = formatId(key);
   const value = cluster.find(key);
   const wayOut = key.kind === 'HelmChart' ? '' : `, or pass --source ${id}=DIR`;
   if (!value) throw new CannotCheck(`its source ${id} is not in the build; pass it in --with${wayOut}`);

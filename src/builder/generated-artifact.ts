@@ -2,9 +2,10 @@ import { posix } from 'node:path';
 import { listOf, shape, text, type ViewOf } from '../flux/view.js';
 import { reference } from '../flux/views/common.js';
 import type { RepositoryFile } from '../model/build.js';
+import type { ObjectId } from '../model/object-id.js';
 import { type Artifact, clampedPath, isWithin } from './artifact.js';
 import type { Files } from './files.js';
-import type { ObjectIndex, ObjectKey } from './object-index.js';
+import { type ObjectIndex } from './object-index.js';
 import { CannotCheck } from './stop.js';
 
 const copy = shape({ from: text, to: text, strategy: text, exclude: listOf(text) });
@@ -20,11 +21,11 @@ const asGenerator = shape({
 /** How an ArtifactGenerator makes one ExternalArtifact. */
 export interface Recipe {
   /** By their aliases. */
-  readonly sources: ReadonlyMap<string, ObjectKey>;
+  readonly sources: ReadonlyMap<string, ObjectId>;
   readonly copies: readonly ViewOf<typeof copy>[];
 }
 
-export function recipeOf({ kind, namespace, name }: ObjectKey, index: ObjectIndex): Recipe | undefined {
+export function recipeOf({ kind, namespace, name }: ObjectId, index: ObjectIndex): Recipe | undefined {
   if (kind !== 'ExternalArtifact') return undefined;
   for (const { metadata, spec } of index.artifactGenerators().map(asGenerator)) {
     const made = metadata.namespace === namespace && spec.artifacts.find((artifact) => artifact.name === name);

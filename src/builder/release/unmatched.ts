@@ -1,12 +1,12 @@
 import { imagesIn, repositoryOfImage } from '../../flux/container-images.js';
 import { shape, text } from '../../flux/view.js';
 import { holdsPlaceholder } from '../../model/build.js';
+import { idOf } from '../../model/object-id.js';
 import type { ReleaseFault } from '../../model/release.js';
 import { type FieldPath, type Json, type JsonObject, objectAt } from '../../syntax/json.js';
 import { someOf } from '../../syntax/lists.js';
 import { nearest } from '../../syntax/nearest.js';
 import { type HelmDocument, readLeniently } from '../helm/documents.js';
-import { keyOfValue } from '../object-index.js';
 import type { RenderJob } from './job.js';
 import type { Step } from './post-render.js';
 import { beforePatch, type Probed } from './post-renderer.js';
@@ -63,16 +63,15 @@ export async function unmatchedIn(
 /** What was rendered instead of an object with this kind, name and namespace. */
 export function adviceOn(target: JsonObject, objects: readonly JsonObject[], hooks: readonly Json[] = []): string {
   const { kind, name, namespace } = asTarget(target);
-  const fits = (value: Json): boolean =>
-    (!kind || keyOfValue(value).kind === kind) && (!name || keyOfValue(value).name === name);
-  const same = objects.filter(fits).map(keyOfValue)[0];
+  const fits = (value: Json): boolean => (!kind || idOf(value).kind === kind) && (!name || idOf(value).name === name);
+  const same = objects.filter(fits).map(idOf)[0];
   if (same && namespace && same.namespace !== namespace) {
     return `the chart gives ${same.kind} ${same.name} ${same.namespace ? `the namespace ${same.namespace}` : 'no namespace'}, so leave the namespace out`;
   }
   if (same) return `the chart renders ${same.kind} ${same.name}, so check the other fields`;
   if (hooks.some(fits)) return 'it is a hook, which post-renderers see only from Flux 2.9, by spec.postRenderStrategy';
 
-  const keys = objects.map(keyOfValue);
+  const keys = objects.map(idOf);
   const names = keys.filter((key) => !kind || key.kind === kind).map((key) => key.name);
   const meant = name && nearest(name, names);
   if (meant) return `write "${meant}"`;

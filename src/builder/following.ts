@@ -2,9 +2,9 @@ import { shape, text } from '../flux/view.js';
 import { reference } from '../flux/views/common.js';
 import { isRemote } from '../model/applied.js';
 import { type BuiltKustomization, holdsPlaceholder, type Place } from '../model/build.js';
+import { formatId, idOf, type ObjectId } from '../model/object-id.js';
 import type { FieldPath, JsonObject } from '../syntax/json.js';
 import { clampedPath } from './artifact.js';
-import { formatKey, keyOfValue, type ObjectKey } from './object-index.js';
 import { CannotCheck, DoesNotBuild } from './stop.js';
 
 // Where a Flux Kustomization leads, and whether to go there.
@@ -21,9 +21,9 @@ interface Way {
   readonly isExcluded: (path: string) => boolean;
 }
 
-export function sourceOf(kustomization: JsonObject): ObjectKey {
+export function sourceOf(kustomization: JsonObject): ObjectId {
   const { kind = '', name = '', namespace } = asSpec(kustomization.spec).sourceRef;
-  return { kind, name, namespace: namespace || keyOfValue(kustomization).namespace };
+  return { kind, name, namespace: namespace || idOf(kustomization).namespace };
 }
 
 /** Throws CannotCheck or DoesNotBuild for one that is not to be built. */
@@ -42,10 +42,10 @@ export function refuseToFollow(
   }
 
   const contentOf = (kustomization: JsonObject): string =>
-    `${formatKey(sourceOf(kustomization))} ${clampedPath(asSpec(kustomization.spec).path)}`;
+    `${formatId(sourceOf(kustomization))} ${clampedPath(asSpec(kustomization.spec).path)}`;
   const same = ancestors.find((ancestor) => contentOf(ancestor.value) === contentOf(value));
   if (!same) return;
-  const { namespace, name } = keyOfValue(same.value);
+  const { namespace, name } = idOf(same.value);
   const message = `this is the path of Kustomization ${namespace}/${name}, which leads to this one, so each applies the other's objects; give it a path of its own`;
   throw new DoesNotBuild({ ...inSpec(['path']), cause: 'kustomization-cycle', message });
 }

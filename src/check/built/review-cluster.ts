@@ -1,8 +1,8 @@
-import { maskText, secretsAround } from '../../build/mask.js';
-import { keyOfValue } from '../../build/object-index.js';
+import { maskText, secretsAround } from '../../builder/mask.js';
 import { identityOf } from '../../engine/old-faults.js';
 import type { Build, RepositoryFile } from '../../model/build.js';
 import type { ClusterChange } from '../../model/change.js';
+import { idOf } from '../../model/object-id.js';
 import type { Policy } from '../../model/policy.js';
 import { formatField } from '../../syntax/json.js';
 import { decodeText } from '../../syntax/text.js';
@@ -41,7 +41,7 @@ function placed(finding: BuildFinding, tracer: Tracer): PlacedFinding {
   const { rule, severity, object, file } = finding;
   const { elsewhere, ...location } = tracer.locate(finding.at ?? finding);
   const mask = (text: string): string => (object ? maskText(text, secretsAround(object)) : text);
-  const key = keyOfValue(object?.value);
+  const key = idOf(object?.value);
   return {
     rule,
     severity,

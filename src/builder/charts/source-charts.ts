@@ -3,13 +3,13 @@ import type { ChartSpec } from '../../flux/views/helm-chart.js';
 import { asHelmRepository } from '../../flux/views/helm-repository.js';
 import { asOciRepository } from '../../flux/views/oci-repository.js';
 import type { BuiltObject, Place } from '../../model/build.js';
+import { formatId, type ObjectId } from '../../model/object-id.js';
 import type { ReleaseFault } from '../../model/release.js';
 import { valueAt } from '../../syntax/json.js';
 import { compareVersions, parseVersion } from '../../syntax/semver.js';
 import { type Artifact, clampedPath } from '../artifact.js';
 import { VersionMissing } from '../fetch/failure.js';
 import { cannotFetch } from '../fetch/fetch-source.js';
-import { formatKey, type ObjectKey } from '../object-index.js';
 import { CannotCheck, DoesNotRender } from '../stop.js';
 import { knownObject, type PlaceOf, placesIn, type KnownCluster } from './chart-references.js';
 import type { ChartSupply } from './chart-supply.js';
@@ -34,8 +34,8 @@ export class SourceCharts {
   ) {}
 
   /** At a path in a GitRepository or Bucket. */
-  async atPath(artifact: Artifact, spec: ChartSpec, source: ObjectKey, at: PlaceOf): Promise<Chart> {
-    const from = formatKey(source);
+  async atPath(artifact: Artifact, spec: ChartSpec, source: ObjectId, at: PlaceOf): Promise<Chart> {
+    const from = formatId(source);
     const path = clampedPath(spec.chart);
     const key = `${from} ${path}`;
     const chart = this.inArtifacts.get(key) ?? chartInArtifact(artifact, path, { from, supply: this.supply });
@@ -49,8 +49,8 @@ export class SourceCharts {
   }
 
   /** By name and range, in a HelmRepository. */
-  async inRepository(spec: ChartSpec, source: ObjectKey, at: PlaceOf): Promise<Chart> {
-    const id = formatKey(source);
+  async inRepository(spec: ChartSpec, source: ObjectId, at: PlaceOf): Promise<Chart> {
+    const id = formatId(source);
     const name = spec.chart ?? '';
     const range = spec.version || '*';
     const folder = this.cluster.given.get(id);
@@ -76,22 +76,22 @@ export class SourceCharts {
   }
 
   /** An OCIRepository or ExternalArtifact holds nothing but the chart. */
-  async asWholeArtifact(source: ObjectKey, release: BuiltObject): Promise<WholeArtifact> {
-    const id = formatKey(source);
+  async asWholeArtifact(source: ObjectId, release: BuiltObject): Promise<WholeArtifact> {
+    const id = formatId(source);
     const folder = this.cluster.given.get(id);
     if (source.kind === 'OCIRepository' && !folder) return this.inRegistry(source, release);
     const regular = folder?.regular ?? (await this.cluster.sources.artifactOf(source)).files;
     return { chart: await chartInFolder({ regular }, id), digest: '' };
   }
 
-  private async inRegistry(source: ObjectKey, release: BuiltObject): Promise<WholeArtifact> {
+  private async inRegistry(source: ObjectId, release: BuiltObject): Promise<WholeArtifact> {
     const repository = knownObject(source, this.cluster);
     const { url = '', ref } = asOciRepository(repository).spec;
     const key = (['digest', 'semver', 'tag'] as const).find((name) => ref[name]);
     const at = placesIn(repository, release, this.cluster);
     const place = at(key ? fieldOf(ref, key) : ['spec', 'url']);
     const { chart, digest, reference } = await this.supply.fromOciRepository(repository).catch((error: unknown) => {
-      if (!(error instanceof VersionMissing)) throw cannotFetch(error, url, `pass --source ${formatKey(source)}=DIR`);
+      if (!(error instanceof VersionMissing)) throw cannotFetch(error, url, `pass --source ${formatId(source)}=DIR`);
       throw failure('chart-not-found', place, describeMissing(error, url.split('/').at(-1) ?? '', 'the registry'));
     });
 

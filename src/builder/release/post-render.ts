@@ -2,10 +2,10 @@ import { isBetaVersion } from '../../flux/kinds.js';
 import { fieldOf } from '../../flux/view.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import { type BuiltPatch, holdsPlaceholder } from '../../model/build.js';
+import { formatId, idOf } from '../../model/object-id.js';
 import type { ReleaseFault } from '../../model/release.js';
 import { type FieldPath, type JsonObject, listAt, objectAt, stringAt } from '../../syntax/json.js';
 import { asFiles, documentFinder, type HelmDocument } from '../helm/documents.js';
-import { formatKey, keyOfValue } from '../object-index.js';
 import { CannotCheck, DoesNotRender } from '../stop.js';
 import type { RenderJob } from './job.js';
 import { explainOutput } from './output-failure.js';
@@ -53,7 +53,7 @@ export async function postRender(
     const probed = await runPostRenderer(job.kustomize, input, step, { probes: true });
     objects = probedIn(probed.output ?? '');
     for (const { value, selectedBy } of objects) {
-      const key = formatKey(keyOfValue(value));
+      const key = formatId(idOf(value));
       patches.set(key, [...(patches.get(key) ?? []), ...patchesOf(job, step, selectedBy)]);
     }
     if (probed.error === undefined) unmatched.push(...(await unmatchedIn(job, step, { input, objects, skipped })));
@@ -80,7 +80,7 @@ export async function postRender(
     objects: objects.map(({ value }) => ({
       value,
       document: documentOf(value),
-      patches: patches.get(formatKey(keyOfValue(value))) ?? [],
+      patches: patches.get(formatId(idOf(value))) ?? [],
     })),
   };
 }

@@ -2,13 +2,14 @@ import { kindOf } from '../flux/kinds.js';
 import { shape, text } from '../flux/view.js';
 import { asRepository } from '../flux/views/git-repository.js';
 import { allObjectsOf, type Build, type BuiltKustomization, type BuiltObject, type Place } from '../model/build.js';
+import { formatId, idOf } from '../model/object-id.js';
 import type { JsonObject } from '../syntax/json.js';
 import { minorVersionOf } from '../syntax/minor-version.js';
 import { Artifact, clampedPath } from './artifact.js';
 import { fluxVersionIn } from './flux-version.js';
 import { sourceOf } from './following.js';
 import { buildPath } from './kustomize/build-path.js';
-import { apiGroupOf, formatKey, keyOfValue } from './object-index.js';
+import { apiGroupOf } from './object-index.js';
 import { repositoryOf } from './remote-url.js';
 import type { SourceSupply } from './sources.js';
 import { CannotCheck, DoesNotBuild } from './stop.js';
@@ -46,9 +47,9 @@ export async function buildCluster(entry: string, options: TreeOptions): Promise
     unchecked: [
       ...tree.unchecked,
       ...releases.flatMap(({ definition, unchecked }) =>
-        unchecked.map((reason) => ({ ...keyOfValue(definition.value), reason })),
+        unchecked.map((reason) => ({ ...idOf(definition.value), reason })),
       ),
-      ...resourceSets.map(({ value }) => ({ ...keyOfValue(value), reason: NOT_EXPANDED })),
+      ...resourceSets.map(({ value }) => ({ ...idOf(value), reason: NOT_EXPANDED })),
     ],
   };
 }
@@ -75,7 +76,7 @@ async function findRoot(entry: string, { kustomize, supply, offline }: TreeOptio
     const candidates = objects.filter(
       ({ value }) => buildsEntry(value, entry) && mayUseCheckout(value, values, supply),
     );
-    const own = candidates.find(({ value }) => keyOfValue(value).name === 'flux-system') ?? candidates[0];
+    const own = candidates.find(({ value }) => idOf(value).name === 'flux-system') ?? candidates[0];
     if (!own) return { ...root, objects: values };
 
     const applier: BuiltKustomization = {
@@ -108,8 +109,8 @@ function mayUseCheckout(
   { remoteUrls }: SourceSupply,
 ): boolean {
   const source = sourceOf(kustomization);
-  if ([source, keyOfValue(kustomization)].some(({ name }) => name === 'flux-system')) return true;
-  const { url } = asRepository(values.find((value) => formatKey(keyOfValue(value)) === formatKey(source))).spec;
+  if ([source, idOf(kustomization)].some(({ name }) => name === 'flux-system')) return true;
+  const { url } = asRepository(values.find((value) => formatId(idOf(value)) === formatId(source))).spec;
   if (url !== undefined && remoteUrls.length > 0) return remoteUrls.map(repositoryOf).includes(repositoryOf(url));
   // Any repository has a root, so that path alone says nothing.
   return !buildsEntry(kustomization, '.');
@@ -120,8 +121,8 @@ function impliedObjects({ value }: Root, objects: readonly BuiltObject[]): JsonO
   const { kind, namespace, name } = sourceOf(value);
   const source = { apiVersion: 'source.toolkit.fluxcd.io/v1', kind, metadata: { namespace, name } };
   const itsNamespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } };
-  const built = new Set(objects.map((object) => formatKey(keyOfValue(object.value))));
-  return [value, source, itsNamespace].filter((implied) => !built.has(formatKey(keyOfValue(implied))));
+  const built = new Set(objects.map((object) => formatId(idOf(object.value))));
+  return [value, source, itsNamespace].filter((implied) => !built.has(formatId(idOf(implied))));
 }
 
 function isResourceSet(value: JsonObject): boolean {

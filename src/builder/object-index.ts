@@ -1,22 +1,7 @@
 import { splitApiVersion } from '../flux/kinds.js';
 import { asObject } from '../flux/views/common.js';
+import { formatId, idOf, type ObjectId } from '../model/object-id.js';
 import type { JsonObject } from '../syntax/json.js';
-
-export interface ObjectKey {
-  readonly kind: string;
-  readonly namespace: string;
-  readonly name: string;
-}
-
-export function keyOfValue(value: unknown): ObjectKey {
-  const { kind = '', metadata } = asObject(value);
-  return { kind, namespace: metadata.namespace ?? '', name: metadata.name ?? '' };
-}
-
-/** `KIND/NAMESPACE/NAME`, as flags take it. */
-export function formatKey({ kind, namespace, name }: ObjectKey): string {
-  return `${kind}/${namespace}/${name}`;
-}
 
 export function apiGroupOf(value: unknown): string {
   return splitApiVersion(asObject(value).apiVersion ?? '').group;
@@ -29,14 +14,14 @@ export class ObjectIndex {
 
   add(value: JsonObject): void {
     const group = apiGroupOf(value);
-    const key = keyOfValue(value);
+    const key = idOf(value);
     if (group !== '' && !group.endsWith('.fluxcd.io')) return;
-    if (!this.byKey.has(formatKey(key))) this.byKey.set(formatKey(key), value);
+    if (!this.byKey.has(formatId(key))) this.byKey.set(formatId(key), value);
     if (key.kind === 'ArtifactGenerator') this.generators.push(value);
   }
 
-  get(key: ObjectKey): JsonObject | undefined {
-    return this.byKey.get(formatKey(key));
+  get(key: ObjectId): JsonObject | undefined {
+    return this.byKey.get(formatId(key));
   }
 
   artifactGenerators(): readonly JsonObject[] {

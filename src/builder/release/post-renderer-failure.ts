@@ -1,4 +1,5 @@
 import { holdsPlaceholder } from '../../model/build.js';
+import { idOf } from '../../model/object-id.js';
 import type { ReleaseFault } from '../../model/release.js';
 import { objectsIn } from '../../syntax/go-yaml/to-json.js';
 import { childrenOf, describeType } from '../../syntax/json-tree.js';
@@ -17,7 +18,6 @@ import type { TextPosition } from '../../syntax/text-position.js';
 import { positionOfField } from '../../syntax/yaml-position.js';
 import { readLeniently } from '../helm/documents.js';
 import { messageFor } from '../kustomize/failure-message.js';
-import { keyOfValue } from '../object-index.js';
 import { CannotCheck } from '../stop.js';
 import type { RenderJob } from './job.js';
 import type { Step } from './post-render.js';
@@ -61,8 +61,8 @@ export async function explainPostRenderer(
   }
 
   const all = (await beforePatch(kustomize, input, step.patches, position))?.all ?? [];
-  const rendered = all.map((value) => JSON.stringify(keyOfValue(value)));
-  const named = (objectsIn(text) ?? []).map(keyOfValue);
+  const rendered = all.map((value) => JSON.stringify(idOf(value)));
+  const named = (objectsIn(text) ?? []).map(idOf);
   const absent = named.find((key) => !rendered.includes(JSON.stringify(key))) ?? named[0];
   if (target || !absent || !/no matches for Id|unique target|no resource matches/.test(error))
     return { ...fault, field };
@@ -94,7 +94,7 @@ function operationFault(
     for (const object of selected) {
       const lack = lackIn(object, steps, key === 'path' ? op : 'from');
       if (!lack) continue;
-      const { kind, name } = keyOfValue(object);
+      const { kind, name } = idOf(object);
       return { ...positionOf(key), message: `cannot ${op} ${pointer}: in ${kind} ${name}, ${lack}`, evidence: pointer };
     }
   }

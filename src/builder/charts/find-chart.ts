@@ -2,9 +2,9 @@ import { fieldOf, isSet } from '../../flux/view.js';
 import { asChart, type ChartSpec } from '../../flux/views/helm-chart.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import { type BuiltObject, holdsPlaceholder } from '../../model/build.js';
+import type { ObjectId } from '../../model/object-id.js';
 import { CHECKOUT, type ReleaseChart, type ValuesLayer } from '../../model/release.js';
 import { type JsonObject, listAt, objectAt } from '../../syntax/json.js';
-import type { ObjectKey } from '../object-index.js';
 import { CannotCheck } from '../stop.js';
 import { asPackaged, listedFiles, valuesFilesOf } from './as-packaged.js';
 import { keyIn, knownObject, placesIn, type KnownCluster } from './chart-references.js';
@@ -83,7 +83,7 @@ export class ChartFinder {
   }
 
   /** The artifact's digest goes into the version. */
-  private async byArtifact(source: ObjectKey, release: BuiltObject): Promise<FoundChart> {
+  private async byArtifact(source: ObjectId, release: BuiltObject): Promise<FoundChart> {
     const { chart: original, digest } = await this.charts.asWholeArtifact(source, release);
     const chart = this.withBuild(original, digest.split(':')[1]?.slice(0, REVISION_DIGITS) ?? UNKNOWN_REVISION);
     const owner = this.cluster.find(source) ?? release.value;

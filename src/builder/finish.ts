@@ -2,9 +2,9 @@ import { stringify } from 'yaml';
 import { map, shape, text } from '../flux/view.js';
 import { asObject } from '../flux/views/common.js';
 import { type BuiltKustomization, type BuiltObject, PLACEHOLDER, type Unchecked } from '../model/build.js';
+import { idOf } from '../model/object-id.js';
 import { isObject, type Json, type JsonObject } from '../syntax/json.js';
 import type { PrintedObject } from './kustomize/build-path.js';
-import { keyOfValue } from './object-index.js';
 import { substitute } from './substitution.js';
 import type { Variables } from './variables.js';
 
@@ -29,7 +29,7 @@ export function finishObjects(
     const { value, substitution, unchecked } = substitute(decrypted(object, applier.value), variables, fluxVersion);
     const encrypted = isSopsEncrypted(object.value) || holdsEncryptedFile(object.value);
     if (unchecked) reasons.add(unchecked);
-    if (encrypted && asSpec(applier.value.spec).decryption) sealed.push({ ...keyOfValue(value), reason: ENCRYPTED });
+    if (encrypted && asSpec(applier.value.spec).decryption) sealed.push({ ...idOf(value), reason: ENCRYPTED });
     return {
       value: withFluxMetadata(value, applier.value),
       applier,
@@ -40,7 +40,7 @@ export function finishObjects(
       substitution,
     };
   });
-  const ofApplier = [...reasons].map((reason) => ({ ...keyOfValue(applier.value), reason }));
+  const ofApplier = [...reasons].map((reason) => ({ ...idOf(applier.value), reason }));
   return { objects, unchecked: [...sealed, ...ofApplier] };
 }
 

@@ -1,10 +1,10 @@
 import { annotationOf } from '../../flux/metadata.js';
+import { idOf } from '../../model/object-id.js';
 import type { Rendering } from '../../model/release.js';
 import { splitDocuments, yamlToJson } from '../../syntax/go-yaml/to-json.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { append } from '../../syntax/lists.js';
 import type { Chart } from '../charts/chart.js';
-import { keyOfValue } from '../object-index.js';
 
 export const HOOK = 'helm.sh/hook';
 
@@ -58,11 +58,11 @@ export function documentFinder(documents: readonly HelmDocument[]): (value: Json
   for (const document of documents) append(byKind, /^kind:\s*["']?(\w+)/m.exec(document.text)?.[1] ?? '', document);
   const names = new Map<HelmDocument, string>();
   const nameIn = (document: HelmDocument): string => {
-    if (!names.has(document)) names.set(document, keyOfValue(readLeniently(document.text)).name);
+    if (!names.has(document)) names.set(document, idOf(readLeniently(document.text)).name);
     return names.get(document) ?? '';
   };
   return (value) => {
-    const { kind, name } = keyOfValue(value);
+    const { kind, name } = idOf(value);
     const ofKind = byKind.get(kind) ?? documents;
     const candidates = ofKind.filter(({ text }) => text.includes(name));
     if (candidates.length < 2) return candidates[0] ?? ofKind[0];

@@ -4,12 +4,12 @@ import { asRelease } from '../../flux/views/helm-release.js';
 import type { KnownApi } from '../../model/api.js';
 import { isApplied, isRemote } from '../../model/applied.js';
 import { type BuiltObject, releasesAbove } from '../../model/build.js';
+import { formatId, idOf } from '../../model/object-id.js';
 import type { BuiltRelease } from '../../model/release.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { sourceOf, type KnownCluster } from '../charts/chart-references.js';
 import { ChartFinder } from '../charts/find-chart.js';
 import { AddedTypes } from '../helm/api-list.js';
-import { formatKey, keyOfValue } from '../object-index.js';
 import { finishRelease } from './finish.js';
 import { Renderer, type RenderOptions } from './render.js';
 import { composeValues } from './values.js';
@@ -58,7 +58,7 @@ export class Releases {
   /** Takes any finished object. Returns why a HelmRelease is not followed. */
   add(object: BuiltObject): string | undefined {
     if (!isRemote(object)) this.types.learn(object.value);
-    const id = formatKey(keyOfValue(object.value));
+    const id = formatId(idOf(object.value));
     // The API server refuses one without a namespace, and a second definition is for the rules to report.
     const isNew = kindOf(object.value) === 'HelmRelease' && namespaceOf(object.value) !== '' && !this.entries.has(id);
     if (!isNew || !isApplied(object) || object.value.sops !== undefined) return undefined;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { plainObjects } from '../../../src/build/release/plain-objects.js';
+import { plainObjects } from '../../../src/builder/release/plain-objects.js';
 import { yamlToJson } from '../../../src/syntax/go-yaml/to-json.js';
 import { folderWith } from '../../support/check.js';
 import { run } from '../../support/processes.js';

@@ -1,5 +1,5 @@
-import { existsIn } from '../../build/entries.js';
-import type { Base, Workspace } from '../../build/workspace.js';
+import { existsIn } from '../../builder/entries.js';
+import type { Base, Workspace } from '../../builder/workspace.js';
 import { planChange } from '../../engine/change/plan-change.js';
 import { allObjectsOf, type Build } from '../../model/build.js';
 import type { ClusterChange } from '../../model/change.js';

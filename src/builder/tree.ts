@@ -8,11 +8,12 @@ import {
   type Place,
   type Unchecked,
 } from '../model/build.js';
+import { formatId, idOf, type ObjectId } from '../model/object-id.js';
 import { type FieldPath, type JsonObject, valueAt } from '../syntax/json.js';
 import { decrypted, finishObjects } from './finish.js';
 import { refuseToFollow, sourceOf } from './following.js';
 import { buildPath, type PrintedPath } from './kustomize/build-path.js';
-import { formatKey, keyOfValue, ObjectIndex, type ObjectKey } from './object-index.js';
+import { ObjectIndex } from './object-index.js';
 import { Releases, type ReleasesOptions } from './release/releases.js';
 import { Sources, type SourceSupply } from './sources.js';
 import { CannotCheck, DoesNotBuild } from './stop.js';
@@ -77,7 +78,7 @@ export class KustomizationTree {
     const surroundings = {
       sources: this.sources,
       given: options.supply.given,
-      find: (key: ObjectKey) => this.finished.get(key) ?? this.live.get(key),
+      find: (key: ObjectId) => this.finished.get(key) ?? this.live.get(key),
       builtAs: (value: JsonObject) => this.builtObjects.get(value),
     };
     this.releases = new Releases(surroundings, { ...options, onRendered: () => this.count() });
@@ -85,7 +86,7 @@ export class KustomizationTree {
     for (const value of options.outside) this.finished.add(value);
     for (const value of options.live) this.live.add(value);
     for (const value of root.objects) {
-      const isSource = keyOfValue(value).kind === 'GitRepository' && !JSON.stringify(value).includes('${');
+      const isSource = idOf(value).kind === 'GitRepository' && !JSON.stringify(value).includes('${');
       if (isSource) this.finished.add(value);
     }
     this.waiting.push(this.add(root.value, root.definition, []));
@@ -132,7 +133,7 @@ export class KustomizationTree {
   private add(value: JsonObject, definition: BuiltObject | undefined, ancestors: readonly Node[]): Node {
     const nothing = { problem: undefined, objects: [], patches: [], folders: [], files: [] };
     const node: Node = { built: { value, definition, state: 'unchecked', ...nothing }, ancestors, hasRun: false };
-    this.nodes.set(formatKey(keyOfValue(value)), node);
+    this.nodes.set(formatId(idOf(value)), node);
     return node;
   }
 
@@ -158,9 +159,9 @@ export class KustomizationTree {
     const ready = run.filter(hasVariables);
     if (ready.length > 0) return new Set(ready);
 
-    const awaited = new Set(run.flatMap(({ built }) => variableSourcesOf(built.value).map(formatKey)));
+    const awaited = new Set(run.flatMap(({ built }) => variableSourcesOf(built.value).map(formatId)));
     const bringsVariables = ({ printed }: Node): boolean =>
-      printed?.objects.some(({ value }) => awaited.has(formatKey(keyOfValue(value)))) ?? false;
+      printed?.objects.some(({ value }) => awaited.has(formatId(idOf(value)))) ?? false;
     return new Set([run.filter(bringsVariables), run.filter(definesMore)].find((nodes) => nodes.length > 0) ?? run);
   }
 
@@ -176,7 +177,7 @@ export class KustomizationTree {
       for (const object of node.printed.objects) this.unfinished.add(decrypted(object, value).value);
     } catch (error) {
       if (error instanceof DoesNotBuild) this.fail(node, error.problem);
-      else if (error instanceof CannotCheck) this.unchecked.push({ ...keyOfValue(value), reason: error.message });
+      else if (error instanceof CannotCheck) this.unchecked.push({ ...idOf(value), reason: error.message });
       else throw error;
     }
     node.hasRun = true;
@@ -189,7 +190,7 @@ export class KustomizationTree {
       holdsPlaceholder(problem.object && valueAt(problem.object.value, ...problem.field));
     if (restsOnUnknown) {
       this.unchecked.push({
-        ...keyOfValue(built.value),
+        ...idOf(built.value),
         reason: 'it does not build with a variable that is unknown; pass its source in --with',
       });
       return;
@@ -219,19 +220,19 @@ export class KustomizationTree {
   /** Makes a finished object known to the rest of the build, and follows it if it is one of Flux's. */
   private take(object: BuiltObject): void {
     const { value, applier, rendering } = object;
-    const key = keyOfValue(value);
+    const key = idOf(value);
     const isElsewhere = asSpec((rendering?.release.definition ?? applier).value.spec).kubeConfig !== undefined;
     if (!isElsewhere) this.finished.add(value);
     this.builtObjects.set(value, object);
     const reason = this.releases.add(object);
     if (reason) this.unchecked.push({ ...key, reason });
-    const node = this.nodes.get(formatKey(keyOfValue(applier.value)));
+    const node = this.nodes.get(formatId(idOf(applier.value)));
     if (node && kindOf(value) === 'Kustomization') this.follow(object, node);
   }
 
   private follow(definition: BuiltObject, applier: Node): void {
-    const key = keyOfValue(definition.value);
-    const known = this.nodes.get(formatKey(key));
+    const key = idOf(definition.value);
+    const known = this.nodes.get(formatId(key));
     // The root applies its own definition. Any other second definition is for the rules to report.
     if (known === applier && applier.ancestors.length === 0) applier.built.definition = definition;
     if (known) return;

@@ -1,7 +1,7 @@
 import { readdirSync, truncateSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ResultCache } from '../../../src/build/cache.js';
+import { ResultCache } from '../../../src/builder/cache.js';
 import { folderWith } from '../../support/check.js';
 
 const entriesIn = (folder) => readdirSync(join(folder, 'results')).map((name) => join(folder, 'results', name));

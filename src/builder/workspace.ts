@@ -1,6 +1,7 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import type { Build } from '../model/build.js';
+import { idOf } from '../model/object-id.js';
 import { objectsIn } from '../syntax/go-yaml/to-json.js';
 import { isIgnored, parseExclusions } from '../syntax/ignore-patterns.js';
 import { isObject, type JsonObject } from '../syntax/json.js';
@@ -16,7 +17,6 @@ import { Git, workTreeAround } from './git.js';
 import { Helm } from './helm/program.js';
 import { Kustomize } from './kustomize/program.js';
 import { maskUnchecked } from './mask.js';
-import { keyOfValue } from './object-index.js';
 import type { SourceSupply } from './sources.js';
 import { Tools } from './tools.js';
 
@@ -97,7 +97,7 @@ async function open(
     remoteUrls: (await git?.remoteUrls()) ?? [],
     given: new Map(given),
     fetch(source) {
-      const key = JSON.stringify([keyOfValue(source), source.spec]);
+      const key = JSON.stringify([idOf(source), source.spec]);
       const files = fetched.get(key) ?? fetchSource(source, { tools, cacheDir, offline });
       fetched.set(key, files);
       return files;

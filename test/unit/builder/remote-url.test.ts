@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { repositoryOf } from '../../../src/build/remote-url.js';
+import { repositoryOf } from '../../../src/builder/remote-url.js';
 
 test.each([
   ['https://github.com/Acme/fleet', 'git@github.com:acme/fleet.git'],

@@ -1,10 +1,10 @@
+import { formatId, idOf } from '../../model/object-id.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { Artifact } from '../artifact.js';
 import { DownloadCache } from '../fetch/download-cache.js';
 import { FetchFailed, VersionMissing } from '../fetch/failure.js';
 import type { FetchOptions } from '../fetch/fetch-source.js';
 import type { RegistryOptions } from '../fetch/registry.js';
-import { formatKey, keyOfValue } from '../object-index.js';
 import { ignoreRulesOf } from '../sources.js';
 import { Chart } from './chart.js';
 import { filesOfArchive, loadArchive, withoutTopFolder, withSubchartsUnpacked } from './load.js';
@@ -40,7 +40,7 @@ export class ChartSupply {
   }
 
   fromOciRepository(source: JsonObject): Promise<ArtifactChart> {
-    const from = formatKey(keyOfValue(source));
+    const from = formatId(idOf(source));
     return this.once(['artifact', source.spec], async () => {
       const { fetchOciChart } = await import('../fetch/oci-chart.js');
       const { bytes, digest, reference } = await fetchOciChart(source, this.options);

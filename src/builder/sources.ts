@@ -2,12 +2,13 @@ import { posix } from 'node:path';
 import { shape, text } from '../flux/view.js';
 import { asRepository } from '../flux/views/git-repository.js';
 import { holdsPlaceholder } from '../model/build.js';
+import { formatId, type ObjectId } from '../model/object-id.js';
 import type { JsonObject } from '../syntax/json.js';
 import { decodeText } from '../syntax/text.js';
 import { Artifact, clampedPath, type Gap, isWithin } from './artifact.js';
 import type { Files } from './files.js';
 import { generateFiles, recipeOf } from './generated-artifact.js';
-import { formatKey, type ObjectIndex, type ObjectKey } from './object-index.js';
+import { type ObjectIndex } from './object-index.js';
 import { repositoryOf } from './remote-url.js';
 import { CannotCheck } from './stop.js';
 
@@ -34,30 +35,30 @@ export class Sources {
     private readonly supply: SourceSupply,
     private readonly index: ObjectIndex,
     /** The root Kustomization's source. */
-    private readonly rootSource: ObjectKey,
+    private readonly rootSource: ObjectId,
   ) {}
 
   /** Whether the source is defined by now; with `whole`, also all that it is made of. */
-  isKnown(key: ObjectKey, { whole }: { whole: boolean }, trail: readonly string[] = []): boolean {
-    if (trail.includes(formatKey(key))) return true;
+  isKnown(key: ObjectId, { whole }: { whole: boolean }, trail: readonly string[] = []): boolean {
+    if (trail.includes(formatId(key))) return true;
     const recipe = recipeOf(key, this.index);
     if (!recipe && !this.index.get(key) && !this.localFiles(key)) return false;
     const parts = recipe ? [...recipe.sources.values()] : this.includesOf(key).map(({ source }) => source);
-    return !whole || parts.every((part) => this.isKnown(part, { whole }, [...trail, formatKey(key)]));
+    return !whole || parts.every((part) => this.isKnown(part, { whole }, [...trail, formatId(key)]));
   }
 
   /** Rejects with CannotCheck. */
-  artifactOf(key: ObjectKey): Promise<Artifact> {
-    const artifact = this.artifacts.get(formatKey(key)) ?? this.make(key, []);
-    this.artifacts.set(formatKey(key), artifact);
+  artifactOf(key: ObjectId): Promise<Artifact> {
+    const artifact = this.artifacts.get(formatId(key)) ?? this.make(key, []);
+    this.artifacts.set(formatId(key), artifact);
     return artifact;
   }
 
-  private async make(key: ObjectKey, users: readonly string[]): Promise<Artifact> {
-    const id = formatKey(key);
+  private async make(key: ObjectId, users: readonly string[]): Promise<Artifact> {
+    const id = formatId(key);
     const wayOut = `pass --source ${id}=DIR`;
     if (users.includes(id)) throw new CannotCheck(`${id} includes itself; ${wayOut}`);
-    const partOf = (part: ObjectKey): Promise<Artifact> => this.make(part, [...users, id]);
+    const partOf = (part: ObjectId): Promise<Artifact> => this.make(part, [...users, id]);
 
     const recipe = this.supply.given.has(id) ? undefined : recipeOf(key, this.index);
     if (recipe) {
@@ -84,12 +85,12 @@ export class Sources {
   }
 
   // Hundreds of generated artifacts may copy from one source. One that is generated itself could lead into a cycle.
-  private shared(part: ObjectKey, make: (part: ObjectKey) => Promise<Artifact>): Promise<Artifact> {
+  private shared(part: ObjectId, make: (part: ObjectId) => Promise<Artifact>): Promise<Artifact> {
     return part.kind === 'ExternalArtifact' ? make(part) : this.artifactOf(part);
   }
 
-  private fetched(key: ObjectKey, wayOut: string): Promise<Files> {
-    const id = formatKey(key);
+  private fetched(key: ObjectId, wayOut: string): Promise<Files> {
+    const id = formatId(key);
     const source = this.index.get(key);
     if (!source) throw new CannotCheck(`its source ${id} is not in the build; pass it in --with, or ${wayOut}`);
     if (holdsPlaceholder(source.spec)) throw new CannotCheck(`its source ${id} has a value that is unknown; ${wayOut}`);
@@ -100,17 +101,17 @@ export class Sources {
   }
 
   /** Whether it is the repository under review. */
-  isCheckout(key: ObjectKey): boolean {
+  isCheckout(key: ObjectId): boolean {
     return this.localFiles(key) === this.supply.checkout;
   }
 
-  private localFiles(key: ObjectKey): Files | undefined {
+  private localFiles(key: ObjectId): Files | undefined {
     const { given, checkout, remoteUrls } = this.supply;
-    const id = formatKey(key);
+    const id = formatId(key);
     if (given.has(id)) return given.get(id);
     const isBootstraps =
       key.namespace === 'flux-system' && key.name === 'flux-system' && key.kind.endsWith('Repository');
-    if (isBootstraps || id === formatKey(this.rootSource)) return checkout;
+    if (isBootstraps || id === formatId(this.rootSource)) return checkout;
 
     const { url, ref } = asRepository(this.index.get(key)).spec;
     const isBranch = !ref.commit && !ref.semver && (ref.name ? ref.name.startsWith('refs/heads/') : !ref.tag);
@@ -118,7 +119,7 @@ export class Sources {
     return key.kind === 'GitRepository' && isBranch && isRemote ? checkout : undefined;
   }
 
-  private includesOf(key: ObjectKey): { source: ObjectKey; from: string; to: string }[] {
+  private includesOf(key: ObjectId): { source: ObjectId; from: string; to: string }[] {
     if (key.kind !== 'GitRepository') return [];
     return asRepository(this.index.get(key)).spec.include.map(({ repository: { name = '' }, fromPath, toPath }) => ({
       source: { ...key, name },

@@ -1,3 +1,4 @@
+import { idOf } from '../../model/object-id.js';
 import { placeOfValue, type ReleaseFault } from '../../model/release.js';
 import { repeatedKeyIn, untextualKeyIn } from '../../syntax/go-yaml/bad-keys.js';
 import { textOf } from '../../syntax/go-yaml/nodes.js';
@@ -7,7 +8,7 @@ import { literally } from '../../syntax/text.js';
 import { isDeclared } from '../charts/known-values.js';
 import { type HelmDocument, readLeniently } from '../helm/documents.js';
 import { messageFor } from '../kustomize/failure-message.js';
-import { apiGroupOf, keyOfValue } from '../object-index.js';
+import { apiGroupOf } from '../object-index.js';
 import { doubtAboutTemplate, placeOfTemplate, type RenderJob } from './job.js';
 
 interface Flaw {
@@ -51,7 +52,7 @@ function duplicateObject(job: RenderJob, documents: readonly HelmDocument[]): Fl
   const seen = new Map<string, HelmDocument>();
   for (const document of documents) {
     const value = readLeniently(document.text);
-    const { kind, namespace, name } = keyOfValue(value);
+    const { kind, namespace, name } = idOf(value);
     // For kustomize, no namespace is the default one.
     const id = JSON.stringify([apiGroupOf(value), kind, namespace || 'default', name]);
     const first = seen.get(id);
@@ -76,7 +77,7 @@ function duplicateObject(job: RenderJob, documents: readonly HelmDocument[]): Fl
 function flawInOne(job: RenderJob, documents: readonly HelmDocument[], error: string): Flaw | undefined {
   for (const document of documents) {
     const value = readLeniently(document.text);
-    const { kind, name } = keyOfValue(value);
+    const { kind, name } = idOf(value);
     if (/missing (?:metadata\.name|kind|Resource metadata)/.test(error)) {
       if (kind.endsWith('List') || (kind && name)) continue;
       const lacking = kind ? `a ${kind} with no name` : 'a document with no kind';
