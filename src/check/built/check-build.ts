@@ -1,5 +1,6 @@
 import { existsIn } from '../../builder/entries.js';
-import type { Base, Workspace } from '../../builder/workspace.js';
+import type { Base } from '../../builder/repository.js';
+import type { Workspace } from '../../builder/workspace.js';
 import { planChange } from '../../engine/change/plan-change.js';
 import { allObjectsOf, type Build } from '../../model/build.js';
 import type { ClusterChange } from '../../model/change.js';
