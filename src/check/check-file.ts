@@ -1,5 +1,5 @@
 import { ONLY_STAMPS, review, type ReviewOptions } from '../engine/review.js';
-import { judgeFile } from '../engine/run-rules.js';
+import { judgeFile } from '../engine/judge-repository.js';
 import { kindOf } from '../flux/kinds.js';
 import { nameOf, namespaceOf } from '../flux/metadata.js';
 import { asObject } from '../flux/views/common.js';

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { defaultPolicy } from '../../src/engine/policy/default.js';
 import { builtInRules } from '../../src/engine/rules.js';
-import { judgeBuild } from '../../src/engine/run-rules.js';
+import { judgeBuild } from '../../src/engine/judge-repository.js';
 import { isObject } from '../../src/syntax/json.js';
 import { changed } from '../support/changes.js';
 import { damaged } from '../support/damaged.js';

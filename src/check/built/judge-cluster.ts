@@ -1,5 +1,5 @@
 import { ONLY_RULES, review } from '../../engine/review.js';
-import { judgeBuild } from '../../engine/run-rules.js';
+import { judgeBuild } from '../../engine/judge-repository.js';
 import { kindOf } from '../../flux/kinds.js';
 import { isSuspended, nameOf, namespaceOf } from '../../flux/metadata.js';
 import {

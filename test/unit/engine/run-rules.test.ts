@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { denialMessage, warningLines } from '../../../src/engine/answer.js';
+import { judgeBuild, judgeFile } from '../../../src/engine/judge-repository.js';
 import { defaultPolicy } from '../../../src/engine/policy/default.js';
-import { judgeBuild, judgeFile, judgeObject } from '../../../src/engine/run-rules.js';
+import { judgeObject } from '../../../src/engine/run-rules.js';
 
 const noNegatives = {
   id: 'no-negatives',
@@ -65,6 +66,16 @@ test.each([
     failures: [{ id: 'broken' }],
   });
   expect(review({ list: [] }, undefined, rules)).toEqual({ findings: [], failures: [] });
+});
+
+test.each([
+  ['file', (policy) => judgeFile({}, {}, policy)],
+  ['build', (policy) => judgeBuild({ objects: [] }, policy)],
+  ['change', (policy) => judgeBuild({ objects: [] }, policy, { objects: [] })],
+])('in a %s, no number of warnings hides a denial', (needs, judge) => {
+  const faults = [...Array(5000).fill({ field: [], message: 'a', doubtful: true }), { field: [], message: 'last' }];
+  const rules = [{ id: 'many', needs, severity: 'deny', check: () => faults }];
+  expect(judge({ ...defaultPolicy, rules }).findings.at(-1)).toMatchObject({ message: 'last', severity: 'deny' });
 });
 
 test('what the rules share is worked out once for each object of a review', () => {

@@ -1,0 +1,28 @@
+import type { Fault, Finding, Level, Verdict } from '../model/finding.js';
+import type { Rule } from '../model/rule.js';
+
+/** A rule that throws decides nothing, and the others still run. */
+export function runGuarded<Of extends Fault>(rules: readonly Rule[], run: (rule: Rule) => Finding<Of>[]): Verdict<Of> {
+  const verdict: Verdict<Of> = { findings: [], failures: [] };
+  for (const rule of rules) {
+    try {
+      for (const finding of run(rule)) verdict.findings.push(finding);
+    } catch (error) {
+      verdict.failures.push({ id: rule.id, error });
+    }
+  }
+  return verdict;
+}
+
+export function findingsOf<Of extends Fault>(
+  rule: Rule,
+  faults: Iterable<Of>,
+  levelOf: (fault: Of) => Level,
+): Finding<Of>[] {
+  const findings: Finding<Of>[] = [];
+  for (const fault of faults) {
+    const level = levelOf(fault);
+    if (level !== 'off') findings.push({ ...fault, rule: rule.id, severity: fault.doubtful ? 'warn' : level });
+  }
+  return findings;
+}
