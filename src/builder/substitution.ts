@@ -1,4 +1,5 @@
-import { isStrictByDefault, optsOutOfSubstitution } from '../flux/post-build.js';
+import { optsOutOfSubstitution } from '../flux/post-build.js';
+import { fluxDoes } from '../flux/versions/flux.js';
 import { PLACEHOLDER } from '../model/build.js';
 import type { Retyped, Substitution, SubstitutionFailure, VariableUse } from '../model/substitution.js';
 import { expand, expressionsIn, type Scope } from '../syntax/envsubst/expand.js';
@@ -74,7 +75,7 @@ export function substitute(printed: Printed, variables: Variables, fluxVersion: 
 }
 
 function scopeOf({ byName, isOpen }: Variables, fluxVersion: string | undefined): Scope {
-  const becomesEmpty = isStrictByDefault(fluxVersion) === false;
+  const becomesEmpty = fluxDoes('failsOnUndefinedVariable', fluxVersion) === 'no';
   return {
     unknown: PLACEHOLDER,
     valueOf({ name, operator }) {

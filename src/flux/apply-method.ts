@@ -1,8 +1,6 @@
 import type { JsonObject } from '../syntax/json.js';
-import { isAtLeast } from '../syntax/minor-version.js';
+import { fluxDoes } from './versions/flux.js';
 import { asRelease } from './views/helm-release.js';
-
-const FIRST_SERVER_SIDE_FLUX = '2.8';
 
 /**
  * How an upgrade applies a release's objects. `as-installed` is the default: the release keeps the method of its
@@ -12,7 +10,7 @@ export type UpgradeMethod = 'server-side' | 'client-side' | 'as-installed';
 
 export function upgradeMethodOf(release: JsonObject, fluxVersion: string | undefined): UpgradeMethod {
   const { install, upgrade } = asRelease(release).spec;
-  if (fluxVersion && !isAtLeast(fluxVersion, FIRST_SERVER_SIDE_FLUX)) return 'client-side';
+  if (fluxDoes('appliesReleasesServerSide', fluxVersion) === 'no') return 'client-side';
   if (upgrade.serverSideApply === 'enabled') return 'server-side';
   if (upgrade.serverSideApply === 'disabled' || install.serverSideApply === false) return 'client-side';
   return 'as-installed';

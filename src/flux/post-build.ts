@@ -22,10 +22,3 @@ export function postBuildOf(kustomization: unknown): PostBuild {
 export function optsOutOfSubstitution(object: unknown): boolean {
   return labelOf(object, SUBSTITUTE) === 'disabled' || annotationOf(object, SUBSTITUTE) === 'disabled';
 }
-
-/** Whether that Flux version, such as `2.8`, by default fails on an undefined variable. Undefined if it is not known. */
-export function isStrictByDefault(fluxVersion: string | undefined): boolean | undefined {
-  if (fluxVersion === undefined) return undefined;
-  const [major = 0, minor = 0] = fluxVersion.split('.').map(Number);
-  return major > 2 || (major === 2 && minor >= 9);
-}

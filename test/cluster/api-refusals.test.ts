@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { NEWEST_FLUX, FLUX_KINDS } from '../../src/flux/api-versions.js';
+import { FLUX_KINDS } from '../../src/flux/versions/flux-kinds.js';
+import { NEWEST_FLUX } from '../../src/flux/versions/flux.js';
+import { REMOVED_TYPES } from '../../src/flux/versions/kubernetes-kinds.js';
 import { readCluster } from '../../src/builder/api/cluster.js';
-import { REMOVED_TYPES } from '../../src/rules/server/removed-versions.js';
 import { defaultPolicy } from '../../src/engine/policy/default.js';
 import { isAtLeast, minorVersionOf } from '../../src/syntax/minor-version.js';
 import { startApiFront } from '../support/api-front.js';

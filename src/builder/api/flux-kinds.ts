@@ -1,4 +1,4 @@
-import { FLUX_KINDS, type FluxKind } from '../../flux/api-versions.js';
+import { FLUX_KINDS, type FluxKind } from '../../flux/versions/flux-kinds.js';
 import type { KnownKind, Schema } from '../../model/api.js';
 import { keyOf, kindDefinedBy, ofOtherFlux } from './definitions.js';
 import type { FluxExport } from './flux-program.js';

@@ -1,6 +1,7 @@
+import { fluxDoes } from '../../flux/versions/flux.js';
 import { objectsIn, splitDocuments } from '../../syntax/go-yaml/to-json.js';
 import type { JsonObject } from '../../syntax/json.js';
-import { isAtLeast, minorVersionOf } from '../../syntax/minor-version.js';
+import { minorVersionOf } from '../../syntax/minor-version.js';
 import type { ResultCache } from '../cache.js';
 import { CannotCheck } from '../stop.js';
 import { findProgram, LAZY_COLLECTOR, LimitReached, type Tools } from '../tools.js';
@@ -29,7 +30,7 @@ async function runExport(tools: Tools, cache: ResultCache): Promise<FluxExport> 
   if (!release) throw new CannotCheck('the flux on PATH does not tell its version');
 
   const extras = ['image-reflector-controller', 'image-automation-controller'];
-  if (isAtLeast(release, '2.7')) extras.push('source-watcher');
+  if (fluxDoes('hasSourceWatcher', release) === 'yes') extras.push('source-watcher');
   // Without --version it prints the manifests that it carries, and fetches nothing.
   const args = ['install', '--export', `--components-extra=${extras.join(',')}`];
   const inputs = Buffer.from(JSON.stringify([version, args]));

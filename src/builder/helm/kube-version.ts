@@ -1,4 +1,4 @@
-import { NEWEST_KUBERNETES } from '../../rules/server/removed-versions.js';
+import { NEWEST_KUBERNETES } from '../../flux/versions/kubernetes.js';
 import { compileRange } from '../../syntax/semver-match.js';
 import { parseVersion } from '../../syntax/semver.js';
 import { MODELS_VERSION } from '../api/models.js';

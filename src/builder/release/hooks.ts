@@ -1,15 +1,11 @@
-import { NEWEST_FLUX } from '../../flux/api-versions.js';
+import { FLUX_SINCE, fluxDoes } from '../../flux/versions/flux.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import type { ReleaseFault } from '../../model/release.js';
 import { isObject } from '../../syntax/json.js';
-import { isAtLeast } from '../../syntax/minor-version.js';
 import { type HelmDocument, readLeniently } from '../helm/documents.js';
 import { DoesNotRender } from '../stop.js';
 import type { RenderJob } from './job.js';
 import { postRender, type PostRendered } from './post-render.js';
-
-// From this release, hooks go through the post-renderers unless the HelmRelease says otherwise.
-const HOOKS_POST_RENDERED = '2.9';
 
 export interface Manifests {
   readonly objects: readonly (PostRendered['objects'][number] & { readonly isPostRendered: boolean })[];
@@ -19,16 +15,16 @@ export interface Manifests {
 /** Post-renders a chart's output, with its hooks as the cluster's Flux treats them. */
 export async function manifestsOf(job: RenderJob, documents: readonly HelmDocument[]): Promise<Manifests> {
   const { postRenderStrategy } = asRelease(job.definition.value).spec;
-  const isNew = isAtLeast(job.fluxVersion ?? NEWEST_FLUX, HOOKS_POST_RENDERED);
-  const strategy = isNew ? postRenderStrategy || 'combined' : 'nohooks';
+  const postRendersHooks = fluxDoes('postRendersHooks', job.fluxVersion);
+  const strategy = postRendersHooks === 'no' ? 'nohooks' : postRenderStrategy || 'combined';
   try {
     return await withStrategy(job, documents, strategy);
   } catch (error) {
     const mayBeOlder =
-      job.fluxVersion === undefined && !postRenderStrategy && documents.some(({ role }) => role === 'hook');
+      postRendersHooks === 'depends' && !postRenderStrategy && documents.some(({ role }) => role === 'hook');
     if (!(error instanceof DoesNotRender) || !mayBeOlder) throw error;
     const older = await withStrategy(job, documents, 'nohooks');
-    const doubt = ` (only from Flux ${HOOKS_POST_RENDERED}; pass --flux-version)`;
+    const doubt = ` (only from Flux ${FLUX_SINCE.postRendersHooks}; pass --flux-version)`;
     const faults = error.faults.map((fault) => ({ ...fault, message: fault.message + doubt, doubtful: true }));
     return { ...older, faults: [...faults, ...older.faults] };
   }

@@ -1,7 +1,7 @@
+import { fluxDoes } from '../../flux/versions/flux.js';
 import { holdsPlaceholder } from '../../model/build.js';
 import { layerOf, placeOfValue, type ReleaseFault } from '../../model/release.js';
 import { formatField, valueAt } from '../../syntax/json.js';
-import { isAtLeast } from '../../syntax/minor-version.js';
 import { likelyKey, likelyWord } from '../charts/known-values.js';
 import { placeOfTemplate, type RenderJob } from './job.js';
 import { type Complaint, complaintsIn } from './schema-complaints.js';
@@ -20,7 +20,7 @@ export function brokenSchema(error: string, job: RenderJob): ReleaseFault {
     cause: 'chart-invalid',
     message: `values.schema.json is no valid JSON Schema at ${pointer}; correct it`,
     // Helm 3 is more lenient.
-    doubtful: !isAtLeast(job.fluxVersion ?? '2.0', '2.8'),
+    doubtful: fluxDoes('usesHelm4', job.fluxVersion) !== 'yes',
   };
 }
 

@@ -1,11 +1,11 @@
-import { NEWEST_FLUX } from '../../flux/api-versions.js';
 import { upgradeMethodOf } from '../../flux/apply-method.js';
 import { namespaceOf } from '../../flux/metadata.js';
+import { assumedFlux, FLUX_SINCE, fluxDoes, NEWEST_FLUX } from '../../flux/versions/flux.js';
+import { KUBERNETES_SINCE, kubernetesDoes } from '../../flux/versions/kubernetes.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import type { KnownKind } from '../../model/api.js';
 import { hasSetting } from '../../model/applied.js';
 import type { Build } from '../../model/build.js';
-import { isAtLeast } from '../../syntax/minor-version.js';
 import type { Submitted } from './submitted.js';
 import type { Violation } from './violation.js';
 
@@ -31,15 +31,17 @@ export function doubtAbout(
   if (submitted.mayBeSkipped) return 'Flux may leave this object as it is';
   const needsServerSide = refusal.cause === 'unknown' || refusal.cause === 'duplicate';
   if (needsServerSide && mayApplyClientSide(submitted, build))
-    return 'Helm lets it pass where it applies client-side, as before Flux 2.8';
+    return `Helm lets it pass where it applies client-side, as before Flux ${FLUX_SINCE.appliesReleasesServerSide}`;
   const needsWhole = refusal.cause === 'required' || refusal.cause === 'rule';
   if (needsWhole && mayBePartial(submitted)) return 'the cluster may hold the rest of this object';
 
   if (known.origin === 'kubernetes') {
     if (refusal.cause === 'unknown') return refusal.isSlip ? undefined : known.doubt;
     const isInTemplates = known.kind === 'StatefulSet' && TEMPLATES.includes(refusal.field[1]);
-    const isValidated = !isInTemplates || validatesTemplates(build, isRemote);
-    return isValidated || OF_SHAPE.includes(refusal.cause) ? undefined : 'Kubernetes before 1.34 refuses only its pods';
+    if (!isInTemplates || OF_SHAPE.includes(refusal.cause)) return undefined;
+    const kubeVersion = isRemote ? undefined : build.kubeVersion;
+    if (kubernetesDoes('validatesStatefulSetTemplates', kubeVersion) === 'yes') return undefined;
+    return `Kubernetes before ${KUBERNETES_SINCE.validatesStatefulSetTemplates} refuses only its pods`;
   }
 
   if (isRemote) return 'the remote cluster may have another schema';
@@ -47,7 +49,7 @@ export function doubtAbout(
     return 'the definition may have been patched to take this kind';
   if (known.otherFlux === undefined) return known.doubt;
   if (OF_SHAPE.includes(refusal.cause)) return undefined;
-  const releases = [known.otherFlux, build.fluxVersion ?? NEWEST_FLUX];
+  const releases = [known.otherFlux, assumedFlux(build.fluxVersion)];
   const areCompared = releases.every((release) => COMPARED_FLUX.includes(release));
   return areCompared && !mayBeNew(refusal, all) ? undefined : known.doubt;
 }
@@ -65,7 +67,8 @@ function namesAddedKind({ cause, field }: Refusal, { origin, group }: KnownKind)
 function mayApplyClientSide({ object: { rendering } }: Submitted, { fluxVersion }: Build): boolean {
   if (!rendering) return false;
   const release = rendering.release.definition.value;
-  if (fluxVersion === undefined || asRelease(release).spec.install.serverSideApply === false) return true;
+  if (fluxDoes('appliesReleasesServerSide', fluxVersion) !== 'yes') return true;
+  if (asRelease(release).spec.install.serverSideApply === false) return true;
   return upgradeMethodOf(release, fluxVersion) === 'client-side';
 }
 
@@ -73,10 +76,6 @@ function mayApplyClientSide({ object: { rendering } }: Submitted, { fluxVersion 
 function mayBePartial({ object }: Submitted): boolean {
   if (hasSetting(object, 'ssa', 'merge') || hasSetting(object, 'prune', 'disabled')) return true;
   return namespaceOf(object.value) === 'kube-system' && object.value.apiVersion === 'apps/v1';
-}
-
-function validatesTemplates({ kubeVersion }: Build, isRemote: boolean): boolean {
-  return !isRemote && kubeVersion !== undefined && isAtLeast(kubeVersion, '1.34');
 }
 
 function mayBeNew(refusal: Refusal, all: readonly Refusal[]): boolean {

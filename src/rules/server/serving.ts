@@ -1,9 +1,10 @@
-import { type FluxKind, findFluxKind, NEWEST_FLUX } from '../../flux/api-versions.js';
+import { type FluxKind, findFluxKind, servedVersionsOf } from '../../flux/versions/flux-kinds.js';
+import { assumedFlux, fluxHas, isFluxNewerThan, NEWEST_FLUX } from '../../flux/versions/flux.js';
+import { kubernetesThatRemoved } from '../../flux/versions/kubernetes-kinds.js';
+import { isKubernetesNewerThan, kubernetesHas, NEWEST_KUBERNETES } from '../../flux/versions/kubernetes.js';
 import type { KnownApi, KnownKind } from '../../model/api.js';
 import type { ObjectType } from '../../model/applied.js';
-import { isAtLeast } from '../../syntax/minor-version.js';
 import { nearest } from '../../syntax/nearest.js';
-import { kubernetesThatRemoved, NEWEST_KUBERNETES, OLDEST_KUBERNETES } from './removed-versions.js';
 
 export interface Server {
   readonly api: KnownApi;
@@ -44,40 +45,36 @@ function byDefinition(
   return { field: 'apiVersion', message, isCertain: known.doubt === undefined };
 }
 
-function byFluxRelease(type: ObjectType, { versions }: FluxKind, { fluxVersion }: Server): NotServed | undefined {
+function byFluxRelease(type: ObjectType, known: FluxKind, { fluxVersion }: Server): NotServed | undefined {
   const { group, version, kind } = type;
-  const release = fluxVersion ?? NEWEST_FLUX;
-  const isServed = (name: string): boolean => {
-    const { since = '0.0', removedIn } = versions[name] ?? {};
-    return isAtLeast(release, since) && !(removedIn && isAtLeast(release, removedIn));
-  };
-  const current = Object.keys(versions).findLast(isServed);
+  const current = servedVersionsOf(known, assumedFlux(fluxVersion)).at(-1);
   const advice = current ? `write ${group}/${current}` : 'upgrade Flux first';
   const field = 'apiVersion';
 
-  if (!Object.hasOwn(versions, version)) {
-    if (!isAtLeast(NEWEST_FLUX, release)) return undefined;
+  if (!Object.hasOwn(known.versions, version)) {
+    if (isFluxNewerThan(NEWEST_FLUX, fluxVersion) === 'yes') return undefined;
     return { field, message: `Flux has no ${kind} in this version; ${advice}`, isCertain: true, isUniversal: true };
   }
-  if (isServed(version)) return undefined;
-  const { since, removedIn } = versions[version] ?? {};
-  if (since && !isAtLeast(release, since))
+  const { since, removedIn } = known.versions[version] ?? {};
+  if (fluxHas({ since }, fluxVersion) === 'no')
     return { field, message: `Flux serves ${kind} in ${version} only from ${since}; ${advice}`, isCertain: true };
+  const isStillServed = fluxHas({ removedIn }, fluxVersion);
+  if (isStillServed === 'yes') return undefined;
   const message = `Flux no longer serves ${kind} in ${version} from ${removedIn}; ${advice}`;
-  return { field, message, isCertain: fluxVersion !== undefined };
+  return { field, message, isCertain: isStillServed === 'no' };
 }
 
 function byKubernetesRelease(type: ObjectType, { api, kubeVersion }: Server): NotServed | undefined {
   const removedIn = kubernetesThatRemoved(type);
-  if (!removedIn || (kubeVersion && !isAtLeast(kubeVersion, removedIn))) return undefined;
+  const isStillServed = kubernetesHas({ removedIn }, kubeVersion);
+  if (isStillServed === 'yes') return undefined;
   const successor = api.find(type.group, type.kind) ?? builtInKinds(api).find(({ kind }) => kind === type.kind);
   const advice = successor ? adviceFor(successor) : '; remove it, as nothing replaces the kind';
-  const isUniversal = isAtLeast(OLDEST_KUBERNETES, removedIn);
   return {
     field: 'apiVersion',
     message: `Kubernetes no longer serves ${type.kind} in ${type.apiVersion} from ${removedIn}${advice}`,
-    isCertain: isUniversal || kubeVersion !== undefined,
-    isUniversal,
+    isCertain: isStillServed === 'no',
+    isUniversal: kubernetesHas({ removedIn }, undefined) === 'no',
   };
 }
 
@@ -95,8 +92,8 @@ function byCluster({ apiVersion, group, kind }: ObjectType, { api }: Server): No
 
 function byKubernetes(type: ObjectType, known: KnownKind | undefined, server: Server): NotServed | undefined {
   const { group, version, kind } = type;
-  const mayBeNewer = server.kubeVersion !== undefined && !isAtLeast(NEWEST_KUBERNETES, server.kubeVersion);
-  const certainty = { isCertain: !mayBeNewer, isUniversal: true };
+  const isNewer = isKubernetesNewerThan(NEWEST_KUBERNETES, server.kubeVersion) === 'yes';
+  const certainty = { isCertain: !isNewer, isUniversal: true };
   if (known?.origin === 'kubernetes') {
     // A cluster may have an alpha or beta version switched on.
     if (known.versions.has(version) || PRERELEASE.test(version)) return undefined;

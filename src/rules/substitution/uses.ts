@@ -1,5 +1,6 @@
 import { nameOf } from '../../flux/metadata.js';
-import { isStrictByDefault } from '../../flux/post-build.js';
+import type { Answer } from '../../flux/versions/answer.js';
+import { FLUX_SINCE, fluxDoes } from '../../flux/versions/flux.js';
 import type { Build, BuiltObject } from '../../model/build.js';
 import type { VariableUse } from '../../model/substitution.js';
 import { formatField } from '../../syntax/json.js';
@@ -9,21 +10,22 @@ import { quote } from '../patches/wording.js';
 
 const FEATURE_GATE = /StrictPostBuildSubstitutions=(true|false)/;
 
-/** Whether this cluster's Flux fails on an undefined variable. Undefined if that is not known. */
-export const isStrict = oncePer((build: Build): boolean | undefined => {
+/** Whether this cluster's Flux fails on an undefined variable. */
+export const failsOnUndefined = oncePer((build: Build): Answer => {
   for (const { value } of build.objects) {
     const installsFlux = value.kind === 'FluxInstance' || /^kustomize-controller$|flux/.test(nameOf(value));
     const gate = installsFlux ? FEATURE_GATE.exec(JSON.stringify(value.spec) ?? '')?.[1] : undefined;
-    if (gate) return gate === 'true';
+    if (gate) return gate === 'true' ? 'yes' : 'no';
   }
-  return isStrictByDefault(build.fluxVersion);
+  return fluxDoes('failsOnUndefinedVariable', build.fluxVersion);
 });
 
 /** What Flux does about an undefined variable that has no default. */
 export function fateOfUndefined(build: Build): string {
-  const strict = isStrict(build);
-  if (strict === undefined) return 'Flux 2.9 fails, and an older Flux leaves it empty';
-  return strict ? 'the Kustomization fails' : 'Flux leaves it empty';
+  const fails = failsOnUndefined(build);
+  if (fails === 'depends')
+    return `Flux ${FLUX_SINCE.failsOnUndefinedVariable} fails, and an older Flux leaves it empty`;
+  return fails === 'yes' ? 'the Kustomization fails' : 'Flux leaves it empty';
 }
 
 /** The uses of variables that nothing is known to define: one for each name in a field. */

@@ -1,8 +1,5 @@
-/** The Flux releases in which one API version of a kind came and went. */
-export interface Lifetime {
-  readonly since?: string;
-  readonly removedIn?: string;
-}
+import type { Lifetime } from './answer.js';
+import { fluxHas } from './flux.js';
 
 export interface FluxKind {
   readonly group: string;
@@ -10,9 +7,6 @@ export interface FluxKind {
   /** Oldest first. */
   readonly versions: Readonly<Record<string, Lifetime>>;
 }
-
-/** The last release that this table covers. A later one may serve more. */
-export const NEWEST_FLUX = '2.9';
 
 const SOURCE_BETAS = { v1beta1: { removedIn: '2.7' }, v1beta2: { removedIn: '2.8' } };
 const LATER_BETAS = { v1beta1: { removedIn: '2.7' }, v1beta2: { removedIn: '2.9' } };
@@ -45,4 +39,10 @@ export const FLUX_KINDS: readonly FluxKind[] = [
 
 export function findFluxKind(group: string, kind: string): FluxKind | undefined {
   return FLUX_KINDS.find((known) => known.group === group && known.kind === kind);
+}
+
+/** The API versions in which that release serves a kind, oldest first. */
+export function servedVersionsOf({ versions }: FluxKind, fluxVersion: string): string[] {
+  const served = Object.entries(versions).filter(([, lifetime]) => fluxHas(lifetime, fluxVersion) === 'yes');
+  return served.map(([version]) => version);
 }
