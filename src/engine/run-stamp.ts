@@ -2,11 +2,10 @@ import { DECISIONS } from '../flux/annotations.js';
 import { annotationOf, isSuspended } from '../flux/metadata.js';
 import type { ClusterView } from '../model/cluster-view.js';
 import { type Decision, decision } from '../model/decision.js';
-import { Draft } from '../model/draft.js';
+import { Draft, editableAt } from '../model/draft.js';
 import type { Failure, Finding, Severity, Verdict } from '../model/finding.js';
 import type { ReviewRequest } from '../model/request.js';
 import type { Stamp, StampInput } from '../model/stamp.js';
-import { stringAt } from '../syntax/json.js';
 import { annotationsFit, OPT_IN_STATE } from './annotation-room.js';
 import { forgetDecision, recordDecision } from './decision-record.js';
 
@@ -40,7 +39,7 @@ export async function runStamp(stamp: Stamp, input: StampInput): Promise<StampRu
 
 function removesItself({ state, edits }: Decision, { oldObject }: ReviewRequest): boolean {
   if (state !== 'unused' || annotationOf(oldObject, DECISIONS) === undefined) return false;
-  return edits.some(({ field, value }) => stringAt(oldObject, ...field) !== value);
+  return edits.some(({ field, value }) => editableAt(oldObject, ...field) !== value);
 }
 
 function undecided(stamp: Stamp, { object, oldObject }: ReviewRequest, error: unknown): Decision {

@@ -2,10 +2,10 @@ import { annotationField } from '../flux/metadata.js';
 import type { FieldPath, JsonObject } from '../syntax/json.js';
 import type { Fault, Severity } from './finding.js';
 
-/** Sets one string in the object, or removes it. */
+/** Sets one string or flag in the object, or removes it. */
 export interface Edit {
   readonly field: FieldPath;
-  readonly value: string | undefined;
+  readonly value: string | boolean | undefined;
 }
 
 /**

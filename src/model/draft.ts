@@ -1,14 +1,5 @@
 import { annotationField, annotationOf } from '../flux/metadata.js';
-import {
-  type FieldPath,
-  formatPointer,
-  isObject,
-  type Json,
-  type JsonObject,
-  put,
-  stringAt,
-  valueAt,
-} from '../syntax/json.js';
+import { type FieldPath, formatPointer, isObject, type Json, type JsonObject, put, valueAt } from '../syntax/json.js';
 import type { Edit } from './decision.js';
 
 export interface PatchOperation {
@@ -18,8 +9,8 @@ export interface PatchOperation {
 }
 
 /**
- * The object as the stamps leave it, and the JSON patch that gets it there. Only strings are set, one operation
- * each, so nothing that the user wrote passes through JavaScript's numbers. The original is never changed.
+ * The object as the stamps leave it, and the JSON patch that gets it there. Only strings and flags are set, one
+ * operation each, so nothing that the user wrote passes through JavaScript's numbers. The original is never changed.
  */
 export class Draft {
   readonly patch: PatchOperation[] = [];
@@ -38,12 +29,12 @@ export class Draft {
   static combine(original: JsonObject, drafts: readonly Draft[]): Draft {
     const net = new Draft(original);
     const result = drafts.at(-1)?.object;
-    for (const field of drafts.flatMap(({ touched }) => touched)) net.set(field, stringAt(result, ...field));
+    for (const field of drafts.flatMap(({ touched }) => touched)) net.set(field, editableAt(result, ...field));
     return net;
   }
 
   /** Makes missing maps on the way. Does nothing where the object has another type there: the schema refuses it. */
-  set(field: FieldPath, value: string | undefined): void {
+  set(field: FieldPath, value: Edit['value']): void {
     const current = valueAt(this.object, ...field);
     if (current === value || !this.isReachable(field)) return;
     this.touched.push(field);
@@ -73,7 +64,7 @@ export class Draft {
 
   /** What has been set, each field with the value that it has now. */
   edits(): Edit[] {
-    return this.touched.map((field) => ({ field, value: stringAt(this.object, ...field) }));
+    return this.touched.map((field) => ({ field, value: editableAt(this.object, ...field) }));
   }
 
   annotation(key: string): string | undefined {
@@ -88,7 +79,7 @@ export class Draft {
   withAnnotationsOf(source: JsonObject | undefined): Draft {
     const other = new Draft(this.original);
     for (const field of this.touched)
-      other.set(field, stringAt(field[0] === 'metadata' ? source : this.object, ...field));
+      other.set(field, editableAt(field[0] === 'metadata' ? source : this.object, ...field));
     return other;
   }
 
@@ -106,4 +97,10 @@ export class Draft {
     this.copies.add(copy);
     return copy;
   }
+}
+
+/** The value in a field, if it is of a type that an edit can set. */
+export function editableAt(object: unknown, ...field: FieldPath): Edit['value'] {
+  const value = valueAt(object, ...field);
+  return typeof value === 'string' || typeof value === 'boolean' ? value : undefined;
 }

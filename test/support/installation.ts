@@ -24,10 +24,8 @@ export async function installChart(plane) {
     });
   await helm();
   const installed = (root, plural) => plane.api('GET', `${root}/namespaces/${NAMESPACE}/${plural}/fluxgate`);
-  const kubeconfig = plane.kubeconfigFor(
-    { token: await plane.serviceAccountToken(NAMESPACE, 'fluxgate') },
-    { namespace: NAMESPACE },
-  );
+  const logIn = async () =>
+    plane.kubeconfigFor({ token: await plane.serviceAccountToken(NAMESPACE, 'fluxgate') }, { namespace: NAMESPACE });
 
   const endpoints = new Set();
   const started = [];
@@ -39,13 +37,16 @@ export async function installChart(plane) {
     client.on('error', () => upstream.destroy()).pipe(upstream);
     upstream.on('error', () => client.destroy()).pipe(client);
   });
-  const { clusterIP } = (await installed('/api/v1', 'services')).spec;
-  if (!clusterIP.startsWith('127.')) throw new Error(`${clusterIP} is not a loopback address`);
-  await once(balancer.listen(port, clusterIP), 'listening');
+  async function listen() {
+    const { clusterIP } = (await installed('/api/v1', 'services')).spec;
+    if (!clusterIP.startsWith('127.')) throw new Error(`${clusterIP} is not a loopback address`);
+    await once(balancer.listen(port, clusterIP), 'listening');
+  }
+  await listen();
 
   const installation = {
     helm,
-    kubeconfig,
+    kubeconfig: await logIn(),
     endpoints,
     pod: async () => (await installed('/apis/apps/v1', 'deployments')).spec.template,
     async startReplica(flags = []) {
@@ -53,7 +54,7 @@ export async function installChart(plane) {
       writeFileSync(policy, (await installed('/api/v1', 'configmaps')).data['policy.yaml']);
       const [, ...args] = (await installation.pod()).spec.containers[0].args;
       const mounted = args.flatMap((arg) => arg.replace('/etc/fluxgate/policy', plane.dir).split('='));
-      const replica = await startFluxgate([...mounted, '--kubeconfig', kubeconfig, ...flags]);
+      const replica = await startFluxgate([...mounted, '--kubeconfig', installation.kubeconfig, ...flags]);
       started.push(replica);
       endpoints.add(replica);
       return replica;
@@ -63,6 +64,17 @@ export async function installChart(plane) {
       await replica.process.stop(signal);
     },
     stopReplicas: () => Promise.all([...endpoints].map((replica) => installation.stopReplica(replica))),
+    async uninstall() {
+      await mustRun(program('helm'), ['uninstall', 'fluxgate', '-n', NAMESPACE], { env: plane.env });
+      await installation.stopReplicas();
+      balancer.close();
+    },
+    /** After `uninstall`. The ServiceAccount and the Service are new ones. */
+    async installAgain(values) {
+      await helm(values);
+      installation.kubeconfig = await logIn();
+      await listen();
+    },
     /** What any replica logged about missing rights. */
     forbidden: () =>
       started.flatMap((replica) => replica.logs()).filter((entry) => /forbidden/i.test(JSON.stringify(entry))),
