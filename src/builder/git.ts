@@ -1,24 +1,13 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { RepositoryFile } from '../model/build.js';
+import { gitEnvironment } from './environment.js';
 import type { Files } from './files.js';
 import { findProgram, type RunOptions, type ToolResult, type Tools } from './tools.js';
 
 // A revision is held in memory. No manifest or chart file is anywhere near the first limit.
 const MAX_FILE_BYTES = 16 * 2 ** 20;
 const MAX_REVISION_MIB = 1024;
-
-// Reading a repository must start none of its helpers, ask for no password, and fetch no blob that a partial clone lacks.
-const SETTINGS = ['-c', 'core.fsmonitor=false', '-c', 'core.hooksPath=/dev/null'];
-const ENVIRONMENT = { GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', GIT_ALLOW_PROTOCOL: '', LC_ALL: 'C' };
-// Git sets these for a hook, and they would lead every folder to the hook's repository.
-const OF_A_HOOK = {
-  GIT_DIR: undefined,
-  GIT_WORK_TREE: undefined,
-  GIT_COMMON_DIR: undefined,
-  GIT_INDEX_FILE: undefined,
-  GIT_OBJECT_DIRECTORY: undefined,
-};
 
 export function workTreeAround(path: string): string | undefined {
   if (existsSync(join(path, '.git'))) return path;
@@ -40,8 +29,8 @@ export class Git {
   }
 
   run(args: readonly string[], options: RunOptions = {}): Promise<ToolResult> {
-    const env = { ...ENVIRONMENT, ...OF_A_HOOK, ...options.env };
-    return this.tools.run(this.program, [...SETTINGS, ...args], { ...options, cwd: this.folder, env });
+    const env = options.env ?? gitEnvironment({ connects: false });
+    return this.tools.run(this.program, args, { ...options, cwd: this.folder, env });
   }
 
   /** Empty outside a repository. */

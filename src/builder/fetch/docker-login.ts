@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { map, shape, text } from '../../flux/view.js';
+import { loginEnvironment } from '../environment.js';
 import { findProgram, type Tools } from '../tools.js';
 import { FetchFailed } from './failure.js';
 import { helmConfigPath } from './helm-login.js';
@@ -51,7 +52,7 @@ function readConfig(path: string): unknown {
 async function askHelper(helper: string, key: string, tools: Tools): Promise<Login | undefined> {
   const program = findProgram(`docker-credential-${helper}`);
   if (!program) return undefined;
-  const { stdout } = await tools.run(program, ['get'], { input: key });
+  const { stdout } = await tools.run(program, ['get'], { input: key, env: loginEnvironment() });
   try {
     const { Username: user, Secret: password } = asHelperAnswer(JSON.parse(stdout.toString()));
     if (!user || !password) return undefined;

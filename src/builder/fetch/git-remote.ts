@@ -1,16 +1,9 @@
+import { gitEnvironment } from '../environment.js';
 import { Git } from '../git.js';
 import type { Tools } from '../tools.js';
 import { checkContent, type Content } from './content.js';
 import { FetchFailed } from './failure.js';
 
-const ENVIRONMENT = {
-  // Also for redirects and the user's `insteadOf`. `ext` would run a program, and `file` read outside the root.
-  GIT_ALLOW_PROTOCOL: 'https:http:ssh',
-  // Tools have no terminal; these close the other ways to a prompt.
-  GIT_ASKPASS: '',
-  SSH_ASKPASS_REQUIRE: 'never',
-  GCM_INTERACTIVE: 'never',
-};
 const FETCH = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', '--no-auto-gc'];
 
 /** A repository elsewhere, reached with the user's own git. Nothing is checked out, so no filter or hook of it runs. */
@@ -85,7 +78,7 @@ export class GitRemote {
       this.isInitialized = true;
       await this.run(['init', '--quiet', '--template=']);
     }
-    const { status, stdout, stderr } = await this.git.run(args, { env: ENVIRONMENT });
+    const { status, stdout, stderr } = await this.git.run(args, { env: gitEnvironment({ connects: true }) });
     if (status !== 0) throw new FetchFailed(reasonIn(stderr));
     return stdout.toString();
   }

@@ -151,10 +151,8 @@ export class Helm {
 
   /** Helm must see no cluster, plugin or setting of the user's. */
   private environment(): NodeJS.ProcessEnv {
-    const inherited = Object.keys(process.env).filter((name) => /^(?:HELM_|KUBE)|_proxy$/i.test(name));
     const nowhere = join(devNull, 'none');
     return {
-      ...Object.fromEntries(inherited.map((name) => [name, undefined])),
       HELM_CONFIG_HOME: this.tools.emptyFolder,
       HELM_CACHE_HOME: this.tools.emptyFolder,
       HELM_DATA_HOME: this.tools.emptyFolder,

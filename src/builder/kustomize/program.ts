@@ -4,6 +4,7 @@ import { join, posix } from 'node:path';
 import type { JsonObject } from '../../syntax/json.js';
 import type { ResultCache } from '../cache.js';
 import { CachedRuns, type Printed } from '../cached-runs.js';
+import { gitEnvironment } from '../environment.js';
 import { writeFiles } from '../files.js';
 import { CannotCheck } from '../stop.js';
 import { findProgram, LAZY_COLLECTOR, LimitReached, type Tools } from '../tools.js';
@@ -73,11 +74,7 @@ export class Kustomize {
     try {
       writeFiles(copy, contents);
       const args = ['build', '--load-restrictor', 'LoadRestrictionsNone', join(copy, folder)];
-      const env = {
-        ...LAZY_COLLECTOR,
-        GIT_TERMINAL_PROMPT: '0',
-        GIT_ALLOW_PROTOCOL: hasRemote ? 'https:http:ssh' : '',
-      };
+      const env = { ...LAZY_COLLECTOR, ...gitEnvironment({ connects: hasRemote }) };
       const { status, stdout, stderr } = await this.tools.run(this.program, args, { env });
       if (status === 0) return { output: stdout.toString() };
       const error = /^(?:Error|panic): (.*)/ms.exec(stderr)?.[1];

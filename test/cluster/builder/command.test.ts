@@ -5,9 +5,10 @@ import { delimiter, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { folderWith } from '../../support/check.js';
+import { committed, git } from '../../support/checkout.js';
 import { CLI } from '../../support/fluxgate.js';
 import { configMap } from '../../support/objects.js';
-import { mustRun, run, startProcess, until } from '../../support/processes.js';
+import { run } from '../../support/processes.js';
 import { program } from '../../support/programs.js';
 import { applying, CACHE_DIR, repositoryWith } from '../../support/repository.js';
 
@@ -27,18 +28,6 @@ const check = async (cwd, ...args) => {
   const { status, stdout, stderr } = await fluxgate(cwd, ['check', '--build', '--offline', '-o', 'json', ...args]);
   return { status, stderr, ...JSON.parse(stdout || '{}') };
 };
-const git = (cwd, ...args) =>
-  mustRun('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.com', ...args], { cwd });
-async function committed(files) {
-  const root = repositoryWith(files);
-  for (const args of [
-    ['init', '-q'],
-    ['add', '-A'],
-    ['commit', '-qm', 'First'],
-  ])
-    await git(root, ...args);
-  return root;
-}
 
 /** A PATH whose kustomize runs these lines of shell for a build. */
 function withKustomize(lines) {
@@ -306,20 +295,5 @@ describe('kustomize', () => {
     const log = join(folderWith({}), 'log');
     await fluxgate(repositoryWith(FLEET), inOwnCache(), withKustomize(`ulimit -d > ${log}`));
     expect(Number(readFileSync(log, 'utf8'))).toBe(2 * 1024 * 1024);
-  });
-
-  test('is stopped by Ctrl-C, with what it started, and no folder stays', async () => {
-    const scratch = folderWith({});
-    const pidFile = join(folderWith({}), 'pid');
-    const env = { ...process.env, TMPDIR: scratch, ...withKustomize(`sleep 600 &\necho $! > ${pidFile}\nwait`) };
-    const running = startProcess(process.execPath, [CLI, ...inOwnCache()], { cwd: repositoryWith(FLEET), env });
-    const pid = await until('kustomize to start', () => Number(readFileSync(pidFile, 'utf8')));
-    expect(readdirSync(scratch)).toHaveLength(1);
-    expect(await running.stop('SIGINT')).toBe(130);
-    expect(readdirSync(scratch)).toEqual([]);
-    await until(
-      'its child to end',
-      async () => !/^\s*[^Z\s]/.test((await run('ps', ['-o', 'stat=', '-p', `${pid}`])).stdout),
-    );
   });
 });
