@@ -26,6 +26,7 @@ export async function installChart(plane) {
   const installed = (root, plural) => plane.api('GET', `${root}/namespaces/${NAMESPACE}/${plural}/fluxgate`);
   const logIn = async () =>
     plane.kubeconfigFor({ token: await plane.serviceAccountToken(NAMESPACE, 'fluxgate') }, { namespace: NAMESPACE });
+  let kubeconfig = await logIn();
 
   const endpoints = new Set();
   const started = [];
@@ -46,7 +47,7 @@ export async function installChart(plane) {
 
   const installation = {
     helm,
-    kubeconfig: await logIn(),
+    kubeconfig,
     endpoints,
     pod: async () => (await installed('/apis/apps/v1', 'deployments')).spec.template,
     async startReplica(flags = []) {
@@ -54,7 +55,7 @@ export async function installChart(plane) {
       writeFileSync(policy, (await installed('/api/v1', 'configmaps')).data['policy.yaml']);
       const [, ...args] = (await installation.pod()).spec.containers[0].args;
       const mounted = args.flatMap((arg) => arg.replace('/etc/fluxgate/policy', plane.dir).split('='));
-      const replica = await startFluxgate([...mounted, '--kubeconfig', installation.kubeconfig, ...flags]);
+      const replica = await startFluxgate([...mounted, '--kubeconfig', kubeconfig, ...flags]);
       started.push(replica);
       endpoints.add(replica);
       return replica;
@@ -72,7 +73,8 @@ export async function installChart(plane) {
     /** After `uninstall`. The ServiceAccount and the Service are new ones. */
     async installAgain(values) {
       await helm(values);
-      installation.kubeconfig = await logIn();
+      kubeconfig = await logIn();
+      installation.kubeconfig = kubeconfig;
       await listen();
     },
     /** What any replica logged about missing rights. */
