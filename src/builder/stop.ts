@@ -15,5 +15,4 @@ export class DoesNotRender extends Error {
   }
 }
 
-/** Nothing is known about this Kustomization or release. The message says why, and which flag would help. */
-export class CannotCheck extends Error {}
+export { CannotCheck } from '../syntax/cannot-check.js';

@@ -2,6 +2,7 @@ import { optsOutOfSubstitution } from '../flux/post-build.js';
 import { fluxDoes } from '../flux/versions/flux.js';
 import { PLACEHOLDER } from '../model/build.js';
 import type { Retyped, Substitution, SubstitutionFailure, VariableUse } from '../model/substitution.js';
+import { PastLimit } from '../syntax/cannot-check.js';
 import { expand, expressionsIn, type Scope } from '../syntax/envsubst/expand.js';
 import { EnvsubstError, type Expression, isDefaulting, parseTemplate, type Part } from '../syntax/envsubst/parse.js';
 import { yamlToJson } from '../syntax/go-yaml/to-json.js';
@@ -97,8 +98,8 @@ function expandObject(text: string, scope: Scope): JsonObject | SubstitutionFail
   try {
     const value = yamlToJson(expanded);
     return isObject(value) ? value : 'yaml';
-  } catch {
-    return 'yaml';
+  } catch (error) {
+    return error instanceof PastLimit ? 'limit' : 'yaml';
   }
 }
 

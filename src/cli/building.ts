@@ -1,6 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { type BuildFlags, inWorkspace, type Progress, type Workspace } from '../builder/workspace.js';
 import { printable } from '../syntax/text.js';
+import { watched } from './watchdog.js';
 
 // Eight times V8's default.
 const BYTES_RUN_BEFORE_OPTIMIZING = 1_000_000;
@@ -19,7 +20,7 @@ export async function building<Result>(
   const progress: Progress = (entry, done, known) =>
     show(`Building ${entry}: ${done} of ${known} Kustomizations and releases`);
   try {
-    return await inWorkspace(entries, flags, progress, use);
+    return await watched(flags.toolTimeout, () => inWorkspace(entries, flags, progress, use));
   } finally {
     show('');
   }

@@ -1,8 +1,5 @@
 import { Lexer } from 'yaml';
 
-/** The `yaml` package recurses, and runs out of stack at about 900 levels. Real manifests have under 50. */
-export const MAX_YAML_DEPTH = 500;
-
 // go-yaml's own limit.
 export const MAX_GO_DEPTH = 10_000;
 

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { anything, listOf, shape, text, type ViewOf } from '../../flux/view.js';
 import type { RepositoryFile } from '../../model/build.js';
-import { yamlToJson } from '../../syntax/go-yaml/to-json.js';
+import { tryYamlToJson } from '../../syntax/go-yaml/to-json.js';
 import { isObject, type JsonObject } from '../../syntax/json.js';
 import { decodeText } from '../../syntax/text.js';
 
@@ -122,14 +122,11 @@ export function versionText(version: unknown): string {
   return typeof version === 'string' || typeof version === 'number' ? String(version) : '';
 }
 
-/** Undefined unless the text is YAML, and a map or empty. */
+/** Undefined unless the text is YAML, and a map or empty. Throws PastLimit. */
 export function readMap(text: string): JsonObject | undefined {
-  try {
-    const value = yamlToJson(text) ?? {};
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = tryYamlToJson(text);
+  if (value === null) return {};
+  return isObject(value) ? value : undefined;
 }
 
 export function fileWith(path: string, content: Buffer | string, fetchedFrom: string): RepositoryFile {

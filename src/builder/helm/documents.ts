@@ -1,8 +1,8 @@
 import { annotationOf } from '../../flux/metadata.js';
 import { idOf } from '../../model/object-id.js';
 import type { Rendering } from '../../model/release.js';
-import { splitDocuments, yamlToJson } from '../../syntax/go-yaml/to-json.js';
-import type { JsonObject } from '../../syntax/json.js';
+import { splitDocuments, tryYamlToJson } from '../../syntax/go-yaml/to-json.js';
+import type { Json, JsonObject } from '../../syntax/json.js';
 import { append } from '../../syntax/lists.js';
 import type { Chart } from '../charts/chart.js';
 
@@ -43,13 +43,9 @@ export function asFiles(documents: readonly HelmDocument[]): string[] {
   return files;
 }
 
-/** Null where it cannot be read. */
-export function readLeniently(text: string): ReturnType<typeof yamlToJson> {
-  try {
-    return yamlToJson(text);
-  } catch {
-    return null;
-  }
+/** Null where it is no YAML. */
+export function readLeniently(text: string): Json {
+  return tryYamlToJson(text) ?? null;
 }
 
 /** Finds the document that an object was before post-rendering. */

@@ -179,6 +179,7 @@ export function readConfig(artifact: Artifact, path: string): Config {
   try {
     value = yamlToJson(decodeText(file.read())) ?? {};
   } catch (error) {
+    if (error instanceof CannotCheck) throw error;
     throw new DoesNotBuild(faultInConfig(file, error));
   }
   if (!isObject(value))

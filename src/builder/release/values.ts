@@ -5,6 +5,8 @@ import { asRelease, type ValuesEntry } from '../../flux/views/helm-release.js';
 import { type BuiltObject, holdsPlaceholder, PLACEHOLDER, type Spot } from '../../model/build.js';
 import type { ReleaseValues, ValuesLayer } from '../../model/release.js';
 import { hasKey, textAt } from '../../rules/values/referenced-data.js';
+import { orLimit, PastLimit } from '../../syntax/cannot-check.js';
+import { objectsIn } from '../../syntax/go-yaml/to-json.js';
 import { mergeMaps, nodesOf } from '../../syntax/json-tree.js';
 import { type FieldPath, type JsonObject, valueAt } from '../../syntax/json.js';
 import { parseSetPath } from '../../syntax/set-path.js';
@@ -67,7 +69,11 @@ export function composeValues(release: BuiltObject, cluster: Pick<KnownCluster, 
 
     const built = holder && cluster.builtAs(holder);
     const assignments = targetPath ? assignmentsFor(entry, text ?? PLACEHOLDER) : [];
-    const values = targetPath ? {} : readMap(text ?? '');
+    const values = targetPath ? {} : orLimit(() => readMap(text ?? ''));
+    if (values instanceof PastLimit) {
+      failure ??= { reason: `in ${label}, ${values.message}`, field, isCertain: false };
+      continue;
+    }
     if (!values || !assignments) {
       const isKnown = built !== undefined && !built.encrypted && !holdsPlaceholder([text ?? PLACEHOLDER, targetPath]);
       const isCertain = isKnown && (!targetPath || (!entry.literal && PLAIN_LIST.test(text ?? '')));
@@ -146,7 +152,7 @@ function spotInHolder(holder: BuiltObject, key: string, text: string, path: Fiel
   const file = isGenerated
     ? (others.find((one) => decodeText(one.read()) === text) ??
       // Substitution has changed the text.
-      beside.find((one) => valueAt(readMap(decodeText(one.read())), ...path) !== undefined))
+      beside.find((one) => valueAt(objectsIn(decodeText(one.read()))?.[0], ...path) !== undefined))
     : undefined;
   if (file) return { object: holder, file, field: path };
 

@@ -1,7 +1,8 @@
+import { aliasesGrowTooMuch, MAX_VALUE_DEPTH, nestsTooDeep, roomForAliases } from '../value-limits.js';
 import { ReadError } from './read-error.js';
 
 // A patch to a CRD's schema, the deepest in real use, nests about 40 levels; the largest has about 500 entries.
-export const MAX_DEPTH = 200;
+const MAX_DEPTH = 200;
 const MAX_ENTRIES = 20_000;
 const MAX_ALIASED_LENGTH = 64 * 1024;
 // kustomize copies a value at each alias, with no limit of its own. No object of this size could be stored.
@@ -47,8 +48,33 @@ export class Extent {
     throw new ReadError(`aliases add more than ${MAX_ALIASED_LENGTH / 1024} KiB to the patch`, offset, 'limit');
   }
 
-  private reach(depth: number, offset: number): void {
+  protected reach(depth: number, offset: number): void {
     if (depth > MAX_DEPTH) throw new ReadError(`the patch nests deeper than ${MAX_DEPTH} levels`, offset, 'limit');
+    if (depth > this.deepest) this.deepest = depth;
+  }
+}
+
+/** Measures a document that becomes values. It throws PastLimit, at the wider limits that hold for those. */
+export class ValueExtent extends Extent {
+  private readonly room: number;
+
+  constructor(text: string) {
+    super(Infinity);
+    this.room = roomForAliases(text);
+  }
+
+  override addAlias(length: number, height: number): void {
+    this.aliasedLength += length;
+    if (this.aliasedLength > this.room) throw aliasesGrowTooMuch();
+    this.reach(this.depth + height);
+  }
+
+  override checkAliases(): void {
+    // Each was checked as it came.
+  }
+
+  protected override reach(depth: number): void {
+    if (depth > MAX_VALUE_DEPTH) throw nestsTooDeep();
     if (depth > this.deepest) this.deepest = depth;
   }
 }

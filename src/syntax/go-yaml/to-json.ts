@@ -1,18 +1,47 @@
-import { parse } from 'yaml';
+import { parse, YAMLError } from 'yaml';
+import { PastLimit } from '../cannot-check.js';
 import { isObject, type Json, type JsonObject, put } from '../json.js';
+import { aliasesGrowTooMuch, nestsTooDeep, withinLimits } from '../value-limits.js';
 import { readDocument } from './document.js';
+import { ValueExtent } from './extent.js';
 import { isMergeKey, mergedMaps, type Scalar, textOf, type YamlNode } from './nodes.js';
 import { ReadError } from './read-error.js';
 import { scalarType } from './scalar-type.js';
 
-/** The first document as Kubernetes' YAML library turns it into JSON, so `on` is true. Throws where that fails. */
+/**
+ * The first document as Kubernetes' YAML library turns it into JSON, so `on` is true. Throws where that fails, and
+ * PastLimit where fluxgate cannot tell.
+ */
 export function yamlToJson(text: string): Json {
   try {
-    return jsonOf(readDocument(text.replaceAll('\r\n', '\n'), { dialect: 'go-yaml-v2' }).root);
+    const options = { dialect: 'go-yaml-v2', extent: new ValueExtent(text) } as const;
+    return jsonOf(readDocument(text.replaceAll('\r\n', '\n'), options).root);
   } catch (error) {
-    // Our reader gives up on a few rare forms, which the `yaml` package reads well enough.
-    if (!(error instanceof ReadError) || error.failure === 'syntax') throw error;
-    return parse(text, { version: '1.1', uniqueKeys: false, logLevel: 'error' }) as Json;
+    if (error instanceof ReadError && error.failure === 'unknown') return readRareForm(text);
+    throw error;
+  }
+}
+
+/** Our reader gives up on a few forms, which the `yaml` package reads well enough. */
+function readRareForm(text: string): Json {
+  try {
+    return withinLimits(parse(text, { version: '1.1', uniqueKeys: false, logLevel: 'error' }) as Json, text);
+  } catch (error) {
+    const isOutOfStack =
+      error instanceof RangeError || (error instanceof YAMLError && error.code === 'RESOURCE_EXHAUSTION');
+    if (isOutOfStack) throw nestsTooDeep();
+    if (error instanceof ReferenceError && error.message.startsWith('Excessive alias')) throw aliasesGrowTooMuch();
+    throw error;
+  }
+}
+
+/** Undefined where the text is no YAML. Throws PastLimit. */
+export function tryYamlToJson(text: string): Json | undefined {
+  try {
+    return yamlToJson(text);
+  } catch (error) {
+    if (error instanceof PastLimit) throw error;
+    return undefined;
   }
 }
 
@@ -58,7 +87,7 @@ function numberOf(text: string): number {
   return text.startsWith('-') ? -magnitude : magnitude;
 }
 
-/** Undefined unless the text is YAML, and holds nothing but mappings. */
+/** Undefined unless the text is YAML within the limits, and holds nothing but mappings. */
 export function objectsIn(text: string): JsonObject[] | undefined {
   try {
     const documents = splitDocuments(text)

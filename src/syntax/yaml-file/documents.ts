@@ -1,7 +1,8 @@
 import { Composer, CST, type Document, isScalar, Lexer, Parser, visit, type YAMLError } from 'yaml';
 import { TAB_MESSAGE } from '../go-yaml/cursor.js';
 import { lookAlikeSpaceAt } from '../look-alike-space.js';
-import { isTooDeepForGo, MAX_GO_DEPTH, MAX_YAML_DEPTH, tooDeep } from '../yaml-depth.js';
+import { MAX_VALUE_DEPTH } from '../value-limits.js';
+import { isTooDeepForGo, MAX_GO_DEPTH, tooDeep } from '../yaml-depth.js';
 import { goLexer } from './go-lexer.js';
 import { readAsGo } from './go-reading.js';
 
@@ -39,7 +40,7 @@ export function parseLeniently(text: string): ParsedYaml {
   } catch (error) {
     if (!(error instanceof TooDeep)) throw error;
     const doubtful = !isTooDeepForGo(text);
-    const message = tooDeep(doubtful ? MAX_YAML_DEPTH : MAX_GO_DEPTH);
+    const message = tooDeep(doubtful ? MAX_VALUE_DEPTH : MAX_GO_DEPTH);
     return { documents: [], problem: { offset: error.offset, message, doubtful } };
   }
 }
@@ -77,7 +78,7 @@ function* tokensOf(lexemes: Iterable<string>): Generator<CST.Token> {
   const parser = new Parser();
   for (const lexeme of lexemes) {
     yield* parser.next(lexeme);
-    if (parser.stack.length > MAX_YAML_DEPTH) throw new TooDeep(parser.offset);
+    if (parser.stack.length > MAX_VALUE_DEPTH) throw new TooDeep(parser.offset);
   }
   yield* parser.end();
 }

@@ -1,6 +1,7 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, type Node, type Scalar, type YAMLMap } from 'yaml';
 import { isObject, type Json, type JsonObject } from '../json.js';
-import { MAX_YAML_DEPTH, tooDeep } from '../yaml-depth.js';
+import { MAX_VALUE_DEPTH } from '../value-limits.js';
+import { tooDeep } from '../yaml-depth.js';
 import type { SyntaxProblem } from './documents.js';
 
 export interface DocumentValue {
@@ -44,7 +45,7 @@ export function valueOf(document: Document, readScalar = (node: Scalar): Json =>
       size += anchored.size;
       if (size > MAX_VALUES) throw new Unreadable(node, `aliases expand to more than ${MAX_VALUES} values`);
       deepest = Math.max(deepest, depth + anchored.height);
-      if (deepest > MAX_YAML_DEPTH) throw new Unreadable(node, tooDeep(MAX_YAML_DEPTH), true);
+      if (deepest > MAX_VALUE_DEPTH) throw new Unreadable(node, tooDeep(MAX_VALUE_DEPTH), true);
       return anchored.value;
     }
     if (!isNode(node)) return null;
