@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
+import { buildSync } from 'esbuild';
 
 // Tests start the compiled command, so it must match the source. Types are `npm run build`'s job.
 export default function build() {
-  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--noCheck'], { stdio: 'inherit' });
+  buildSync({ entryPoints: ['src/**/*.ts'], outdir: 'dist', outbase: 'src', format: 'esm', target: 'node20' });
   execFileSync('npm', ['run', '-s', 'bundle'], { stdio: 'inherit' });
 }
