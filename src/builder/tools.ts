@@ -1,6 +1,6 @@
 import { accessSync, constants, mkdtempSync, rmSync, statSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import pLimit from 'p-limit';
 import { plainEnvironment, programFolders } from './environment.js';
 import { MAX_MEMORY_MIB, Reaper } from './reaper.js';
@@ -50,6 +50,8 @@ export class Tools {
   private readonly scratch = mkdtempSync(join(tmpdir(), 'fluxgate-build-'));
   /** For a tool that must find no settings. */
   readonly emptyFolder = this.newFolder();
+  /** Where the machine failed a tool, or a limit stopped it. With any of these the run ends with status 2. */
+  readonly failures = new Set<string>();
   private readonly reaper = new Reaper(this.scratch);
 
   constructor(private readonly timeoutMs: number) {}
@@ -70,8 +72,14 @@ export class Tools {
     return new Promise<ToolResult>((resolve, reject) => {
       const child = this.reaper.start(program, args, { cwd, env });
       child.on('error', reject);
+      // It did not start, and may have no pipes.
+      if (child.pid === undefined) return;
+      let isStopped = false;
       const stop = (limit: string): void => {
+        if (isStopped) return;
+        isStopped = true;
         this.reaper.end(child);
+        this.failures.add(`${basename(program, '.exe')} ${limit}`);
         reject(new LimitReached(limit));
       };
       const timer = setTimeout(
@@ -93,7 +101,8 @@ export class Tools {
       child.on('close', (status) => {
         clearTimeout(timer);
         const errors = Buffer.concat(stderr).toString();
-        if (/^(?:fatal error|runtime):.*(?:out of memory|cannot allocate)/m.test(errors))
+        // With status 1 the words are those of an error, which may quote a chart.
+        if (status !== 1 && /^(?:fatal error|runtime):.*(?:out of memory|cannot allocate)/m.test(errors))
           stop(`took over ${MAX_MEMORY_MIB} MiB`);
         else if (status === null) stop('was killed');
         else resolve({ status, stdout: Buffer.concat(stdout), stderr: errors });

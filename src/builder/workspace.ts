@@ -36,6 +36,8 @@ export interface Workspace {
   readonly root: string;
   /** As paths from the root. */
   readonly entries: readonly string[];
+  /** Where the machine has failed a tool so far, or a limit has stopped one. */
+  readonly failures: ReadonlySet<string>;
   /** Builds an entry from the work tree, or from the files of another revision. */
   build(entry: string, files?: Files): Promise<Build>;
   baseAt(revision: string): Promise<Base>;
@@ -96,6 +98,7 @@ async function open(
   return {
     root,
     entries,
+    failures: tools.failures,
     async build(entry, files = checkout) {
       const build = await buildCluster(entry, {
         kustomize,

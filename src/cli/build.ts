@@ -11,6 +11,7 @@ import { printable } from '../syntax/text.js';
 import { buildOptions, excludeOption } from './build-flags.js';
 import { building } from './building.js';
 import { print } from './terminal.js';
+import { endWith } from './verdict.js';
 
 // Kubernetes reads YAML 1.1, where `on` needs quotes.
 const YAML_STYLE = { version: '1.1', lineWidth: 0, aliasDuplicateObjects: false } as const;
@@ -44,7 +45,7 @@ async function run(entry: string | undefined, flags: Flags): Promise<void> {
   const findings = await gapsIn(shown);
   for (const { file, line, severity, message } of findings) complain(`${file}:${line}: ${severity}: ${message}`);
   for (const line of describeUnchecked(shown.unchecked)) complain(`unchecked: ${line}`);
-  process.exitCode = findings.some(({ severity }) => severity === 'deny') ? 1 : 0;
+  endWith(findings.some(({ severity }) => severity === 'deny') ? 1 : 0);
 
   const items = allObjectsOf(shown).map(masked);
   if (flags.output === 'json') print(`${JSON.stringify({ apiVersion: 'v1', kind: 'List', items }, undefined, 2)}\n`);

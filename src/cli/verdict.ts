@@ -2,6 +2,7 @@ import { relative, sep } from 'node:path';
 import { Option } from 'commander';
 import type { Report } from '../check/report.js';
 import { isIgnored, parseExclusions } from '../syntax/ignore-patterns.js';
+import { printable } from '../syntax/text.js';
 
 // What the commands that judge have in common.
 
@@ -14,6 +15,19 @@ export interface VerdictFlags {
 }
 
 export const EXIT_STATUSES = '\nExit status: 0 nothing denied, 1 something denied, 2 could not check.';
+
+/** The highest status stands, whichever was set first. */
+export function endWith(status: 0 | 1 | 2): void {
+  process.exitCode = Math.max(Number(process.exitCode ?? 0), status);
+}
+
+/** What the machine left undone is no pass and no denial, whatever the rest of the report says. */
+export function concludeUnfinished(failures: ReadonlySet<string>): void {
+  if (failures.size === 0) return;
+  const reasons = [...failures].sort().join('; ');
+  process.stderr.write(`fluxgate: the result is incomplete: ${printable(reasons)}\n`);
+  endWith(2);
+}
 
 export function failOnOption(): Option {
   return new Option('--fail-on <level>', 'the least that gives exit 1').choices(FAIL_ON).default('deny');
@@ -32,5 +46,5 @@ export function conclude({ summary, unchecked = [], failures }: Report, { failOn
   const { denied, warnings, skipped } = summary;
   const unknown = unchecked.length + failures.length + skipped.template + skipped.encrypted;
   const fails = [denied, warnings, unknown].slice(0, FAIL_ON.indexOf(failOn) + 1).some((count) => count > 0);
-  process.exitCode = fails ? 1 : 0;
+  endWith(fails ? 1 : 0);
 }

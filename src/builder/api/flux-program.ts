@@ -3,8 +3,9 @@ import { objectsIn, splitDocuments } from '../../syntax/go-yaml/to-json.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { minorVersionOf } from '../../syntax/minor-version.js';
 import type { ResultCache } from '../cache.js';
+import { endedUnexplained, MachineFailed, onThisMachine, systemReasonIn } from '../machine.js';
 import { CannotCheck } from '../stop.js';
-import { findProgram, LAZY_COLLECTOR, LimitReached, type Tools } from '../tools.js';
+import { findProgram, LAZY_COLLECTOR, type Tools } from '../tools.js';
 
 export interface FluxExport {
   /** As `2.8`. */
@@ -45,13 +46,14 @@ async function runExport(tools: Tools, cache: ResultCache): Promise<FluxExport> 
   return { release, definitions };
 }
 
-async function runFlux(tools: Tools, program: string, args: readonly string[]): Promise<string> {
+function runFlux(tools: Tools, program: string, args: readonly string[]): Promise<string> {
   const command = ['flux', ...args.slice(0, 2)].join(' ');
-  try {
-    const { status, stdout, stderr } = await tools.inTurn(() => tools.run(program, args, { env: LAZY_COLLECTOR }));
-    if (status !== 0) throw new CannotCheck(`${command} failed: ${stderr.trim().split('\n')[0]}`);
-    return stdout.toString();
-  } catch (error) {
-    throw error instanceof LimitReached ? new CannotCheck(`${command} ${error.message}`) : error;
-  }
+  return onThisMachine(tools, 'flux', async () => {
+    const ended = await tools.inTurn(() => tools.run(program, args, { env: LAZY_COLLECTOR }));
+    if (ended.status === 0) return ended.stdout.toString();
+    if (ended.status !== 1) throw endedUnexplained(ended);
+    const [error = ''] = ended.stderr.trim().split('\n');
+    const reason = systemReasonIn(error);
+    throw reason ? new MachineFailed(`cannot run: ${reason}`) : new CannotCheck(`${command} failed: ${error}`);
+  });
 }

@@ -6,21 +6,19 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import type { JsonObject } from '../../syntax/json.js';
 import type { ResultCache } from '../cache.js';
-import { CachedRuns, type Printed } from '../cached-runs.js';
+import { CachedRuns, type Ended } from '../cached-runs.js';
 import { readingOf } from '../charts/chart-reading.js';
 import type { Chart } from '../charts/chart.js';
 import { COPIES, type LocalSchemas } from '../charts/schema-references.js';
 import { writeFiles } from '../files.js';
-import { CannotCheck } from '../stop.js';
-import { findProgram, LAZY_COLLECTOR, LimitReached, type Tools } from '../tools.js';
+import { findProgram, LAZY_COLLECTOR, type Tools } from '../tools.js';
+import { readHelm } from './adapter/read.js';
 import type { ServedType } from './api-list.js';
+import { filesAsController } from './as-controller.js';
 import { withDiscovery } from './discovery.js';
+import type { HelmResult } from './result.js';
 
 const INSTALL = 'install version 4 from https://helm.sh/docs/intro/install/';
-const UNLISTED = /no matches for kind "([^"]*)" in version "([^"]*)"/g;
-const AFTER_RENDERING =
-  /^unable to (?:build kubernetes objects|continue with install)|\b(?:labels|annotations) could not be updated/;
-const OF_THE_MACHINE = /^cluster reachability check failed|: (?:no space left on device|too many open files)$/;
 // Nothing listens there. It stops any request that Helm would make of its own.
 const NO_PROXY_THERE = 'http://127.0.0.1:0';
 
@@ -51,15 +49,17 @@ export class Helm {
     private readonly tools: Tools,
     cache: ResultCache,
   ) {
-    this.runs = new CachedRuns(cache);
+    this.runs = new CachedRuns('helm', tools, cache);
   }
 
-  /** With hooks and `crds/`. Throws CannotCheck at a limit. */
-  async template(request: TemplateRequest): Promise<Printed> {
+  /** With hooks and `crds/`. Rejects with CannotCheck where the machine fails. */
+  async template(request: TemplateRequest): Promise<HelmResult> {
     const { path, version } = await (this.program ??= this.find());
     const inputs = { ...request, chart: request.chart.digest, schemas: request.schemas && [...request.schemas.copies] };
     const key = createHash('sha256').update(JSON.stringify(['helm', version, inputs]));
-    return this.tools.inTurn(() => this.runs.resultOf(key.digest(), () => this.withAllKinds(path, request)));
+    const run = (): Promise<Ended> => this.withAllKinds(path, request);
+    const result = await this.tools.inTurn(() => this.runs.resultOf({ digest: key.digest(), run, read: readHelm }));
+    return result.type === 'objects-refused' ? { type: 'refused', cause: result.cause } : result;
   }
 
   private async find(): Promise<{ path: string; version: string }> {
@@ -75,27 +75,25 @@ export class Helm {
   }
 
   /** Against a cluster, Helm insists on each rendered kind. The real one has them, or a rule says that it cannot. */
-  private async withAllKinds(program: string, request: TemplateRequest): Promise<Printed> {
+  private async withAllKinds(program: string, request: TemplateRequest): Promise<Ended> {
     // Or a time in whole seconds would look as steady as the rest.
     if (request.again && readingOf(request.chart).readsClock) await sleep(1000);
     const { types } = request;
-    let printed = await this.run(program, request);
-    const unlisted = new Map([...(printed.error?.matchAll(UNLISTED) ?? [])].map((match) => [match[0], match]));
-    if (types && unlisted.size > 0) {
-      const added = [...unlisted.values()].map(([, kind = '', apiVersion = '']) => ({
-        apiVersion,
-        kind,
-        namespaced: true,
-      }));
-      printed = await this.run(program, { ...request, types: [...types, ...added] });
+    let ended = await this.run(program, request);
+    if (!types) return ended;
+    const first = readHelm(ended);
+    if (first.type !== 'objects-refused') return ended;
+    if (first.unlisted.length > 0) {
+      const added = first.unlisted.map((type) => ({ ...type, namespaced: true }));
+      ended = await this.run(program, { ...request, types: [...types, ...added] });
+      if (readHelm(ended).type !== 'objects-refused') return ended;
     }
-    if (!types || !AFTER_RENDERING.test(printed.error ?? '')) return printed;
     // An object is malformed, and Helm prints it only without a cluster. The rules then say what is wrong with it.
     const apis = new Set(types.flatMap(({ apiVersion, kind }) => [apiVersion, `${apiVersion}/${kind}`]));
     return this.run(program, { ...request, types: undefined }, [`--api-versions=${[...apis].join()}`]);
   }
 
-  private async run(program: string, request: TemplateRequest, flags: readonly string[] = []): Promise<Printed> {
+  private async run(program: string, request: TemplateRequest, flags: readonly string[] = []): Promise<Ended> {
     const { schemas, name, namespace, values, integers, kubeVersion, types } = request;
     const folder = this.folderOf(request);
     const args = [
@@ -108,27 +106,12 @@ export class Helm {
     const options = { env: this.environment(), input: JSON.stringify(values) };
     const helm = (...cluster: string[]): ReturnType<Tools['run']> =>
       this.tools.run(program, [...args, ...cluster, '--', name, join(folder, 'chart')], options);
-    try {
-      const { status, stdout, stderr } = await (types
-        ? withDiscovery({ version: kubeVersion, types }, (url) =>
-            helm(`--kube-apiserver=${url}`, '--dry-run=server', '--disable-openapi-validation', '--qps=1000'),
-          )
-        : helm(`--kube-version=${kubeVersion}`));
-      if (status === 0) return { output: stdout.toString() };
-      const error = /^Error: (.*?)(?:\s*Use --debug flag.*)?\s*$/s.exec(stderr.slice(stderr.search(/^Error: /m)))?.[1];
-      // That says nothing about the chart, so it must not be cached.
-      if (error && OF_THE_MACHINE.test(error))
-        throw new CannotCheck(`helm cannot run: ${error.replaceAll(folder, '')}`);
-      if (error !== undefined) return { error: error.replaceAll(folder, '') };
-      const overflows = /^fatal error: stack overflow/m.test(stderr);
-      throw new CannotCheck(
-        overflows
-          ? 'helm ran out of stack, as when a template calls itself for ever'
-          : `helm ended with status ${status}, and named no error`,
-      );
-    } catch (error) {
-      throw error instanceof LimitReached ? new CannotCheck(`helm ${error.message}`) : error;
-    }
+    const { status, stdout, stderr } = await (types
+      ? withDiscovery({ version: kubeVersion, types }, (url) =>
+          helm(`--kube-apiserver=${url}`, '--dry-run=server', '--disable-openapi-validation', '--qps=1000'),
+        )
+      : helm(`--kube-version=${kubeVersion}`));
+    return { status, stdout: stdout.toString(), stderr: stderr.replaceAll(folder, '') };
   }
 
   /** A chart is written once a run, however many releases use it. */
@@ -142,7 +125,7 @@ export class Helm {
       [...texts].map(([path, text]) => [path, text.replaceAll(COPIES, () => pathToFileURL(copies).href)]);
     writeFiles(
       join(folder, 'chart'),
-      new Map<string, Buffer | string>([...chart.contents, ...linked(schemas?.rewritten)]),
+      new Map<string, Buffer | string>([...filesAsController(chart), ...linked(schemas?.rewritten)]),
     );
     writeFiles(copies, new Map(linked(schemas?.copies)));
     this.folders.set(key, folder);

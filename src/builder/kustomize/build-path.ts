@@ -4,14 +4,14 @@ import type { BuiltFolder, BuiltPatch, Place, RepositoryFile } from '../../model
 import { splitDocuments, yamlToJson } from '../../syntax/go-yaml/to-json.js';
 import { type FieldPath, isObject, type JsonObject, valueAt } from '../../syntax/json.js';
 import { type Artifact, clampedPath } from '../artifact.js';
-import type { Printed } from '../cached-runs.js';
 import { CannotCheck, DoesNotBuild } from '../stop.js';
-import { explainFailure, fieldsNamed, unknownFieldIn } from './failure.js';
+import { explainFailure, fieldsNamed } from './failure.js';
 import { asKustomizeSpec, configPathIn, editedByFlux, generatedConfig } from './flux-config.js';
 import { Inputs, readConfig } from './inputs.js';
 import { listedFilesOf } from './listed-files.js';
 import { whyMissing } from './missing-path.js';
 import type { Kustomize } from './program.js';
+import type { KustomizeResult } from './result.js';
 import { type Origin, trace } from './trace.js';
 
 /** An object as kustomize printed it, before Flux's later steps. */
@@ -35,23 +35,19 @@ export interface PathRequest {
   readonly offline: boolean;
 }
 
-const NETWORK_FAILURE =
-  /git (?:fetch|clone|checkout)|failed to run '|https?:\/\/|dial tcp|no 'git' program|hit \S+ timeout/;
-
 /** Flux's steps up to and with kustomize. Throws DoesNotBuild or CannotCheck. */
 export async function buildPath(request: PathRequest, kustomize: Kustomize): Promise<PrintedPath> {
   const inputs = inputsOf(request);
-  const { output = '', error } = await buildAsFlux(inputs, kustomize);
-  if (error !== undefined) {
-    if (inputs.hasRemote && NETWORK_FAILURE.test(error))
-      throw new CannotCheck('a remote base or file cannot be fetched');
+  const result = await buildAsFlux(inputs, kustomize);
+  if (result.type !== 'printed') {
+    if (result.type === 'unreachable' && inputs.hasRemote) throw new CannotCheck(result.cause);
     if (valueAt(request.kustomization.spec, 'decryption') && hasEncryptedInput(inputs)) {
       throw new CannotCheck('kustomize fails on it, which may be for a file that Flux would first decrypt');
     }
-    throw new DoesNotBuild(await explainFailure(error, inputs, kustomize));
+    throw new DoesNotBuild(await explainFailure(result, inputs, kustomize));
   }
 
-  const texts = splitDocuments(output);
+  const texts = splitDocuments(result.output);
   const values = texts.map((text) => yamlToJson(text) as JsonObject);
   const { origins, patches } = await trace(inputs, values, kustomize);
   const objects = values.map((value, index) => {
@@ -75,14 +71,14 @@ function inputsOf({ artifact, kustomization, inSpec, offline }: PathRequest): In
 }
 
 /** In the file that it edits, Flux drops the fields that kustomize would refuse as unknown. */
-async function buildAsFlux(inputs: Inputs, kustomize: Kustomize): Promise<Printed> {
+async function buildAsFlux(inputs: Inputs, kustomize: Kustomize): Promise<KustomizeResult> {
   for (;;) {
-    const printed = await kustomize.build(inputs);
-    const key = printed.error?.startsWith('invalid Kustomization') ? unknownFieldIn(printed.error) : undefined;
-    const field = key === undefined ? undefined : fieldsNamed(key, inputs.root.value).at(-1);
+    const result = await kustomize.build(inputs);
+    if (result.type !== 'unknown-field' || result.folders.length > 0) return result;
+    const field = fieldsNamed(result.key, inputs.root.value).at(-1);
     const parent = field && valueAt(inputs.root.value, ...field.slice(0, -1));
-    if (key === undefined || !isObject(parent)) return printed;
-    delete parent[key];
+    if (!isObject(parent)) return result;
+    delete parent[result.key];
   }
 }
 

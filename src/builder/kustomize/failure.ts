@@ -1,97 +1,86 @@
 import { posix } from 'node:path';
-import type { BuildProblem, Place } from '../../model/build.js';
-import { type FieldPath, isObject, type Json, type JsonObject, listAt, stringAt } from '../../syntax/json.js';
-import { type Config, GENERATOR_LISTS, PATCH_LISTS } from './config.js';
-import { messageFor } from './failure-message.js';
+import type { BuildProblem, Place, RepositoryFile } from '../../model/build.js';
+import { type FieldPath, isObject, type Json, listAt, stringAt } from '../../syntax/json.js';
+import type { Config } from './config.js';
+import { failingStep, pathOfEntry } from './failing-step.js';
 import type { Inputs } from './inputs.js';
 import { faultInManifest, untextualKeyFault } from './invalid-file.js';
 import type { Kustomize } from './program.js';
+import type { KustomizeRefusal } from './result.js';
 
-// In the order in which kustomize runs them.
-const STEP_LISTS = [
-  ...GENERATOR_LISTS,
-  'helmCharts',
-  'generators',
-  ...PATCH_LISTS,
-  'replicas',
-  'images',
-  'replacements',
-  'transformers',
-  'validators',
-  'vars',
-];
-const ABOUT_A_FILE =
-  /MalformedYAML|missing (?:Resource )?metadata|missing kind|unmarshal errors|yaml: |not a valid|invalid document separator|wrong Node Kind|unsupported type/i;
+/** Puts kustomize's refusal at the place to change. */
+export async function explainFailure(
+  refusal: KustomizeRefusal,
+  inputs: Inputs,
+  kustomize: Kustomize,
+): Promise<BuildProblem> {
+  const config = configIn(refusal, inputs);
+  const at = (place: Place): BuildProblem => ({ ...place, cause: 'build-failed', message: refusal.cause });
+  const named = namedPlace(refusal, config, inputs);
+  if (named) return at(named);
 
-interface Step {
-  readonly config: Config;
-  readonly list: string;
-  readonly position: number;
+  const manifest = manifestAt(pathOfEntry(config, refusal.entry), inputs);
+  if (manifest) return inManifest(refusal, manifest);
+  const step = await failingStep(refusal, inputs, kustomize);
+  if (!step) return at(config.placeOf([]));
+  const added = manifestAt(step.path, inputs);
+  return added ? inManifest(refusal, added) : at(step.config.placeOf([step.list, step.position]));
 }
 
-/** Turns kustomize's chain of wrapped errors into one line, at the place to change. */
-export async function explainFailure(error: string, inputs: Inputs, kustomize: Kustomize): Promise<BuildProblem> {
-  const invalid = ABOUT_A_FILE.test(error) && !error.includes('trouble configuring') && invalidManifest(error, inputs);
-  if (invalid) return invalid;
-  const place =
-    placeInConfig(error, inputs) ??
-    entryOfWrongKind(error, inputs) ??
-    (await failingStep(error, inputs, kustomize)) ??
-    configIn(error, inputs).placeOf([]);
-  return { ...place, cause: 'build-failed', message: messageFor(error) };
+/** The innermost kustomization that kustomize had entered, of those that are not remote. */
+function configIn({ folders }: KustomizeRefusal, { configs, root }: Inputs): Config {
+  const entered = folders.flatMap((folder) => configs.find(({ path }) => posix.dirname(path) === folder) ?? []);
+  return entered.at(-1) ?? root;
 }
 
-function invalidManifest(error: string, { manifests, files }: Inputs): BuildProblem | undefined {
-  const isNamed = (path: string): boolean => error.includes(posix.basename(path));
-  const paths = [...manifests].sort((one, other) => Number(isNamed(other)) - Number(isNamed(one)));
-  for (const path of paths) {
-    const file = files.get(path);
-    const fault = file && (error.includes('unsupported type') ? untextualKeyFault(file) : faultInManifest(file));
-    if (fault) return fault;
+function namedPlace(refusal: KustomizeRefusal, config: Config, inputs: Inputs): Place | undefined {
+  switch (refusal.type) {
+    case 'unknown-field':
+    case 'wrong-field':
+      return config.placeOf(fieldsNamed(refusal.key, config.value).at(-1) ?? []);
+    case 'folder-in-wrong-list':
+      return entryFor(refusal.listed, refusal.list, config);
+    case 'duplicate-object':
+      return repeatingEntry(refusal.entry, config, inputs);
+    default:
+      return undefined;
   }
-  return undefined;
 }
 
-/** The innermost kustomization that the error names. */
-function configIn(error: string, { configs, root }: Inputs): Config {
-  const folder = [...error.matchAll(/(?:target for|accumulation of) path '([^']*)'/g)].at(-1)?.[1];
-  return configs.find(({ path }) => posix.dirname(path) === folder) ?? root;
+function entryFor(folder: string, list: string, config: Config): Place | undefined {
+  const position = listAt(config.value, list).findIndex((entry) => pathOfEntry(config, stringAt(entry)) === folder);
+  return position === -1 ? undefined : config.placeOf([list, position]);
 }
 
-function placeInConfig(error: string, inputs: Inputs): Place | undefined {
-  const config = configIn(error, inputs);
-  const key =
-    unknownFieldIn(error) ??
-    /Go struct field [\w.]*?(\w+) of type/.exec(error)?.[1] ??
-    /^(kind|apiVersion)(?: for \w+)? should be/m.exec(error)?.[1];
-  if (key !== undefined) return config.placeOf(fieldsNamed(key, config.value).at(-1) ?? []);
-
-  const repeated = [...error.matchAll(/(?:merging resources from|merging from path) '([^']*)'/g)].at(-1)?.[1];
+function repeatingEntry(repeated: string | undefined, config: Config, inputs: Inputs): Place | undefined {
   if (repeated === undefined) return undefined;
-  const folder = posix.dirname(config.path);
-  const isRepeated = (entry: Json): boolean => [entry, posix.join(folder, stringAt(entry) ?? '')].includes(repeated);
+  const isRepeated = (entry: Json): boolean => [entry, pathOfEntry(config, stringAt(entry))].includes(repeated);
   const position = listAt(config.value, 'resources').findLastIndex(isRepeated);
   if (position === -1) return undefined;
   // A generated list has no line to point at.
-  const file = inputs.files.has(config.path) ? undefined : inputs.files.get(posix.join(folder, repeated));
+  const file = inputs.files.has(config.path) ? undefined : manifestAt(pathOfEntry(config, repeated), inputs);
   return file ? { file, field: [] } : config.placeOf(['resources', position]);
 }
 
-/** A Component under `resources`, or a Kustomization under `components`. */
-function entryOfWrongKind(error: string, { configs }: Inputs): Place | undefined {
-  const [, negated, folder] = /expected kind (!= )?'Component' for path '([^']*)'/.exec(error) ?? [];
-  const list = negated ? 'resources' : 'components';
-  for (const config of folder === undefined ? [] : configs) {
-    const leadsThere = (entry: Json): boolean =>
-      posix.resolve('/', posix.dirname(config.path), stringAt(entry) ?? '') === posix.resolve('/', folder ?? '');
-    const position = listAt(config.value, list).findIndex(leadsThere);
-    if (position !== -1) return config.placeOf([list, position]);
-  }
-  return undefined;
+function manifestAt(path: string | undefined, { manifests, files }: Inputs): RepositoryFile | undefined {
+  return path !== undefined && manifests.has(path) ? files.get(path) : undefined;
 }
 
-export function unknownFieldIn(error: string): string | undefined {
-  return /invalid Kustomization: json: unknown field \\?"([^"\\]*)/.exec(error)?.[1];
+/** fluxgate's own parser finds the line, where it agrees that the file is at fault. */
+function inManifest({ type, cause: message }: KustomizeRefusal, file: RepositoryFile): BuildProblem {
+  const inFile = { file, field: [], message };
+  switch (type) {
+    case 'key-no-text':
+      return untextualKeyFault(file) ?? { ...inFile, cause: 'build-file-invalid' };
+    case 'malformed-yaml':
+    case 'unnamed-object':
+    case 'repeated-key':
+      return faultInManifest(file) ?? { ...inFile, cause: 'build-file-invalid' };
+    case 'refused':
+      return faultInManifest(file) ?? { ...inFile, cause: 'build-failed' };
+    default:
+      return { ...inFile, cause: 'build-failed' };
+  }
 }
 
 /** Shallow ones last. */
@@ -100,33 +89,4 @@ export function fieldsNamed(key: string, value: Json | undefined, parent: FieldP
   if (!isObject(value)) return [];
   const below = Object.entries(value).flatMap(([name, item]) => fieldsNamed(key, item, [...parent, name]));
   return Object.hasOwn(value, key) ? [...below, [...parent, key]] : below;
-}
-
-/** kustomize does not say which entry failed. So it is run again on fewer and fewer, halving until one is left. */
-async function failingStep(error: string, inputs: Inputs, kustomize: Kustomize): Promise<Place | undefined> {
-  const steps = inputs.configs.flatMap((config) =>
-    STEP_LISTS.flatMap((list) => listAt(config.value, list).map((_, position): Step => ({ config, list, position }))),
-  );
-  const failsWithFirst = async (count: number): Promise<boolean> => {
-    const printed = await kustomize.build(inputs, (config) => withOnly(steps.slice(0, count), config));
-    return printed.error === error;
-  };
-  let low = 0;
-  let high = steps.length;
-  while (low < high) {
-    const middle = Math.floor((low + high) / 2);
-    if (await failsWithFirst(middle)) high = middle;
-    else low = middle + 1;
-  }
-  const step = steps[low - 1];
-  return step?.config.placeOf([step.list, step.position]);
-}
-
-function withOnly(steps: readonly Step[], config: Config): JsonObject {
-  const value = { ...config.value };
-  for (const list of STEP_LISTS.filter((name) => Array.isArray(value[name]))) {
-    const kept = steps.filter((step) => step.config === config && step.list === list);
-    value[list] = listAt(value, list).slice(0, kept.length);
-  }
-  return value;
 }

@@ -4,7 +4,7 @@ import { untextualKeyIn } from '../../syntax/go-yaml/bad-keys.js';
 import { splitDocuments } from '../../syntax/go-yaml/to-json.js';
 import { ReadError } from '../../syntax/go-yaml/read-error.js';
 import { isObject, type Json } from '../../syntax/json.js';
-import { decodeText } from '../../syntax/text.js';
+import { decodeText, hasForeignBytes } from '../../syntax/text.js';
 import { parseDocuments } from '../../syntax/yaml-file/documents.js';
 import { valueOf } from '../../syntax/yaml-file/values.js';
 import { CannotCheck } from '../stop.js';
@@ -21,7 +21,12 @@ export function faultInConfig(file: RepositoryFile, error: unknown): BuildProble
 
 /** Why kustomize would refuse this file as a resource; undefined if nothing shows. */
 export function faultInManifest(file: RepositoryFile): BuildProblem | undefined {
-  const { documents, problem } = parseDocuments(decodeText(file.read()));
+  const text = decodeText(file.read());
+  if (hasForeignBytes(file.read())) {
+    const message = 'this file is not in UTF-8; save it in that encoding';
+    return { cause, file, field: [], offset: text.indexOf('\ufffd'), message };
+  }
+  const { documents, problem } = parseDocuments(text);
   if (problem) return { cause, file, field: [], offset: problem.offset, message: problem.message };
 
   for (const [document, parsed] of documents.entries()) {

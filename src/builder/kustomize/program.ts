@@ -2,14 +2,16 @@ import { createHash } from 'node:crypto';
 import { realpathSync, rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { JsonObject } from '../../syntax/json.js';
+import { decodeText } from '../../syntax/text.js';
 import type { ResultCache } from '../cache.js';
-import { CachedRuns, type Printed } from '../cached-runs.js';
+import { CachedRuns, type Ended } from '../cached-runs.js';
 import { gitEnvironment } from '../environment.js';
 import { writeFiles } from '../files.js';
-import { CannotCheck } from '../stop.js';
-import { findProgram, LAZY_COLLECTOR, LimitReached, type Tools } from '../tools.js';
+import { findProgram, LAZY_COLLECTOR, type Tools } from '../tools.js';
+import { readKustomize } from './adapter/read.js';
 import type { Config } from './config.js';
 import type { Inputs } from './inputs.js';
+import type { KustomizeResult } from './result.js';
 
 type Content = Buffer | string;
 
@@ -33,29 +35,39 @@ export class Kustomize {
     const version = stdout.toString().trim();
     if (status !== 0 || /\bv?[1-4]\.\d+\.\d+/.test(version))
       throw new Error(`${program} is too old or broken; ${INSTALL}`);
-    return new Kustomize(program, version, tools, new CachedRuns(cache));
+    return new Kustomize(program, version, tools, new CachedRuns('kustomize', tools, cache));
   }
 
-  /** `edit` gives the content for each kustomization.yaml. Throws CannotCheck at a limit. */
-  build(inputs: Inputs, edit: (config: Config) => JsonObject = ({ value }) => value): Promise<Printed> {
+  /** `edit` gives the content for each kustomization.yaml. Rejects with CannotCheck where the machine fails. */
+  build(inputs: Inputs, edit: (config: Config) => JsonObject = ({ value }) => value): Promise<KustomizeResult> {
     // The files are read only in their turn, so that a thousand waiting builds hold none.
     return this.tools.inTurn(async () => {
       const contents = new Map<string, Content>(inputs.rewritten);
       for (const config of inputs.configs) contents.set(config.path, JSON.stringify(edit(config)));
       for (const [path, file] of inputs.files) if (!contents.has(path)) contents.set(path, file.read());
 
-      const folder = posix.dirname(inputs.root.path);
-      const run = (): Promise<Printed> => this.run(folder, contents, inputs);
-      // What a remote base holds is not among the inputs.
-      return inputs.hasRemote ? run() : this.runs.resultOf(this.keyOf(folder, contents), run);
+      return this.resultOf(posix.dirname(inputs.root.path), contents, inputs);
     });
   }
 
-  /** Builds a folder with just these files, which must name nothing outside it. Throws CannotCheck at a limit. */
-  buildFiles(files: Readonly<Record<string, string>>): Promise<Printed> {
+  /** Builds a folder with just these files, which must name nothing outside it. Rejects as `build` does. */
+  buildFiles(files: Readonly<Record<string, string>>): Promise<KustomizeResult> {
     const contents = new Map(Object.entries(files));
-    const run = (): Promise<Printed> => this.run('.', contents, { hasRemote: false });
-    return this.tools.inTurn(() => this.runs.resultOf(this.keyOf('.', contents), run));
+    return this.tools.inTurn(() => this.resultOf('.', contents, { hasRemote: false }));
+  }
+
+  private resultOf(
+    folder: string,
+    contents: ReadonlyMap<string, Content>,
+    { hasRemote }: Pick<Inputs, 'hasRemote'>,
+  ): Promise<KustomizeResult> {
+    const texts = (): string[] => [...contents.values()].map((content) => decodeText(Buffer.from(content)));
+    return this.runs.resultOf({
+      // What a remote base holds is not among the inputs.
+      digest: hasRemote ? undefined : this.keyOf(folder, contents),
+      run: () => this.run(folder, contents, { hasRemote }),
+      read: (ended) => readKustomize(ended, texts),
+    });
   }
 
   private keyOf(folder: string, contents: ReadonlyMap<string, Content>): Buffer {
@@ -69,25 +81,14 @@ export class Kustomize {
     folder: string,
     contents: ReadonlyMap<string, Content>,
     { hasRemote }: Pick<Inputs, 'hasRemote'>,
-  ): Promise<Printed> {
+  ): Promise<Ended> {
     const copy = realpathSync(this.tools.newFolder());
     try {
       writeFiles(copy, contents);
       const args = ['build', '--load-restrictor', 'LoadRestrictionsNone', join(copy, folder)];
       const env = { ...LAZY_COLLECTOR, ...gitEnvironment({ connects: hasRemote }) };
       const { status, stdout, stderr } = await this.tools.run(this.program, args, { env });
-      if (status === 0) return { output: stdout.toString() };
-      const error = /^(?:Error|panic): (.*)/ms.exec(stderr)?.[1];
-      if (error === undefined) throw new CannotCheck(`kustomize ended with status ${status}, and named no error`);
-      return {
-        error: error
-          .replaceAll(`${copy}/`, '')
-          .replaceAll(copy, '.')
-          .replace(/0x[0-9a-f]{6,}/g, '')
-          .trim(),
-      };
-    } catch (error) {
-      throw error instanceof LimitReached ? new CannotCheck(`kustomize ${error.message}`) : error;
+      return { status, stdout: stdout.toString(), stderr: stderr.replaceAll(`${copy}/`, '').replaceAll(copy, '.') };
     } finally {
       rmSync(copy, { recursive: true, force: true });
     }

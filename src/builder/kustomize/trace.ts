@@ -48,8 +48,8 @@ export async function trace(inputs: Inputs, printed: readonly JsonObject[], kust
   const byName = probed.length === 0 ? originsByName(printed, inputs) : undefined;
   if (byName) return { origins: byName, patches: [] };
 
-  const { output = '' } = await kustomize.build(inputs, (config) => withProbes(config, probed, inputs));
-  const objects = splitDocuments(output).map(yamlToJson);
+  const result = await kustomize.build(inputs, (config) => withProbes(config, probed, inputs));
+  const objects = result.type === 'printed' ? splitDocuments(result.output).map(yamlToJson) : [];
 
   const selections = new Map<number, number[]>();
   for (const [index, object] of objects.entries()) {

@@ -87,7 +87,8 @@ class Trial {
 
   private async render(values: JsonObject, { again = false } = {}): Promise<string | undefined> {
     const { helm, request } = this.job;
-    return (await helm.template({ ...request, values, schemas: undefined, again })).output;
+    const result = await helm.template({ ...request, values, schemas: undefined, again });
+    return result.type === 'printed' ? result.output : undefined;
   }
 }
 

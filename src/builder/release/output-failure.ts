@@ -7,7 +7,7 @@ import { type FieldPath, type Json } from '../../syntax/json.js';
 import { literally } from '../../syntax/text.js';
 import { isDeclared } from '../charts/known-values.js';
 import { type HelmDocument, readLeniently } from '../helm/documents.js';
-import { messageFor } from '../kustomize/failure-message.js';
+import type { KustomizeRefusal } from '../kustomize/result.js';
 import { apiGroupOf } from '../object-index.js';
 import { doubtAboutTemplate, placeOfTemplate, type RenderJob } from './job.js';
 
@@ -21,14 +21,18 @@ interface Flaw {
 }
 
 /** Why kustomize refuses a chart's output as it stands. It names no template, so the documents are searched. */
-export function explainOutput(job: RenderJob, documents: readonly HelmDocument[], error: string): ReleaseFault {
-  const flaw = /already registered id/.test(error) ? duplicateObject(job, documents) : flawInOne(job, documents, error);
+export function explainOutput(
+  job: RenderJob,
+  documents: readonly HelmDocument[],
+  refusal: KustomizeRefusal,
+): ReleaseFault {
+  const flaw = flawIn(job, documents, refusal);
   const cause = 'render-output-invalid';
   if (!flaw)
     return {
       ...placeOfValue(job, []),
       cause,
-      message: `Flux cannot read what the chart renders: ${messageFor(error)}`,
+      message: `Flux cannot read what the chart renders: ${refusal.cause}`,
     };
 
   const { document, path, line } = flaw;
@@ -46,6 +50,20 @@ export function explainOutput(job: RenderJob, documents: readonly HelmDocument[]
     message: `${file} ${flaw.message}`,
     doubtful: doubt,
   };
+}
+
+function flawIn(job: RenderJob, documents: readonly HelmDocument[], { type }: KustomizeRefusal): Flaw | undefined {
+  switch (type) {
+    case 'duplicate-object':
+      return duplicateObject(job, documents);
+    case 'unnamed-object':
+      return unnamedObject(documents);
+    case 'repeated-key':
+    case 'key-no-text':
+      return badKey(job, documents, { repeated: type === 'repeated-key' });
+    default:
+      return undefined;
+  }
 }
 
 function duplicateObject(job: RenderJob, documents: readonly HelmDocument[]): Flaw | undefined {
@@ -74,17 +92,21 @@ function duplicateObject(job: RenderJob, documents: readonly HelmDocument[]): Fl
   return undefined;
 }
 
-function flawInOne(job: RenderJob, documents: readonly HelmDocument[], error: string): Flaw | undefined {
+function unnamedObject(documents: readonly HelmDocument[]): Flaw | undefined {
   for (const document of documents) {
-    const value = readLeniently(document.text);
-    const { kind, name } = idOf(value);
-    if (/missing (?:metadata\.name|kind|Resource metadata)/.test(error)) {
-      if (kind.endsWith('List') || (kind && name)) continue;
-      const lacking = kind ? `a ${kind} with no name` : 'a document with no kind';
-      return { document, message: `renders ${lacking}, which Flux refuses; give it one`, line: /^metadata:/ };
-    }
-    const found = badKeyIn(document, { repeated: error.includes('already defined') });
+    const { kind, name } = idOf(readLeniently(document.text));
+    if (kind.endsWith('List') || (kind && name)) continue;
+    const lacking = kind ? `a ${kind} with no name` : 'a document with no kind';
+    return { document, message: `renders ${lacking}, which Flux refuses; give it one`, line: /^metadata:/ };
+  }
+  return undefined;
+}
+
+function badKey(job: RenderJob, documents: readonly HelmDocument[], which: { repeated: boolean }): Flaw | undefined {
+  for (const document of documents) {
+    const found = badKeyIn(document, which);
     if (!found) continue;
+    const { kind, name } = idOf(readLeniently(document.text));
     const { key, problem } = found;
     const path =
       writtenValue(job, document, (written) => written.at(-1) === key) ??

@@ -51,27 +51,27 @@ export async function postRender(
       throw new CannotCheck("a post-renderer's target rests on a variable that is unknown; pass its source in --with");
     }
     const probed = await runPostRenderer(job.kustomize, input, step, { probes: true });
-    objects = probedIn(probed.output ?? '');
+    objects = probed.type === 'printed' ? probedIn(probed.output) : [];
     for (const { value, selectedBy } of objects) {
       const key = formatId(idOf(value));
       patches.set(key, [...(patches.get(key) ?? []), ...patchesOf(job, step, selectedBy)]);
     }
-    if (probed.error === undefined) unmatched.push(...(await unmatchedIn(job, step, { input, objects, skipped })));
+    if (probed.type === 'printed') unmatched.push(...(await unmatchedIn(job, step, { input, objects, skipped })));
 
     const isLast = index >= steps.length - 1;
-    if (isLast && probed.error === undefined && !holdsMarks(objects)) break;
+    if (isLast && probed.type === 'printed' && !holdsMarks(objects)) break;
     // What fails, and what the next one is given, must be exactly as in Flux.
-    const { output = '', error } = await runPostRenderer(job.kustomize, input, step);
-    if (error !== undefined) {
+    const result = await runPostRenderer(job.kustomize, input, step);
+    if (result.type !== 'printed') {
       const bare = await runPostRenderer(job.kustomize, original, NONE);
       throw new DoesNotRender([
-        bare.error === undefined
-          ? await explainPostRenderer(job, step, input, error)
-          : explainOutput(job, documents, bare.error),
+        bare.type === 'printed'
+          ? await explainPostRenderer(job, step, input, result)
+          : explainOutput(job, documents, bare),
       ]);
     }
-    input = [output];
-    objects = probedIn(output);
+    input = [result.output];
+    objects = probedIn(result.output);
   }
 
   const documentOf = documentFinder(documents);

@@ -17,7 +17,7 @@ import { someOf } from '../../syntax/lists.js';
 import type { TextPosition } from '../../syntax/text-position.js';
 import { positionOfField } from '../../syntax/yaml-position.js';
 import { readLeniently } from '../helm/documents.js';
-import { messageFor } from '../kustomize/failure-message.js';
+import type { KustomizeRefusal } from '../kustomize/result.js';
 import { CannotCheck } from '../stop.js';
 import type { RenderJob } from './job.js';
 import type { Step } from './post-render.js';
@@ -29,12 +29,12 @@ export async function explainPostRenderer(
   job: RenderJob,
   step: Step,
   input: readonly string[],
-  error: string,
+  refusal: KustomizeRefusal,
 ): Promise<ReleaseFault> {
   const { definition, kustomize } = job;
   const fails = async (patches: readonly Json[]): Promise<boolean> =>
-    (await runPostRenderer(kustomize, input, { patches, images: [] })).error !== undefined;
-  const fault = { object: definition, cause: 'postrenderer-failed', message: messageFor(error) } as const;
+    (await runPostRenderer(kustomize, input, { patches, images: [] })).type !== 'printed';
+  const fault = { object: definition, cause: 'postrenderer-failed', message: refusal.cause } as const;
 
   const position = await firstFailing(step.patches, fails);
   const entry = step.patches[position];
@@ -64,8 +64,7 @@ export async function explainPostRenderer(
   const rendered = all.map((value) => JSON.stringify(idOf(value)));
   const named = (objectsIn(text) ?? []).map(idOf);
   const absent = named.find((key) => !rendered.includes(JSON.stringify(key))) ?? named[0];
-  if (target || !absent || !/no matches for Id|unique target|no resource matches/.test(error))
-    return { ...fault, field };
+  if (target || !absent || refusal.type !== 'patch-without-object') return { ...fault, field };
   const message = `the patch is for ${absent.kind} ${absent.name}, which is not rendered so; ${adviceOn({ ...absent }, all)}`;
   return { ...fault, field, message, ...positionOfField(text, ['metadata', 'name']) };
 }

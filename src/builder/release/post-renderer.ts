@@ -1,8 +1,8 @@
 import { asObject } from '../../flux/views/common.js';
 import { splitDocuments, yamlToJson } from '../../syntax/go-yaml/to-json.js';
 import { type Json, type JsonObject, objectAt, valueAt } from '../../syntax/json.js';
-import type { Printed } from '../cached-runs.js';
 import type { Kustomize } from '../kustomize/program.js';
+import type { KustomizeResult } from '../kustomize/result.js';
 
 // One post-renderer is one kustomize build. Before each patch goes a probe: another with the same target, which only
 // marks what it selects.
@@ -25,7 +25,7 @@ export function runPostRenderer(
   input: readonly string[],
   { patches, images }: PostRenderer,
   { probes = false } = {},
-): Promise<Printed> {
+): Promise<KustomizeResult> {
   const entries = patches.flatMap((entry, position) => {
     const target = valueAt(entry, 'target');
     // Flux hands on these two fields alone, so a `path` must not reach kustomize.
@@ -67,9 +67,9 @@ export async function beforePatch(
 ): Promise<{ all: JsonObject[]; selected: JsonObject[] } | undefined> {
   const target = valueAt(patches[position], 'target');
   const upTo = [...patches.slice(0, position), ...(target ? [{ target, patch: markOf(position) }] : [])];
-  const { output } = await runPostRenderer(kustomize, input, { patches: upTo, images: [] });
-  if (output === undefined) return undefined;
-  const objects = probedIn(output);
+  const result = await runPostRenderer(kustomize, input, { patches: upTo, images: [] });
+  if (result.type !== 'printed') return undefined;
+  const objects = probedIn(result.output);
   const selected = objects.filter(({ selectedBy }) => selectedBy.length > 0);
   return { all: objects.map(({ value }) => value), selected: selected.map(({ value }) => value) };
 }

@@ -162,8 +162,9 @@ export class Renderer {
 
 async function renderAgain(job: RenderJob): Promise<Manifests['objects'] | undefined> {
   try {
-    const { output } = await job.helm.template({ ...job.request, again: true });
-    return output === undefined ? undefined : (await manifestsOf(job, documentsIn(output, job.found.chart))).objects;
+    const result = await job.helm.template({ ...job.request, again: true });
+    if (result.type !== 'printed') return undefined;
+    return (await manifestsOf(job, documentsIn(result.output, job.found.chart))).objects;
   } catch (error) {
     if (error instanceof CannotCheck || error instanceof DoesNotRender) return undefined;
     throw error;

@@ -1,9 +1,16 @@
+import { isDeepStrictEqual } from 'node:util';
 import { readingOf } from '../charts/chart-reading.js';
+import { isLibrary } from '../helm/as-controller.js';
+import { documentsIn } from '../helm/documents.js';
 import type { TemplateRequest } from '../helm/program.js';
+import type { TemplateRefusal } from '../helm/result.js';
 import { DoesNotRender } from '../stop.js';
+import { badReleaseName, emptyLibrary, refusal, subchartFaults, unloadableChart } from './chart-failure.js';
 import type { RenderJob } from './job.js';
-import { BROKEN_SCHEMA, brokenSchema, SCHEMA_FAILURE, schemaFaults } from './schema-failure.js';
-import { explainHelmFailure } from './template-failure.js';
+import { brokenSchema, schemaFaults } from './schema-failure.js';
+import { explainTemplate } from './template-failure.js';
+
+const WITHOUT_SCHEMA = "its values are not held against the chart's schema";
 
 export interface HelmOutput {
   readonly output: string;
@@ -14,33 +21,57 @@ export interface HelmOutput {
 
 /** Where Helm fails for what the repository cannot show, it is tried without that. Throws DoesNotRender or CannotCheck. */
 export async function runHelm(job: RenderJob): Promise<HelmOutput> {
-  const { output = '', error } = await job.helm.template(job.request);
-  if (error === undefined) return { output, job, unchecked: [] };
-  const again = async (change: Partial<TemplateRequest>, note: string): Promise<HelmOutput> => {
-    const result = await runHelm({ ...job, request: { ...job.request, ...change } });
-    return { ...result, unchecked: [note, ...result.unchecked] };
-  };
-
-  if (BROKEN_SCHEMA.test(error)) throw new DoesNotRender([brokenSchema(error, job)]);
-  if (SCHEMA_FAILURE.test(error)) {
-    const faults = schemaFaults(error, job);
-    if (faults.length > 0) throw new DoesNotRender(faults);
-    const why = error.includes("\n- at '") ? 'some are unknown; pass their sources in --with' : 'Helm cannot read it';
-    return again({ schemas: undefined }, `its values are not held against the chart's schema: ${why}`);
+  const result = await job.helm.template(job.request);
+  switch (result.type) {
+    case 'printed': {
+      const { chart } = job.found;
+      if (isLibrary(chart) && documentsIn(result.output, chart).length === 0)
+        throw new DoesNotRender([emptyLibrary(job)]);
+      return { output: result.output, job, unchecked: [] };
+    }
+    case 'template-unparsable':
+    case 'template-refuses':
+    case 'template-breaks':
+    case 'template-prints-no-object':
+      return afterTemplateRefusal(result, job);
+    case 'schema-unmet': {
+      const faults = schemaFaults(result.complaints, job);
+      if (faults.length > 0) throw new DoesNotRender(faults);
+      return again(job, { schemas: undefined }, `${WITHOUT_SCHEMA}: some are unknown; pass their sources in --with`);
+    }
+    case 'schema-unreadable':
+      return again(job, { schemas: undefined }, `${WITHOUT_SCHEMA}: Helm cannot read it`);
+    case 'schema-invalid':
+      throw new DoesNotRender([brokenSchema(result, job)]);
+    case 'chart-unloadable':
+      throw new DoesNotRender([unloadableChart(result, job)]);
+    case 'subchart-values-no-map':
+      throw new DoesNotRender(subchartFaults(job));
+    case 'release-name':
+      throw new DoesNotRender([badReleaseName(job)]);
+    case 'refused':
+      throw new DoesNotRender([refusal(result.cause, job)]);
   }
+}
 
+async function again(job: RenderJob, change: Partial<TemplateRequest>, note: string): Promise<HelmOutput> {
+  const result = await runHelm({ ...job, request: { ...job.request, ...change } });
+  return { ...result, unchecked: [note, ...result.unchecked] };
+}
+
+async function afterTemplateRefusal(refused: TemplateRefusal, job: RenderJob): Promise<HelmOutput> {
   const { types } = job.request;
   const asked = types && !job.knows.apis ? unlistedApis(job, types) : [];
   const withAsked = [...(types ?? []), ...asked];
-  if (asked.length > 0 && (await job.helm.template({ ...job.request, types: withAsked })).error !== error) {
+  if (asked.length > 0 && !isDeepStrictEqual(await job.helm.template({ ...job.request, types: withAsked }), refused)) {
     const names = [...new Set(asked.map(({ apiVersion }) => apiVersion))].join(', ');
     const note = `it renders only in a cluster with more APIs, so these are assumed: ${names}; pass --kubeconfig`;
-    return again({ types: withAsked }, note).catch((failure: unknown) => {
+    return again(job, { types: withAsked }, note).catch((failure: unknown) => {
       if (!(failure instanceof DoesNotRender)) throw failure;
       throw new DoesNotRender(failure.faults.map((fault) => ({ ...fault, doubtful: true })));
     });
   }
-  throw new DoesNotRender([await explainHelmFailure(error, job)]);
+  throw new DoesNotRender([await explainTemplate(refused, job)]);
 }
 
 /** Those that the chart asks for, and that may have come to the cluster from outside the repository. */

@@ -1,48 +1,68 @@
 import { fluxDoes } from '../../flux/versions/flux.js';
 import { holdsPlaceholder } from '../../model/build.js';
 import { layerOf, placeOfValue, type ReleaseFault } from '../../model/release.js';
-import { formatField, valueAt } from '../../syntax/json.js';
+import { type FieldPath, formatField, valueAt } from '../../syntax/json.js';
+import type { ChartPart } from '../charts/chart.js';
 import { likelyKey, likelyWord } from '../charts/known-values.js';
+import type { Complaint, SchemaRefusal } from '../helm/result.js';
 import { placeOfTemplate, type RenderJob } from './job.js';
-import { type Complaint, complaintsIn } from './schema-complaints.js';
 
-export const SCHEMA_FAILURE = /^values don't meet the specifications of the schema/;
+/** A complaint, by its path in the release's values. */
+interface Placed extends Pick<Complaint, 'isOfOneChoice'> {
+  readonly path: FieldPath;
+}
 
-export const BROKEN_SCHEMA = /^values don't meet[^]*is not valid against metaschema/;
-
-/** Then Helm's complaints are about the schema, and not about the values. */
-export function brokenSchema(error: string, job: RenderJob): ReleaseFault {
-  const pointer = [...error.matchAll(/- at '(.*?)': /g)].at(-1)?.[1] ?? '';
-  const name = /^(\S+):$/m.exec(error)?.[1] ?? '';
-  const part = job.found.chart.parts.find(({ prefix }) => prefix.at(-1) === name) ?? job.found.chart.parts[0];
+export function brokenSchema({ chart, pointer, cause }: SchemaRefusal, job: RenderJob): ReleaseFault {
+  const where = pointer === undefined ? '' : ` at ${pointer}`;
   return {
-    ...placeOfTemplate(job, `${part?.helmPath}/values.schema.json`),
+    ...placeOfTemplate(job, `${partNamed(chart, job)?.helmPath}/values.schema.json`),
     cause: 'chart-invalid',
-    message: `values.schema.json is no valid JSON Schema at ${pointer}; correct it`,
+    message: `values.schema.json is no valid JSON Schema${where}: ${cause}; correct it`,
     // Helm 3 is more lenient.
     doubtful: fluxDoes('usesHelm4', job.fluxVersion) !== 'yes',
   };
 }
 
 /** Helm's complaints, each at its value. Those that may come from an unknown value are left out. */
-export function schemaFaults(error: string, job: RenderJob): ReleaseFault[] {
-  const faults = complaintsIn(error, job.found.chart, job.values.composed).flatMap((complaint) => {
-    const { path, text } = complaint;
-    const keys = [...text.matchAll(/'((?:\\.|[^'\\])*)'/g)].map(([, key = '']) => key).sort();
-    if (text.startsWith('additional propert')) {
-      return keys.flatMap((key) => unknownKey({ ...complaint, path: [...path, key] }, job));
-    }
-    if (!isCertain(complaint, job, { isAboutKeys: text.startsWith('missing propert') })) return [];
-    const subject = path.length > 0 ? formatField(path) : 'the values';
-    const message = text.startsWith('missing propert')
-      ? `the chart's schema requires ${keys.map((key) => formatField([...path, key])).join(' and ')}; set it`
-      : `the chart's schema refuses ${subject}: ${withoutValue(text)}${adviceOn(text)}`;
-    return { ...placeOfValue(job, path), cause: 'values-schema' as const, message };
-  });
+export function schemaFaults(complaints: readonly Complaint[], job: RenderJob): ReleaseFault[] {
+  const faults = complaints.flatMap((complaint) => faultsOf(complaint, job));
   return [...new Map(faults.map((fault) => [fault.message, fault])).values()];
 }
 
-function unknownKey(complaint: Complaint, job: RenderJob): ReleaseFault[] {
+function faultsOf(complaint: Complaint, job: RenderJob): ReleaseFault[] {
+  const { problem, isOfOneChoice } = complaint;
+  const path = pathOf(complaint, job);
+  const ifCertain = (message: string, about: { isAboutKeys: boolean }): ReleaseFault[] =>
+    isCertain({ path, isOfOneChoice }, job, about)
+      ? [{ ...placeOfValue(job, path), cause: 'values-schema', message }]
+      : [];
+
+  switch (problem.type) {
+    case 'unknown-keys':
+      return problem.keys.flatMap((key) => unknownKey({ path: [...path, key], isOfOneChoice }, job));
+    case 'missing-keys': {
+      const fields = problem.keys.map((key) => formatField([...path, key])).join(' and ');
+      return ifCertain(`the chart's schema requires ${fields}; set it`, { isAboutKeys: true });
+    }
+    case 'wrong-value': {
+      const subject = path.length > 0 ? formatField(path) : 'the values';
+      const advice = problem.lacksQuotes ? '; quote it' : '';
+      return ifCertain(`the chart's schema refuses ${subject}: ${problem.cause}${advice}`, { isAboutKeys: false });
+    }
+  }
+}
+
+function partNamed(name: string, { found: { chart } }: RenderJob): ChartPart | undefined {
+  return chart.parts.find(({ prefix }) => (prefix.at(-1) ?? chart.name) === name) ?? chart.parts[0];
+}
+
+function pathOf({ chart, steps }: Complaint, job: RenderJob): FieldPath {
+  const path: FieldPath[number][] = [...(partNamed(chart, job)?.prefix ?? [])];
+  for (const step of steps) path.push(Array.isArray(valueAt(job.values.composed, ...path)) ? Number(step) : step);
+  return path;
+}
+
+function unknownKey(complaint: Placed, job: RenderJob): ReleaseFault[] {
   const { path, isOfOneChoice } = complaint;
   // An unknown source can neither add this key nor take it away.
   if (isOfOneChoice && !isCertain(complaint, job, { isAboutKeys: false })) return [];
@@ -53,7 +73,7 @@ function unknownKey(complaint: Complaint, job: RenderJob): ReleaseFault[] {
 }
 
 function isCertain(
-  { path, isOfOneChoice }: Complaint,
+  { path, isOfOneChoice }: Placed,
   { values }: RenderJob,
   { isAboutKeys }: { isAboutKeys: boolean },
 ): boolean {
@@ -62,16 +82,4 @@ function isCertain(
   if (values.unknown.length === 0) return true;
   // What is written inline wins over any source.
   return !isAboutKeys && !isOfOneChoice && typeof value !== 'object' && layerOf(values, path)?.origin === 'values';
-}
-
-/** A message never quotes a value. */
-function withoutValue(text: string): string {
-  return text
-    .replace(/^'.*' (?=does not match pattern)/, 'it ')
-    .replace(/^'.*' (is not valid [\w-]+).*/, 'it $1')
-    .replace(/^(\w+): got \S+, want/, 'its $1 is');
-}
-
-function adviceOn(text: string): string {
-  return /^got (?:number|boolean), want .*string/.test(text) ? '; quote it' : '';
 }

@@ -282,11 +282,11 @@ describe('kustomize', () => {
   test.each([
     ['hangs', 'sleep 600', /ran for over 5 s; raise --tool-timeout/],
     ['prints without end', 'yes', /printed over 64 MiB/],
-  ])('that %s leaves its Kustomization unchecked', async (_, command, reason) => {
+  ])('that %s leaves its Kustomization unchecked, and the status is 2', async (_, command, reason) => {
     const env = withKustomize(`case "$4" in */apps) ${command};; esac`);
     const { status, stdout } = await fluxgate(repositoryWith(FLEET), [...inOwnCache(), '--tool-timeout', '5s'], env);
     expect([status, JSON.parse(stdout).unchecked]).toMatchObject([
-      0,
+      2,
       [{ name: 'apps', reason: expect.stringMatching(reason) }],
     ]);
   });
