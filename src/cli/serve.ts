@@ -17,6 +17,7 @@ export function register(program: Command): void {
     .option('--namespace <name>', "namespace of the Lease and the CA Secret (default: the pod's or the context's)")
     .option('--name <name>', 'name of the Lease and of both webhook configurations', 'fluxgate')
     .option('--events-addr <url>', "also send Events to Flux's notification-controller at this address", parseAddress)
+    .option('--webhook-token', 'stamp only for the API server, by a token kept in the mutating webhook configuration')
     .addOption(new Option('--ca-secret <name>', 'keep a CA in this Secret and maintain caBundle').conflicts('certDir'))
     .option('--tls-name <name...>', 'names in the certificate issued with --ca-secret (default: localhost)')
     .addOption(

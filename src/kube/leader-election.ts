@@ -1,16 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import type { Logger } from 'pino';
-import { number, shape, text } from '../flux/view.js';
+import { asObject } from '../flux/views/common.js';
 import { ProblemLog } from '../observe/problem-log.js';
 import { type JsonObject, objectAt } from '../syntax/json.js';
 import { type ApiClient, hasCode } from './api-client.js';
 import { pause } from './backoff.js';
+import { asLease, leasePath } from './lease.js';
 import { resourceVersionOf } from './objects.js';
-
-const asLease = shape({
-  spec: shape({ holderIdentity: text, leaseDurationSeconds: number, leaseTransitions: number }),
-}).view;
 
 export interface ElectionOptions {
   readonly client: ApiClient;
@@ -20,6 +17,8 @@ export interface ElectionOptions {
   readonly log: Logger;
   /** Called at the start of each term; the signal ends it. */
   readonly lead: (signal: AbortSignal) => void;
+  /** Stored in the Lease with each renewal. One that is undefined is removed. */
+  readonly annotations?: (renewTime: string) => JsonObject;
 }
 
 /** One leader by a Lease. Expiry goes by this process's own clock, so the replicas' clocks need not agree. */
@@ -32,7 +31,7 @@ export class LeaderElection {
   private observed?: { version: string | undefined; at: number };
 
   constructor(private readonly options: ElectionOptions) {
-    this.collection = `/apis/coordination.k8s.io/v1/namespaces/${options.namespace}/leases`;
+    this.collection = leasePath(options.namespace);
     this.finished = this.run();
   }
 
@@ -80,7 +79,7 @@ export class LeaderElection {
     const takeover = { acquireTime: now, leaseTransitions: leaseTransitions + 1 };
     const spec = { holderIdentity: this.identity, leaseDurationSeconds: Math.ceil(durationMs / 1000), renewTime: now };
     const sent = performance.now();
-    await this.write(lease, ours ? spec : { ...spec, ...takeover }, signal);
+    await this.write(lease, ours ? spec : { ...spec, ...takeover }, signal, this.options.annotations?.(now));
     // Steps down a little before anyone else may take over.
     this.extendTerm(durationMs * 0.8 - (performance.now() - sent));
   }
@@ -113,10 +112,17 @@ export class LeaderElection {
   }
 
   // Both calls answer 409 when another replica was first.
-  private write(lease: JsonObject | undefined, spec: JsonObject, signal: AbortSignal): Promise<JsonObject> {
+  private write(
+    lease: JsonObject | undefined,
+    spec: JsonObject,
+    signal: AbortSignal,
+    notes?: JsonObject,
+  ): Promise<JsonObject> {
     const { client, name } = this.options;
-    if (!lease) return client.call('POST', this.collection, { body: { metadata: { name }, spec }, signal });
-    const body = { ...lease, spec: { ...objectAt(lease.spec), ...spec } };
+    const annotations = { ...asObject(lease).metadata.annotations, ...notes };
+    const metadata = { ...objectAt(lease, 'metadata'), name, annotations };
+    const body = { ...lease, metadata, spec: { ...objectAt(lease, 'spec'), ...spec } };
+    if (!lease) return client.call('POST', this.collection, { body, signal });
     return client.call('PUT', `${this.collection}/${name}`, { body, signal });
   }
 }

@@ -1,10 +1,8 @@
 import { listOf, shape, text } from '../flux/view.js';
 import type { ApiClient } from '../kube/api-client.js';
-import { resourceVersionOf } from '../kube/objects.js';
 import { certificatesIn } from '../kube/trust.js';
+import { configurationPath, patchClientConfigs } from '../kube/webhook-configurations.js';
 import type { JsonObject } from '../syntax/json.js';
-
-const COLLECTIONS = ['mutatingwebhookconfigurations', 'validatingwebhookconfigurations'];
 
 const webhook = shape({ name: text, clientConfig: shape({ caBundle: text }) });
 const asConfiguration = shape({ webhooks: listOf(webhook) }).view;
@@ -18,7 +16,7 @@ export class CaBundles {
 
   /** Helm creates the configurations after the pods, so a missing one is no error. */
   static async read(client: ApiClient, name: string): Promise<CaBundles> {
-    const paths = COLLECTIONS.map((collection) => `/apis/admissionregistration.k8s.io/v1/${collection}/${name}`);
+    const paths = [configurationPath('mutating', name), configurationPath('validating', name)];
     const configurations = paths.map(async (path) => ({ path, object: await client.find(path) }));
     return new CaBundles(client, await Promise.all(configurations));
   }
@@ -38,12 +36,7 @@ export class CaBundles {
     for (const { path, object } of this.configurations) {
       const { webhooks } = asConfiguration(object);
       if (webhooks.every(({ clientConfig }) => clientConfig.caBundle === caBundle)) continue;
-      const body = {
-        metadata: { resourceVersion: resourceVersionOf(object) },
-        webhooks: webhooks.map(({ name }) => ({ name, clientConfig: { caBundle } })),
-      };
-      const contentType = 'application/strategic-merge-patch+json';
-      await this.client.call('PATCH', path, { body, contentType, query: { fieldManager: 'fluxgate' } });
+      await patchClientConfigs(this.client, path, object, webhooks, { caBundle });
       wrote = true;
     }
     return wrote;

@@ -89,5 +89,14 @@ export function encodeAnswer(uid: string, findings: readonly Finding[], patch: r
     response.patchType = 'JSONPatch';
     response.patch = Buffer.from(JSON.stringify(patch)).toString('base64');
   }
+  return encode(response);
+}
+
+/** For a cause that is no fault of the object. */
+export function encodeRefusal(uid: string, status: { code: number; reason: string; message: string }): string {
+  return encode({ uid, allowed: false, status });
+}
+
+function encode(response: JsonObject): string {
   return JSON.stringify({ apiVersion: API_VERSION, kind: 'AdmissionReview', response });
 }

@@ -8,6 +8,7 @@ import type { ReviewRequest } from '../model/request.js';
 import type { Metrics } from '../observe/metrics.js';
 import { isSourceKind } from '../stamps/pins/snapshot.js';
 import { type Admission, decodeAdmission, encodeAnswer } from './admission-review.js';
+import { unmark } from './fail-closed.js';
 
 export type Phase = 'validate' | 'mutate';
 
@@ -28,7 +29,9 @@ export class Reviewer {
   async answer(phase: Phase, body: Buffer): Promise<string> {
     const started = performance.now();
     const admission = decodeAdmission(body);
-    const { request, dryRun } = admission;
+    const { dryRun } = admission;
+    const unmarked = admission.request && phase === 'mutate' ? unmark(admission.request) : undefined;
+    const request = unmarked?.request ?? admission.request;
     let outcome: Outcome = { findings: [], failures: [], patch: [], decisions: [] };
     try {
       if (request && phase === 'validate') outcome = await review(request, this.parts.policy(), ONLY_RULES);
@@ -36,7 +39,7 @@ export class Reviewer {
     } catch (error) {
       outcome.failures.push({ id: 'review', error });
     }
-    const answer = encodeAnswer(admission.uid, outcome.findings, outcome.patch);
+    const answer = encodeAnswer(admission.uid, outcome.findings, [...(unmarked?.patch ?? []), ...outcome.patch]);
     this.record(phase, admission, outcome, performance.now() - started);
     return answer;
   }

@@ -1,9 +1,11 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer, type Server } from 'node:https';
-import express, { type Request, type Response } from 'express';
+import express, { type Request, type RequestHandler, type Response } from 'express';
 import type { Logger } from 'pino';
 import { BadRequest } from './admission-review.js';
 import { BodyReader, type BodyLimits } from './body-reader.js';
+import type { Callers } from './callers.js';
+import { markUnstamped, refuseUnstamped } from './fail-closed.js';
 import type { Reviewer } from './reviewer.js';
 
 // The API server keeps idle connections for 90 s. Closing first would race with its next request.
@@ -18,6 +20,13 @@ const TIMEOUTS = {
   connectionsCheckingInterval: 2000,
 };
 
+export interface WebhookOptions extends Partial<BodyLimits> {
+  /** Without it, any caller may have a write stamped. */
+  readonly callers?: Callers;
+}
+
+type Answer = (body: Buffer) => string | Promise<string>;
+
 export interface WebhookServer {
   readonly server: Server;
   /** From now on each answer ends its connection, so that the API server moves to another replica. */
@@ -25,7 +34,8 @@ export interface WebhookServer {
 }
 
 /** It has no certificate until `server.setSecureContext` gives it one. */
-export function createWebhookServer(reviewer: Reviewer, log: Logger, limits?: Partial<BodyLimits>): WebhookServer {
+export function createWebhookServer(reviewer: Reviewer, log: Logger, options: WebhookOptions = {}): WebhookServer {
+  const { callers, ...limits } = options;
   const bodies = new BodyReader(limits);
   let draining = false;
   const send = (response: ServerResponse, status: number, body: string): void => {
@@ -44,13 +54,23 @@ export function createWebhookServer(reviewer: Reviewer, log: Logger, limits?: Pa
     send(response, status, JSON.stringify({ error: message }));
   };
 
+  const handle = (answer: Answer) => async (request: IncomingMessage, response: ServerResponse) => {
+    if (request.method !== 'POST') throw new BadRequest('send an AdmissionReview with POST', 405);
+    send(response, 200, await bodies.withBody(request, async (body) => answer(body)));
+  };
+  const validate: Answer = (body) => reviewer.answer('validate', body);
+  const stamp: Answer = (body) => reviewer.answer('mutate', body);
+  const stampOrMark: Answer = (body) => (callers?.needToken() ? markUnstamped(body) : stamp(body));
+
   // The router without an application: that swaps the prototypes of each request, which costs more than a review.
   const router = express.Router();
-  for (const phase of ['validate', 'mutate'] as const) {
-    router.all(`/${phase}`, async (request: IncomingMessage, response: ServerResponse) => {
-      if (request.method !== 'POST') throw new BadRequest('send an AdmissionReview with POST', 405);
-      send(response, 200, await bodies.withBody(request, (body) => reviewer.answer(phase, body)));
-    });
+  router.all('/validate', handle(validate));
+  router.all('/mutate', handle(stampOrMark));
+  if (callers) {
+    const checkToken: RequestHandler = ({ params }, _response, next) =>
+      next(callers.token.matches(params[0] ?? '') ? undefined : 'route');
+    router.all(/^\/mutate\/(\w+)$/, checkToken, handle(stamp));
+    router.all('/unstamped', handle(refuseUnstamped));
   }
 
   const server = createServer(TIMEOUTS, (request, response) =>

@@ -48,7 +48,7 @@ describe('rendering', () => {
     expect(await granted()).not.toContain('secrets');
     expect(await granted({ policy: { pinValues: { secrets: true } } })).toContain('secrets');
     expect(await granted({ policy: { stamps: { pinValues: false } } })).not.toContain('configmaps');
-    expect(await granted({ tls: { mode: 'certManager' } })).not.toContain('mutatingwebhookconfigurations');
+    expect(await granted({ tls: { mode: 'certManager' } })).not.toContain('validatingwebhookconfigurations');
   });
 
   test('the kinds that are only validated are never mutated, and only read', async () => {

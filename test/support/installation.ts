@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { startFluxgate } from './fluxgate.js';
@@ -13,16 +13,16 @@ export const NAMESPACE = 'fluxgate-system';
  * Installs the chart with real helm, and plays the kubelet and kube-proxy: replicas run with the Deployment's
  * arguments under its ServiceAccount, behind a balancer on the Service's address, which is a loopback one here.
  */
-export async function installChart(plane) {
+export async function installChart(plane, firstValues = {}, firstChart = CHART) {
   const port = await freePort();
   const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
   await plane.api('POST', '/api/v1/namespaces', { metadata: { name: NAMESPACE, labels } });
-  const helm = (values = {}) =>
-    mustRun(program('helm'), ['upgrade', '--install', 'fluxgate', CHART, '-n', NAMESPACE, '-f', '-'], {
+  const helm = (values = {}, chart = CHART) =>
+    mustRun(program('helm'), ['upgrade', '--install', 'fluxgate', chart, '-n', NAMESPACE, '-f', '-'], {
       env: plane.env,
       input: JSON.stringify({ service: { port }, ...values }),
     });
-  await helm();
+  await helm(firstValues, firstChart);
   const installed = (root, plural) => plane.api('GET', `${root}/namespaces/${NAMESPACE}/${plural}/fluxgate`);
   const logIn = async () =>
     plane.kubeconfigFor({ token: await plane.serviceAccountToken(NAMESPACE, 'fluxgate') }, { namespace: NAMESPACE });
@@ -53,9 +53,11 @@ export async function installChart(plane) {
     async startReplica(flags = []) {
       const policy = join(plane.dir, 'policy.yaml');
       writeFileSync(policy, (await installed('/api/v1', 'configmaps')).data['policy.yaml']);
-      const [, ...args] = (await installation.pod()).spec.containers[0].args;
+      const { containers, volumes } = (await installation.pod()).spec;
+      const certDir = await mountCertificate(plane, volumes);
+      const args = containers[0].args.slice(1).filter((arg) => !arg.startsWith('--cert-dir='));
       const mounted = args.flatMap((arg) => arg.replace('/etc/fluxgate/policy', plane.dir).split('='));
-      const replica = await startFluxgate([...mounted, '--kubeconfig', kubeconfig, ...flags]);
+      const replica = await startFluxgate([...mounted, '--kubeconfig', kubeconfig, ...flags], { certDir });
       started.push(replica);
       endpoints.add(replica);
       return replica;
@@ -86,4 +88,15 @@ export async function installChart(plane) {
     },
   };
   return installation;
+}
+
+/** The folder with the files of the pod's TLS Secret, if it has one. */
+async function mountCertificate(plane, volumes) {
+  const name = volumes.find(({ secret }) => secret)?.secret.secretName;
+  if (!name) return undefined;
+  const { data } = await plane.api('GET', `/api/v1/namespaces/${NAMESPACE}/secrets/${name}`);
+  const folder = join(plane.dir, name);
+  mkdirSync(folder, { recursive: true });
+  for (const [file, content] of Object.entries(data)) writeFileSync(join(folder, file), atob(content));
+  return folder;
 }

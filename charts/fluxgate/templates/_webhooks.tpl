@@ -9,24 +9,29 @@ annotations: {{- toYaml . | nindent 2 }}
 {{- end }}
 {{- end }}
 
-{{/* One entry. Takes root, phase, name, failurePolicy, resources (plurals by group) and conditions (CEL by name). */}}
+{{/*
+One entry. Takes root, name, failurePolicy, resources (plurals by group), conditions (CEL by name) and path.
+One without a path stamps: the pods write a path with their token. It must fail open, or a writer would be shown that.
+*/}}
 {{- define "fluxgate.webhook" -}}
 {{- $values := .root.Values -}}
 - name: {{ .name }}.fluxgate.dev
   admissionReviewVersions: [v1]
   failurePolicy: {{ .failurePolicy }}
   timeoutSeconds: {{ $values.webhook.timeoutSeconds }}
-  {{- if eq .phase "mutate" }}
+  {{- if not .path }}
   reinvocationPolicy: IfNeeded
   {{- end }}
   {{- /* The only side effect is a snapshot of values. */}}
-  sideEffects: {{ if and (eq .phase "mutate") $values.policy.stamps.pinValues }}NoneOnDryRun{{ else }}None{{ end }}
+  sideEffects: {{ if and (ne (.path | default "") "/validate") $values.policy.stamps.pinValues }}NoneOnDryRun{{ else }}None{{ end }}
   clientConfig:
     service:
       name: {{ include "fluxgate.name" .root }}
       namespace: {{ .root.Release.Namespace | quote }}
       port: {{ $values.service.port }}
-      path: /{{ .phase }}
+      {{- with .path }}
+      path: {{ . }}
+      {{- end }}
     {{- if and (eq $values.tls.mode "secret") $values.tls.caBundle }}
     caBundle: {{ b64enc $values.tls.caBundle }}
     {{- end }}
@@ -45,17 +50,6 @@ annotations: {{- toYaml . | nindent 2 }}
       expression: |- {{- $expression | nindent 8 }}
     {{- end }}
   {{- end }}
-{{- end }}
-
-{{/* The entries for all writes. To fail closed takes two, since some writes never may. */}}
-{{- define "fluxgate.webhooks" -}}
-{{- if eq .root.Values.webhook.failurePolicy "Fail" }}
-{{- $closed := include "fluxgate.mayFailClosed" .root }}
-{{ include "fluxgate.webhook" (merge (dict "name" .phase "failurePolicy" "Fail" "conditions" (dict "may-fail-closed" $closed)) .) }}
-{{ include "fluxgate.webhook" (merge (dict "name" (print "open." .phase) "failurePolicy" "Ignore" "conditions" (dict "never-fails-closed" (printf "!(%s)" $closed))) .) }}
-{{- else }}
-{{ include "fluxgate.webhook" (merge (dict "name" .phase "failurePolicy" "Ignore") .) }}
-{{- end }}
 {{- end }}
 
 {{/* False for what is needed to repair fluxgate, and for deleting and suspending. */}}

@@ -44,6 +44,7 @@ spec:
             - serve
             - --name={{ $name }}
             - --policy=/etc/fluxgate/policy/policy.yaml
+            - --webhook-token
             {{- if $selfSigned }}
             - --ca-secret={{ $name }}-ca
             - --tls-name={{ include "fluxgate.host" . }}

@@ -50,12 +50,11 @@ rules:
     resources: [configmaps{{ if .Values.policy.pinValues.secrets }}, secrets{{ end }}]
     verbs: [get, list, watch, create, patch, delete]
   {{- end }}
-  {{- if $selfSigned }}
+  # The token goes into the first, and caBundle into both.
   - apiGroups: [admissionregistration.k8s.io]
-    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    resources: [mutatingwebhookconfigurations{{ if $selfSigned }}, validatingwebhookconfigurations{{ end }}]
     resourceNames: [{{ $name }}]
     verbs: [get, patch]
-  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

@@ -22,7 +22,8 @@ rules:
     verbs: [get]
   {{- else }}
   - apiGroups: [admissionregistration.k8s.io]
-    resources: [mutatingwebhookconfigurations]
+    {{- /* The mutating one holds the webhook's token. */}}
+    resources: [validatingwebhookconfigurations]
     {{- /* `status` asks for the default name, and has to list to find any other. */}}
     {{- if eq $name "fluxgate" }}
     resourceNames: [fluxgate]

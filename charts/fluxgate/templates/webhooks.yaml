@@ -2,20 +2,40 @@
 {{- $stamped := merge (dict "source.toolkit.fluxcd.io" (list "gitrepositories" "helmcharts")) $optIns }}
 {{- $sources := list "gitrepositories" "helmcharts" "ocirepositories" "helmrepositories" "buckets" }}
 {{- $images := list "imagerepositories" "imagepolicies" "imageupdateautomations" }}
-{{- $validated := merge (dict "helm.fluxcd.io" (list "helmreleases") "source.toolkit.fluxcd.io" $sources "image.toolkit.fluxcd.io" $images) $optIns -}}
+{{- $validated := merge (dict "helm.fluxcd.io" (list "helmreleases") "source.toolkit.fluxcd.io" $sources "image.toolkit.fluxcd.io" $images) $optIns }}
+{{- $mayFailClosed := include "fluxgate.mayFailClosed" . }}
+{{- $allFailClosed := eq .Values.webhook.failurePolicy "Fail" }}
+{{- $closed := dict "may-fail-closed" $mayFailClosed }}
+
+{{- /* A write fails closed by an entry that marks it, and one that refuses it if stamping has not taken the mark off. */}}
+{{- $mark := dict }}
+{{- if $allFailClosed }}
+{{- $mark = dict "resources" $stamped "conditions" $closed }}
+{{- else if .Values.webhook.protectOptIns }}
+{{- $mark = dict "resources" $optIns "conditions" (merge (dict "undoes-opt-in" (include "fluxgate.undoesOptIn" .)) $closed) }}
+{{- end -}}
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata: {{- include "fluxgate.webhookMetadata" . | nindent 2 }}
 webhooks:
-  {{- include "fluxgate.webhooks" (dict "root" . "phase" "mutate" "resources" $stamped) | trim | nindent 2 }}
-  {{- if and .Values.webhook.protectOptIns (eq .Values.webhook.failurePolicy "Ignore") }}
-  {{- /* It comes last: once the entry above has restored the fields of a re-apply, this one no longer matches. */}}
-  {{- $conditions := dict "may-fail-closed" (include "fluxgate.mayFailClosed" .) "undoes-opt-in" (include "fluxgate.undoesOptIn" .) }}
-  {{- include "fluxgate.webhook" (dict "root" . "phase" "mutate" "name" "opt-ins" "failurePolicy" "Fail" "resources" $optIns "conditions" $conditions) | nindent 2 }}
+  {{- if $mark }}
+  {{- include "fluxgate.webhook" (merge (dict "root" . "name" "mutate" "path" "/mutate" "failurePolicy" "Fail") $mark) | nindent 2 }}
+  {{- end }}
+  {{- include "fluxgate.webhook" (dict "root" . "name" "stamp" "failurePolicy" "Ignore" "resources" $stamped) | nindent 2 }}
+  {{- if $mark }}
+  {{- $conditions := merge (dict "still-marked" "object.metadata.?annotations[?'fluxgate.dev/unstamped'].hasValue()") $mark.conditions }}
+  {{- include "fluxgate.webhook" (dict "root" . "name" "unstamped" "path" "/unstamped" "failurePolicy" "Fail" "resources" $mark.resources "conditions" $conditions) | nindent 2 }}
   {{- end }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata: {{- include "fluxgate.webhookMetadata" . | nindent 2 }}
 webhooks:
-  {{- include "fluxgate.webhooks" (dict "root" . "phase" "validate" "resources" $validated) | trim | nindent 2 }}
+  {{- $validate := dict "root" . "path" "/validate" "resources" $validated }}
+  {{- if $allFailClosed }}
+  {{- $open := dict "never-fails-closed" (printf "!(%s)" $mayFailClosed) }}
+  {{- include "fluxgate.webhook" (merge (dict "name" "validate" "failurePolicy" "Fail" "conditions" $closed) $validate) | nindent 2 }}
+  {{- include "fluxgate.webhook" (merge (dict "name" "open.validate" "failurePolicy" "Ignore" "conditions" $open) $validate) | nindent 2 }}
+  {{- else }}
+  {{- include "fluxgate.webhook" (merge (dict "name" "validate" "failurePolicy" "Ignore") $validate) | nindent 2 }}
+  {{- end }}

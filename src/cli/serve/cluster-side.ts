@@ -10,14 +10,17 @@ import { LeaderElection } from '../../kube/leader-election.js';
 import { liveView } from '../../kube/live-view.js';
 import { Resources } from '../../kube/resources.js';
 import type { ReviewCluster } from '../../model/cluster-view.js';
+import type { JsonObject } from '../../syntax/json.js';
 import type { CertificateSource } from '../../tls/certificates.js';
 import { type CertificateOptions, ClusterAuthority } from '../../tls/cluster-authority.js';
+import { Callers, TAKES_TOKEN } from '../../webhook/callers.js';
 
 /** Times are in milliseconds. */
 export interface ClusterOptions extends CertificateOptions {
   readonly namespace?: string;
   readonly name: string;
   readonly caSecret?: string;
+  readonly webhookToken?: boolean;
   readonly eventsAddr?: URL;
   readonly leaseDuration: number;
   readonly resync: number;
@@ -28,6 +31,7 @@ export interface ClusterOptions extends CertificateOptions {
 export interface ClusterSide {
   readonly view: () => ReviewCluster;
   readonly certificates?: CertificateSource;
+  readonly callers?: Callers;
   start(): void;
   policyChanged(): void;
   stop(): Promise<void>;
@@ -40,6 +44,8 @@ export function connect(context: KubeContext, options: ClusterOptions, parts: Pa
   const client = new ApiClient(context);
   const resources = new Resources(client);
   const { name, namespace = client.namespace, caSecret, eventsAddr } = options;
+  const callers = options.webhookToken ? new Callers({ client, namespace, name, log }) : undefined;
+  let isStopping = false;
   let election: LeaderElection | undefined;
   let controller: Controller | undefined;
   let sent: SentAlerts | undefined;
@@ -56,16 +62,32 @@ export function connect(context: KubeContext, options: ClusterOptions, parts: Pa
       sent = undefined;
     });
   };
+  const annotations = (renewTime: string): JsonObject => ({ [TAKES_TOKEN]: callers && renewTime });
+  const contend = (): void => {
+    if (isStopping) return;
+    election = new LeaderElection({
+      client,
+      namespace,
+      name,
+      durationMs: options.leaseDuration,
+      log,
+      lead,
+      annotations,
+    });
+  };
   return {
     view: () => liveView(resources),
     certificates: caSecret
       ? new ClusterAuthority({ ...options, caSecret, namespace, client, log, metrics })
       : undefined,
+    callers,
     start() {
-      election = new LeaderElection({ client, namespace, name, durationMs: options.leaseDuration, log, lead });
+      if (callers) void callers.handedOver.then(contend);
+      else contend();
     },
     policyChanged: () => controller?.policyChanged(),
     async stop() {
+      isStopping = true;
       // Before the Lease is released, so that the next leader reads it.
       await sent?.flush();
       await election?.stop();

@@ -59,20 +59,22 @@ export async function serve(options: ServeOptions): Promise<void> {
   } else {
     if (options.eventsAddr) throw new Error('--events-addr needs a cluster; give --kubeconfig');
     if (options.caSecret) throw new Error('--ca-secret needs a cluster; give --kubeconfig');
+    if (options.webhookToken) throw new Error('--webhook-token needs a cluster; give --kubeconfig');
     log.warn('no cluster (give --kubeconfig): includes, pinned values, image policies, follow-ups and Events are off');
   }
 
   const reviewer = new Reviewer({ policy: () => policy.current(), cluster: cluster?.view, log, metrics });
-  const webhook = createWebhookServer(reviewer, log);
+  const callers = cluster?.callers;
+  const webhook = createWebhookServer(reviewer, log, { callers });
   const source = cluster?.certificates ?? (await certDirSource(options.certDir));
   const certificate = new ServingCertificate(source, (pair) => webhook.server.setSecureContext(pair), log, metrics);
-  await certificate.firstAttempt;
+  await Promise.all([certificate.firstAttempt, callers?.firstAttempt]);
 
   // Neither probe asks the API server: its outage must not take the webhook out of service.
   let stopping = false;
   const probes = {
     healthz: () => (webhook.server.listening || stopping ? undefined : 'the webhook is not listening'),
-    readyz: () => (stopping ? 'shutting down' : certificate.problem()),
+    readyz: () => (stopping ? 'shutting down' : (certificate.problem() ?? callers?.problem())),
   };
   const signal = new Promise<string>((resolve) => ['SIGTERM', 'SIGINT'].forEach((name) => process.once(name, resolve)));
   const host = options.host ?? (pod ? undefined : '127.0.0.1');

@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { policyFrom } from '../../engine/policy/load.js';
 import { nameOf } from '../../flux/metadata.js';
-import { listOf, map, number, shape, text } from '../../flux/view.js';
+import { listOf, map, shape, text } from '../../flux/view.js';
 import { type ApiClient, hasCode } from '../../kube/api-client.js';
+import { ageOf, asLease, leasePath } from '../../kube/lease.js';
 import { resourceVersionOf } from '../../kube/objects.js';
+import { configurationPath, type WebhookType } from '../../kube/webhook-configurations.js';
 import type { Policy } from '../../model/policy.js';
 import { isObject, type JsonObject, stringAt } from '../../syntax/json.js';
 
@@ -19,7 +21,6 @@ export interface Installation {
   readonly policy?: Policy;
 }
 
-const WEBHOOKS = '/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations';
 const LEASES = '/apis/coordination.k8s.io/v1';
 const DEFAULT_NAME = 'fluxgate';
 const FORBIDDEN = Symbol('forbidden');
@@ -32,14 +33,13 @@ const asList = shape({ items: listOf(map) }).view;
 const asConfiguration = shape({
   webhooks: listOf(shape({ name: text, clientConfig: shape({ service: shape({ namespace: text }) }) })),
 }).view;
-const asLease = shape({ spec: shape({ holderIdentity: text, renewTime: text, leaseDurationSeconds: number }) }).view;
 
 type Read = JsonObject | undefined | typeof FORBIDDEN;
 
 /** The webhook configuration gives the name and the namespace of the Lease and of the policy's ConfigMap. */
 export async function findInstallation(client: ApiClient): Promise<Installation> {
   const configuration = await findConfiguration(client);
-  if (configuration === FORBIDDEN) return { health: unknown('mutatingwebhookconfigurations') };
+  if (configuration === FORBIDDEN) return { health: unknown('its webhook configuration') };
   if (!configuration) {
     const reason = 'fluxgate is not installed in this cluster: it has no webhook here, so no stamp moves';
     return { health: { state: 'not-installed', reason } };
@@ -54,9 +54,16 @@ export async function findInstallation(client: ApiClient): Promise<Installation>
 }
 
 async function findConfiguration(client: ApiClient): Promise<Read> {
-  const list = await read(client, WEBHOOKS);
+  const mutating = await findOfType(client, 'mutating');
+  if (mutating !== FORBIDDEN) return mutating;
+  // The chart lets `statusReaders` read this one, which holds no token. fluxgate can be installed without it.
+  return (await findOfType(client, 'validating')) ?? FORBIDDEN;
+}
+
+async function findOfType(client: ApiClient, type: WebhookType): Promise<Read> {
+  const list = await read(client, configurationPath(type));
   // A right may be limited to one name.
-  if (list === FORBIDDEN) return (await read(client, `${WEBHOOKS}/${DEFAULT_NAME}`)) ?? FORBIDDEN;
+  if (list === FORBIDDEN) return (await read(client, configurationPath(type, DEFAULT_NAME))) ?? FORBIDDEN;
   const isOurs = (item: unknown): boolean =>
     asConfiguration(item).webhooks.some(({ name }) => name?.endsWith('.fluxgate.dev'));
   return asList(list).items.find(isOurs);
@@ -64,7 +71,7 @@ async function findConfiguration(client: ApiClient): Promise<Read> {
 
 /** A webhook that is reached by URL does not say where its Lease is. */
 async function findLease(client: ApiClient, namespace: string | undefined, name: string): Promise<Read> {
-  if (namespace !== undefined) return read(client, `${LEASES}/namespaces/${namespace}/leases/${name}`);
+  if (namespace !== undefined) return read(client, leasePath(namespace, name));
   const list = await read(client, `${LEASES}/leases?fieldSelector=metadata.name%3D${name}`);
   if (list === FORBIDDEN) return list;
   const leases = asList(list).items.filter(isObject);
@@ -93,10 +100,6 @@ async function readPolicy(client: ApiClient, namespace: string, name: string): P
   const file = stringAt(configMap, 'data', 'policy.yaml');
   // It may be wrong, or of a later release. Neither must keep an operator from seeing the releases.
   return file === undefined ? undefined : policyFrom(file, `${namespace}/${name}`).catch(() => undefined);
-}
-
-function ageOf(lease: JsonObject | undefined): number {
-  return Date.now() - (Date.parse(asLease(lease).spec.renewTime ?? '') || 0);
 }
 
 function notAnswering(evidence: string): Health {
