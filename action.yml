@@ -10,7 +10,7 @@ inputs:
   policy:
     description: The policy file.
   base:
-    description: A Git revision. Only faults that it does not have are denied, and the job's summary says what Flux will do.
+    description: A Git revision. Only faults that its merge base with HEAD does not have are denied, and the job's summary says what Flux will do.
   fail-on:
     description: The least that fails the job, which is deny, warn or unchecked.
     default: deny
@@ -38,8 +38,10 @@ runs:
         command -v kustomize > /dev/null || fail 'kustomize is not on PATH; install it before this step'
         command -v helm > /dev/null || fail 'helm is not on PATH; install version 4 before this step'
         [[ $OFFLINE == true || $OFFLINE == false ]] || fail 'the input "offline" must be true or false'
-        if [[ -n $BASE ]] && ! git rev-parse --verify --quiet --end-of-options "$BASE^{commit}" > /dev/null; then
-          fail 'the checkout lacks the base commit; give actions/checkout "fetch-depth: 0"'
+        if [[ -n $BASE ]]; then
+          git rev-parse --git-dir > /dev/null || fail 'git cannot read the checkout; its reason is above'
+          git merge-base --end-of-options "$BASE" HEAD > /dev/null ||
+            fail 'the checkout lacks the merge base of "base" and HEAD; give actions/checkout "fetch-depth: 0"'
         fi
 
     - name: Install fluxgate

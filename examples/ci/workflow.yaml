@@ -11,8 +11,8 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
-          fetch-depth: 0 # brings the base commit
+          fetch-depth: 0 # brings the merge base
           persist-credentials: false
       - uses: OWNER/fluxgate@COMMIT
         with:
-          base: ${{ github.event.pull_request.base.sha }}
+          base: ${{ github.base_ref && format('origin/{0}', github.base_ref) }}

@@ -2,11 +2,13 @@ import { posix } from 'node:path';
 import { kindOf } from '../flux/kinds.js';
 import { nameOf, namespaceOf } from '../flux/metadata.js';
 import { shape, text, type ViewOf } from '../flux/view.js';
-import { objectsIn } from '../syntax/go-yaml/to-json.js';
+import type { RepositoryFile } from '../model/build.js';
+import { objectsIn, splitDocuments } from '../syntax/go-yaml/to-json.js';
 import type { JsonObject } from '../syntax/json.js';
 import { decodeText } from '../syntax/text.js';
 import { clampedPath, isWithin } from './artifact.js';
 import type { Files } from './files.js';
+import { CannotCheck } from './stop.js';
 
 const instance = shape({ sync: shape({ kind: text, name: text, path: text }), distribution: shape({ version: text }) });
 type Instance = ViewOf<typeof instance>;
@@ -15,7 +17,9 @@ type Instance = ViewOf<typeof instance>;
 const asInstance = shape({ spec: instance }).view;
 const asValues = shape({ instance, spec: shape({ path: text, values: shape({ instance }) }) }).view;
 
-const MAY_NAME_AN_ENTRY = /^\s*(?:sync:|name: ["']?flux-system)/m;
+// Parsing is slow, so it is spared where a word is missing that the object cannot do without.
+const WORDS_OF_A_ROOT = ['kustomize.toolkit.fluxcd.io/', 'flux-system', 'path'];
+const WORDS_OF_AN_INSTANCE = ['sync', 'path'];
 
 export function instanceOf(value: JsonObject): Instance | undefined {
   if (value.kind === 'FluxInstance') return asInstance(value).spec;
@@ -28,9 +32,8 @@ export function namedEntries({ regular }: Files): string[] {
   const entries = new Set<string>();
   for (const [path, file] of regular) {
     if (!/\.ya?ml$/.test(path)) continue;
-    const content = decodeText(file.read());
-    const objects = MAY_NAME_AN_ENTRY.test(content) ? (objectsIn(content) ?? []) : [];
-    const named = objects.flatMap((value) => entryNamedBy(value) ?? []);
+    const documents = [textOf(file)].filter(mayNameAnEntry).flatMap(splitDocuments).filter(mayNameAnEntry);
+    const named = documents.flatMap((one) => objectsIn(one) ?? []).flatMap((value) => entryNamedBy(value) ?? []);
     // Before a cluster is bootstrapped, that file is a placeholder.
     if (named.length === 0 && path.endsWith('flux-system/gotk-sync.yaml'))
       named.push(posix.dirname(posix.dirname(path)));
@@ -40,7 +43,22 @@ export function namedEntries({ regular }: Files): string[] {
 }
 
 export function existsIn({ regular }: Files, folder: string): boolean {
-  return [...regular.keys()].some((path) => path !== folder && isWithin(path, folder));
+  for (const path of regular.keys()) if (path !== folder && isWithin(path, folder)) return true;
+  return false;
+}
+
+function textOf(file: RepositoryFile): string {
+  try {
+    return decodeText(file.read());
+  } catch (error) {
+    // As outside a sparse checkout of a partial clone. A build that needs the file says so.
+    if (error instanceof CannotCheck) return '';
+    throw error;
+  }
+}
+
+function mayNameAnEntry(content: string): boolean {
+  return [WORDS_OF_A_ROOT, WORDS_OF_AN_INSTANCE].some((words) => words.every((word) => content.includes(word)));
 }
 
 function entryNamedBy(value: JsonObject): string | undefined {

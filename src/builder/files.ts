@@ -1,5 +1,7 @@
+import { isUtf8 } from 'node:buffer';
+import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { dirname, join, relative, sep } from 'node:path';
 import type { RepositoryFile } from '../model/build.js';
 import { readFailure } from '../syntax/text.js';
 
@@ -12,32 +14,87 @@ export interface Files {
   readonly commit?: string;
 }
 
+/** Files with the same id have the same content. In Git it is the blob's, and so is known without reading. */
+export type FileWithId = RepositoryFile & { readonly id: string };
+
+/** A path as the system and Git have it: one character a byte, since it need not be UTF-8. */
+export type RawPath = string;
+
+const NOT_ASCII = /[\x80-\xff]/g;
+
+/** A name that is not UTF-8 gets `%E9` for such a byte, so that two of them stay apart. */
+export function pathOf(raw: RawPath): string {
+  if (raw.search(NOT_ASCII) < 0) return raw;
+  const nameOf = (name: RawPath): string => {
+    const bytes = Buffer.from(name, 'latin1');
+    if (isUtf8(bytes)) return bytes.toString();
+    return name.replace(NOT_ASCII, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
+  };
+  return raw.split('/').map(nameOf).join('/');
+}
+
+export function onDisk(root: string, raw: RawPath): Buffer {
+  return Buffer.concat([Buffer.from(root + sep), Buffer.from(raw, 'latin1')]);
+}
+
 /** How the user would write a path. */
 export function shownPath(path: string): string {
   const fromHere = relative('.', path);
   return fromHere.startsWith('..') ? path : fromHere || '.';
 }
 
-/** The files below a folder. `leftOut` has paths that are not in Git, those of folders with a final slash. */
-export function folderFiles(root: string, leftOut: ReadonlySet<string> = new Set()): Files {
+/** `shownPath` for the many files below a real folder, at a fraction of its cost. */
+export function shownBelow(root: string): (path: string) => string {
+  const here = join(process.cwd(), sep);
+  const start = join(root, sep);
+  return (path) => {
+    const whole = start + (sep === '/' ? path : path.replaceAll('/', sep));
+    return whole.startsWith(here) ? whole.slice(here.length) : whole;
+  };
+}
+
+/** The id that Git gives this content. */
+export function blobIdOf(content: Buffer, algorithm = 'sha1'): string {
+  return createHash(algorithm).update(`blob ${content.length}\0`).update(content).digest('hex');
+}
+
+/** A file whose id is worked out when it is first asked for. */
+export function fileOf(
+  place: Pick<RepositoryFile, 'path' | 'fetchedFrom'>,
+  read: () => Buffer,
+  algorithm?: string,
+): FileWithId {
+  let id: string | undefined;
+  return {
+    ...place,
+    read,
+    get id() {
+      return (id ??= blobIdOf(read(), algorithm));
+    },
+  };
+}
+
+/** The files below a folder that Git knows nothing of. */
+export function folderFiles(root: string): Files {
   const regular = new Map<string, RepositoryFile>();
   const links = new Set<string>();
-  const folders = [''];
+  const shown = shownBelow(root);
+  const folders: RawPath[] = [''];
   for (const folder of folders) {
-    for (const entry of reading(join(root, folder), (at) => readdirSync(at, { withFileTypes: true }))) {
-      const path = folder + entry.name + (entry.isDirectory() ? '/' : '');
-      if (entry.name === '.git' || leftOut.has(path)) continue;
-      if (entry.isDirectory()) folders.push(path);
+    const entries = reading(shown(pathOf(folder)) || '.', () =>
+      readdirSync(onDisk(root, folder), { withFileTypes: true, encoding: 'latin1' }),
+    );
+    for (const entry of entries) {
+      const raw = folder + entry.name;
+      const path = pathOf(raw);
+      const read = (): Buffer => reading(shown(path), () => readFileSync(onDisk(root, raw)));
+      if (entry.name === '.git') continue;
+      if (entry.isDirectory()) folders.push(`${raw}/`);
       else if (entry.isSymbolicLink()) links.add(path);
-      else if (entry.isFile()) regular.set(path, diskFile(join(root, path)));
+      else if (entry.isFile()) regular.set(path, fileOf({ path: shown(path) }, read));
     }
   }
   return { regular, links };
-}
-
-export function haveSameContent(one: Files, other: Files): boolean {
-  if (one.regular.size !== other.regular.size) return false;
-  return [...one.regular].every(([path, file]) => other.regular.get(path)?.read().equals(file.read()));
 }
 
 /** For a tool to read. */
@@ -48,14 +105,10 @@ export function writeFiles(root: string, contents: ReadonlyMap<string, Buffer | 
   }
 }
 
-function diskFile(path: string): RepositoryFile {
-  return { path: shownPath(path), read: () => reading(path, (at) => readFileSync(at)) };
-}
-
-function reading<Result>(path: string, read: (path: string) => Result): Result {
+export function reading<Result>(shown: string, read: () => Result): Result {
   try {
-    return read(path);
+    return read();
   } catch (error) {
-    throw new Error(`cannot read ${shownPath(path)}: ${readFailure(error)}`, { cause: error });
+    throw new Error(`cannot read ${shown}: ${readFailure(error)}`, { cause: error });
   }
 }

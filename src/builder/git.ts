@@ -1,24 +1,47 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { RepositoryFile } from '../model/build.js';
 import { gitEnvironment } from './environment.js';
-import type { Files } from './files.js';
-import { findProgram, type RunOptions, type ToolResult, type Tools } from './tools.js';
+import { type RawPath, shownPath } from './files.js';
+import { type GitFailure, readGitFailure } from './git-failure.js';
+import { findProgram, LimitReached, type RunOptions, type ToolResult, type Tools } from './tools.js';
 
-// A revision is held in memory. No manifest or chart file is anywhere near the first limit.
-const MAX_FILE_BYTES = 16 * 2 ** 20;
-const MAX_REVISION_MIB = 1024;
+// A million paths fit.
+const MAX_LISTING_MIB = 256;
+
+export type EntryKind = 'file' | 'link' | 'submodule';
+
+/** A path of a commit or of the index. */
+export interface Entry {
+  readonly raw: RawPath;
+  readonly kind: EntryKind;
+  /** Of the blob, or of a submodule's commit. */
+  readonly id: string;
+}
+
+export class GitFailed extends Error {
+  constructor(
+    message: string,
+    readonly failure: GitFailure,
+  ) {
+    super(message);
+  }
+}
 
 export function workTreeAround(path: string): string | undefined {
   if (existsSync(join(path, '.git'))) return path;
   return dirname(path) === path ? undefined : workTreeAround(dirname(path));
 }
 
-/** Git, in one folder. */
+export function kindOfMode(mode: string): EntryKind {
+  if (mode === '120000') return 'link';
+  return mode === '160000' ? 'submodule' : 'file';
+}
+
+/** Git, in one folder. Unless it is given another environment, it opens no connection. */
 export class Git {
   private constructor(
     private readonly program: string,
-    private readonly folder: string,
+    readonly folder: string,
     private readonly tools: Tools,
   ) {}
 
@@ -28,62 +51,63 @@ export class Git {
     return program === undefined ? undefined : new Git(program, folder, tools);
   }
 
-  run(args: readonly string[], options: RunOptions = {}): Promise<ToolResult> {
-    const env = options.env ?? gitEnvironment({ connects: false });
-    return this.tools.run(this.program, args, { ...options, cwd: this.folder, env });
+  /** Rejects with GitFailed. Status 1 is how a question is answered with no, where `mayBeNo` is set. */
+  async run(args: readonly string[], options: RunOptions & { mayBeNo?: boolean } = {}): Promise<Buffer> {
+    const all = { maxOutputMib: MAX_LISTING_MIB, env: gitEnvironment({ connects: false }), ...options };
+    const { status, stdout, stderr } = await this.tools
+      .run(this.program, args, { ...all, cwd: this.folder })
+      .catch((error: unknown) => {
+        throw error instanceof LimitReached ? this.failed({ cause: 'other', words: `git ${error.message}` }) : error;
+      });
+    if (status === 0 || (status === 1 && options.mayBeNo)) return stdout;
+    throw this.failed(readGitFailure(stderr));
   }
 
-  /** Empty outside a repository. */
-  async remoteUrls(): Promise<string[]> {
-    const { stdout } = await this.run(['config', '--get-regexp', '^remote\\..*\\.url$']);
-    return [...stdout.toString().matchAll(/^\S+ (.+)$/gm)].map(([, url = '']) => url);
-  }
-
-  /** What lies in the work tree but would never be committed. Folders end in a slash. */
-  async ignoredPaths(): Promise<Set<string>> {
-    const { stdout } = await this.run(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
-    return new Set(stdout.toString().split('\0'));
+  /** For `RepositoryFile.read`, which cannot wait. */
+  runNow(args: readonly string[], input: string, maxBytes: number): ToolResult {
+    const env = gitEnvironment({ connects: false });
+    try {
+      return this.tools.runNow(this.program, args, { cwd: this.folder, env, input, maxBytes });
+    } catch (error) {
+      throw error instanceof LimitReached ? this.failed({ cause: 'other', words: `git ${error.message}` }) : error;
+    }
   }
 
   /** Undefined when the repository lacks it. */
   async commitOf(revision: string): Promise<string | undefined> {
-    const { status, stdout } = await this.run([
-      'rev-parse',
-      '--verify',
-      '--quiet',
-      '--end-of-options',
-      `${revision}^{commit}`,
-    ]);
-    return status === 0 ? stdout.toString().trim() : undefined;
+    const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`];
+    return (await this.run(args, { mayBeNo: true })).toString().trim() || undefined;
   }
 
-  /** This folder at a commit, read from Git's objects: the work tree and the index are not touched, and no filter runs. */
-  async filesAt(commit: string, describe: (path: string) => Omit<RepositoryFile, 'read'>): Promise<Files> {
-    const listing = await this.mustRun(['ls-tree', '-r', '-l', '-z', commit]);
-    const entries = [...listing.toString().matchAll(/(\d+) blob (\w+) +(\w+)\t([^\0]*)\0/g)].map(
-      ([, mode, id = '', size, path = '']) => ({ isLink: mode === '120000', id, size: Number(size), path }),
-    );
-    if (entries.some(({ size }) => Number.isNaN(size)))
-      throw new Error(`the clone lacks files of ${commit}; fetch them`);
-    const wanted = entries.filter(({ isLink, size }) => !isLink && size <= MAX_FILE_BYTES);
-    const input = wanted.map(({ id }) => `${id}\n`).join('');
-    const blobs = await this.mustRun(['cat-file', '--batch'], { input, maxOutputMib: MAX_REVISION_MIB });
-
-    const regular = new Map<string, RepositoryFile>();
-    let end = 0;
-    for (const { size, path } of wanted) {
-      // A line about the blob, its content, and a newline.
-      const start = blobs.indexOf('\n', end) + 1;
-      const content = blobs.subarray(start, start + size);
-      end = start + size + 1;
-      regular.set(path, { ...describe(path), read: () => content });
-    }
-    return { regular, links: new Set(entries.filter(({ isLink }) => isLink).map(({ path }) => path)) };
+  /** What this folder holds at a commit. */
+  async entriesAt(commit: string): Promise<Entry[]> {
+    const listing = (await this.run(['ls-tree', '-r', '-z', commit])).toString('latin1');
+    const lines = listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]*)\0/g);
+    return Array.from(lines, ([, mode = '', id = '', raw = '']) => ({ raw, kind: kindOfMode(mode), id }));
   }
 
-  private async mustRun(args: readonly string[], options?: RunOptions): Promise<Buffer> {
-    const { status, stdout, stderr } = await this.run(args, options);
-    if (status !== 0) throw new Error(`git ${args[0]} failed: ${stderr.trim().split('\n').at(-1)}`);
-    return stdout;
+  failed(failure: GitFailure): GitFailed {
+    const remedy =
+      failure.cause === 'other-owner'
+        ? `; if you trust it, run: git config --global --add safe.directory ${workTreeAround(this.folder)}`
+        : '';
+    return new GitFailed(`git cannot read ${shownPath(this.folder)}: ${failure.words}${remedy}`, failure);
   }
+}
+
+/** The blobs in what `git cat-file --batch` printed, up to where that was cut off. */
+export function blobsIn(output: Buffer): Map<string, Buffer> {
+  const blobs = new Map<string, Buffer>();
+  let at = 0;
+  // Each is a line `ID blob SIZE`, the content and a newline; or just a line `ID missing`.
+  for (let end = output.indexOf('\n'); end >= 0; end = output.indexOf('\n', at)) {
+    const [id = '', , size] = output.toString('latin1', at, end).split(' ');
+    at = end + 1;
+    if (size === undefined) continue;
+    const content = output.subarray(at, at + Number(size));
+    if (content.length < Number(size)) break;
+    blobs.set(id, content);
+    at += content.length + 1;
+  }
+  return blobs;
 }

@@ -1,9 +1,11 @@
 import { realpathSync, statSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { readFailure } from '../syntax/text.js';
+import { Checkout, differingPaths, type View } from './checkout/checkout.js';
+import { mergeBaseOf } from './checkout/merge-base.js';
 import { existsIn, namedEntries } from './entries.js';
-import { type Files, folderFiles, haveSameContent, shownPath } from './files.js';
-import { Git, workTreeAround } from './git.js';
+import { type Files, folderFiles, shownPath } from './files.js';
+import { workTreeAround } from './git.js';
 import type { Tools } from './tools.js';
 
 export interface RepositoryFlags {
@@ -23,9 +25,12 @@ export interface Repository {
   readonly baseAt: (revision: string) => Promise<Base>;
 }
 
-/** The revision that a change starts from. */
+/** The commit that a change starts from: the merge base of a revision and HEAD. */
 export interface Base {
+  /** A file that the change leaves alone is the same object as in the checkout. */
   readonly files: Files;
+  /** The paths from the root that the change adds, edits or removes. */
+  readonly changedPaths: ReadonlySet<string>;
   /** Whether HEAD is another commit, or the work tree has something to commit. */
   readonly isBehind: () => boolean;
 }
@@ -38,32 +43,36 @@ export async function openRepository(
 ): Promise<Repository> {
   const folders = written.map((entry) => realFolder(entry, 'the entry'));
   const root = flags.root === undefined ? rootAround(folders[0]) : realFolder(flags.root, '--root');
-  const git = workTreeAround(root) === undefined ? undefined : Git.in(root, tools);
-  const commit = await git?.commitOf('HEAD');
-  const checkout = { ...folderFiles(root, await git?.ignoredPaths()), commit };
+  const { clone, view, files: checkout } = await readFolder(root, tools);
   const entries =
     folders.length > 0 ? folders.map((folder) => entryOf(folder, root, checkout)) : foundEntries(checkout, root);
-  const given = [...(flags.source ?? [])].map(
-    ([id, folder]) => [id, folderFiles(realFolder(folder, `--source ${id}`))] as const,
-  );
+  const given = new Map<string, Files>();
+  for (const [id, path] of flags.source ?? []) {
+    const folder = realFolder(path, `--source ${id}`);
+    // Other sources are packed from a folder as it is, often from one that Git ignores.
+    given.set(id, id.startsWith('GitRepository/') ? (await readFolder(folder, tools)).files : folderFiles(folder));
+  }
   return {
     root,
     entries: [...new Set(entries)],
     checkout,
-    remoteUrls: (await git?.remoteUrls()) ?? [],
-    given: new Map(given),
+    remoteUrls: clone?.facts.remoteUrls ?? [],
+    given,
     async baseAt(revision) {
-      if (!git) throw new Error(`--base needs git on PATH, and ${shownPath(root)} to be in a Git work tree`);
-      const base = await git.commitOf(revision);
-      if (!base) {
-        const remedy = 'fetch it, as with `git fetch --depth=1 origin BRANCH`, or clone with fetch-depth: 0';
-        throw new Error(`this clone has no commit "${revision}" for --base; if it is shallow, ${remedy}`);
-      }
-      const files = await git.filesAt(base, (path) => ({ path: shownPath(join(root, path)) }));
-      let isBehind: boolean | undefined;
-      return { files, isBehind: () => (isBehind ??= base !== commit || !haveSameContent(files, checkout)) };
+      if (!clone || !view) throw new Error(`--base needs git on PATH, and ${shownPath(root)} to be in a Git work tree`);
+      const files = await clone.at(await mergeBaseOf(revision, clone), view);
+      const changedPaths = differingPaths(files, view);
+      return { files, changedPaths, isBehind: () => files.commit !== view.commit || changedPaths.size > 0 };
     },
   };
+}
+
+/** Git's view of a folder. One that lies outside Git, or that Git ignores as a whole, is read as it is. */
+async function readFolder(folder: string, tools: Tools): Promise<{ clone?: Checkout; view?: View; files: Files }> {
+  const clone = await Checkout.open(folder, tools);
+  const view = await clone?.current();
+  const isInGit = view !== undefined && (view.regular.size > 0 || clone?.facts.isTop === true);
+  return isInGit ? { clone, view, files: view } : { clone, files: folderFiles(folder) };
 }
 
 function realFolder(path: string, role: string): string {
@@ -86,7 +95,7 @@ function rootAround(entry: string | undefined): string {
 
 function entryOf(folder: string, root: string, checkout: Files): string {
   const entry = relative(root, folder).split(sep).join('/') || '.';
-  if (entry.startsWith('..'))
+  if (entry === '..' || entry.startsWith('../'))
     throw new Error(`the entry ${shownPath(folder)} is outside ${shownPath(root)}; name its repository with --root`);
   if (!existsIn(checkout, entry))
     throw new Error(`the entry ${shownPath(folder)} has no files; name the folder given to \`flux bootstrap --path\``);

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { accessSync, constants, mkdtempSync, rmSync, statSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
@@ -20,7 +21,7 @@ export interface RunOptions {
   readonly cwd?: string;
   /** Added to the plain environment. A tool gets nothing else of the caller's. */
   readonly env?: NodeJS.ProcessEnv;
-  readonly input?: string;
+  readonly input?: string | Buffer;
   readonly maxOutputMib?: number;
 }
 
@@ -62,6 +63,26 @@ export class Tools {
 
   newFolder(): string {
     return mkdtempSync(join(this.scratch, 'run-'));
+  }
+
+  /** Blocks, so it is only for a tool that reads local files. Output past `maxBytes` is cut off, and the status is then -1. */
+  runNow(program: string, args: readonly string[], options: RunOptions & { maxBytes: number }): ToolResult {
+    const { cwd, input, maxBytes } = options;
+    const env = { ...plainEnvironment(this.scratch), ...options.env };
+    // It stays in fluxgate's process group, and ends when its pipes close.
+    const ran = spawnSync(program, args, {
+      cwd,
+      env,
+      input,
+      maxBuffer: maxBytes,
+      timeout: this.timeoutMs,
+      killSignal: 'SIGKILL',
+    });
+    const error: NodeJS.ErrnoException | undefined = ran.error;
+    const code = error?.code;
+    if (code === 'ETIMEDOUT') throw new LimitReached(`ran for over ${this.timeoutMs / 1000} s; raise --tool-timeout`);
+    if (error && code !== 'ENOBUFS' && code !== 'EPIPE') throw error;
+    return { status: ran.status ?? -1, stdout: ran.stdout, stderr: ran.stderr.toString() };
   }
 
   /** Rejects with LimitReached, but never for an exit status. */

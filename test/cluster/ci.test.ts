@@ -119,6 +119,11 @@ test('the action says what is missing', async () => {
   writeFileSync(join(bin, 'kustomize'), '', { mode: 0o755 });
   expect(await runStep(lookStep, {}, { PATH: bin })).toMatchObject(stopsWith('helm is not on PATH'));
   expect(await runStep(lookStep, { base: 'a'.repeat(40) })).toMatchObject(stopsWith('fetch-depth: 0'));
+  const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.com'];
+  const unrelated = await mustRun('git', [...identity, 'commit-tree', '-m', 'Apart', 'HEAD^{tree}'], {
+    cwd: workspace,
+  });
+  expect(await runStep(lookStep, { base: unrelated.trim() })).toMatchObject(stopsWith('lacks the merge base'));
   expect(await runStep(lookStep, { offline: 'yes' })).toMatchObject(stopsWith('true or false'));
 });
 

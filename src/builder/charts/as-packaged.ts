@@ -7,8 +7,9 @@ import { mergeMaps } from '../../syntax/json-tree.js';
 import type { FieldPath } from '../../syntax/json.js';
 import { decodeText } from '../../syntax/text.js';
 import { type Artifact, clampedPath } from '../artifact.js';
+import { fileOf } from '../files.js';
 import { CannotCheck, DoesNotRender } from '../stop.js';
-import { Chart, fileWith, readMap } from './chart.js';
+import { Chart, readMap } from './chart.js';
 
 // What Flux changes in a chart before Helm gets it: the defaults, and the version.
 
@@ -66,7 +67,11 @@ export function asPackaged(chart: Chart, build: string, defaults: readonly Value
   if (build === '') return chart;
   const files = new Map(chart.files);
   const change = (path: string, text: string): void => {
-    files.set(path, { ...fileWith(path, text, chart.name), ...chart.files.get(path), read: () => Buffer.from(text) });
+    const before = chart.files.get(path) ?? { path, fetchedFrom: chart.name };
+    files.set(
+      path,
+      fileOf({ path: before.path, fetchedFrom: before.fetchedFrom }, () => Buffer.from(text)),
+    );
   };
 
   const metadata = chart.textAt('Chart.yaml');

@@ -2,7 +2,7 @@ import { shape, text } from '../../flux/view.js';
 import { identityFields } from '../../flux/views/common.js';
 import type { RepositoryFile } from '../../model/build.js';
 import type { JsonObject } from '../../syntax/json.js';
-import type { Files } from '../files.js';
+import { fileOf, type Files } from '../files.js';
 import { CannotCheck } from '../stop.js';
 import { LimitReached, type Tools } from '../tools.js';
 import type { Content } from './content.js';
@@ -25,7 +25,11 @@ export async function fetchSource(source: JsonObject, options: FetchOptions): Pr
   try {
     const { files, links, commit } = await fetchContent(source, options);
     const regular = new Map<string, RepositoryFile>();
-    for (const [path, bytes] of files) regular.set(path, { path, fetchedFrom, read: () => bytes });
+    for (const [path, bytes] of files)
+      regular.set(
+        path,
+        fileOf({ path, fetchedFrom }, () => bytes),
+      );
     return { regular, links, commit };
   } catch (error) {
     throw cannotFetch(error, spec.url ?? fetchedFrom, `pass --source ${fetchedFrom}=DIR`);

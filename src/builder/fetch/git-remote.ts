@@ -1,10 +1,20 @@
 import { gitEnvironment } from '../environment.js';
-import { Git } from '../git.js';
+import { pathOf } from '../files.js';
+import type { GitFailure } from '../git-failure.js';
+import { blobsIn, Git, GitFailed } from '../git.js';
 import type { Tools } from '../tools.js';
-import { checkContent, type Content } from './content.js';
+import { checkContent, type Content, MAX_CONTENT_MIB } from './content.js';
 import { FetchFailed } from './failure.js';
 
 const FETCH = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', '--no-auto-gc'];
+// No manifest or chart file is anywhere near this.
+const MAX_FILE_BYTES = 16 * 2 ** 20;
+const REASONS: Partial<Record<GitFailure['cause'], string>> = {
+  'no-login': 'it wants a login, and git has none for it',
+  'login-refused': "it refused git's login",
+};
+
+class CommitNotOffered extends FetchFailed {}
 
 /** A repository elsewhere, reached with the user's own git. Nothing is checked out, so no filter or hook of it runs. */
 export class GitRemote {
@@ -50,14 +60,14 @@ export class GitRemote {
       await this.fetchRef(commit);
     } catch (error) {
       // Some servers hand out only what a ref points at.
-      if (!(error instanceof FetchFailed) || !/unadvertised|not our ref/.test(error.message)) throw error;
+      if (!(error instanceof CommitNotOffered)) throw error;
       await this.run([
         ...FETCH,
         '--',
         this.url,
         branch ? `refs/heads/${branch}` : 'refs/heads/*:refs/remotes/origin/*',
       ]);
-      if (!(await this.git.commitOf(commit))) throw new FetchFailed(`it has no commit ${commit}`);
+      if (!(await this.git.commitOf(commit).catch(asFetchFailure))) throw new FetchFailed(`it has no commit ${commit}`);
     }
   }
 
@@ -68,26 +78,40 @@ export class GitRemote {
   }
 
   async contentAt(commit: string): Promise<Content> {
-    const { regular, links } = await this.git.filesAt(commit, (path) => ({ path }));
-    const files = new Map([...regular].map(([path, file]) => [path, file.read()]));
-    return checkContent({ files, links });
+    const entries = await this.git.entriesAt(commit).catch(asFetchFailure);
+    const linesOf = (some: typeof entries): string => some.map(({ id }) => `${id}\n`).join('');
+    const regular = entries.filter(({ kind }) => kind === 'file');
+    const sizes = (await this.run(['cat-file', '--batch-check=%(objectsize)'], linesOf(regular)))
+      .split('\n')
+      .map(Number);
+    const small = regular.filter((_, position) => (sizes[position] ?? 0) <= MAX_FILE_BYTES);
+    const total = sizes.filter((size) => size <= MAX_FILE_BYTES).reduce((sum, size) => sum + size, 0);
+    if (total > MAX_CONTENT_MIB * 2 ** 20) throw new FetchFailed(`its files take over ${MAX_CONTENT_MIB} MiB`);
+
+    const options = { input: linesOf(small), maxOutputMib: 2 * MAX_CONTENT_MIB };
+    const blobs = blobsIn(await this.git.run(['cat-file', '--batch'], options).catch(asFetchFailure));
+    const files = new Map<string, Buffer>();
+    for (const { raw, id } of small) {
+      const content = blobs.get(id);
+      if (!content) throw new FetchFailed(`it did not send ${pathOf(raw)}`);
+      files.set(pathOf(raw), content);
+    }
+    const links = entries.filter(({ kind }) => kind === 'link').map(({ raw }) => pathOf(raw));
+    return checkContent({ files, links: new Set(links) });
   }
 
-  private async run(args: readonly string[]): Promise<string> {
+  private async run(args: readonly string[], input?: string): Promise<string> {
     if (!this.isInitialized) {
       this.isInitialized = true;
       await this.run(['init', '--quiet', '--template=']);
     }
-    const { status, stdout, stderr } = await this.git.run(args, { env: gitEnvironment({ connects: true }) });
-    if (status !== 0) throw new FetchFailed(reasonIn(stderr));
-    return stdout.toString();
+    const env = gitEnvironment({ connects: true });
+    return (await this.git.run(args, { env, input }).catch(asFetchFailure)).toString();
   }
 }
 
-function reasonIn(stderr: string): string {
-  if (/could not read (?:Username|Password)/.test(stderr)) return 'it wants a login, and git has none for it';
-  if (/Authentication failed|Permission denied \(/.test(stderr)) return "it refused git's login";
-  // The first line has the cause, from ssh or git; advice follows it.
-  const cause = stderr.split(/\r?\n/).find((line) => line !== '' && !/^(?:warning|hint|remote):/i.test(line));
-  return cause?.replace(/^(?:fatal|error): (?:unable to access '.*?': )?/, '') ?? 'git failed';
+function asFetchFailure(error: unknown): never {
+  if (!(error instanceof GitFailed)) throw error;
+  const { cause, words } = error.failure;
+  throw cause === 'commit-not-offered' ? new CommitNotOffered(words) : new FetchFailed(REASONS[cause] ?? words);
 }
