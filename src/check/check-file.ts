@@ -14,7 +14,12 @@ import type { FileFinding, Place, Report } from './report.js';
 import { isEncrypted } from './source-file.js';
 
 // Findings point into the file, so the rules see no stamp.
-const AS_WRITTEN: ReviewOptions = { stamp: false, fromFile: true, needs: ['object', 'manifest', 'related', 'data'] };
+const AS_WRITTEN: ReviewOptions = {
+  stamp: false,
+  fromFile: true,
+  unbounded: true,
+  needs: ['object', 'manifest', 'related', 'data'],
+};
 
 /** Runs every rule on one file and adds the outcome to the report. */
 export async function checkFile(file: SourceFile, tree: Tree, policy: Policy, report: Report): Promise<void> {

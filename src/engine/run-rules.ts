@@ -1,5 +1,6 @@
 import { isDeleting } from '../flux/metadata.js';
-import { type Fault, isDenial, type Verdict } from '../model/finding.js';
+import type { Bounds } from '../model/bounds.js';
+import { type Fault, type Finding, isDenial, type Verdict } from '../model/finding.js';
 import type { Policy } from '../model/policy.js';
 import { isResuming, type ReviewRequest, withoutSuspending } from '../model/request.js';
 import { type Need, needOf, type ObjectRule, type RelatedRule } from '../model/rule.js';
@@ -13,8 +14,8 @@ export interface RuleOptions extends Surroundings {
   readonly needs?: readonly Need[];
 }
 
-// Far more than anyone reads, and it bounds the work and the answer for an object made of faults.
-const MAX_FAULTS_PER_RULE = 1000;
+// Far more than anyone reads, and it bounds the answer for an object made of faults.
+const MAX_FINDINGS_PER_RULE = 1000;
 
 /** The rules on one object. Only new faults are denied. */
 export function judgeObject(request: ReviewRequest, policy: Policy, options: RuleOptions = {}): Verdict {
@@ -26,12 +27,14 @@ export function judgeObject(request: ReviewRequest, policy: Policy, options: Rul
     if (!('kinds' in rule) || !rule.kinds.includes(request.kind) || !needs.includes(needOf(rule))) return [];
     const level = policy.levelOf(rule, request);
     if (level === 'off') return [];
-    const findings = findingsOf(rule, bounded(faultsOf(rule, subject)), () => level);
-    if (!subject.old || !findings.some(isDenial)) return findings;
-
-    const oldFaults = bounded(faultsOf(rule, subject.old));
-    const excused = isResuming(request) ? withoutDeferred(oldFaults, rule.id, request.oldObject) : oldFaults;
-    return excuseOldFaults(findings, excused);
+    let findings = findingsOf(rule, faultsOf(rule, subject), () => level);
+    if (subject.old && findings.some(isDenial)) {
+      const oldFaults = [...faultsOf(rule, subject.old)];
+      const excused = isResuming(request) ? withoutDeferred(oldFaults, rule.id, request.oldObject) : oldFaults;
+      findings = excuseOldFaults(findings, excused);
+    }
+    const listed = withinCap(findings, subject.bounds);
+    return [...findingsOf(rule, subject.bounds.newlyReached(), () => 'warn'), ...listed];
   });
 }
 
@@ -41,11 +44,10 @@ function faultsOf(rule: ObjectRule | RelatedRule, subject: Subject): Iterable<Fa
   return rule.check(subject as RelatedSubject);
 }
 
-function bounded<Of>(faults: Iterable<Of>): Of[] {
-  const taken: Of[] = [];
-  for (const fault of faults) {
-    taken.push(fault);
-    if (taken.length === MAX_FAULTS_PER_RULE) break;
-  }
-  return taken;
+/** The denials come first, so that no number of old faults hides a new one. */
+function withinCap(findings: Finding[], bounds: Bounds): Finding[] {
+  if (findings.length <= bounds.capOf(MAX_FINDINGS_PER_RULE)) return findings;
+  const ordered = [...findings.filter(isDenial), ...findings.filter((finding) => !isDenial(finding))];
+  bounds.note(['spec'], `${MAX_FINDINGS_PER_RULE} findings of a rule`);
+  return ordered.slice(0, MAX_FINDINGS_PER_RULE);
 }

@@ -1,5 +1,6 @@
 import type { Kind } from '../flux/kinds.js';
 import type { JsonObject } from '../syntax/json.js';
+import { Bounds } from './bounds.js';
 import type { Related } from './related.js';
 import type { ReviewRequest, User } from './request.js';
 
@@ -10,6 +11,8 @@ export interface Surroundings {
   readonly fromFile?: boolean;
   /** The object is in the cluster already, and nobody is writing it. */
   readonly isStored?: boolean;
+  /** No API server waits, so no cap on entries or faults applies. */
+  readonly unbounded?: boolean;
 }
 
 /** One object under review. It lives as long as that review, and so does all that its rules work out about it. */
@@ -23,6 +26,7 @@ export class Subject {
   readonly related: Related | undefined;
   readonly fromFile: boolean;
   readonly isStored: boolean;
+  readonly bounds: Bounds;
   /** Who writes, where that is known. */
   readonly user: User | undefined;
   private readonly results = new Map<unknown, unknown>();
@@ -32,11 +36,13 @@ export class Subject {
     this.namespace = namespace;
     this.name = name;
     this.object = object;
-    this.old =
-      oldObject && new Subject({ kind, namespace, name, object: oldObject, user }, { ...surroundings, isStored: true });
+    // An old fault behind a cap would count as new once it moves in front of it.
+    const stored = { ...surroundings, isStored: true, unbounded: true };
+    this.old = oldObject && new Subject({ kind, namespace, name, object: oldObject, user }, stored);
     this.related = surroundings.related;
     this.fromFile = surroundings.fromFile ?? false;
     this.isStored = surroundings.isStored ?? false;
+    this.bounds = new Bounds(!surroundings.unbounded);
     this.user = user;
   }
 

@@ -11,9 +11,6 @@ export interface Reference {
   readonly namespace: string;
 }
 
-// In files one name stands for an object an environment. Looking at no more than this keeps the rules linear.
-export const MAX_NAMESAKES = 200;
-
 /** Groups the objects of a kind by their keys, once for each state of the objects. */
 export function indexBy(
   keysOf: (object: JsonObject) => readonly string[],
@@ -25,14 +22,14 @@ export function indexBy(
     }
     return index;
   });
-  return (objects, key) => indexOf(objects).get(key)?.slice(0, MAX_NAMESAKES) ?? [];
+  return (objects, key) => indexOf(objects).get(key) ?? [];
 }
 
 const byFullName = indexBy((object) => [`${namespaceOf(object)}/${nameOf(object)}`]);
 
 /** The objects of that kind and name, in any namespace. */
 export function namesakesOf(related: Related, { kind, name }: Omit<Reference, 'namespace'>): readonly JsonObject[] {
-  return related.named(kind, name).slice(0, MAX_NAMESAKES);
+  return related.named(kind, name);
 }
 
 /** Every object that the reference may mean. */

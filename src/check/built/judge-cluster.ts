@@ -35,7 +35,7 @@ export async function judgeCluster(build: Build, policy: Policy, change?: Cluste
     // Without decryption, Flux never applies what the ciphertext stands for.
     if (!kind || value.sops !== undefined) continue;
     const request = { kind, namespace: namespaceOf(value), name: nameOf(value), object: value };
-    const verdict = await review(request, policy, { ...ONLY_RULES, needs: NEEDS, related });
+    const verdict = await review(request, policy, { ...ONLY_RULES, needs: NEEDS, related, unbounded: true });
     failures.push(...verdict.failures);
     const known = verdict.findings.filter(({ field }) => !restsOnPlaceholder(value, field));
     findings.push(...known.map((finding) => ({ ...finding, object })));

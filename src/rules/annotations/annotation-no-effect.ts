@@ -18,11 +18,11 @@ export const annotationNoEffect: ObjectRule = {
   kinds: KINDS,
   *check(subject) {
     const { metadata } = asObject(subject.object);
-    for (const key of limited(keysOf(metadata.annotations))) {
+    for (const key of limited(subject, keysOf(metadata.annotations), fieldOf(metadata, 'annotations'))) {
       const message = whyIdle(key, subject);
       if (message) yield { field: annotationField(key), message };
     }
-    for (const key of limited(keysOf(metadata.labels))) {
+    for (const key of limited(subject, keysOf(metadata.labels), fieldOf(metadata, 'labels'))) {
       if (!usageOf(key) || annotationOf(subject.object, key) !== undefined) continue;
       const message = 'this does nothing as a label; make it an annotation';
       yield { field: [...fieldOf(metadata, 'labels'), key], message };

@@ -16,8 +16,9 @@ export const annotationUnknown: ObjectRule = {
   summary: "An annotation looks like one of fluxgate's but is not",
   severity: 'warn',
   kinds: KINDS,
-  *check({ object }) {
-    for (const key of limited(keysOf(asObject(object).metadata.annotations))) {
+  *check(subject) {
+    const { annotations } = asObject(subject.object).metadata;
+    for (const key of limited(subject, keysOf(annotations), ['metadata', 'annotations'])) {
       // Any one slip in "fluxgate" leaves a half of it whole. Flux's own keys skip the costly comparison.
       if (!/flux(?!cd|\.weave)|gate/i.test(key) || KEYS.includes(key) || PREFIXES.includes(prefixOf(key))) continue;
       const meant = intendedKey(key.slice(0, 320));

@@ -58,7 +58,7 @@ interface ValuesFile {
 }
 
 function valuesFilesOf(subject: Subject, spec: ChartSpec): ValuesFile[] {
-  const files = limited(spec.valuesFiles).map((path, index) => ({
+  const files = limited(subject, spec.valuesFiles, fieldOf(spec, 'valuesFiles')).map((path, index) => ({
     field: [...fieldOf(spec, 'valuesFiles'), index],
     path: settled(subject, path),
   }));

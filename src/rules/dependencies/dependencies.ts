@@ -17,19 +17,22 @@ export interface Dependency extends Reference {
   readonly needsReady: boolean;
 }
 
-export type Dependent = Pick<Subject, 'kind' | 'object' | 'fromFile'>;
+/** Only the object under review has bounds. */
+export type Dependent = Pick<Subject, 'kind' | 'object' | 'fromFile'> & Partial<Pick<Subject, 'bounds'>>;
 
 export function dependenciesOf(owner: Dependent): Dependency[] {
-  const { kind, object } = owner;
+  const { kind, object, bounds } = owner;
+  const within = <Entry>(list: readonly Entry[], key: string): readonly Entry[] =>
+    bounds ? limited({ bounds }, list, ['spec', key]) : list;
   const own = namespaceOf(object);
   if (kind === 'GitRepository') {
-    return limited(asRepository(object).spec.include).flatMap(({ repository }) => {
+    return within(asRepository(object).spec.include, 'include').flatMap(({ repository }) => {
       const name = settled(owner, repository.name);
       return name ? { field: fieldOf(repository, 'name'), kind, name, namespace: own, needsReady: true } : [];
     });
   }
   const { spec } = kind === 'HelmRelease' ? asRelease(object) : asKustomization(object);
-  return limited(spec.dependsOn).flatMap((entry) => {
+  return within(spec.dependsOn, 'dependsOn').flatMap((entry) => {
     const name = settled(owner, entry.name);
     const namespace = entry.namespace ? settled(owner, entry.namespace) : own;
     if (!name || namespace === undefined) return [];

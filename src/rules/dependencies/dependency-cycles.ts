@@ -16,14 +16,14 @@ const knotsByObjects = new WeakMap<readonly JsonObject[], Map<JsonObject, Knot>>
  * those objects gets an answer, so that a cycle is reported once.
  */
 export function cycleOf(owner: RelatedSubject): { field: FieldPath; members: string } | undefined {
-  const { related } = owner;
+  const { related, kind, fromFile } = owner;
   const edges = edgesOf(owner, related);
   if (edges.length === 0) return undefined;
 
-  const objects = related.all(owner.kind);
+  const objects = related.all(kind);
   const knots =
     knotsByObjects.get(objects) ??
-    findKnots(objects, (object) => edgesOf({ ...owner, object }, related).map(({ target }) => target));
+    findKnots(objects, (object) => edgesOf({ kind, fromFile, object }, related).map(({ target }) => target));
   knotsByObjects.set(objects, knots);
 
   const knot = knots.get(owner.object);

@@ -11,7 +11,7 @@ export const flux1AliasUnmatched: ObjectRule = {
   *check(subject) {
     if (isFragment(subject)) return;
     const { object } = subject;
-    for (const { field, role, alias } of flux1AnnotationsOf(object)) {
+    for (const { field, role, alias } of flux1AnnotationsOf(subject)) {
       const partner = `repository.fluxcd.io/${alias}`;
       if (annotationOf(object, partner) !== undefined) continue;
       if (role === 'registry' || role === 'tag') {

@@ -7,8 +7,8 @@ import { withExactClassNames } from '../../syntax/unicode-classes.js';
 import { mayBeSubstituted } from '../unfinished.js';
 import { flux1AnnotationsOf } from './flux1-images.js';
 
-// Real filters have a few dozen characters each. Text beyond this much in one object is not compiled.
-const MAX_TOTAL_LENGTH = 4096;
+// Real filters have a few dozen characters each. No longer one is compiled, and at admission no more in all.
+const MAX_LENGTH = 4096;
 
 export const flux1FilterSyntax: ObjectRule = {
   id: 'flux1-filter-syntax',
@@ -17,9 +17,13 @@ export const flux1FilterSyntax: ObjectRule = {
   kinds: ['Flux1HelmRelease'],
   *check(subject) {
     let length = 0;
-    for (const { field, role, text } of flux1AnnotationsOf(subject.object)) {
-      if (role !== 'filter' || mayBeSubstituted(subject, text) || length + text.length > MAX_TOTAL_LENGTH) continue;
-      length += text.length;
+    for (const { field, role, text } of flux1AnnotationsOf(subject)) {
+      if (role !== 'filter' || mayBeSubstituted(subject, text)) continue;
+      if (length + text.length > subject.bounds.capOf(MAX_LENGTH) && text.length <= MAX_LENGTH) {
+        subject.bounds.note(['metadata', 'annotations'], `${MAX_LENGTH} characters of filters`);
+        continue;
+      }
+      if (text.length <= MAX_LENGTH) length += text.length;
       const problem = problemWith(text);
       if (problem) yield { field, evidence: text, ...problem };
     }
@@ -27,6 +31,11 @@ export const flux1FilterSyntax: ObjectRule = {
 };
 
 function problemWith(filter: string): Pick<Fault, 'message' | 'doubtful'> | undefined {
+  if (filter.length > MAX_LENGTH)
+    return {
+      message: `the filter has over ${MAX_LENGTH} characters, so it is not checked; shorten it`,
+      doubtful: true,
+    };
   const [, type = 'glob', pattern = ''] = /^(?:(glob|semver|regexp?):)?(.*)$/s.exec(filter) ?? [];
   if (type === 'semver') {
     if (parseSemverRange(pattern, { lenient: true })) return undefined;

@@ -18,11 +18,12 @@ export const flux1ImageUnmapped: ObjectRule = {
   *check(subject) {
     const { object } = subject;
     if (!isAutomated(object) || isFragment(subject)) return;
-    const mappings = flux1AnnotationsOf(object).filter(({ role }) => role === 'repository');
+    const mappings = flux1AnnotationsOf(subject).filter(({ role }) => role === 'repository');
     const mapped = new Set(mappings.map(({ text }) => text));
     const { spec } = asFlux1Release(object);
 
-    for (const { holder, parts } of nestedImages(spec.values, [], { remaining: MAX_VISITS })) {
+    const visits = { remaining: subject.bounds.capOf(MAX_VISITS) };
+    for (const { holder, parts } of nestedImages(spec.values, [], visits)) {
       if (mapped.has([...holder, ...parts.repository].join('.'))) continue;
       const field = [...fieldOf(spec, 'values'), ...holder, 'image'];
       if (holder.some((step) => typeof step === 'number' || step.includes('.'))) {
@@ -32,6 +33,7 @@ export const flux1ImageUnmapped: ObjectRule = {
         yield { field, message: `Flux 1 finds no image this deep; add ${annotationsFor(holder, parts)}` };
       }
     }
+    if (visits.remaining < 0) subject.bounds.note(fieldOf(spec, 'values'), `${MAX_VISITS} values`);
   },
 };
 

@@ -1,9 +1,10 @@
 import { annotationField, annotationOf } from '../../flux/metadata.js';
 import { asObject } from '../../flux/views/common.js';
 import { asFlux1Release } from '../../flux/views/flux1-release.js';
+import type { Subject } from '../../model/subject.js';
 import { type FieldPath, isObject, type Json, stringAt, valueAt } from '../../syntax/json.js';
 import { keysOf } from '../../syntax/keys.js';
-import { MAX_ENTRIES } from '../limits.js';
+import { limited } from '../limits.js';
 
 // How Flux 1 finds the images of a HelmRelease: pkg/cluster/kubernetes/resource/helmrelease.go.
 
@@ -26,19 +27,20 @@ const PREFIXES: readonly (readonly [string, Flux1Annotation['role']])[] = [
 /** The alias of an image at the top of the values. */
 export const TOP_ALIAS = 'chart-image';
 
-export function flux1AnnotationsOf(object: unknown): Flux1Annotation[] {
+export function flux1AnnotationsOf(subject: Subject): Flux1Annotation[] {
+  return limited(subject, allAnnotationsOf(subject.object), ['metadata', 'annotations']);
+}
+
+function* allAnnotationsOf(object: unknown): Iterable<Flux1Annotation> {
   const { annotations = {} } = asObject(object).metadata;
-  const found: Flux1Annotation[] = [];
   for (const key of keysOf(annotations)) {
     if (!key.includes('flux')) continue;
     const [prefix, role] = PREFIXES.find(([start]) => key.startsWith(start)) ?? [];
     // Go reads a YAML null into a string as empty.
     const text = annotations[key] ?? '';
     if (!prefix || !role || typeof text !== 'string') continue;
-    found.push({ field: annotationField(key), role, alias: key.slice(prefix.length), text });
-    if (found.length === MAX_ENTRIES) break;
+    yield { field: annotationField(key), role, alias: key.slice(prefix.length), text };
   }
-  return found;
 }
 
 export function isAutomated(object: unknown): boolean {

@@ -9,7 +9,7 @@ export const flux1PathNoString: ObjectRule = {
   severity: 'warn',
   kinds: ['Flux1HelmRelease'],
   *check(subject) {
-    for (const { field, role, alias, text } of flux1AnnotationsOf(subject.object)) {
+    for (const { field, role, alias, text } of flux1AnnotationsOf(subject)) {
       if (role === 'filter' || mayBeSubstituted(subject, text) || dottedPathError(text)) continue;
       const value = valueAtDottedPath(subject.object, text);
       if (typeof value === 'string' || (value === undefined && isFragment(subject))) continue;

@@ -8,7 +8,7 @@ export const flux1PathSyntax: ObjectRule = {
   severity: 'deny',
   kinds: ['Flux1HelmRelease'],
   *check(subject) {
-    for (const { field, role, text } of flux1AnnotationsOf(subject.object)) {
+    for (const { field, role, text } of flux1AnnotationsOf(subject)) {
       if (role === 'filter' || mayBeSubstituted(subject, text)) continue;
       const message = dottedPathError(text);
       // Values may really have a key such as `$`.

@@ -12,14 +12,21 @@ interface Placement {
   readonly isFolder: boolean;
 }
 
+interface Earlier {
+  /** The first at each path. */
+  readonly placements: Map<string, Placement>;
+  /** Those that were made on the way to a placement. */
+  readonly folders: Set<string>;
+}
+
 export const includePath: ObjectRule = {
   id: 'include-path',
   summary: 'An include cannot be put at its toPath, or lands elsewhere',
   severity: 'deny',
   kinds: ['GitRepository'],
   *check(subject) {
-    const earlier: Placement[] = [];
-    for (const entry of limited(asRepository(subject.object).spec.include)) {
+    const earlier: Earlier = { placements: new Map(), folders: new Set() };
+    for (const entry of limited(subject, asRepository(subject.object).spec.include, ['spec', 'include'])) {
       const fromPath = settled(subject, entry.fromPath ?? '');
       if (fromPath && climbsOut(fromPath)) {
         const message = 'Flux stops ".." at the root of the included repository; write the path from that root';
@@ -40,25 +47,27 @@ export const includePath: ObjectRule = {
         const message = `Flux stops ".." at the repository's root; write ${JSON.stringify(placement.to)}, where it lands`;
         yield { field, message, doubtful: true };
       }
-      earlier.push(placement);
+      remember(placement, earlier);
     }
   },
 };
 
+function remember(placement: Placement, { placements, folders }: Earlier): void {
+  const { to } = placement;
+  if (!placements.has(to)) placements.set(to, placement);
+  for (const slash of to.matchAll(/\//g)) folders.add(to.slice(0, slash.index));
+}
+
 // Flux renames the included files into place, and a rename onto a folder fails.
-function problemWith(
-  { to, isFolder }: Placement,
-  earlier: Placement[],
-): Pick<Fault, 'message' | 'doubtful'> | undefined {
+function problemWith({ to, isFolder }: Placement, earlier: Earlier): Pick<Fault, 'message' | 'doubtful'> | undefined {
   if (to === '' || to === '.git') {
     const taken = to === '' ? "the repository's root" : "Git's own folder";
     return { message: `this is ${taken}, and Flux merges nothing into an existing folder; name a new one` };
   }
-  const below = `${to}/`;
-  if (earlier.some((other) => other.to.startsWith(below))) {
+  if (earlier.folders.has(to)) {
     return { message: 'an earlier include has already made this folder; move this include above that one' };
   }
-  const same = earlier.find((other) => other.to === to);
+  const same = earlier.placements.get(to);
   if (!same) return undefined;
   return {
     message: 'an earlier include has the same path, and Flux does not merge them; give each its own toPath',

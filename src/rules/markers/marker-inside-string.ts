@@ -20,25 +20,27 @@ export const markerInsideString: ObjectRule = {
   summary: 'Image automation does not see a marker inside a string',
   severity: 'warn',
   kinds: PATCHED_KINDS,
-  *check({ kind, object }) {
+  *check({ kind, object, bounds }) {
     if (!resolvesMarkers(object)) {
       for (const { field, text } of patchTextsOf(kind, object)) {
         for (const { line, column } of findMarkers(text)) yield { field, line, column, message: IN_PATCH };
       }
     }
-    for (const { field, text } of markedStrings(contentOf(asRelease(object).spec, 'values'))) {
+    // One more than the cap shows that it is reached.
+    const marked = markedStrings(contentOf(asRelease(object).spec, 'values'), bounds.capOf(MAX_STRINGS) + 1);
+    for (const { field, text } of bounds.first(marked, MAX_STRINGS, ['spec', 'values'], 'strings with a marker')) {
       for (const { line, column } of findMarkers(text)) yield { field, line, column, message: IN_VALUES };
     }
   },
 };
 
-function markedStrings(values: Json | undefined): { field: FieldPath; text: string }[] {
+function markedStrings(values: Json | undefined, most: number): { field: FieldPath; text: string }[] {
   const found: { field: FieldPath; text: string }[] = [];
   const path: (string | number)[] = ['spec'];
 
   function visit(step: string | number, value: Json | undefined): void {
     if (typeof value === 'string') {
-      if (value.includes(MARKER_KEY) && found.length < MAX_STRINGS) found.push({ field: [...path, step], text: value });
+      if (value.includes(MARKER_KEY) && found.length < most) found.push({ field: [...path, step], text: value });
     } else if (typeof value === 'object' && value !== null && path.length < MAX_DEPTH) {
       path.push(step);
       if (Array.isArray(value)) value.forEach((item, index) => visit(index, item));

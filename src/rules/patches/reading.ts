@@ -15,14 +15,19 @@ export type Inspection = (reading: Reading, note: (note: Note) => void) => void;
 
 export type PlacedNote = Omit<Fault, 'field'>;
 
+interface Notes {
+  readonly notes: readonly PlacedNote[];
+  readonly hasMore: boolean;
+}
+
 // More than anyone reads in one patch, and it bounds what the cache holds.
-const MAX_NOTES = 100;
+export const MAX_NOTES = 100;
 const MAX_EVIDENCE_LENGTH = 300;
 // Costs are in characters of plain text. What aliases stand for may be all entries.
 const COST_PER_ENTRY = 40;
 const COST_PER_ALIASED_CHARACTER = 12;
 const COST_PER_POINTER_STEP = 6;
-const NONE: readonly PlacedNote[] = [];
+const NONE: Notes = { notes: [], hasMore: false };
 
 const VARIABLE = /\$\{(?:[^{}\n]|\{[^{}\n]{0,200}\}){0,200}\}/g;
 const VARIABLE_AS_LINE = /^[ \t-]*\$\{[^\n]{0,200}\}[ \t\r]*$/m;
@@ -33,7 +38,7 @@ export class Reading {
   readonly pointers: readonly Pointer[];
   readonly mergedPairs: readonly MergedPair[];
   readonly cost: number;
-  private readonly notes = new Map<Inspection, readonly PlacedNote[]>();
+  private readonly notes = new Map<Inspection, Notes>();
   private lines: LineIndex | undefined;
 
   constructor(
@@ -55,26 +60,30 @@ export class Reading {
       this.pointers.reduce((sum, { steps }) => sum + steps.length * COST_PER_POINTER_STEP, 0);
   }
 
-  notesOf(inspect: Inspection): readonly PlacedNote[] {
-    let placed = this.notes.get(inspect);
-    if (!placed) {
-      const found: Note[] = [];
-      inspect(this, (note) => found.length < MAX_NOTES && found.push(note));
-      placed = found.length === 0 ? NONE : this.place(found);
-      this.notes.set(inspect, placed);
-    }
-    return placed;
+  /** `most` is MAX_NOTES, or Infinity. */
+  notesOf(inspect: Inspection, most: number): Notes {
+    const known = this.notes.get(inspect);
+    if (known && (!known.hasMore || most === MAX_NOTES)) return known;
+    const found: Note[] = [];
+    inspect(this, (note) => found.length <= most && found.push(note));
+    const result =
+      found.length === 0 ? NONE : { notes: this.place(found.slice(0, most)), hasMore: found.length > most };
+    if (result.notes.length <= MAX_NOTES) this.notes.set(inspect, result);
+    return result;
   }
 
   private place(notes: readonly Note[]): readonly PlacedNote[] {
     // A variable that is a whole line may bring the structure that is missing.
-    if (this.hasVariables && this.patch.type === 'unloaded' && VARIABLE_AS_LINE.test(this.source)) return NONE;
+    if (this.hasVariables && this.patch.type === 'unloaded' && VARIABLE_AS_LINE.test(this.source)) return [];
     this.lines ??= new LineIndex(this.source.replaceAll('\r\n', '\n'));
     const { lines } = this;
+    // A patch in JSON may have all its faults on one long line.
+    const variableLines = new Map<number, boolean>();
     return notes.flatMap(({ offset, message, evidence, doubtful }) => {
       const { line, column } = lines.positionOf(offset);
       const text = lines.lineAt(line);
-      if (this.hasVariables && text.includes('${')) return [];
+      if (!variableLines.has(line)) variableLines.set(line, this.hasVariables && text.includes('${'));
+      if (variableLines.get(line)) return [];
       const offending = (evidence ?? text.trim()).slice(0, MAX_EVIDENCE_LENGTH);
       return [{ message, line, column, evidence: `${message}\n${offending}`, ...(doubtful && { doubtful }) }];
     });

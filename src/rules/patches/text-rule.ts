@@ -4,16 +4,13 @@ import type { Subject } from '../../model/subject.js';
 import type { Cause } from '../../syntax/patch/problem.js';
 import { selectsOnlyBuiltIn } from './built-in-kinds.js';
 import { entriesOf, type Entry, PATCHED_KINDS, patchField } from './entries.js';
-import { type Inspection, type Note, type PlacedNote, Reading } from './reading.js';
+import { type Inspection, MAX_NOTES, type Note, type PlacedNote, Reading } from './reading.js';
 
 interface TextRule extends Pick<ObjectRule, 'id' | 'summary' | 'severity'> {
   /** For a rule that asks whether the target selects only built-in kinds; the others are told that it does not. */
   readonly dependsOnKind?: true;
   readonly inspect: (reading: Reading, note: (note: Note) => void, isBuiltIn: boolean) => void;
 }
-
-// As many as a review takes from one rule.
-const MAX_TEXT_FAULTS = 1000;
 
 /** A rule that looks at the text of each patch. */
 export function patchTextRule({ dependsOnKind, inspect, ...described }: TextRule): ObjectRule {
@@ -23,14 +20,14 @@ export function patchTextRule({ dependsOnKind, inspect, ...described }: TextRule
 }
 
 /** Runs an inspection over each patch's text, or recalls what it found there before. */
-export function textFaults(subject: Subject, onAnyKind: Inspection, onBuiltIn?: Inspection): Fault[] {
-  const faults: Fault[] = [];
+export function* textFaults(subject: Subject, onAnyKind: Inspection, onBuiltIn?: Inspection): Iterable<Fault> {
+  const { bounds } = subject;
   for (const entry of entriesOf(subject)) {
-    if (faults.length >= MAX_TEXT_FAULTS) break;
     const inspect = onBuiltIn && selectsOnlyBuiltIn(entry.target) ? onBuiltIn : onAnyKind;
-    for (const note of entry.reading.notesOf(inspect)) faults.push(faultIn(entry, note));
+    const { notes, hasMore } = entry.reading.notesOf(inspect, bounds.capOf(MAX_NOTES));
+    if (hasMore) bounds.note(patchField(entry), `${MAX_NOTES} faults of a kind`);
+    for (const note of notes) yield faultIn(entry, note);
   }
-  return faults;
 }
 
 /** The older lists hold objects, so a position in the text that was made of them means nothing to the author. */

@@ -15,8 +15,9 @@ export const driftIgnorePath: ObjectRule = {
     const { mode, ignore } = asRelease(object).spec.driftDetection;
     const rules = kind === 'Kustomization' ? asKustomization(object).spec.ignore : ignore;
     const isRead = kind === 'Kustomization' || mode === 'enabled' || mode === 'warn';
-    for (const rule of limited(rules)) {
-      for (const [index, path] of limited(rule.paths).entries()) {
+    const listField = kind === 'Kustomization' ? ['spec', 'ignore'] : ['spec', 'driftDetection', 'ignore'];
+    for (const rule of limited(subject, rules, listField)) {
+      for (const [index, path] of limited(subject, rule.paths, fieldOf(rule, 'paths')).entries()) {
         // The empty pointer is the whole object.
         const pointer = settled(subject, path);
         const message = pointer && problemWith(pointer);

@@ -27,7 +27,8 @@ export function valuesReferencesOf(subject: Subject): readonly ValuesReference[]
 }
 
 function readReferences(subject: Subject): ValuesReference[] {
-  return limited(asRelease(subject.object).spec.valuesFrom).map((entry) => {
+  const { spec } = asRelease(subject.object);
+  return limited(subject, spec.valuesFrom, ['spec', 'valuesFrom']).map((entry) => {
     const read = (key: 'kind' | 'name' | 'valuesKey' | 'targetPath', byDefault?: string): string | undefined =>
       contentOf(entry, key) ? settled(subject, entry[key]) : byDefault;
     const targetPath = read('targetPath', '');
