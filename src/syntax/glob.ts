@@ -14,8 +14,8 @@ export function compileGlob(pattern: string): ((name: string) => boolean) | unde
     const { escaped, negated, ranges, plain } = groups;
     if (plain === '[' || plain === '\\') return undefined;
     if (ranges !== undefined) tokens.push(classOf(ranges, { negated: negated === '^' }));
-    else if (plain === '*') tokens.push('*');
-    else tokens.push((character) => plain === '?' || character === (escaped ?? plain));
+    else if (plain !== '*') tokens.push((character) => plain === '?' || character === (escaped ?? plain));
+    else if (tokens.at(-1) !== '*') tokens.push('*');
   }
   return (name) => matches(tokens, [...name]);
 }

@@ -27,9 +27,12 @@ export function isIgnored(patterns: readonly IgnorePattern[], path: string): boo
 
 function patternOf(line: string, folder: readonly string[]): IgnorePattern {
   const negated = line.startsWith('!');
-  const written = line.slice(negated ? 1 : 0).replace(/(?<!\\) +$/, '');
+  const written = line.slice(negated ? 1 : 0).replace(/(?<=^|[^\\ ]|\\ ) +$/, '');
   const onlyFolders = written.endsWith('/');
-  const names = written.split('/').filter(Boolean);
+  const names = written
+    .split('/')
+    .filter(Boolean)
+    .filter((name, at, all) => name !== '**' || all[at - 1] !== '**');
   // A name without a slash is looked for at any depth.
   const isAnchored = written.replace(/\/$/, '').includes('/');
   const steps = names.map((name): Step => (name === '**' ? name : (compileGlob(name) ?? (() => false))));

@@ -32,7 +32,7 @@ export function parsePolicyReference(text: string): PolicyReference | { error: s
   const repaired = (findMarkers(`# ${text.replace(/^\s*#/, '')}`)[0]?.reference ?? text)
     .replace(/[\s"']/g, '')
     .replaceAll('/', ':')
-    .replace(/:+$/, '')
+    .replace(/(?<!:):+$/, '')
     .toLowerCase();
   const wrong = `${JSON.stringify(text)} is not a policy reference`;
   if (exactReference(repaired)) return { error: `${wrong}; write "${repaired}"` };

@@ -1,7 +1,11 @@
+// Comparing takes quadratic time, and no name in Kubernetes is longer.
+const MAX_NAME_LENGTH = 320;
+
 /** The known name that a mistyped one most likely stands for, if any is close. */
 export function nearest(typed: string, known: readonly string[]): string | undefined {
   const plain = (name: string): string => name.toLowerCase().replace(/[-_]/g, '');
   const wanted = plain(typed);
+  if (wanted.length > MAX_NAME_LENGTH) return undefined;
   let best: string | undefined;
   // Two slips in a long name, one in a short one.
   let bestDistance = wanted.length > 5 ? 3 : 2;

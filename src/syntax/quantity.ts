@@ -1,4 +1,4 @@
-const QUANTITY = /^(\d*\.?\d+)(m|[kMGTP]|[KMGTP]i)?$/;
+const QUANTITY = /^((?:\d*\.)?\d+)(m|[kMGTP]|[KMGTP]i)?$/;
 const POWERS = 'KMGTP';
 
 /** A Kubernetes quantity in thousandths, the finest that the API server keeps. Undefined for its rarer forms. */

@@ -10,7 +10,7 @@ interface Bound extends Version {
   readonly open: 'major' | 'minor' | 'patch' | undefined;
 }
 
-const SPAN = /([^\s,|]+)\s+-\s+([^\s,|]+)/g;
+const SPAN = /(?<![^\s,|])([^\s,|]+)\s+-\s+([^\s,|]+)/g;
 // The library's own limits.
 const MAX_LENGTH = 512;
 const MAX_ALTERNATIVES = 32;

@@ -4,6 +4,8 @@ import { failAt, type PathError } from './text-position.js';
 // Helm's own limits, in pkg/strvals.
 const MAX_INDEX = 65_536;
 const MAX_NESTING = 30;
+// Helm does not count indexes, but Flux takes no targetPath over 250 characters.
+const MAX_STEPS = 250;
 
 const KEY = /(?:\\.|[^\\.[=,])*/suy;
 const INDEX = /\[\+?(\d+)\]/y;
@@ -28,6 +30,7 @@ export function parseSetPath(text: string): FieldPath | PathError {
       const [bracket, digits] = INDEX.exec(text) ?? [];
       if (!bracket) return failAt(at, explainIndex(text.slice(at + 1)));
       if (Number(digits) > MAX_INDEX) return failAt(at + 1, `Helm takes no index above ${MAX_INDEX}; lower it`);
+      if (steps.length >= MAX_STEPS) return failAt(at, `the path has over ${MAX_STEPS} steps; shorten it`);
       steps.push(Number(digits));
       at += bracket.length;
     }

@@ -10,24 +10,29 @@ export interface Assignment {
 }
 
 const ASSIGNMENT = /((?:\\.|[^\\=,])+)=(?:\{((?:\\.|[^\\}])*)\}|((?:\\.|[^\\,])*))(?:,|\\?$)/suy;
+// An index fills its list with nulls up to there.
+const MAX_PADDING = 1_000_000;
 const LIST_ITEM = /(?:^|,)((?:\\.|[^\\,])*)/gsu;
 
-/** What Flux makes of a `targetPath` and its text. Undefined where Helm's parser fails. */
+/** What Flux makes of a `targetPath` and its text. Undefined where Helm's parser fails, or past a limit. */
 export function assignmentsOf(targetPath: string, text: string): Assignment[] | undefined {
   const isQuoted = /^'.*'$|^".*"$|^['"]$/s.test(text);
-  const line = `${targetPath}=${isQuoted ? text.replace(/^['"]+|['"]+$/g, '') : text}`;
+  const line = `${targetPath}=${isQuoted ? text.replace(/^['"]+|(?<!['"])['"]+$/g, '') : text}`;
   const read = (escaped: string): Omit<Assignment, 'path'> => {
     const value = escaped.replace(/\\(.)/gsu, '$1');
     return isQuoted ? { value } : typed(value);
   };
 
   const assignments: Assignment[] = [];
+  let padding = 0;
   for (let at = 0; at < line.length; at = ASSIGNMENT.lastIndex) {
     ASSIGNMENT.lastIndex = at;
     const [, key, list, single = ''] = ASSIGNMENT.exec(line) ?? [];
     const path = parseSetPath(key ?? '');
     if (!Array.isArray(path) || single.startsWith('{')) return undefined;
     const items = [...(list?.matchAll(LIST_ITEM) ?? [])].map(([, item = '']) => read(item).value);
+    for (const step of path) padding += typeof step === 'number' ? step : 0;
+    if (padding > MAX_PADDING) return undefined;
     assignments.push({ path, ...(list === undefined ? read(single) : { value: items }) });
   }
   return assignments;

@@ -3,19 +3,21 @@ import type { Chart } from './chart.js';
 
 // What a chart's templates depend on besides the values, told from their text.
 
-const LOOKUP = /\{\{(?:(?!\}\}).)*?(?<![\w."$])lookup\s/s;
+// A search ends at the next opening too, or a text of openings would take quadratic time.
+const LOOKUP = /\{\{(?:(?!\}\}|\{\{).)*?(?<![\w."$])lookup\s/s;
 const RANDOM = /(?<![\w.$"-])(?:rand[A-Z]\w+|gen[A-Z]\w+|uuidv4|shuffle|htpasswd|bcrypt|encryptAES|keys|values)\s/;
 const CLOCK = /(?<![\w.$"-])now\b/;
 const CALL = /\b(?:include|template)\s+"([^"]+)"/g;
 const DEFINE = /(?=\{\{-?\s*define\s)/;
 const CHANGES_VALUES = /\b(?:set|merge|mergeOverwrite)\s+\(?\$?\w*\.Values/;
-const COMMENT = /\{\{-?\s*\/\*.*?\*\/\s*-?\}\}/gs;
+// One that is never closed runs to the end, so that no later opening searches again.
+const COMMENT = /\{\{-?\s*\/\*.*?(\*\/\s*-?\}\}|$)/gs;
+const ACTION = /\{\{.*?(?:\}\}|$)/gs;
 const CUSTOM_API = /"([a-z\d-]+(?:\.[a-z\d-]+)+\/v\d\w*)(?:\/(\w+))?"/g;
 
 export class ChartReading {
   /** All templates as one text. */
   readonly text: string;
-  readonly readsApis: boolean;
   readonly usesLookup: boolean;
   /** It calls a function that may give something else each time. */
   readonly mayVary: boolean;
@@ -27,14 +29,13 @@ export class ChartReading {
   private readonly defines = new Map<string, string>();
 
   constructor(private readonly chart: Chart) {
-    const paths = chart.parts.flatMap((part) => chart.templatesOf(part));
-    this.templates = new Map(paths.map((path) => [path, chart.textAt(path).replace(COMMENT, '')]));
+    const paths = chart.folders.flatMap((folder) => chart.templatesOf(folder));
+    this.templates = new Map(paths.map((path) => [path, withoutComments(chart.textAt(path))]));
     this.text = [...this.templates.values()].join('\n');
-    this.readsApis = this.text.includes('APIVersions');
     this.usesLookup = this.text.includes('lookup') && LOOKUP.test(this.text);
     const sharing = (text: string): boolean => LOOKUP.test(text) && CHANGES_VALUES.test(text);
     this.sharesLookup = this.usesLookup && [...this.templates.values()].some(sharing);
-    const actions = (this.text.match(/\{\{.*?\}\}/gs) ?? []).join('').replace(/"[^"\n]*"/g, '');
+    const actions = (this.text.match(ACTION) ?? []).join('').replace(/"[^"\n]*"/g, '');
     this.readsClock = CLOCK.test(actions);
     this.mayVary = this.readsClock || RANDOM.test(actions.replaceAll(/[})|]/g, ' '));
     for (const piece of this.text.split(DEFINE)) {
@@ -71,6 +72,10 @@ export class ChartReading {
     const found = asking.flatMap((text) => [...text.matchAll(CUSTOM_API)]);
     return found.map(([, apiVersion = '', kind]) => ({ apiVersion, kind }));
   }
+}
+
+function withoutComments(text: string): string {
+  return text.replace(COMMENT, (whole, end) => (end === '' ? whole : ''));
 }
 
 export const readingOf = oncePer((chart: Chart) => new ChartReading(chart));

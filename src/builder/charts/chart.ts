@@ -1,12 +1,16 @@
 import { createHash } from 'node:crypto';
 import { anything, listOf, shape, text, type ViewOf } from '../../flux/view.js';
 import type { RepositoryFile } from '../../model/build.js';
+import { PastLimit } from '../../syntax/cannot-check.js';
 import { tryYamlToJson } from '../../syntax/go-yaml/to-json.js';
 import { isObject, type JsonObject } from '../../syntax/json.js';
 import { decodeText } from '../../syntax/text.js';
 
 /** By paths from the chart's root. A subchart's archive is unpacked into a folder. */
 export type ChartFiles = ReadonlyMap<string, RepositoryFile>;
+
+// Aliases multiply at each level.
+const MAX_PARTS = 500;
 
 const dependency = shape({
   name: text,
@@ -49,6 +53,7 @@ export class Chart {
   readonly contents: ReadonlyMap<string, Buffer>;
   private readonly maps = new Map<string, JsonObject>();
 
+  /** Throws PastLimit. */
   constructor(readonly files: ChartFiles) {
     const sorted = [...files].sort(([one], [other]) => (one < other ? -1 : 1));
     this.contents = new Map(sorted.map(([path, file]) => [path, file.read()]));
@@ -61,7 +66,7 @@ export class Chart {
     this.version = versionText(version);
     this.appVersion = versionText(appVersion);
     this.kubeVersion = kubeVersion;
-    this.parts = this.partsFrom({ folder: '', prefix: [], helmPath: name });
+    this.parts = this.allParts();
   }
 
   /** Empty where there is no such file. */
@@ -83,8 +88,13 @@ export class Chart {
     return lists.find((list) => list.length > 0) ?? [];
   }
 
+  /** Those of its parts, each once. */
+  get folders(): string[] {
+    return [...new Set(this.parts.map(({ folder }) => folder))];
+  }
+
   /** The paths of a part's templates. */
-  templatesOf({ folder }: ChartPart): string[] {
+  templatesOf(folder: string): string[] {
     return [...this.files.keys()].filter((path) => path.startsWith(`${folder}templates/`));
   }
 
@@ -105,15 +115,20 @@ export class Chart {
     }));
   }
 
-  private partsFrom(part: ChartPart): ChartPart[] {
-    const dependencies = this.dependenciesOf(part.folder);
-    const below = this.subchartsOf(part.folder).flatMap(({ folder, name }) => {
-      const keys = dependencies.filter((one) => one.name === name).map(({ alias }) => alias || name);
-      return (keys.length > 0 ? keys : [name]).flatMap((key) =>
-        this.partsFrom({ folder, prefix: [...part.prefix, key], helmPath: `${part.helmPath}/charts/${key}` }),
-      );
-    });
-    return [part, ...below];
+  private allParts(): ChartPart[] {
+    const parts: ChartPart[] = [];
+    const add = (part: ChartPart): void => {
+      if (parts.push(part) > MAX_PARTS)
+        throw new PastLimit(`the chart has over ${MAX_PARTS} subcharts, counting each alias; split it`);
+      const dependencies = this.dependenciesOf(part.folder);
+      for (const { folder, name } of this.subchartsOf(part.folder)) {
+        const aliases = dependencies.filter((one) => one.name === name).map(({ alias }) => alias || name);
+        for (const key of aliases.length > 0 ? aliases : [name])
+          add({ folder, prefix: [...part.prefix, key], helmPath: `${part.helmPath}/charts/${key}` });
+      }
+    };
+    add({ folder: '', prefix: [], helmPath: this.name });
+    return parts;
   }
 }
 

@@ -7,13 +7,11 @@ import { type FieldPath, isObject, type Json, type JsonObject, listAt, objectAt,
 import { oncePer } from '../../syntax/memoize.js';
 import { nearest } from '../../syntax/nearest.js';
 import { stringsHolding } from '../../syntax/strings.js';
+import { MAX_VALUE_DEPTH } from '../../syntax/value-limits.js';
 import { readingOf } from './chart-reading.js';
-import type { Chart, ChartPart } from './chart.js';
+import type { Chart } from './chart.js';
 
 // Which keys a chart has: by its values.yaml, its schema and its templates, and those of its subcharts.
-
-// A schema may refer to itself.
-const MAX_SCHEMA_DEPTH = 8;
 
 /** The defaults of the chart, with each subchart's under its key. */
 export const defaultsOf = oncePer((chart: Chart): JsonObject => {
@@ -41,10 +39,8 @@ const usageOfChart = oncePer((chart: Chart) => trace(chart, []));
 
 function trace(chart: Chart, extra: readonly string[]): Usage {
   const inDefaults = templatesIn(defaultsOf(chart));
-  const sets = chart.parts.map((part) => ({
-    prefix: part.prefix,
-    texts: [...textsOf(chart, part), ...inDefaults, ...extra],
-  }));
+  const texts = new Map(chart.folders.map((folder) => [folder, [...textsOf(chart, folder), ...inDefaults, ...extra]]));
+  const sets = chart.parts.map(({ folder, prefix }) => ({ prefix, texts: texts.get(folder) ?? [] }));
   const usage = traceValues(sets);
   const at = (path: readonly string[]): Usage => path.reduce((above, key) => above.at(key), usage);
   // Helm itself reads these.
@@ -59,7 +55,7 @@ function trace(chart: Chart, extra: readonly string[]): Usage {
 }
 
 /** Its templates, and the other files that `tpl` may be given. */
-function textsOf(chart: Chart, { folder }: ChartPart): string[] {
+function textsOf(chart: Chart, folder: string): string[] {
   const isOwn = (path: string): boolean =>
     path.startsWith(folder) &&
     !/^(?:charts\/|crds\/|ci\/|tests\/|values\.yaml$|[^/]*\.md)/.test(path.slice(folder.length));
@@ -139,11 +135,11 @@ function schemaKeysAt(chart: Chart, path: FieldPath): string[] {
   const parts = chart.parts.filter(({ prefix }) => prefix.every((key, depth) => path[depth] === key));
   return parts.flatMap(({ folder, prefix }) => {
     const root = schemaOf(chart, folder);
-    let schemas = formsOf(root, root);
+    let schemas = formsOf([root], root);
     for (const step of path.slice(prefix.length)) {
       const below = (schema: JsonObject): Json | undefined =>
         typeof step === 'number' ? schema.items : (valueAt(schema, 'properties', step) ?? schema.additionalProperties);
-      schemas = [...new Set(schemas.flatMap((schema) => formsOf(below(schema), root)))];
+      schemas = formsOf(schemas.map(below), root);
     }
     return schemas.flatMap((schema) => Object.keys(objectAt(schema, 'properties') ?? {}));
   });
@@ -153,12 +149,18 @@ function schemaOf(chart: Chart, folder: string): JsonObject {
   return chart.mapAt(`${folder}values.schema.json`);
 }
 
-/** A schema, and those that it takes in from the same file. */
-function formsOf(schema: Json | undefined, root: JsonObject, depth = 0): JsonObject[] {
-  if (!isObject(schema) || depth > MAX_SCHEMA_DEPTH) return [];
-  const { $ref } = schema;
-  const referred =
-    typeof $ref === 'string' && $ref.startsWith('#/') ? [valueAt(root, ...$ref.split('/').slice(1))] : [];
-  const combined = ['allOf', 'anyOf', 'oneOf'].flatMap((key) => listAt(schema, key));
-  return [schema, ...[...referred, ...combined].flatMap((form) => formsOf(form, root, depth + 1))];
+/** These schemas, and those that they take in from the same file. */
+function formsOf(schemas: readonly (Json | undefined)[], root: JsonObject): JsonObject[] {
+  const forms = new Set(schemas.filter(isObject));
+  // It also visits the entries that it adds, each once, since a schema may refer to itself.
+  for (const schema of forms) {
+    const { $ref } = schema;
+    const referred =
+      typeof $ref === 'string' && $ref.startsWith('#/')
+        ? [valueAt(root, ...$ref.split('/', MAX_VALUE_DEPTH).slice(1))]
+        : [];
+    const combined = ['allOf', 'anyOf', 'oneOf'].flatMap((key) => listAt(schema, key));
+    for (const form of [...referred, ...combined].filter(isObject)) forms.add(form);
+  }
+  return [...forms];
 }

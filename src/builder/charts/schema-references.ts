@@ -1,19 +1,18 @@
-import { childrenOf } from '../../syntax/json-tree.js';
-import { isObject, type Json } from '../../syntax/json.js';
+import { PastLimit } from '../../syntax/cannot-check.js';
+import { type Json, stepsOfPointer, stringAt } from '../../syntax/json.js';
+import { parseJson } from '../../syntax/value-limits.js';
 import { FetchFailed, withoutLogins } from '../fetch/failure.js';
 import type { ChartSupply } from './chart-supply.js';
 import type { Chart } from './chart.js';
+import { type Link, resolved, type Resource, SchemaDocument } from './schema-document.js';
+import { isBuiltIn, LITERALS, SCHEMAS_BY_NAME, splitFragment } from './schema-drafts.js';
 
-// Helm follows a schema's references itself, to any URL or file, at each render. So each is fetched here, once, and
-// the schemas are rewritten to name local copies.
+// Helm follows a schema's references itself, to any URL or file, at each render. So it is given none of the author's
+// addresses. A remote document is fetched here, once, and named by its copy. An id becomes a URN, which Helm never loads.
 
-const SCHEMA = 'values.schema.json';
+const SCHEMA_PATH = /^(?:charts\/[^/]+\/)*values\.schema\.json$/;
 // The address that Helm gives a chart's schema.
-const OWN_URL = `file:///${SCHEMA}`;
-const REFERENCES = ['$ref', '$dynamicRef', '$recursiveRef', '$schema'];
-// Helm has the drafts built in, and accepts anything for a URN.
-const NEVER_LOADED =
-  /^(?:https?:\/\/json-schema\.org\/(?:schema|draft-0[467]\/schema|draft\/20(?:19-09|20-12)\/[\w/-]+)$|urn:)/;
+const OWN_URL = 'file:///values.schema.json';
 const MAX_DOCUMENTS = 200;
 
 /** Stands in the rewritten schemas for the URL of the folder with the copies. */
@@ -28,78 +27,128 @@ export interface LocalSchemas {
   readonly unchecked?: string;
 }
 
-export async function localSchemas(chart: Chart, supply: ChartSupply): Promise<LocalSchemas> {
-  const rewritten = new Map<string, string>();
-  const copies = new Map<string, string>();
-  const names = new Map<string, string>();
-  const nameOf = (url: string): string => {
-    if (!/^https?:/.test(url)) throw new FetchFailed(`it refers to ${url}, and fluxgate reads no file outside a chart`);
-    if (!names.has(url)) names.set(url, `${names.size}.json`);
-    if (names.size > MAX_DOCUMENTS) throw new FetchFailed(`it refers to over ${MAX_DOCUMENTS} documents`);
-    return `${COPIES}/${names.get(url)}`;
-  };
+type Supply = Pick<ChartSupply, 'schemaAt'>;
 
+export async function localSchemas(chart: Chart, supply: Supply): Promise<LocalSchemas> {
   try {
-    for (const path of chart.files.keys()) {
-      if (path !== SCHEMA && !path.endsWith(`/${SCHEMA}`)) continue;
-      const schema = parsed(chart.textAt(path));
-      if (redirect(schema, OWN_URL, nameOf)) rewritten.set(path, JSON.stringify(schema));
-    }
-    // It also visits the entries that it adds.
-    for (const [url, name] of names) {
-      const bytes = await supply.schemaAt(url).catch((error: unknown) => {
-        throw error instanceof FetchFailed ? new FetchFailed(`cannot fetch ${url}: ${error.message}`) : error;
-      });
-      const schema = parsed(bytes.toString());
-      redirect(schema, url, nameOf);
-      copies.set(name, JSON.stringify(schema));
-    }
-    return { rewritten, copies };
+    const paths = [...chart.files.keys()].filter((path) => SCHEMA_PATH.test(path));
+    const own = new Map(paths.map((path) => [path, new SchemaDocument(parsed(chart.textAt(path)), OWN_URL)]));
+    const linker = new Linker(supply);
+    await linker.link([...own.values()]);
+    const changed = [...own].filter(([, document]) => document.hasChanged);
+    return { rewritten: textsOf(changed), copies: textsOf([...linker.copies.values()]) };
   } catch (error) {
-    if (!(error instanceof FetchFailed)) throw error;
+    if (!(error instanceof FetchFailed || error instanceof PastLimit)) throw error;
     const unchecked = withoutLogins(`its values are not held against the chart's schema: ${error.message}`);
     return { rewritten: new Map(), copies: new Map(), unchecked };
   }
 }
 
+/** Rewrites the schemas of one chart, and fetches what they refer to. Rejects with FetchFailed or PastLimit. */
+class Linker {
+  /** By their URLs, each with its name in the folder. */
+  readonly copies = new Map<string, readonly [string, SchemaDocument]>();
+  private readonly urns = new Map<string, string>();
+  private readonly waiting: Link[][] = [];
+  private mayReachLiteral = false;
+
+  constructor(private readonly supply: Supply) {}
+
+  async link(own: readonly SchemaDocument[]): Promise<void> {
+    for (const document of own) this.waiting.push(document.takeLinks());
+    // It also visits the entries that it adds.
+    for (const links of this.waiting) for (const link of links) await this.redirect(link);
+
+    const all = [...own, ...[...this.copies.values()].map(([, copy]) => copy)];
+    const haveLiteralAddress = all.map((document) => document.seal((url) => this.urnOf(url)));
+    if (this.mayReachLiteral && haveLiteralAddress.includes(true))
+      throw new FetchFailed('it may take a value under const or enum for a schema');
+  }
+
+  private async redirect(link: Link): Promise<void> {
+    const { document, schema, keyword } = link;
+    const { address, fragment } = splitFragment(stringAt(schema, keyword) ?? '');
+    const name = keyword === '$schema' ? await this.nameOutside(address) : await this.nameOf(link, address, fragment);
+    document.set(schema, keyword, name + fragment);
+  }
+
+  /** What Helm is given in place of a reference's address. */
+  private async nameOf({ document, within }: Link, address: string, fragment: string): Promise<string> {
+    const url = resolved(address, within.url);
+    const embedded = url === within.url ? within : document.resourceAt(url);
+    if (embedded) {
+      this.follow(document, embedded, fragment);
+      if (embedded === within) return fragment === '' ? '#' : '';
+      return embedded.url === document.url ? this.nameOfTop(document) : this.urnOf(embedded.url);
+    }
+    const name = await this.nameOutside(url);
+    const [, copy] = this.copies.get(url) ?? [];
+    if (copy) this.follow(copy, copy.top, fragment);
+    return name;
+  }
+
+  private nameOfTop({ url }: SchemaDocument): string {
+    const [name] = this.copies.get(url) ?? [];
+    return name === undefined ? OWN_URL : `${COPIES}/${name}`;
+  }
+
+  private async nameOutside(url: string): Promise<string> {
+    if (isBuiltIn(url)) return url;
+    if (url.startsWith('urn:')) return this.urnOf(url);
+    if (!/^https?:/.test(url) || !URL.canParse(url))
+      throw new FetchFailed(`it refers to ${url}, and fluxgate reads no file outside a chart`);
+    const [, copy] = this.copies.get(url) ?? (await this.fetch(url));
+    return this.nameOfTop(copy);
+  }
+
+  private async fetch(url: string): Promise<readonly [string, SchemaDocument]> {
+    if (this.copies.size >= MAX_DOCUMENTS) throw new FetchFailed(`it refers to over ${MAX_DOCUMENTS} documents`);
+    const bytes = await this.supply.schemaAt(url).catch((error: unknown) => {
+      throw error instanceof FetchFailed ? new FetchFailed(`cannot fetch ${url}: ${error.message}`) : error;
+    });
+    const document = new SchemaDocument(parsed(bytes.toString()), url);
+    const copy = [`${this.copies.size}.json`, document] as const;
+    this.copies.set(url, copy);
+    this.waiting.push(document.takeLinks());
+    return copy;
+  }
+
+  private follow(document: SchemaDocument, start: Resource, fragment: string): void {
+    const pointer = decoded(fragment.slice(1));
+    if (!pointer.startsWith('/')) return;
+    const steps = stepsOfPointer(pointer);
+    // A map of names that is taken for a schema makes keywords of those names.
+    const endsAtNames = Object.hasOwn(SCHEMAS_BY_NAME, steps.at(-1) ?? '');
+    this.mayReachLiteral ||= endsAtNames || steps.some((step) => LITERALS.includes(step));
+    document.follow(start, pointer);
+    this.waiting.push(document.takeLinks());
+  }
+
+  private urnOf(url: string): string {
+    const urn = this.urns.get(url) ?? `urn:fluxgate:schema-${this.urns.size}`;
+    this.urns.set(url, urn);
+    return urn;
+  }
+}
+
 function parsed(text: string): Json {
   try {
-    return JSON.parse(text) as Json;
-  } catch {
+    return parseJson(text);
+  } catch (error) {
     // Helm's parser may read what this one cannot, and then follow references that were not seen.
-    throw new FetchFailed('it is no JSON');
+    throw error instanceof PastLimit ? error : new FetchFailed('it is no JSON');
   }
 }
 
-/** Changes the references that leave the document. False when there are none. */
-function redirect(document: Json, address: string, copyOf: (url: string) => string): boolean {
-  const scopes = [...scopesIn(document, address)];
-  const embedded = new Set(scopes.map(({ base }) => base).filter((base) => /^https?:/.test(base)));
-  let hasChanged = false;
-  for (const { schema, base } of scopes) {
-    for (const key of REFERENCES) {
-      const reference = schema[key];
-      if (typeof reference !== 'string' || reference.startsWith('#')) continue;
-      const url = resolved(reference, base);
-      const fragment = /#.*/.exec(reference)?.[0] ?? '';
-      if (NEVER_LOADED.test(url) || (url === OWN_URL && address === OWN_URL)) continue;
-      // A copy has another address than its original, so even a reference to itself must name the copy.
-      const isEmbedded = embedded.has(url) && address === OWN_URL;
-      schema[key] = (isEmbedded ? url : copyOf(url)) + fragment;
-      hasChanged = true;
-    }
+function decoded(fragment: string): string {
+  try {
+    return decodeURIComponent(fragment);
+  } catch {
+    // For Helm too, it leads nowhere.
+    return '';
   }
-  return hasChanged;
 }
 
-/** Each map, with the address that its references start from. */
-function* scopesIn(value: Json, outer: string): Iterable<{ schema: Record<string, Json | undefined>; base: string }> {
-  const id = isObject(value) ? value.$id : undefined;
-  const base = typeof id === 'string' ? resolved(id, outer) : outer;
-  if (isObject(value)) yield { schema: value, base };
-  for (const [, child] of childrenOf(value)) yield* scopesIn(child, base);
-}
-
-function resolved(reference: string, base: string): string {
-  return (URL.parse(reference, base)?.href ?? reference).replace(/#.*/, '');
+function textsOf(documents: readonly (readonly [string, SchemaDocument])[]): Map<string, string> {
+  return new Map(documents.map(([name, { root }]) => [name, JSON.stringify(root)]));
 }

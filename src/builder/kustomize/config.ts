@@ -10,10 +10,10 @@ export interface Config {
   placeOf(field: FieldPath): Place;
 }
 
-export const PLUGIN_LISTS = ['generators', 'transformers', 'validators'];
+const PLUGIN_LISTS = ['generators', 'transformers', 'validators'];
 export const GENERATOR_LISTS = ['configMapGenerator', 'secretGenerator'];
 export const PATCH_LISTS = ['patchesStrategicMerge', 'patches', 'patchesJson6902'];
-export const FILE_LISTS = ['crds', 'configurations'];
+const FILE_LISTS = ['crds', 'configurations'];
 
 const KEYS_WITH_ENTRIES = [...GENERATOR_LISTS, 'patches', 'patchesJson6902', 'replacements', 'openapi'];
 const KEYS = [...KEYS_WITH_ENTRIES, ...PLUGIN_LISTS, ...FILE_LISTS, ...PATCH_LISTS, 'resources', 'bases', 'components'];
@@ -24,7 +24,7 @@ export function foldKey(key: string): string {
   return key.normalize('NFKC').toLowerCase();
 }
 
-/** Spells the keys that name files in one way, so that none is overlooked. */
+/** Spells the keys that name files in one way, for the code that reads them by name. */
 export function withUsualKeys(config: JsonObject): JsonObject {
   const usual = respell(config, KEYS);
   const respellEntry = (entry: Json): Json => (isObject(entry) ? respell(entry, ENTRY_KEYS) : entry);

@@ -1,20 +1,32 @@
 import { posix } from 'node:path';
 import type { BuildProblem, Place, RepositoryFile } from '../../model/build.js';
+import { PastLimit } from '../../syntax/cannot-check.js';
 import { objectsIn, yamlToJson } from '../../syntax/go-yaml/to-json.js';
-import { type FieldPath, isObject, type Json, type JsonObject, listAt, stringAt } from '../../syntax/json.js';
+import { type FieldPath, isObject, type Json, type JsonObject, stringAt } from '../../syntax/json.js';
 import { decodeText } from '../../syntax/text.js';
 import type { Artifact } from '../artifact.js';
 import { CannotCheck, DoesNotBuild } from '../stop.js';
-import { type Config, FILE_LISTS, GENERATOR_LISTS, PLUGIN_LISTS, withUsualKeys } from './config.js';
+import { type Config, withUsualKeys } from './config.js';
 import { configPathIn } from './flux-config.js';
 import { faultInConfig } from './invalid-file.js';
+import { fieldsOfPlugin, type Inspect, inspected, KUSTOMIZATION, type Reference } from './known-fields.js';
 import { whyMissing } from './missing-path.js';
-import { possibleFiles } from './plugin-files.js';
 
 const URL_FORM = /^(?:https?:|git::|[a-z][a-z0-9+.-]*:\/\/)/i;
 const GIT_SHORT_FORM = /^(?:gh:|github\.com[:/]|[a-z][\w-]*@)/i;
 
+// Real repositories stay under ten.
+const MAX_BASE_DEPTH = 100;
+
 type Role = 'resources' | 'plugins';
+
+/** A text of a kustomization that kustomize may load. */
+interface Entry {
+  readonly text: string;
+  readonly reference: Reference;
+  readonly config: Config;
+  readonly field: FieldPath;
+}
 
 /**
  * All that kustomize will read for one build. The program has no root and no switch for remote bases, so it is run on
@@ -46,25 +58,31 @@ export class Inputs {
     const file = this.artifact.files.get(path);
     if (file) this.files.set(path, file);
     const trail = [...users, path];
-    const each = (list: string, visit: (field: FieldPath) => void): void =>
-      listAt(value, list).forEach((_, position) => visit([list, position]));
-
-    for (const list of ['resources', 'bases', 'components']) {
-      each(list, (field) => this.addResource(config, field, role, trail));
-    }
-    for (const list of PLUGIN_LISTS) each(list, (field) => this.addPlugin(config, field, trail));
-    for (const list of FILE_LISTS) each(list, (field) => this.addFile(config, field));
-    for (const list of ['patches', 'patchesJson6902', 'replacements']) {
-      each(list, (field) => this.addFile(config, [...field, 'path']));
-    }
-    each('patchesStrategicMerge', (field) => this.addMergePatch(config, field));
-    for (const list of GENERATOR_LISTS) each(list, (field) => this.addGenerator(config, field));
-    this.addFile(config, ['openapi', 'path']);
+    // In the order of the table, so that bases come first and the first fault does not depend on the file's order.
+    const ordered = { ...Object.fromEntries(Object.keys(KUSTOMIZATION).map((key) => [key, undefined])), ...value };
+    const inspect: Inspect = (text, reference, field) => this.inspect({ text, reference, config, field }, role, trail);
+    Object.assign(value, inspected(ordered, KUSTOMIZATION, inspect));
     this.configs.push(config);
   }
 
-  private addResource(config: Config, field: FieldPath, role: Role, trail: readonly string[]): void {
-    const path = this.resolve(config, field);
+  private inspect(entry: Entry, role: Role, trail: readonly string[]): string {
+    const { text, reference, config, field } = entry;
+    // kustomize refuses a text in place of a list.
+    if (field.length === 1) return text;
+    const inline = reference === 'patch' || reference === 'plugin' ? inlineObjects(text) : undefined;
+    if (inline) return reference === 'patch' ? asNoPath(text) : this.inspectPlugins(inline, trail);
+
+    const path = this.resolve(entry);
+    if (reference === 'base') this.addBase(path, entry, role, trail);
+    else if (reference === 'plugin') this.addBase(path, entry, 'plugins', trail);
+    else if (path !== undefined) this.take(path, config.placeOf(field));
+    // kustomize reads such a path as YAML first, and might find a plugin in it that was not inspected.
+    if (reference === 'plugin' && text.includes(':'))
+      throw new CannotCheck(`${config.path} lists plugins by a path with a colon, so they are not run`);
+    return text;
+  }
+
+  private addBase(path: string | undefined, { config, field }: Entry, role: Role, trail: readonly string[]): void {
     if (path === undefined && role === 'plugins')
       throw new CannotCheck(`${config.path} has a remote plugin, which is not run`);
     if (path === undefined) return;
@@ -82,6 +100,7 @@ export class Inputs {
     if (path === undefined)
       fail('build-input-missing', place, `${folder} has no kustomization.yaml; add one, or list its files`);
     if (trail.includes(path)) fail('build-failed', place, `${folder} leads back to this file; remove the entry`);
+    if (trail.length > MAX_BASE_DEPTH) throw new PastLimit(`${folder} lies more than ${MAX_BASE_DEPTH} bases deep`);
     // The paths in plugins mean other files for each kustomization that lists them.
     const visit = role === 'plugins' ? `${path} for ${this.userIn(trail)}` : path;
     if (this.visited.has(visit)) return;
@@ -96,31 +115,27 @@ export class Inputs {
     this.visit(config, role, trail);
   }
 
-  private addPlugin(config: Config, field: FieldPath, trail: readonly string[]): void {
-    const inline = inlineObjects(config, field);
-    if (!inline) return this.addResource(config, field, 'plugins', trail);
-    replaceEntry(config, field, this.inspectPlugins(inline, trail));
-  }
-
-  private addMergePatch(config: Config, field: FieldPath): void {
-    if (!inlineObjects(config, field)) return this.addFile(config, field);
-    // kustomize takes what it cannot parse for a path. With a final newline, that path leads to no file.
-    replaceEntry(config, field, `${stringAt(config.value, ...field)}\n`);
-  }
-
-  /** Each plugin has fields of its own, so whatever may name a file is taken for one. */
-  private inspectPlugins(plugins: readonly Json[], trail: readonly string[]): string {
+  /** The text that kustomize is given for these plugins. */
+  private inspectPlugins(plugins: readonly JsonObject[], trail: readonly string[]): string {
     const user = this.userIn(trail);
-    for (const name of plugins.flatMap((plugin) => possibleFiles(plugin))) {
-      const path = posix.join(posix.dirname(user), name);
-      if (URL_FORM.test(name)) this.noteRemote(name);
-      if (posix.isAbsolute(name) || isOutside(path)) {
-        throw new CannotCheck(`a plugin of ${user} names ${name}, which is outside the source, so it is not run`);
-      }
-      const file = this.artifact.files.get(path);
-      if (file) this.files.set(path, file);
+    const inspect: Inspect = (text, reference) => {
+      if (reference === 'patch' && inlineObjects(text)) return asNoPath(text);
+      this.addPluginFile(nameIn(text, reference), user);
+      return text;
+    };
+    const known = plugins.flatMap(withoutLists).map((plugin) => inspected(plugin, fieldsOfPlugin(plugin), inspect));
+    return known.map((plugin) => `${JSON.stringify(plugin)}\n`).join('---\n');
+  }
+
+  /** One that is missing is left for kustomize to report, since it does not load every field that is set. */
+  private addPluginFile(name: string, user: string): void {
+    const path = posix.join(posix.dirname(user), name);
+    if (URL_FORM.test(name)) this.noteRemote(name);
+    if (posix.isAbsolute(name) || isOutside(path)) {
+      throw new CannotCheck(`a plugin of ${user} names ${name}, which is outside the source, so it is not run`);
     }
-    return plugins.map((plugin) => `${JSON.stringify(plugin)}\n`).join('---\n');
+    const file = this.artifact.files.get(path);
+    if (file) this.files.set(path, file);
   }
 
   /** The kustomization that runs a plugin, and not one that only gathers plugins. Their paths start there. */
@@ -128,23 +143,9 @@ export class Inputs {
     return trail.findLast((path) => !this.pluginLists.has(path)) ?? this.root.path;
   }
 
-  private addGenerator(config: Config, field: FieldPath): void {
-    this.addFile(config, [...field, 'env']);
-    for (const list of ['files', 'envs']) {
-      listAt(config.value, ...field, list).forEach((_, position) => this.addFile(config, [...field, list, position]));
-    }
-  }
-
-  private addFile(config: Config, field: FieldPath): void {
-    const path = this.resolve(config, field);
-    if (path !== undefined) this.take(path, config.placeOf(field));
-  }
-
-  /** The path in the artifact. Undefined where the field names nothing, or something remote. */
-  private resolve(config: Config, field: FieldPath): string | undefined {
-    const written = stringAt(config.value, ...field);
-    // A generator's file may have its key before it.
-    const name = field.at(-2) === 'files' ? written?.replace(/^[^=]*=/, '') : written;
+  /** The path in the artifact. Undefined where the entry names nothing, or something remote. */
+  private resolve({ text, reference, config, field }: Entry): string | undefined {
+    const name = nameIn(text, reference);
     if (!name) return undefined;
     const path = posix.join(posix.dirname(config.path), name).replace(/\/$/, '');
     if (posix.isAbsolute(name) || /^(?:git::)?file:/i.test(name) || isOutside(path)) {
@@ -195,12 +196,24 @@ function fail(cause: BuildProblem['cause'], place: Place, message: string): neve
   throw new DoesNotBuild({ ...place, cause, message });
 }
 
-function replaceEntry({ value }: Config, [list = '', position]: FieldPath, entry: string): void {
-  value[list] = listAt(value, list).with(Number(position), entry);
+function nameIn(text: string, reference: Reference): string {
+  return reference === 'keyed-file' ? text.slice(text.indexOf('=') + 1) : text;
+}
+
+/** kustomize takes a patch that it cannot parse for a path. With a final newline, that path leads to no file. */
+function asNoPath(patch: string): string {
+  return `${patch}\n`;
 }
 
 /** For an entry that may be a path or YAML. */
-function inlineObjects({ value }: Config, field: FieldPath): JsonObject[] | undefined {
-  const objects = objectsIn(stringAt(value, ...field) ?? '');
+function inlineObjects(text: string): JsonObject[] | undefined {
+  const objects = objectsIn(text);
   return objects?.length ? objects : undefined;
+}
+
+/** kustomize takes the items of any kind of list for objects of their own. */
+function withoutLists(object: JsonObject): JsonObject[] {
+  const { items } = object;
+  const isList = stringAt(object, 'kind')?.endsWith('List') && Array.isArray(items) && items.every(isObject);
+  return isList ? items.flatMap(withoutLists) : [object];
 }

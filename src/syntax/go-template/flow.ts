@@ -1,3 +1,4 @@
+import { append } from '../lists.js';
 import { ANY, Usage } from './usage.js';
 
 /** What an expression may stand for: places in the values, maps and lists that a template makes, and literal texts. */
@@ -15,14 +16,19 @@ export function fieldOfFlow(flow: Flow, key: string): Flow {
   return [...new Set(found)];
 }
 
-export function takeWhole(flow: Flow, seen = new Set<Container>()): void {
-  for (const one of flow) {
+export function takeWhole(flow: Flow): void {
+  const reached = new Set(flow);
+  // It also visits the entries that it adds.
+  for (const one of reached) {
     if (one instanceof Usage) one.isTakenWhole = true;
-    if (!(one instanceof Map) || seen.has(one)) continue;
-    seen.add(one);
-    for (const inner of one.values()) takeWhole(inner, seen);
+    if (!(one instanceof Map) || takenWhole.has(one)) continue;
+    takenWhole.add(one);
+    for (const inner of [...one.values()].flat()) reached.add(inner);
   }
 }
+
+// A container never changes, so once is enough.
+const takenWhole = new WeakSet<Container>();
 
 /** The text of an argument that is one literal, and otherwise ANY. */
 export function keyOfFlow([first, ...others]: Flow = []): string {
@@ -78,10 +84,10 @@ export function withoutTexts(flows: readonly Flow[]): Flow {
 }
 
 function dictOf(args: readonly Flow[]): Container {
-  const dict: Container = new Map();
+  const dict = new Map<string, Flow[number][]>();
   for (let at = 0; at < args.length; at += 2) {
     const key = keyOfFlow(args[at]);
-    dict.set(key, [...(dict.get(key) ?? []), ...(args[at + 1] ?? [])]);
+    for (const one of args[at + 1] ?? []) append(dict, key, one);
   }
   return dict;
 }

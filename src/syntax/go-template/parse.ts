@@ -31,7 +31,8 @@ export interface Template {
 export const DOT = '.';
 
 const FIELDS = String.raw`(?:\.[\p{L}\d_]+)*`;
-const QUOTED = String.raw`"(?:[^"\\\n]|\\.)*"|\x60[^\x60]*\x60|'(?:[^'\\\n]|\\.)*'`;
+// A quote that is never closed takes the rest of its line, so that no later one searches it again.
+const QUOTED = String.raw`"(?:[^"\\\n]|\\.)*"?|\x60[^\x60]*\x60|'(?:[^'\\\n]|\\.)*'?`;
 const TOKEN = new RegExp(String.raw`\s*(-?\}\}|${QUOTED}|\)${FIELDS}|[(|,]|:?=|[\p{L}\d_$.+-]+|\S)`, 'uy');
 
 export function parseTemplate(text: string): Template {
@@ -73,7 +74,11 @@ function* actionsIn(text: string): Iterable<string[]> {
   let at = text.indexOf('{{');
   while (at !== -1) {
     at += /^-\s/.test(text.slice(at + 2, at + 4)) ? 4 : 2;
-    if (text.startsWith('/*', at)) at = Math.max(at, text.indexOf('*/', at) + 2);
+    if (text.startsWith('/*', at)) {
+      const end = text.indexOf('*/', at);
+      if (end === -1) return;
+      at = end + 2;
+    }
     const tokens: string[] = [];
     for (;;) {
       TOKEN.lastIndex = at;

@@ -1,3 +1,4 @@
+import { append } from '../lists.js';
 import { callFunction, type Container, fieldOfFlow, type Flow, keyOfFlow, takeWhole, withoutTexts } from './flow.js';
 import { type Action, DOT, parseTemplate, type Pipeline, type Term } from './parse.js';
 import { ANY, Usage } from './usage.js';
@@ -9,18 +10,24 @@ export interface TemplateSet {
   readonly texts: readonly string[];
 }
 
-// The largest real charts take a twentieth of this.
-const MAX_STEPS = 2_000_000;
+// A step is an action, or a place that one handles. Past a limit, every value counts as read.
+// Real charts stay under a seventh of each.
+const MAX_STEPS = 500_000;
+const MAX_NESTING = 300;
+const VARIABLES_A_STEP = 16;
 const MAX_CALL_DEPTH = 30;
 
 /** Follows a chart's values through every branch of its templates, to tell which of them any template could read. */
 export function traceValues(sets: readonly TemplateSet[]): Usage {
   const values = new Usage();
-  const parsed = sets.map(({ prefix, texts }) => ({ prefix, templates: texts.map(parseTemplate) }));
+  // Under each alias a subchart has the same texts.
+  const templates = new Map(
+    [...new Set(sets.flatMap(({ texts }) => texts))].map((text) => [text, parseTemplate(text)]),
+  );
   // Helm has one set of names for a chart and its subcharts. Which of two definitions wins is left open.
   const defines = new Map<string, Action[]>();
-  for (const template of parsed.flatMap(({ templates }) => templates)) {
-    for (const [name, body] of template.defines) defines.set(name, [...(defines.get(name) ?? []), ...body]);
+  for (const template of templates.values()) {
+    for (const [name, body] of template.defines) for (const action of body) append(defines, name, action);
   }
 
   const roots = new Map(sets.map(({ prefix }) => [prefix.join('.'), rootOf(values, prefix)]));
@@ -31,25 +38,32 @@ export function traceValues(sets: readonly TemplateSet[]): Usage {
   }
 
   const tracer = new ValuesTracer(defines, new Set(roots.values()));
-  for (const { prefix, templates } of parsed) {
-    for (const { actions } of templates) tracer.call(actions, [roots.get(prefix.join('.')) ?? '']);
+  try {
+    for (const { prefix, texts } of sets) {
+      for (const text of texts) tracer.call(templates.get(text)?.actions ?? [], [roots.get(prefix.join('.')) ?? '']);
+    }
+  } catch (error) {
+    if (!(error instanceof GaveUp)) throw error;
+    values.isTakenWhole = true;
   }
-  if (tracer.hasGivenUp) values.isTakenWhole = true;
   return values;
 }
 
 /** The dot of a template file. A subchart sees its parent's `global` as its own. */
 function rootOf(values: Usage, prefix: readonly string[]): Container {
   const own = prefix.reduce((usage, key) => usage.at(key), values);
-  own.below.set('global', values.at('global'));
+  // A subchart of that name would come to hold itself.
+  if (prefix[0] !== 'global') own.below.set('global', values.at('global'));
   return new Map([['Values', [own]]]);
 }
 
 type Variables = Map<string, { flow: Flow }>;
 
+class GaveUp extends Error {}
+
 class ValuesTracer {
-  hasGivenUp = false;
   private steps = 0;
+  private nesting = 0;
   private readonly calls: string[] = [];
   private readonly called = new Set<string>();
   private readonly ids = new Map<unknown, number>();
@@ -63,14 +77,30 @@ class ValuesTracer {
     this.run(actions, new Map([DOT, '$'].map((name) => [name, { flow: dot }])));
   }
 
+  private spend(steps: number): void {
+    this.steps += steps;
+    if (this.steps > MAX_STEPS || this.nesting > MAX_NESTING) throw new GaveUp();
+  }
+
+  private copyOf(variables: Variables): Variables {
+    this.spend(variables.size / VARIABLES_A_STEP);
+    return new Map(variables);
+  }
+
+  private fieldOf(flow: Flow, key: string): Flow {
+    const found = fieldOfFlow(flow, key);
+    this.spend(found.length);
+    return found;
+  }
+
   private run(actions: readonly Action[], outer: Variables): void {
-    const variables = new Map(outer);
+    if (actions.length === 0) return;
+    this.nesting += 1;
+    const variables = this.copyOf(outer);
     for (const { keyword, pipeline, body, otherwise } of actions) {
-      this.hasGivenUp ||= this.steps++ > MAX_STEPS;
-      if (this.hasGivenUp) return;
-      const inner = keyword === 'print' ? variables : new Map(variables);
+      const inner = keyword === 'print' ? variables : this.copyOf(variables);
       const result = this.evaluate(pipeline, variables);
-      const flow = keyword === 'range' ? fieldOfFlow(result, ANY) : result;
+      const flow = keyword === 'range' ? this.fieldOf(result, ANY) : result;
       assign(pipeline, flow, inner);
       if (keyword === 'print') {
         if (pipeline.targets.length === 0) takeWhole(flow);
@@ -82,12 +112,16 @@ class ValuesTracer {
       // A loop that assigns to an outer variable may walk down the values, one step a turn.
       if (keyword === 'range') takeWhole(changedBy(body, variables));
     }
+    this.nesting -= 1;
   }
 
   private evaluate({ commands }: Pipeline, variables: Variables): Flow {
+    this.nesting += 1;
+    this.spend(1);
     let piped: Flow[] = [];
     for (const [head, ...terms] of commands) {
       const args = [...terms.map((term) => this.flowOf(term, variables)), ...piped];
+      for (const { length } of args) this.spend(length);
       if (head?.type === 'word') {
         piped = [this.apply(head.name, args)];
         continue;
@@ -96,6 +130,7 @@ class ValuesTracer {
       takeWhole(args.flat());
       piped = [head ? this.flowOf(head, variables) : []];
     }
+    this.nesting -= 1;
     return piped[0] ?? [];
   }
 
@@ -103,7 +138,7 @@ class ValuesTracer {
     if (term.type === 'text') return [term.text];
     if (term.type === 'word') return callFunction(term.name, []);
     const start = term.type === 'group' ? this.evaluate(term.pipeline, variables) : variables.get(term.name)?.flow;
-    return term.fields.reduce(fieldOfFlow, start ?? []);
+    return term.fields.reduce((flow, key) => this.fieldOf(flow, key), start ?? []);
   }
 
   private apply(name: string, args: readonly Flow[]): Flow {
@@ -135,6 +170,7 @@ class ValuesTracer {
 
   /** The same for two flows that a template cannot tell apart. */
   private describe(flow: Flow, depth = 0): string {
+    this.spend(flow.length);
     const parts = flow.map((one) => {
       if (typeof one === 'string') return JSON.stringify(one);
       if (one instanceof Map && !this.roots.has(one) && depth < 2) {

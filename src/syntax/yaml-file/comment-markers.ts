@@ -16,7 +16,7 @@ export const MARKER_WORD = '$imagepolicy';
 const AFTER_VALUE = /[ \t,]*(#[^\r\n]*)/y;
 const AFTER_KEY = /[ \t]*:[ \t]*(?:&\S+[ \t]+)?(#[^\r\n]*)/y;
 // Prose about markers and commented-out lines are not markers.
-const MEANT_AS_MARKER = /^#+\s*\{?\s*["']?\$imagepolicy["']?\s*:/;
+const MEANT_AS_MARKER = /^#+\s*(?:\{\s*)?["']?\$imagepolicy["']?\s*:/;
 
 export function commentMarkersOf(document: Document, text: string): CommentMarker[] {
   const markers: CommentMarker[] = [];
