@@ -1,9 +1,9 @@
 import type { ClusterView } from '../model/cluster-view.js';
-import { type Finding, isDenial } from '../model/finding.js';
 import type { Policy } from '../model/policy.js';
-import { isSuspending, type ReviewRequest } from '../model/request.js';
+import type { ReviewRequest } from '../model/request.js';
 import { judgeObject, type RuleOptions } from './run-rules.js';
 import { type StampDecision, type Stamping, stampObject, unstamped } from './stamp-object.js';
+import { deferFaults } from './suspension.js';
 
 export interface ReviewOptions extends RuleOptions {
   /** Whether to stamp the object before the rules see it. */
@@ -22,19 +22,14 @@ export type Review = Stamping;
 export async function review(request: ReviewRequest, policy: Policy, options: ReviewOptions = {}): Promise<Review> {
   const { stamp = true, cluster } = options;
   const stamping = stamp ? await stampObject(request, policy, cluster) : unstamped(request);
-  const verdict = judgeObject({ ...request, object: stamping.object }, policy, options);
-  const findings = isSuspending(request) ? verdict.findings.map(deferred) : verdict.findings;
+  const stamped = { ...request, object: stamping.object };
+  const verdict = judgeObject(stamped, policy, options);
+  const findings = deferFaults(verdict.findings, stamped);
   return {
     ...stamping,
     findings: [...stamping.findings, ...findings],
     failures: [...stamping.failures, ...verdict.failures],
   };
-}
-
-/** A write that suspends always passes; see suspension.ts. */
-function deferred(finding: Finding): Finding {
-  if (!isDenial(finding)) return finding;
-  return { ...finding, severity: 'warn', message: `${finding.message}; mend this before you resume` };
 }
 
 /** The decisions that changed the object. */

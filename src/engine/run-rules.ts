@@ -2,12 +2,12 @@ import { isDeleting } from '../flux/metadata.js';
 import type { Bounds } from '../model/bounds.js';
 import { type Fault, type Finding, isDenial, type Verdict } from '../model/finding.js';
 import type { Policy } from '../model/policy.js';
-import { isResuming, type ReviewRequest, withoutSuspending } from '../model/request.js';
+import { type ReviewRequest, withoutSuspending } from '../model/request.js';
 import { type Need, needOf, type ObjectRule, type RelatedRule } from '../model/rule.js';
 import { type RelatedSubject, Subject, type Surroundings } from '../model/subject.js';
 import { findingsOf, runGuarded } from './findings.js';
 import { excuseOldFaults } from './old-faults.js';
-import { withoutDeferred } from './suspension.js';
+import { excusable } from './suspension.js';
 
 export interface RuleOptions extends Surroundings {
   /** Which rules to run; by default those that need only the object. */
@@ -30,8 +30,7 @@ export function judgeObject(request: ReviewRequest, policy: Policy, options: Rul
     let findings = findingsOf(rule, faultsOf(rule, subject), () => level);
     if (subject.old && findings.some(isDenial)) {
       const oldFaults = [...faultsOf(rule, subject.old)];
-      const excused = isResuming(request) ? withoutDeferred(oldFaults, rule.id, request.oldObject) : oldFaults;
-      findings = excuseOldFaults(findings, excused);
+      findings = excuseOldFaults(findings, excusable(oldFaults, rule.id, request));
     }
     const listed = withinCap(findings, subject.bounds);
     return [...findingsOf(rule, subject.bounds.newlyReached(), () => 'warn'), ...listed];

@@ -1,13 +1,16 @@
 import { SUSPENSION } from '../flux/annotations.js';
-import { stateOf } from '../flux/metadata.js';
-import type { Fault, Finding } from '../model/finding.js';
+import { annotationOf, isSuspended, stateOf } from '../flux/metadata.js';
+import { type Fault, type Finding, isDenial } from '../model/finding.js';
+import { isSuspending, type ReviewRequest } from '../model/request.js';
 import { shortHash } from '../syntax/digest.js';
-import { listAt, objectAt } from '../syntax/json.js';
+import { type Json, listAt, objectAt } from '../syntax/json.js';
 import { append } from '../syntax/lists.js';
 import { identityOf } from './old-faults.js';
+import { changesOnlySuspend } from './policy/authored.js';
 
-// Suspending is the emergency brake, so it passes whatever else the write edits. A fault that comes in with it would
-// then count as old for ever. So it is deferred: recorded in the object, and refused when the object is resumed.
+// Suspending is the emergency brake, so a fault that comes in with it does not stop it. That fault would then count
+// as old for ever. So it is deferred: recorded in the object, and refused when the object is resumed. What resuming
+// could not refuse is refused at once: a fault that is not on the record, and one of the write itself.
 
 // Beyond this many of one rule, all of that rule's faults are deferred, which keeps the record small.
 const MAX_LISTED = 20;
@@ -21,15 +24,41 @@ export function formatSuspension(deferred: readonly Finding[]): string {
   return JSON.stringify(byRule.size > 0 ? { deferred: Object.fromEntries(byRule) } : {});
 }
 
-/** Of the stored object's faults under one rule, those that it had before it was suspended. */
-export function withoutDeferred(oldFaults: readonly Fault[], rule: string, oldObject: unknown): Fault[] {
-  const hashes = [...listAt(objectAt(stateOf(oldObject, SUSPENSION), 'deferred'), rule)];
-  if (hashes.includes(ALL)) return [];
-  return oldFaults.filter((fault) => {
-    const position = hashes.indexOf(hashOf(fault));
-    if (position !== -1) hashes.splice(position, 1);
-    return position === -1;
+/** Turns the denials that can wait until the object is resumed into warnings. The request's object is as stamped. */
+export function deferFaults(findings: Finding[], request: ReviewRequest): Finding[] {
+  if (!isSuspending(request) || !findings.some(isDenial)) return findings;
+  const isOnlyTheBrake = changesOnlySuspend(request);
+  const record = recordOf(request.object);
+  const canWait = (finding: Finding): boolean => !finding.isOfWrite && takeOff(finding, record.get(finding.rule));
+  return findings.map((finding) => {
+    if (!isDenial(finding)) return finding;
+    const waits = isOnlyTheBrake || canWait(finding);
+    const advice = waits ? 'mend this before you resume' : 'to suspend now, change nothing else';
+    return { ...finding, severity: waits ? 'warn' : 'deny', message: `${finding.message}; ${advice}` };
   });
+}
+
+/** Of the stored object's faults under one rule, those that excuse this write's. */
+export function excusable(oldFaults: Fault[], rule: string, { object, oldObject }: ReviewRequest): Fault[] {
+  const keepsRecord = isSuspended(object) && annotationOf(object, SUSPENSION) === annotationOf(oldObject, SUSPENSION);
+  if (!isSuspended(oldObject) || keepsRecord) return oldFaults;
+  const hashes = recordOf(oldObject).get(rule);
+  if (!hashes) return oldFaults;
+  // A fault of the write need not have the same hash once the object is stored.
+  return oldFaults.filter((fault) => !fault.isOfWrite && !takeOff(fault, hashes));
+}
+
+function recordOf(object: unknown): Map<string, Json[]> {
+  const deferred = objectAt(stateOf(object, SUSPENSION), 'deferred') ?? {};
+  return new Map(Object.keys(deferred).map((rule) => [rule, [...listAt(deferred, rule)]]));
+}
+
+/** Whether the fault is among the hashes. Each stands for one fault, so it is then removed. */
+function takeOff(fault: Fault, hashes: Json[] = []): boolean {
+  if (hashes.includes(ALL)) return true;
+  const position = hashes.indexOf(hashOf(fault));
+  if (position !== -1) hashes.splice(position, 1);
+  return position !== -1;
 }
 
 function hashOf(fault: Fault): string {

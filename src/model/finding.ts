@@ -13,6 +13,8 @@ export interface Fault {
   readonly column?: number;
   /** The offending text, where the message alone does not tell this fault from a new one of its kind. Never shown. */
   readonly evidence?: string;
+  /** It is in what the write changes, or in who sends it. So it cannot be judged again on a later write. */
+  readonly isOfWrite?: boolean;
   /** The fault may be harmless, so it stays a warning whatever the rule's level. */
   readonly doubtful?: boolean;
 }

@@ -34,3 +34,23 @@ export function sha256(text: string): string {
 export function shortHash(...parts: unknown[]): string {
   return createHash('sha256').update(canonicalJson(parts)).digest('hex').slice(0, 16);
 }
+
+/** Equal for equal values. Without recursion, since the API server stores objects that nest deeper than the stack. */
+export function fingerprint(value: Json | undefined): string {
+  const tokens: string[] = [];
+  const pending = [value];
+  while (pending.length > 0) {
+    const next = pending.pop();
+    if (Array.isArray(next)) {
+      tokens.push(`list ${next.length}`);
+      for (const item of next) pending.push(item);
+    } else if (isObject(next)) {
+      const keys = Object.keys(next).filter((key) => next[key] !== undefined);
+      tokens.push(`map ${JSON.stringify(keys.sort())}`);
+      for (const key of keys) pending.push(next[key]);
+    } else {
+      tokens.push(JSON.stringify(next ?? null));
+    }
+  }
+  return sha256(tokens.join());
+}

@@ -229,10 +229,10 @@ describe('installed', () => {
       await dryApply(source(NAMESPACE));
     });
 
-    test('with failurePolicy Fail a write that suspends still passes, whatever else it edits', async () => {
+    test('with failurePolicy Fail a write that suspends passes only when it edits nothing else', async () => {
       const edited = pinned('pinned-seen', { valuesFrom: [], postRenderers: marked });
-      await expect(dryApply(edited)).rejects.toThrow(OUTAGE);
-      expect((await dryApply(suspended(edited))).spec.suspend).toBe(true);
+      await expect(dryApply(suspended(edited))).rejects.toThrow(OUTAGE);
+      expect((await objects.patch(edited, { spec: { suspend: true } })).spec.suspend).toBe(true);
     });
   });
 });

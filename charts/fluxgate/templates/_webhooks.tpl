@@ -52,15 +52,33 @@ One without a path stamps: the pods write a path with their token. It must fail 
   {{- end }}
 {{- end }}
 
-{{/* False for what is needed to repair fluxgate, and for deleting and suspending. */}}
+{{/*
+False for what is needed to repair fluxgate, and for deleting and suspending. Where the rules are enforced, the write
+that suspends must do nothing else, since nobody is there to record its faults.
+*/}}
 {{- define "fluxgate.mayFailClosed" -}}
 {{- $root := .Values.webhook.fluxRoot -}}
 request.namespace != {{ quote .Release.Namespace }} &&
 !(request.namespace == {{ quote $root.namespace }} && object.metadata.?name.orValue('') == {{ quote $root.name }}) &&
 (oldObject == null || !(
   has(oldObject.metadata.deletionTimestamp) ||
-  (object.?spec.?suspend.orValue(false) == true && oldObject.?spec.?suspend.orValue(false) != true)
+  (object.?spec.?suspend.orValue(false) == true && oldObject.?spec.?suspend.orValue(false) != true
+    {{- if eq .Values.webhook.failurePolicy "Fail" }} && {{- include "fluxgate.changesOnlySuspend" . | nindent 4 }}{{ end }})
 ))
+{{- end }}
+
+{{/* True when the write changes nothing else that a user can set. kubectl's copy and fluxgate's record go with it. */}}
+{{- define "fluxgate.changesOnlySuspend" -}}
+{{- $new := "object.metadata.?annotations.orValue({})" }}
+{{- $old := "oldObject.metadata.?annotations.orValue({})" }}
+{{- $along := "['kubectl.kubernetes.io/last-applied-configuration', 'fluxgate.dev/suspension']" -}}
+{{- range list "labels" "finalizers" "ownerReferences" -}}
+object.metadata.?{{ . }} == oldObject.metadata.?{{ . }} &&
+{{ end -}}
+{{ $new }}.all(key, key in {{ $along }} || {{ $new }}[?key] == {{ $old }}[?key]) &&
+{{ $old }}.all(key, key in {{ $along }} || key in {{ $new }}) &&
+object.spec.all(key, key == 'suspend' || object.spec[?key] == oldObject.?spec[?key]) &&
+oldObject.?spec.orValue({}).all(key, key == 'suspend' || key in object.spec)
 {{- end }}
 
 {{/* True for a write that resumes what fluxgate did not see suspended, and so may hold Git's values in place of its own. */}}

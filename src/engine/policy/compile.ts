@@ -7,6 +7,7 @@ import { builtInRules, replaceableRules } from '../rules.js';
 import { defaultPolicy } from './default.js';
 import { compileExpressionRule } from './expression-rule.js';
 import type { ReportMistake } from './mistake.js';
+import { mustFinish } from './must-finish.js';
 import { compilePathRule } from './path-rule.js';
 import type { Exemption, PolicyFile, WrittenLevel } from './schema.js';
 import { matchesAny } from './wildcard.js';
@@ -21,7 +22,7 @@ export function compilePolicy(file: PolicyFile, report: ReportMistake): Policy {
     const reportHere: ReportMistake = (field, ...rest) => report(['customRules', index, ...field], ...rest);
     if (rules.some(({ id }) => id === custom.id)) reportHere(['id'], `there is already a rule "${custom.id}"`);
     const compile = custom.expression === undefined ? compilePathRule : compileExpressionRule;
-    rules.push(compile(custom, levelFrom(custom.severity ?? 'deny'), reportHere));
+    rules.push(mustFinish(compile(custom, levelFrom(custom.severity ?? 'deny'), reportHere)));
   }
 
   const ids = rules.map(({ id }) => id);

@@ -1,7 +1,7 @@
-import { asObject } from '../../flux/views/common.js';
 import type { Expression, Input } from '../../syntax/cel/expression.js';
 import { type FieldPath, isObject, type Json, type JsonObject, valueAt } from '../../syntax/json.js';
-import { LAST_APPLIED, overlaps } from './expression-variables.js';
+import { authoredPartOf } from './authored.js';
+import { overlaps } from './expression-variables.js';
 
 // An expression says only true or false. The fields of `object` that it names say where its fault is, and tell one
 // fault from another.
@@ -50,24 +50,6 @@ export function evidenceOf(read: readonly ReadField[], object: JsonObject): stri
   const authored = authoredPartOf(object);
   const values = read.map(({ field, value }) => (isObject(value) ? (valueAt(authored, ...field) ?? value) : value));
   return values.map(canonical).join();
-}
-
-export function evidenceOfWhole(object: JsonObject): string {
-  return canonical(authoredPartOf(object));
-}
-
-const KEPT_BY_TOOLS = /^(?:fluxgate\.dev|reconcile\.fluxcd\.io)\//;
-
-/** Without what changes when Flux reconciles, when fluxgate stamps, or on suspending and resuming. */
-function authoredPartOf(object: JsonObject): JsonObject {
-  const { metadata, spec } = asObject(object);
-  const annotations = Object.entries(metadata.annotations ?? {}).filter(
-    ([key]) => key !== LAST_APPLIED && !KEPT_BY_TOOLS.test(key),
-  );
-  return {
-    metadata: { labels: metadata.labels, annotations: Object.fromEntries(annotations) },
-    spec: { ...spec, suspend: undefined },
-  };
 }
 
 /** Lists are sorted too: a fault that moved is not new. */

@@ -5,7 +5,8 @@ import { isFragment, mayBeSubstituted } from '../../rules/unfinished.js';
 import { compileExpression, type Expression, type Outcome } from '../../syntax/cel/expression.js';
 import { rememberingPasses } from '../../syntax/cel/remember.js';
 import { LineIndex } from '../../syntax/text-position.js';
-import { evidenceOf, evidenceOfWhole, fieldsReadBy, placeOf } from './expression-fields.js';
+import { evidenceOfWhole } from './authored.js';
+import { evidenceOf, fieldsReadBy, placeOf } from './expression-fields.js';
 import { mayReachValues, problemWithRequest, reads, VARIABLES, variablesOf } from './expression-variables.js';
 import type { ReportMistake } from './mistake.js';
 import type { CustomRule } from './schema.js';
@@ -49,14 +50,8 @@ export function compileExpressionRule(custom: CustomRule, severity: Level, repor
       if (!condition) return [];
       const outcome = condition.evaluate(subject.once(variablesOf));
       if (outcome.value === true) return [];
-      try {
-        const fault = faultOf({ text, condition, outcome }, subject);
-        return fault ? [{ ...fault, message: messageFor(subject) + fault.message }] : [];
-      } catch (error) {
-        // A rule that throws denies nothing, which would let a padded object through.
-        if (!(error instanceof RangeError)) throw error;
-        return [{ field: ['spec'], message: `${summary} (the object nests too deeply to say more)` }];
-      }
+      const fault = faultOf({ text, condition, outcome }, subject);
+      return fault ? [{ ...fault, message: messageFor(subject) + fault.message }] : [];
     },
   };
 }
@@ -103,9 +98,11 @@ function faultOf(failed: Failed, subject: Subject): Fault | undefined {
   }
 
   // A rule on who may write, or on no field at all, is about every edit.
-  const isAboutWrite = read.length === 0 || reads(condition, 'request', 'userInfo');
-  const evidence = (isAboutWrite ? evidenceOfWhole(subject.object) : '') + evidenceOf(read, subject.object);
-  return { field, message: outcome.value === false ? '' : ` (could not be evaluated: ${reasonOf(failed)})`, evidence };
+  const isOfAnyEdit = read.length === 0 || reads(condition, 'request', 'userInfo');
+  const isOfWrite = isOfAnyEdit || reads(condition, 'oldObject');
+  const evidence = (isOfAnyEdit ? evidenceOfWhole(subject.object) : '') + evidenceOf(read, subject.object);
+  const message = outcome.value === false ? '' : ` (could not be evaluated: ${reasonOf(failed)})`;
+  return { field, message, evidence, isOfWrite };
 }
 
 function reasonOf({ text, condition, outcome: { error } }: Failed): string {

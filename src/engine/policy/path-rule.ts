@@ -5,7 +5,7 @@ import type { ObjectRule } from '../../model/rule.js';
 import type { Subject } from '../../model/subject.js';
 import { isFragment, mayBeSubstituted } from '../../rules/unfinished.js';
 import { type FieldPath, type Json, valueAt } from '../../syntax/json.js';
-import { type JsonPath, JsonPathLimitError, matchJsonPath, parseJsonPath } from '../../syntax/jsonpath.js';
+import { type JsonPath, matchJsonPath, parseJsonPath } from '../../syntax/jsonpath.js';
 import type { ReportMistake } from './mistake.js';
 import type { CustomRule } from './schema.js';
 
@@ -50,15 +50,7 @@ export function compilePathRule(custom: CustomRule, severity: Level, report: Rep
     severity,
     kinds,
     *check(subject) {
-      for (const path of paths) {
-        try {
-          yield* faultsAt(path, subject);
-        } catch (error) {
-          // A rule that throws denies nothing, which would let a padded object through.
-          if (!(error instanceof JsonPathLimitError)) throw error;
-          yield { field: ['spec'], message: `${message} (${path.text} leads through too many values to test)` };
-        }
-      }
+      for (const path of paths) yield* faultsAt(path, subject);
     },
   };
 }

@@ -1,0 +1,55 @@
+import {
+  IMAGE_FALLBACK,
+  PAUSE_IMAGES,
+  PIN_VALUES,
+  REBUILD,
+  REFRESH_VALUES,
+  RESOLVE_MARKERS,
+} from '../../flux/annotations.js';
+import { asObject } from '../../flux/views/common.js';
+import type { ReviewRequest } from '../../model/request.js';
+import { fingerprint } from '../../syntax/digest.js';
+import { type JsonObject, valueAt } from '../../syntax/json.js';
+import { LAST_APPLIED } from './expression-variables.js';
+
+const OPT_INS = [PIN_VALUES, REFRESH_VALUES, IMAGE_FALLBACK, PAUSE_IMAGES, RESOLVE_MARKERS, REBUILD];
+
+/** Without what changes when Flux reconciles, when fluxgate stamps, or on suspending and resuming. */
+export function authoredPartOf(object: JsonObject | undefined): JsonObject {
+  const { metadata, spec } = asObject(object);
+  const annotations = annotationsOf(object, (key) => !isKeptByTools(key));
+  return { metadata: { labels: metadata.labels, annotations }, spec: { ...spec, suspend: undefined } };
+}
+
+/** For a fault that any edit may have caused. */
+export function evidenceOfWhole(object: JsonObject): string {
+  return fingerprint(authoredPartOf(object));
+}
+
+/** Whether the write changes nothing that a user can set, apart from `spec.suspend`. */
+export function changesOnlySuspend({ object, oldObject }: ReviewRequest): boolean {
+  return fingerprint(settablePartOf(object)) === fingerprint(settablePartOf(oldObject));
+}
+
+function settablePartOf(object: JsonObject | undefined): JsonObject {
+  return {
+    authored: authoredPartOf(object),
+    requests: annotationsOf(object, isFluxRequest),
+    finalizers: valueAt(object, 'metadata', 'finalizers'),
+    owners: valueAt(object, 'metadata', 'ownerReferences'),
+  };
+}
+
+function annotationsOf(object: JsonObject | undefined, isWanted: (key: string) => boolean): JsonObject {
+  const all = Object.entries(asObject(object).metadata.annotations ?? {});
+  return Object.fromEntries(all.filter(([key]) => isWanted(key)));
+}
+
+function isKeptByTools(key: string): boolean {
+  const isStamp = key.startsWith('fluxgate.dev/') && !OPT_INS.includes(key);
+  return isStamp || isFluxRequest(key) || key === LAST_APPLIED;
+}
+
+function isFluxRequest(key: string): boolean {
+  return key.startsWith('reconcile.fluxcd.io/');
+}
