@@ -7,8 +7,11 @@ const LOOPBACK = ['127.0.0.0/8', '::1/128'];
 /** The proxy on the way to the API server: the kubeconfig's, or else the environment's by Go's rules. */
 export function egressProxyOf({ server, cluster }: KubeContext): URL | undefined {
   const configured = cluster['proxy-url'];
-  if (configured) return parseProxy(configured, 'proxy-url');
+  return configured ? parseProxy(configured, 'proxy-url') : proxyOfEnvironment(server);
+}
 
+/** The one that a Go program, such as kubectl or helm, would take. */
+export function proxyOfEnvironment(server: URL): URL | undefined {
   const variable = server.protocol === 'https:' ? 'HTTPS_PROXY' : 'HTTP_PROXY';
   const proxy = fromEnvironment(variable);
   const { host, port } = addressOf(server);

@@ -69,7 +69,7 @@ afterEach(() => {
   for (const server of servers) server.close().closeAllConnections();
   home.remove();
 });
-afterAll(tools.close);
+afterAll(() => tools.close());
 
 const fetchOci = (spec, { offline = false } = {}) =>
   fetchSource(
@@ -155,9 +155,9 @@ describe('transport', () => {
     expect(await failure({})).toContain('the answer is over 4 MiB');
     registry.intercept = (_, response) =>
       response.writeHead(200, { 'content-length': 9 }).write('{', () => response.destroy());
-    expect(await failure({})).toContain('aborted');
+    expect(await failure({})).toContain('other side closed');
     registry.intercept = (request, response) => response.writeHead(302, { location: request.url }).end();
-    expect(await failure({})).toContain('redirects more than 10 times');
+    expect(await failure({})).toContain('redirects in a loop');
   });
 
   // Only Linux has this second loopback address by itself.

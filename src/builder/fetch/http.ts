@@ -1,18 +1,21 @@
-import { once } from 'node:events';
-import { type IncomingHttpHeaders, type IncomingMessage, type OutgoingHttpHeaders, request } from 'node:http';
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { ConnectionOptions } from 'node:tls';
-import { backoff } from '../../kube/backoff.js';
-import type { KubeContext } from '../../kube/context.js';
-import { dial } from '../../kube/dial.js';
-import { egressProxyOf } from '../../kube/egress-proxy.js';
+import type { IncomingHttpHeaders } from 'node:http';
+import { unescape } from 'node:querystring';
+import type { SecureContextOptions } from 'node:tls';
+import type * as Undici from 'undici';
+import { proxyOfEnvironment } from '../../kube/egress-proxy.js';
 import { FetchFailed } from './failure.js';
 
 const TIMEOUT_MS = 120_000;
 const MAX_REDIRECTS = 10;
-const REDIRECTS = [301, 302, 303, 307, 308];
-const RETRIES = 3;
-const PAUSES = { firstMs: 500, maxMs: 10_000 };
+const RETRIES: Undici.RetryHandler.RetryOptions = {
+  maxRetries: 3,
+  maxTimeout: 10_000,
+  methods: ['GET', 'POST'],
+  statusCodes: [429, ...Array.from({ length: 100 }, (_, last) => 500 + last)],
+  // A host that is down would cost every one of its charts the pauses.
+  errorCodes: [],
+  throwOnError: false,
+};
 
 export interface HttpOptions {
   readonly maxMib: number;
@@ -20,7 +23,7 @@ export interface HttpOptions {
   /** Sent to the first URL's origin only. */
   readonly authorization?: string;
   /** For the first URL's origin only. */
-  readonly tls?: ConnectionOptions;
+  readonly tls?: SecureContextOptions;
   /** Makes it a POST, which follows no redirect. */
   readonly form?: URLSearchParams;
 }
@@ -33,17 +36,52 @@ export interface Answer {
   readonly body: Buffer;
 }
 
-/** No connection came about. */
+/** No answer began. */
 export class Unreachable extends FetchFailed {}
 
 /** A request through the environment's proxy, repeated on 429 and 5xx. Rejects with FetchFailed, but never for a status. */
 export async function download(url: URL, options: HttpOptions): Promise<Answer> {
-  for (let failure = 0; ; failure++) {
-    const answer = await following(url, options);
-    const mayPass = answer.status === 429 || answer.status >= 500;
-    if (!mayPass || failure === RETRIES) return answer;
-    const askedSeconds = Number(answer.headers['retry-after']);
-    await sleep(askedSeconds >= 0 ? Math.min(askedSeconds * 1000, PAUSES.maxMs) : backoff(failure, PAUSES));
+  // Loading it takes a tenth of a second, which a run that fetches nothing must not pay.
+  const undici = await import('undici');
+  const { accept, authorization, form, maxMib, tls } = options;
+  let last = url;
+  const agent = new undici.Agent({
+    factory(origin) {
+      last = nextUrl(String(origin), last);
+      return routeTo(last, last.origin === url.origin ? tls : undefined, undici);
+    },
+  });
+  const { retry, redirect } = undici.interceptors;
+  const dispatcher = agent.compose(retry(RETRIES), redirect({ maxRedirections: form ? 0 : MAX_REDIRECTS }));
+  const headers = {
+    'user-agent': 'fluxgate',
+    accept,
+    authorization,
+    'content-type': form && 'application/x-www-form-urlencoded',
+  };
+  const request = { dispatcher, headers, method: form ? 'POST' : 'GET', body: form?.toString() };
+
+  const deadline = AbortSignal.timeout(TIMEOUT_MS);
+  deadline.onabort = () => void agent.destroy();
+  let response: Undici.Dispatcher.ResponseData | undefined;
+  try {
+    response = await undici.request(url, request);
+    const { history = [] } = (response.context ?? {}) as { history?: URL[] };
+    if (history.length > MAX_REDIRECTS && response.headers.location)
+      throw new Error(`it redirects more than ${MAX_REDIRECTS} times`);
+    const body = await readBody(response.body, maxMib);
+    return { url: history.at(-1) ?? url, status: response.statusCode, headers: response.headers, body };
+  } catch (error) {
+    if (error instanceof FetchFailed) throw error;
+    if (deadline.aborted) throw new FetchFailed(`${last.host}: no whole answer within ${TIMEOUT_MS / 1000} s`);
+    // OpenSSL's message is a trace, and a name with several addresses has no message at all.
+    const { reason, message, code } = error as NodeJS.ErrnoException & { reason?: string };
+    if (message.startsWith('Redirect loop')) throw new FetchFailed(`${last.host}: it redirects in a loop`);
+    if (response) throw new FetchFailed(`${last.host}: ${message}`);
+    throw new Unreachable(`cannot reach ${last.host}: ${reason || message || code}`);
+  } finally {
+    deadline.onabort = null;
+    await agent.destroy();
   }
 }
 
@@ -54,70 +92,20 @@ export function nextUrl(location: string, from: URL): URL {
   throw new FetchFailed(`${from.host} points to an address that is not https`);
 }
 
-async function following(first: URL, options: HttpOptions): Promise<Answer> {
-  let url = first;
-  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const answer = await exchange(
-      url,
-      url.origin === first.origin ? options : { ...options, authorization: undefined, tls: undefined },
-    );
-    const { location } = answer.headers;
-    if (options.form || !location || !REDIRECTS.includes(answer.status)) return answer;
-    url = nextUrl(location, url);
-  }
-  throw new FetchFailed(`${first.host} redirects more than ${MAX_REDIRECTS} times`);
+function routeTo(server: URL, tls: HttpOptions['tls'], { Pool, ProxyAgent }: typeof Undici): Undici.Dispatcher {
+  const proxy = proxyOfEnvironment(server);
+  if (!proxy) return new Pool(server.origin, { connect: tls });
+  // undici knows socks5h only as socks5, and sends a name without a password only if told to.
+  const uri = `${proxy.protocol.replace('5h', '5')}//${proxy.host}`;
+  const login = { username: unescape(proxy.username), password: unescape(proxy.password) };
+  const basic = Buffer.from(`${login.username}:${login.password}`).toString('base64');
+  return new ProxyAgent({ uri, requestTls: tls, ...(login.username && { ...login, token: `Basic ${basic}` }) });
 }
 
-async function exchange(url: URL, options: HttpOptions): Promise<Answer> {
-  const socket = await connectTo(url, options.tls);
-  const signal = AbortSignal.timeout(TIMEOUT_MS);
-  try {
-    const asked = request({
-      method: options.form ? 'POST' : 'GET',
-      path: url.pathname + url.search,
-      headers: headersFor(url, options),
-      createConnection: () => socket,
-      signal,
-    });
-    // A later error reaches the reader of the body too.
-    asked.on('error', () => undefined).end(options.form?.toString());
-    const [response] = (await once(asked, 'response')) as [IncomingMessage];
-    const body = await readBody(response, options.maxMib);
-    return { url, status: response.statusCode ?? 0, headers: response.headers, body };
-  } catch (error) {
-    const reason = signal.aborted ? `no whole answer within ${TIMEOUT_MS / 1000} s` : (error as Error).message;
-    throw new FetchFailed(`${url.host}: ${reason}`);
-  } finally {
-    socket.destroy();
-  }
-}
-
-async function connectTo(server: URL, serverTls: ConnectionOptions = {}): ReturnType<typeof dial> {
-  try {
-    const proxy = egressProxyOf({ server, cluster: {} } as KubeContext);
-    const proxyTls = proxy?.protocol === 'https:' ? {} : undefined;
-    return await dial({ server, proxy, serverName: undefined, serverTls, proxyTls });
-  } catch (error) {
-    // OpenSSL's message is a trace, and a name with several addresses has no message at all.
-    const { reason, message, code } = error as NodeJS.ErrnoException & { reason?: string };
-    throw new Unreachable(`cannot reach ${server.host}: ${reason || message || code}`);
-  }
-}
-
-function headersFor(url: URL, { accept, authorization, form }: HttpOptions): OutgoingHttpHeaders {
-  return {
-    host: url.host,
-    'user-agent': 'fluxgate',
-    ...(accept && { accept }),
-    ...(authorization && { authorization }),
-    ...(form && { 'content-type': 'application/x-www-form-urlencoded' }),
-  };
-}
-
-async function readBody(response: IncomingMessage, maxMib: number): Promise<Buffer> {
+async function readBody(body: AsyncIterable<Buffer>, maxMib: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let room = maxMib * 2 ** 20;
-  for await (const chunk of response as AsyncIterable<Buffer>) {
+  for await (const chunk of body) {
     room -= chunk.length;
     if (room < 0) throw new Error(`the answer is over ${maxMib} MiB`);
     chunks.push(chunk);
