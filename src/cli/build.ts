@@ -1,5 +1,4 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { stringify } from 'yaml';
 import { masked } from '../builder/mask.js';
 import type { BuildFlags } from '../builder/workspace.js';
 import { gapsIn } from '../check/built/build-gaps.js';
@@ -10,11 +9,9 @@ import { nearest } from '../syntax/nearest.js';
 import { printable } from '../syntax/text.js';
 import { buildOptions, excludeOption } from './build-flags.js';
 import { building } from './building.js';
+import { objectsText } from './objects-text.js';
 import { print } from './terminal.js';
 import { endWith } from './verdict.js';
-
-// Kubernetes reads YAML 1.1, where `on` needs quotes.
-const YAML_STYLE = { version: '1.1', lineWidth: 0, aliasDuplicateObjects: false } as const;
 
 interface Flags extends BuildFlags {
   readonly only?: string;
@@ -48,8 +45,7 @@ async function run(entry: string | undefined, flags: Flags): Promise<void> {
   endWith(findings.some(({ severity }) => severity === 'deny') ? 1 : 0);
 
   const items = allObjectsOf(shown).map(masked);
-  if (flags.output === 'json') print(`${JSON.stringify({ apiVersion: 'v1', kind: 'List', items }, undefined, 2)}\n`);
-  else print(items.map((item) => `---\n${stringify(item, YAML_STYLE)}`).join(''));
+  print(objectsText(items, flags.output));
 }
 
 function narrowed(build: Build, id: string): Build {

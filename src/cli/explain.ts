@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { jsonReport } from '../syntax/output-text.js';
 import { asReadError, givenPolicy, openCluster, type ReadingOptions, screen, withReadingOptions } from './reading.js';
 import { print } from './terminal.js';
 
@@ -27,5 +28,5 @@ async function run(argument: string, flags: ExplainFlags): Promise<void> {
   const options = { showValues: flags.showValues, policy: await givenPolicy(flags) };
 
   const story = await readStory(resources, target, options).catch((error) => Promise.reject(asReadError(error)));
-  print(flags.output === 'json' ? `${JSON.stringify(story, undefined, 2)}\n` : formatStory(story, screen()));
+  print(flags.output === 'json' ? jsonReport(story) : formatStory(story, screen()));
 }

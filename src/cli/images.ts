@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
 import type { AutomatedField } from '../explain/automated-fields.js';
+import { jsonReport } from '../syntax/output-text.js';
+import { printable } from '../syntax/text.js';
 import { type ReadingOptions, withReadingOptions } from './reading.js';
 import { print } from './terminal.js';
 
@@ -14,7 +16,7 @@ async function run({ kubeconfig, context, namespace = '', output }: ReadingOptio
   const { listAutomatedFields } = await import('../explain/automated-fields.js');
   const { loadContext } = await import('../kube/kubeconfig.js');
   const fields = await listAutomatedFields(loadContext(kubeconfig, context), namespace);
-  print(output === 'json' ? `${JSON.stringify({ fields }, undefined, 2)}\n` : asText(fields));
+  print(output === 'json' ? jsonReport({ fields }) : asText(fields));
 }
 
 // Values are quoted, so that a tag such as 1.10 can be pasted into YAML as it is.
@@ -26,7 +28,8 @@ function asText(fields: readonly AutomatedField[]): string {
     const heading = `${kind} ${namespace}/${name}\n`;
     if (heading !== lastHeading) text += heading;
     lastHeading = heading;
-    text += `  ${field}${line === undefined ? '' : `, line ${line}`}: ${JSON.stringify(value)} # ${policy}\n`;
+    const place = line === undefined ? field : `${field}, line ${line}`;
+    text += `  ${printable(`${place}: ${JSON.stringify(value)} # ${policy}`)}\n`;
   }
   return text;
 }

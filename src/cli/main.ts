@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
+import { printable } from '../syntax/text.js';
 
 // Exit 1 means that `check` denied something, so every failure to run is 2.
 const COULD_NOT_RUN = 2;
@@ -12,6 +13,8 @@ const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'u
 const { version, description } = JSON.parse(manifest) as { version: string; description: string };
 const program = new Command('fluxgate').description(description).version(version).exitOverride();
 program.enablePositionalOptions();
+// A hook passes the repository's file names as arguments.
+program.configureOutput({ outputError: (text, write) => write(`${printable(text).trimEnd()}\n`) });
 
 try {
   const asked = COMMANDS.filter((name) => name === process.argv[2]);
@@ -23,6 +26,12 @@ try {
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : COULD_NOT_RUN);
-  process.stderr.write(`fluxgate: ${error instanceof Error ? error.message : String(error)}\n`);
+  process.stderr.write(`fluxgate: ${linesOf(error).map(printable).join('\n')}\n`);
   process.exit(COULD_NOT_RUN);
+}
+
+/** A line break within a message may be the repository's, so only an AggregateError has several lines. */
+function linesOf(error: unknown): string[] {
+  if (error instanceof AggregateError && error.errors.length > 0) return error.errors.flatMap(linesOf);
+  return [error instanceof Error ? error.message : String(error)];
 }

@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
 import type { Status } from '../explain/status.js';
+import { jsonReport } from '../syntax/output-text.js';
+import { printable } from '../syntax/text.js';
 import { asReadError, givenPolicy, openCluster, type ReadingOptions, screen, withReadingOptions } from './reading.js';
 import { print } from './terminal.js';
 
@@ -32,7 +34,7 @@ async function run(flags: StatusFlags): Promise<void> {
 
   if (flags.watch) return watch(look, flags.output);
   const status = await look();
-  print(flags.output === 'json' ? `${JSON.stringify(status, undefined, 2)}\n` : formatStatus(status, screen()));
+  print(flags.output === 'json' ? jsonReport(status) : formatStatus(status, screen()));
 }
 
 /** Until the user ends it, or nobody reads the output. Only the first look may fail it. */
@@ -51,7 +53,7 @@ async function watch(look: () => Promise<Status>, output: StatusFlags['output'])
     } catch (error) {
       if (!shown) throw error;
       const { message } = error as Error;
-      if (message !== problem) process.stderr.write(`fluxgate: ${message}; trying again\n`);
+      if (message !== problem) process.stderr.write(`fluxgate: ${printable(message)}; trying again\n`);
       problem = message;
     }
     await sleep(Math.max(LEAST_PAUSE_MS, problem ? 0 : (performance.now() - started) * PAUSE_PER_LOOK));
@@ -60,7 +62,7 @@ async function watch(look: () => Promise<Status>, output: StatusFlags['output'])
 
 async function update(shown: Status | undefined, status: Status, output: StatusFlags['output']): Promise<string> {
   const { formatChanges, formatStatus } = await import('../explain/print/status-text.js');
-  if (output === 'json') return `${JSON.stringify(status)}\n`;
+  if (output === 'json') return jsonReport(status, 0);
   const whole = formatStatus(status, screen());
   // A table that is taller than the terminal would scroll its most pressing rows away at each change.
   const fits = process.stdout.isTTY && whole.split('\n').length <= process.stdout.rows;

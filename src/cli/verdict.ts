@@ -41,7 +41,7 @@ export function excludedBy({ exclude = [] }: VerdictFlags, root: string): (path:
 /** Sets the exit status, and says which rules decided nothing. Each level takes in the ones before it. */
 export function conclude({ summary, unchecked = [], failures }: Report, { failOn }: VerdictFlags): void {
   for (const { rule, file, error } of failures) {
-    process.stderr.write(`fluxgate: ${rule} failed on ${file} and decided nothing: ${error}\n`);
+    process.stderr.write(`fluxgate: ${rule} failed on ${printable(file)} and decided nothing: ${printable(error)}\n`);
   }
   const { denied, warnings, skipped } = summary;
   const unknown = unchecked.length + failures.length + skipped.template + skipped.encrypted;

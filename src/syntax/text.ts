@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { inert, withoutTokens } from './output-text.js';
 
 /** Decodes a file as YAML parsers do: UTF-16 when a byte order mark says so, else UTF-8. The mark is dropped. */
 export function decodeText(bytes: Uint8Array): string {
@@ -23,9 +24,9 @@ export function readFailure(error: unknown): string {
   return /^E[A-Z]+: ([^,]+)/.exec(message)?.[1] ?? message;
 }
 
-/** Users' escape sequences and line breaks must not reach a terminal. */
+/** A user's text as part of a line for people. */
 export function printable(text: string): string {
-  return text.replace(/[\p{Cc}\u2028\u2029]/gu, ' ');
+  return inert(withoutTokens(text));
 }
 
 /** A part of a regular expression that matches just this text. */

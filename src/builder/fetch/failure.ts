@@ -1,9 +1,13 @@
 /** Something could not be fetched. The message says why; the caller adds what was wanted, and the flag that helps. */
 export class FetchFailed extends Error {}
 
-/** For a message that may quote a URL. The user's name goes too, since a token often stands in its place. */
+/**
+ * For a message that may quote a URL. The user's name goes too, since a token often stands in its place, and so
+ * does each value of the query but a Git revision, since a server may have any name for its token.
+ */
 export function withoutLogins(text: string): string {
-  return text.replace(/(:\/\/)\S*@/g, '$1');
+  const masked = (query: string): string => query.replace(/([?&](?!ref=|version=)[^?&=]*=)[^&]*/g, '$1***');
+  return text.replace(/(:\/\/)\S*@/g, '$1').replace(/\?\S*[^\s:;,]/g, masked);
 }
 
 /** The server answered that it has no such thing. */

@@ -5,6 +5,7 @@ import { objectsIn, yamlToJson } from '../../syntax/go-yaml/to-json.js';
 import { type FieldPath, isObject, type Json, type JsonObject, stringAt } from '../../syntax/json.js';
 import { decodeText } from '../../syntax/text.js';
 import type { Artifact } from '../artifact.js';
+import { withoutLogins } from '../fetch/failure.js';
 import { CannotCheck, DoesNotBuild } from '../stop.js';
 import { type Config, withUsualKeys } from './config.js';
 import { configPathIn } from './flux-config.js';
@@ -161,8 +162,7 @@ export class Inputs {
   }
 
   private noteRemote(url: string): void {
-    const withoutLogin = url.replace(/(?<=\/\/)[^/]*@/, '');
-    if (this.options.offline) throw new CannotCheck(`it needs the remote ${withoutLogin}; run without --offline`);
+    if (this.options.offline) throw new CannotCheck(`it needs the remote ${withoutLogins(url)}; run without --offline`);
     this.hasRemote = true;
   }
 

@@ -1,3 +1,4 @@
+import { printable } from '../../syntax/text.js';
 import type { FileFinding, Report, ShownStamp } from '../report.js';
 import { repositoryPath } from './repository-path.js';
 import { describeSubject, describeSummary, describeUnchecked } from './text.js';
@@ -9,17 +10,20 @@ export function formatGithub({ findings, stamps = [], unchecked = [], summary }:
       command(finding.severity === 'deny' ? 'error' : 'warning', finding, finding.rule, finding.message),
     ),
     ...stamps.map((stamp) => command('notice', stamp, 'stamp', JSON.stringify(stamp.value) ?? 'removed')),
-    ...describeUnchecked(unchecked).map(
-      (line) => `::notice title=unchecked::${line.replace(/[%\r\n]/g, encodeURIComponent)}`,
-    ),
+    ...describeUnchecked(unchecked).map((line) => `::notice title=unchecked::${dataOf(line)}`),
     describeSummary(summary),
   ];
   return `${lines.join('\n')}\n`;
 }
 
 function command(level: string, place: FileFinding | ShownStamp, title: string, message: string): string {
-  const file = repositoryPath(place.file).replace(/[%\r\n:,]/g, encodeURIComponent);
+  const file = dataOf(repositoryPath(place.file)).replace(/[:,]/g, encodeURIComponent);
   const text = [describeSubject(place), message].filter(Boolean).join(': ');
   const properties = `file=${file},line=${place.line},col=${place.column},title=${title}`;
-  return `::${level} ${properties}::${text.replace(/[%\r\n]/g, encodeURIComponent)}`;
+  return `::${level} ${properties}::${dataOf(text)}`;
+}
+
+/** The runner decodes only line breaks and the percent sign. */
+function dataOf(text: string): string {
+  return printable(text.replace(/[%\r\n]/g, encodeURIComponent));
 }

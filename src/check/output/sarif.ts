@@ -2,6 +2,8 @@ import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { pageOf } from '../../engine/rule-page.js';
 import type { Rule } from '../../model/rule.js';
+import { jsonReport } from '../../syntax/output-text.js';
+import { printable } from '../../syntax/text.js';
 import type { Report } from '../report.js';
 import { repositoryPath } from './repository-path.js';
 import { describeSubject } from './text.js';
@@ -17,7 +19,7 @@ export function formatSarif({ findings }: Report, rules: readonly Rule[], versio
     ruleId: finding.rule,
     ruleIndex: rules.findIndex(({ id }) => id === finding.rule),
     level: LEVELS[finding.severity],
-    message: { text: literal([describeSubject(finding), finding.message].filter(Boolean).join(': ')) },
+    message: { text: messageText([describeSubject(finding), finding.message].filter(Boolean).join(': ')) },
     locations: [
       {
         physicalLocation: {
@@ -32,7 +34,7 @@ export function formatSarif({ findings }: Report, rules: readonly Rule[], versio
     version: '2.1.0',
     runs: [{ tool: { driver }, columnKind: 'utf16CodeUnits', results }],
   };
-  return `${JSON.stringify(log, undefined, 2)}\n`;
+  return jsonReport(log);
 }
 
 function descriptorOf(rule: Rule): object {
@@ -55,6 +57,11 @@ function description(text: string): string {
   if (whole.length <= MAX_DESCRIPTION_LENGTH) return whole;
   // Half as much fits even if it is all braces.
   return `${literal(text.slice(0, MAX_DESCRIPTION_LENGTH / 2 - 1))}…`;
+}
+
+/** In a plain message too, `[text](address)` is a link. */
+function messageText(text: string): string {
+  return literal(printable(text)).replaceAll('](', '] (');
 }
 
 /** In SARIF's strings `{0}` is a placeholder, and a brace that means itself is doubled. */

@@ -43,7 +43,7 @@ export function parsePolicy(text: string, file: string): Policy {
       const { line, col } = lineCounter.linePos(offset);
       return `${file}:${line}:${col}: ${reason}`;
     });
-  throw new Error(lines.join('\n'));
+  throw new AggregateError(lines, lines.join('\n'));
 }
 
 /** Indenting, folding and quoting only add characters, so a string's visible ones are found in order in its source. */
