@@ -39,6 +39,8 @@ export interface CallOptions {
   readonly contentType?: string;
   readonly accept?: string;
   readonly signal?: AbortSignal;
+  /** Gets the answer's `Warning` headers, joined, also when it is a refusal. */
+  readonly onWarning?: (header: string) => void;
 }
 
 type Answer = { response: IncomingMessage; body: JsonObject | undefined };
@@ -59,7 +61,8 @@ export class ApiClient {
     const signal = options.signal ?? AbortSignal.timeout(DEFAULT_TIMEOUT_MS);
     for (let retries = 0; ; retries += 1) {
       const { response, body } = await this.exchange(method, path, { ...options, signal });
-      const { statusCode = 0 } = response;
+      const { statusCode = 0, headers } = response;
+      if (headers.warning) options.onWarning?.(headers.warning);
       if (statusCode < 300 && body) return body;
       if (statusCode < 300) throw new Error(`the answer to ${method} ${path} is not a JSON object`);
 

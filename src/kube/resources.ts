@@ -35,18 +35,18 @@ export class Resources {
 
   constructor(readonly client: ApiClient) {}
 
-  async call(method: string, id: ObjectId, options?: CallOptions): Promise<JsonObject> {
-    const [kind] = id;
-    const attempt = async (): Promise<JsonObject> =>
-      this.client.call(method, await this.path(id, options?.signal), options);
-    try {
-      return await attempt();
-    } catch (error) {
-      // An upgrade of Flux has taken the version away. Another call may have found that out first.
-      if (!isUnknownVersion(error) || !RESOURCES[kind].group) throw error;
-      this.roots.delete(kind);
-      return attempt();
-    }
+  call(method: string, id: ObjectId, options?: CallOptions): Promise<JsonObject> {
+    return this.atServedVersion(id, options?.signal, (path) => this.client.call(method, path, options));
+  }
+
+  /** Server-side, of one of Flux's kinds. */
+  apply(id: ObjectId, spec: JsonObject, options: CallOptions): Promise<JsonObject> {
+    const [kind, namespace, name] = id;
+    return this.atServedVersion(id, options.signal, (path) => {
+      const apiVersion = path.split('/').slice(2, 4).join('/');
+      const body = { apiVersion, kind: RESOURCES[kind].kind, metadata: { namespace, name }, spec };
+      return this.client.call('PATCH', path, { ...options, body, contentType: 'application/apply-patch+yaml' });
+    });
   }
 
   /** Undefined when the object or its kind does not exist. */
@@ -74,6 +74,22 @@ export class Resources {
     if (!RESOURCES[kind].group) return pathBelow('/api/v1', id);
     const root = this.roots.get(kind) ?? (await unlessAborted(this.discover(kind), signal));
     return pathBelow(root, id);
+  }
+
+  private async atServedVersion(
+    id: ObjectId,
+    signal: AbortSignal | undefined,
+    send: (path: string) => Promise<JsonObject>,
+  ): Promise<JsonObject> {
+    const [kind] = id;
+    try {
+      return await send(await this.path(id, signal));
+    } catch (error) {
+      // An upgrade of Flux has taken the version away. Another call may have found that out first.
+      if (!isUnknownVersion(error) || !RESOURCES[kind].group) throw error;
+      this.roots.delete(kind);
+      return send(await this.path(id, signal));
+    }
   }
 
   /**

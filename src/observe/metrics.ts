@@ -13,6 +13,7 @@ export class Metrics {
   readonly passes = this.counter('passes_total', 'Passes in which the leader gave every object its turn.');
   readonly alerts = this.counter('alerts_total', "Events for Flux's notification-controller.", 'result');
   readonly leader = this.gauge('leader', '1 on the replica that holds the Lease.');
+  readonly reachable = this.gauge('webhook_reachable', "1 when the leader's dry run reached the webhook.", 'phase');
   readonly queueDepth = this.gauge('queue_depth', 'Objects that wait for the leader.');
   readonly watchContact = this.gauge(
     'watch_last_contact_timestamp_seconds',

@@ -92,6 +92,10 @@ export function encodeAnswer(uid: string, findings: readonly Finding[], patch: r
   return encode(response);
 }
 
+export function encodeWarning(uid: string, warning: string): string {
+  return encode({ uid, allowed: true, warnings: [warning] });
+}
+
 /** For a cause that is no fault of the object. */
 export function encodeRefusal(uid: string, status: { code: number; reason: string; message: string }): string {
   return encode({ uid, allowed: false, status });

@@ -4,13 +4,12 @@ import { isValidatedOnly } from '../flux/kinds.js';
 import type { ClusterView, ReviewCluster } from '../model/cluster-view.js';
 import { isDenial } from '../model/finding.js';
 import type { Policy } from '../model/policy.js';
+import { isProbe, type Phase, probeWarning } from '../model/probe.js';
 import type { ReviewRequest } from '../model/request.js';
 import type { Metrics } from '../observe/metrics.js';
 import { isSourceKind } from '../stamps/pins/snapshot.js';
-import { type Admission, decodeAdmission, encodeAnswer } from './admission-review.js';
+import { type Admission, decodeAdmission, encodeAnswer, encodeWarning } from './admission-review.js';
 import { unmark } from './fail-closed.js';
-
-export type Phase = 'validate' | 'mutate';
 
 export interface ReviewerParts {
   readonly policy: () => Policy;
@@ -30,6 +29,7 @@ export class Reviewer {
     const started = performance.now();
     const admission = decodeAdmission(body);
     const { dryRun } = admission;
+    if (isProbe(admission.request, dryRun)) return encodeWarning(admission.uid, probeWarning(phase));
     const unmarked = admission.request && phase === 'mutate' ? unmark(admission.request) : undefined;
     const request = unmarked?.request ?? admission.request;
     let outcome: Outcome = { findings: [], failures: [], patch: [], decisions: [] };

@@ -29,6 +29,7 @@ const series = (name, labels = '') => `${name}{job="fluxgate"${labels && `,${lab
 
 const UP = series('up');
 const LEADER = series('fluxgate_leader', 'pod="a"');
+const reachable = (phase) => series('fluxgate_webhook_reachable', `phase="${phase}"`);
 const WATCH = series('fluxgate_watch_last_contact_timestamp_seconds', 'kind="HelmChart"');
 const SERVING = series('fluxgate_certificate_expiry_timestamp_seconds', 'certificate="serving"');
 const CA = series('fluxgate_certificate_expiry_timestamp_seconds', 'certificate="ca"');
@@ -38,6 +39,8 @@ const HEALTHY = {
   [UP]: steady(1),
   [LEADER]: steady(1),
   [series('fluxgate_leader', 'pod="b"')]: steady(0),
+  [reachable('mutate')]: steady(1),
+  [reachable('validate')]: steady(1),
   [WATCH]: clock(0),
   [SERVING]: clock(DAY / 2),
   [CA]: steady(120 * DAY),
@@ -67,6 +70,8 @@ test.each([
   ['no replica at all', { [UP]: '_x180' }, 6, ['FluxgateDown']],
   ['a restart', { [UP]: '1 0 0 0 1x20' }, 3, []],
   ['no leader', { [LEADER]: steady(0) }, 6, ['FluxgateNoLeader']],
+  ['a webhook out of reach', { [reachable('validate')]: steady(0) }, 3, ['FluxgateUnreachable']],
+  ['one that is back within a minute', { [reachable('validate')]: '1 0 1x180' }, 3, []],
   ['a stale watch', { [WATCH]: steady(0) }, 12, ['FluxgateWatchStale']],
   ['a serving certificate that is not renewed', { [SERVING]: steady(5 * 3600) }, 16, ['FluxgateCertificateExpiring']],
   ['a CA that is not renewed', { [CA]: steady(29 * DAY) }, 16, ['FluxgateCertificateExpiring']],

@@ -197,7 +197,7 @@ test('an idle cluster gets no write but the Lease, pass after pass', async () =>
   const writes = async () => {
     const lines = (await plane.request('GET', '/metrics')).text.split('\n');
     const counted =
-      /^apiserver_request_total\{.*resource="(events|configmaps|helm\w+|gitrepositories)".*verb="(POST|PUT|PATCH|APPLY|DELETE)"/;
+      /^apiserver_request_total\{.*dry_run="".*resource="(events|configmaps|helm\w+|gitrepositories)".*verb="(POST|PUT|PATCH|APPLY|DELETE)"/;
     return lines.filter((line) => counted.test(line));
   };
   // The rules across objects run five seconds after a pass, and passes are a second apart.

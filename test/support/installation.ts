@@ -30,10 +30,12 @@ export async function installChart(plane, firstValues = {}, firstChart = CHART) 
 
   const endpoints = new Set();
   const started = [];
+  const connections = new Set();
   let turn = 0;
   const balancer = createServer({ noDelay: true }, (client) => {
     const replica = [...endpoints][turn++ % endpoints.size];
     if (!replica) return client.destroy();
+    connections.add(client.on('close', () => connections.delete(client)));
     const upstream = connect({ host: '127.0.0.1', port: replica.port, noDelay: true });
     client.on('error', () => upstream.destroy()).pipe(upstream);
     upstream.on('error', () => client.destroy()).pipe(client);
@@ -49,6 +51,8 @@ export async function installChart(plane, firstValues = {}, firstChart = CHART) 
     helm,
     kubeconfig,
     endpoints,
+    /** The API server keeps its connections, which a change to `endpoints` alone does not reach. */
+    dropConnections: () => connections.forEach((connection) => connection.destroy()),
     pod: async () => (await installed('/apis/apps/v1', 'deployments')).spec.template,
     async startReplica(flags = []) {
       const policy = join(plane.dir, 'policy.yaml');

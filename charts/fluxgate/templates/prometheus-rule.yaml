@@ -26,6 +26,13 @@ spec:
           annotations:
             summary: No replica of fluxgate holds the Lease.
             description: Included commits, new images and owed upgrades are not followed. Read the pods' logs.
+        - alert: FluxgateUnreachable
+          expr: min(fluxgate_webhook_reachable{ {{- $ours -}} }) == 0
+          for: 2m
+          labels: { severity: critical }
+          annotations:
+            summary: fluxgate runs, but the API server does not reach its webhook.
+            description: Writes pass unreviewed or are refused. Check the NetworkPolicy, the Service and the webhook configurations.
         # A healthy watch hears from the API server every 30 s.
         - alert: FluxgateWatchStale
           expr: time() - max by (kind) (fluxgate_watch_last_contact_timestamp_seconds{ {{- $ours -}} }) > 300

@@ -68,6 +68,11 @@ rules:
     resources: [leases]
     resourceNames: [{{ $name }}]
     verbs: [get, update]
+  # A dry run of this object shows whether the API server reaches the webhooks. An apply creates by name.
+  - apiGroups: [source.toolkit.fluxcd.io]
+    resources: [gitrepositories]
+    resourceNames: [{{ $name }}-probe]
+    verbs: [create, patch]
   {{- if $selfSigned }}
   - apiGroups: ['']
     resources: [secrets]

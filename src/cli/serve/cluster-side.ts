@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { Alerts } from '../../controller/alerts.js';
 import { Controller } from '../../controller/controller.js';
 import { Events } from '../../controller/events.js';
+import { Reachability } from '../../controller/reachability.js';
 import { SentAlerts } from '../../controller/sent-alerts.js';
 import type { Term } from '../../controller/term.js';
 import { ApiClient } from '../../kube/api-client.js';
@@ -48,6 +49,7 @@ export function connect(context: KubeContext, options: ClusterOptions, parts: Pa
   let isStopping = false;
   let election: LeaderElection | undefined;
   let controller: Controller | undefined;
+  let reachability: Reachability | undefined;
   let sent: SentAlerts | undefined;
 
   const lead = (signal: AbortSignal): void => {
@@ -57,12 +59,17 @@ export function connect(context: KubeContext, options: ClusterOptions, parts: Pa
     const alerts = eventsAddr && sent && new Alerts({ address: eventsAddr, sent, log, metrics, signal });
     const events = new Events(client, log, signal, alerts);
     controller = new Controller({ signal, resources, policy, events, log, metrics }, options);
+    reachability = new Reachability({ signal, resources, log, metrics }, { namespace, name });
     signal.addEventListener('abort', () => {
+      reachability = undefined;
       controller = undefined;
       sent = undefined;
     });
   };
-  const annotations = (renewTime: string): JsonObject => ({ [TAKES_TOKEN]: callers && renewTime });
+  const annotations = (renewTime: string): JsonObject => ({
+    [TAKES_TOKEN]: callers && renewTime,
+    ...reachability?.annotations(),
+  });
   const contend = (): void => {
     if (isStopping) return;
     election = new LeaderElection({

@@ -3,10 +3,11 @@ import { policyFrom } from '../../engine/policy/load.js';
 import { nameOf } from '../../flux/metadata.js';
 import { listOf, map, shape, text } from '../../flux/view.js';
 import { type ApiClient, hasCode } from '../../kube/api-client.js';
-import { ageOf, asLease, leasePath } from '../../kube/lease.js';
+import { ageOf, asLease, leasePath, unreachedOf } from '../../kube/lease.js';
 import { resourceVersionOf } from '../../kube/objects.js';
 import { configurationPath, type WebhookType } from '../../kube/webhook-configurations.js';
 import type { Policy } from '../../model/policy.js';
+import type { Phase } from '../../model/probe.js';
 import { isObject, type JsonObject, stringAt } from '../../syntax/json.js';
 
 /** Whether fluxgate is at work in the cluster. */
@@ -28,6 +29,8 @@ const FORBIDDEN = Symbol('forbidden');
 // A Lease that looks older than this is not put down to the user's clock.
 const MAX_CLOCK_SKEW_MS = 600_000;
 const MAX_SECOND_LOOK_MS = 5000;
+
+const WHEN_UNREACHED: Record<Phase, string> = { mutate: 'no stamp moves', validate: 'no rule is applied' };
 
 const asList = shape({ items: listOf(map) }).view;
 const asConfiguration = shape({
@@ -84,15 +87,27 @@ async function checkLeader(readLease: () => Promise<Read>): Promise<Health> {
   const { holderIdentity, leaseDurationSeconds = 0, renewTime } = asLease(lease).spec;
   if (!holderIdentity) return notAnswering('no replica holds its Lease');
 
-  const running: Health = { state: 'running', reason: 'its leader is renewing the Lease' };
+  const reported = reportedIn(lease);
   const durationMs = leaseDurationSeconds * 1000;
-  if (ageOf(lease) <= durationMs) return running;
+  if (ageOf(lease) <= durationMs) return reported;
   if (ageOf(lease) <= MAX_CLOCK_SKEW_MS) {
     // The leader renews five times in a duration, whatever the clocks say.
     await sleep(Math.min(durationMs / 3, MAX_SECOND_LOOK_MS));
-    if (resourceVersionOf(await readLease()) !== resourceVersionOf(lease)) return running;
+    if (resourceVersionOf(await readLease()) !== resourceVersionOf(lease)) return reported;
   }
   return notAnswering(`its Lease was last renewed at ${renewTime?.replace(/\.\d+/, '')}`);
+}
+
+/** What a leader that is at work says. */
+function reportedIn(lease: JsonObject | undefined): Health {
+  const unreached = unreachedOf(lease);
+  if (unreached.length === 0) return { state: 'running', reason: 'its leader is renewing the Lease' };
+  const effects = unreached.map((phase) => WHEN_UNREACHED[phase]).join(' and ');
+  const advice = 'check the NetworkPolicy, the Service and the webhook configurations';
+  return {
+    state: 'not-answering',
+    reason: `fluxgate is not answering: the API server does not reach its webhook, so ${effects}; ${advice}`,
+  };
 }
 
 async function readPolicy(client: ApiClient, namespace: string, name: string): Promise<Policy | undefined> {
