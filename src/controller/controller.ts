@@ -47,7 +47,7 @@ export class Controller {
     this.queue = new WorkQueue({
       concurrency: CONCURRENCY,
       signal,
-      work: (key) => (key === RELATED ? this.inspectRelated() : this.reconcile(key)),
+      work: (key, isSpare) => (key === RELATED ? this.inspectRelated() : this.reconcile(key, isSpare)),
       onError: (key, error) =>
         log.warn({ object: key, reason: (error as Error).message }, 'reconcile failed; trying again'),
       onIdle: () => {
@@ -110,7 +110,7 @@ export class Controller {
     for (const notice of noticesOf(previous, current)) this.term.events.record(current, notice);
   }
 
-  private async reconcile(key: string): Promise<void> {
+  private async reconcile(key: string, isSpare: boolean): Promise<void> {
     this.dependencies.forget(key);
     const turn: Turn = {
       key,
@@ -119,6 +119,8 @@ export class Controller {
         return this.cache.get(...id);
       },
       comeBackAfter: (delayMs) => this.queue.addAfter(key, delayMs),
+      comeBackWhenIdle: () => this.queue.addWhenIdle(key),
+      isSpare,
     };
     try {
       await this.dispatch(turn);

@@ -50,6 +50,8 @@ export class Restamper {
     if (this.mustWait(object, due, turn)) return;
     if (due.patch.length === 0) return;
     if (due.findings.some(isDenial)) return;
+    // After an install every release needs one, and thousands of writes must not hold up what Flux waits for.
+    if (!turn.isSpare && onlyTakesBaseline(due)) return turn.comeBackWhenIdle();
 
     let stored: JsonObject;
     try {
@@ -98,7 +100,7 @@ export class Restamper {
     // The time stands while the release is briefly busy, or a short interval would put the request off for ever.
     if (!debtOf(release)) this.askAgainAt.delete(key);
     const next = debtOf(due.object);
-    const changes = changesOf(due);
+    const changes = changesOf(due).filter(({ isBaseline }) => !isBaseline);
     const onlyAsksAgain = changes.length === 1 && changes[0]?.stamp === owedUpgrade.id;
     if (!next || !onlyAsksAgain) return false;
     const at = this.askAgainAt.get(key) ?? performance.now() + delayBefore(next);
@@ -107,6 +109,11 @@ export class Restamper {
     if (wait > 0) comeBackAfter(wait);
     return wait > 0;
   }
+}
+
+function onlyTakesBaseline(due: Review): boolean {
+  const changes = changesOf(due);
+  return changes.length > 0 && changes.every(({ isBaseline }) => isBaseline);
 }
 
 function delayBefore({ retries, failures }: Debt): number {

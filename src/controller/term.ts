@@ -21,4 +21,7 @@ export interface Turn {
   /** From the cache. A later change to that object gives this one another turn. */
   readonly read: (...id: ObjectId) => JsonObject | undefined;
   readonly comeBackAfter: (delayMs: number) => void;
+  readonly comeBackWhenIdle: () => void;
+  /** The leader had nothing else to do. */
+  readonly isSpare: boolean;
 }

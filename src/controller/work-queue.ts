@@ -8,7 +8,8 @@ const MS_PER_FAILING_KEY = 20;
 export interface WorkQueueOptions {
   readonly concurrency: number;
   readonly signal: AbortSignal;
-  readonly work: (key: string) => Promise<void>;
+  /** `isSpare` when the key has its turn by `addWhenIdle`. */
+  readonly work: (key: string, isSpare: boolean) => Promise<void>;
   readonly onError: (key: string, error: unknown) => void;
   /** No key waits or runs; some may be due later. */
   readonly onIdle?: () => void;
@@ -18,6 +19,7 @@ export interface WorkQueueOptions {
 export class WorkQueue {
   private readonly waiting = new Set<string>();
   private readonly running = new Set<string>();
+  private readonly whenIdle = new Set<string>();
   private readonly addedWhileRunning = new Set<string>();
   private readonly failures = new Map<string, number>();
   private readonly timers = new Map<string, { due: number; timer: NodeJS.Timeout }>();
@@ -51,6 +53,12 @@ export class WorkQueue {
     this.timers.set(key, { due, timer });
   }
 
+  /** Such keys run one at a time, and only while no other waits or runs. */
+  addWhenIdle(key: string): void {
+    this.whenIdle.add(key);
+    this.schedule();
+  }
+
   // Through the event loop, so that a long queue of work without I/O leaves room for reviews.
   private schedule(): void {
     if (this.scheduled) return;
@@ -61,16 +69,21 @@ export class WorkQueue {
         if (this.running.size >= this.options.concurrency || this.options.signal.aborted) return;
         void this.run(key);
       }
-      if (this.running.size === 0) this.options.onIdle?.();
+      if (this.running.size > 0 || this.options.signal.aborted) return;
+      this.options.onIdle?.();
+      const [spare] = this.whenIdle;
+      if (spare !== undefined) void this.run(spare, true);
     });
   }
 
-  private async run(key: string): Promise<void> {
+  private async run(key: string, isSpare = false): Promise<void> {
     this.waiting.delete(key);
+    this.whenIdle.delete(key);
     this.running.add(key);
     try {
-      await this.options.work(key);
-      this.failures.delete(key);
+      await this.options.work(key, isSpare);
+      // Work that was put off has not succeeded, so its back-off stands.
+      if (!this.whenIdle.has(key)) this.failures.delete(key);
     } catch (error) {
       const failure = this.failures.get(key) ?? 0;
       this.failures.set(key, failure + 1);

@@ -37,8 +37,8 @@ export async function runStamp(stamp: Stamp, input: StampInput): Promise<StampRu
   return { decision: decided, draft, findings, failures };
 }
 
-function removesItself({ state, edits }: Decision, { oldObject }: ReviewRequest): boolean {
-  if (state !== 'unused' || annotationOf(oldObject, DECISIONS) === undefined) return false;
+function removesItself({ state, edits, isBaseline }: Decision, { oldObject }: ReviewRequest): boolean {
+  if (state !== 'unused' || isBaseline || annotationOf(oldObject, DECISIONS) === undefined) return false;
   return edits.some(({ field, value }) => editableAt(oldObject, ...field) !== value);
 }
 

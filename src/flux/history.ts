@@ -1,8 +1,12 @@
+import { parseGoDuration } from '../syntax/go-duration.js';
 import { conditionOf, hasCondition } from './status.js';
 import { shape, text } from './view.js';
 import { asRelease, type HistoryEntry } from './views/helm-release.js';
 
 // What a HelmRelease's status says about Helm's revisions.
+
+// How long helm-controller may take to store the status once Helm has finished.
+const STATUS_DELAY_MS = 10_000;
 
 const asTestHook = shape({ phase: text }).view;
 
@@ -27,6 +31,24 @@ export function isUpgrading(release: unknown): boolean {
   if (newestEntry(release)?.status?.startsWith('pending-')) return false;
   const ready = conditionOf(release, 'Ready');
   return ready?.status === 'Unknown' && ready.reason === 'Progressing';
+}
+
+/**
+ * Flux's last upgrade failed before Helm stored a revision, as when the chart does not render. From 1.5 the next
+ * reconcile finds chart and values as deployed and reports success, so all that tells is when it said so: later than
+ * an attempt that made the newest revision could have ended. Both times are from helm-controller's clock.
+ */
+export function lastAttemptLeftNoRevision(release: unknown): boolean {
+  const { conditions, failures, lastAttemptedReleaseActionDuration = '' } = asRelease(release).status;
+  const released = conditions.find(({ type }) => type === 'Released');
+  const entry = newestEntry(release);
+  if (!released || entry?.status !== 'deployed') return false;
+  if (released.status === 'False') return true;
+
+  const sinceRevision = Date.parse(released.lastTransitionTime ?? '') - Date.parse(entry.lastDeployed ?? '');
+  // Flux counts such a failure until the next edit. With one on record, the revision gets no benefit of the doubt.
+  const allowance = failures ? 0 : STATUS_DELAY_MS;
+  return sinceRevision > parseGoDuration(lastAttemptedReleaseActionDuration) + allowance;
 }
 
 /** How often Flux tries an upgrade again after its first failure. */

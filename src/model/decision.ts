@@ -45,10 +45,16 @@ export interface Decision {
   readonly event?: DecisionEvent;
   /** One Event each, in place of the reason. */
   readonly details?: readonly string[];
+  /** It only notes how things stand, for after an outage. The leader stores it when it has nothing else to do. */
+  readonly isBaseline?: boolean;
 }
 
 export function decision(state: DecisionState, reason: string, edits: readonly Edit[] = []): Decision {
   return { state, reason, edits };
+}
+
+export function baseline(decided: Decision): Decision {
+  return { ...decided, isBaseline: true };
 }
 
 export function annotate(key: string, value: string | undefined): Edit {

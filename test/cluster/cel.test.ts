@@ -171,7 +171,7 @@ describe('one policy file judges the sources and image kinds alike in every way'
     const { status, headers, json } = await dryApply(client, { ...object, spec: { ...object.spec, suspend: true } });
     expect(status).toBe(200);
     expect(rulesIn(headers.warning)).toEqual(rules);
-    expect(json.metadata.annotations).toBeUndefined();
+    expect(json.metadata.annotations?.['fluxgate.dev/suspension']).toBeUndefined();
     const faster = { ...object, spec: { ...object.spec, suspend: true, interval: '1ms' } };
     expect(rulesIn((await dryApply(client, faster)).json.message)).toEqual(rules.slice(1));
   }

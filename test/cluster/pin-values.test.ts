@@ -142,7 +142,7 @@ describe.concurrent('pinned values', () => {
     else await plane.kubectl(['annotate', '-n', namespace, 'helmrelease', 'app', 'fluxgate.dev/pin-values-']);
     const { spec, metadata } = await objects.get(manifest());
     expect(spec.valuesFrom).toEqual(manifest().spec.valuesFrom);
-    expect(metadata.annotations).toBeUndefined();
+    expect(metadata.annotations).not.toHaveProperty(['fluxgate.dev/pinned-values']);
   });
 
   test('wait for a required source, and leave an optional one absent until the next change', async () => {

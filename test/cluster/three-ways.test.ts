@@ -39,6 +39,8 @@ const patches = linesOf('patches/cases.jsonl')
 const CASES = [...reported, ...patches];
 
 const ADMISSION_ONLY = { ...defaultPolicy, rules: defaultPolicy.rules.filter(({ needs }) => needs === undefined) };
+// Only a leader has a use for these, so only the webhook writes them.
+const BASELINES = { 'fluxgate.dev/post-renderers-seen': 'none', 'fluxgate.dev/post-render-strategy': 'default' };
 const rulesIn = (text = '') => [...text.matchAll(/ \(([a-z0-9-]+)\)(?="|$)/gm)].map(([, rule]) => rule).sort();
 
 let plane, tenant, proxy, objects, server;
@@ -63,7 +65,7 @@ async function outcomeThrough(client, object) {
   return {
     denials: rulesIn(json.message),
     warnings: rulesIn(headers.warning),
-    stamps: stamps.map(([, value]) => value),
+    stamps: stamps.filter(([key, value]) => BASELINES[key] !== value).map(([, value]) => value),
   };
 }
 

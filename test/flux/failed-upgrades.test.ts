@@ -1,10 +1,10 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { fluxCrds } from '../support/control-plane.js';
 import { chartFiles, startFlux } from '../support/flux.js';
 import { failingUpgrades, holdConfigMapUpdates } from '../support/gate.js';
 import { annotation, configMap, helmRelease, noteRenderers } from '../support/objects.js';
 import { eventually, mustRun } from '../support/processes.js';
 import { program } from '../support/programs.js';
+import { crdsWithStrategy } from '../support/strategy-crds.js';
 import { installFluxgate } from '../support/webhooks.js';
 
 const DIGEST = 'fluxgate.dev/include-digest';
@@ -13,11 +13,7 @@ const FAILED = 'fluxgate.dev/upgrade-failed';
 
 let flux, server;
 beforeAll(async () => {
-  // The field is Flux 2.9's. Like an older one, its controller does not upgrade for an edit of it.
-  const crds = await fluxCrds();
-  const [{ schema }] = crds.find(({ spec }) => spec.names.kind === 'HelmRelease').spec.versions;
-  schema.openAPIV3Schema.properties.spec.properties.postRenderStrategy = { type: 'string' };
-  flux = await startFlux({ crds });
+  flux = await startFlux({ crds: await crdsWithStrategy() });
   server = await installFluxgate(flux.plane);
 });
 afterAll(async () => {

@@ -15,7 +15,7 @@ import { type ClusterReader, Forbidden } from '../read/cluster-reader.js';
 export interface Rehearsal {
   /** Without those of stamps that lacked something that the user may not read. */
   readonly decisions: readonly StampDecision[];
-  /** Of these, the ones that the leader has yet to store. */
+  /** Of these, the ones that the leader has yet to store, but for baselines, on which nothing waits. */
   readonly due: readonly StampDecision[];
   readonly findings: readonly Finding[];
   /** As the stamps would leave it. */
@@ -68,6 +68,7 @@ export class Rehearsals {
     const isSound = (text: string): boolean => !refusals.some((refusal) => text.includes(refusal));
     const decisions = result.decisions.filter(({ reason }) => isSound(reason));
     const findings = result.findings.filter(({ message }) => isSound(message));
-    return { decisions, due: changesOf({ decisions }), findings, object: result.object, refusals };
+    const due = changesOf({ decisions }).filter(({ isBaseline }) => !isBaseline);
+    return { decisions, due, findings, object: result.object, refusals };
   }
 }

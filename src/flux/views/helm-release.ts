@@ -47,10 +47,13 @@ export const helmRelease = shape({
   }),
   status: shape({
     ...statusFields,
+    conditions: listOf(shape({ type: text, status: text, reason: text, lastTransitionTime: text })),
     history: listOf(historyEntry),
     lastReleaseRevision: number,
     lastAttemptedReleaseAction: text,
+    lastAttemptedReleaseActionDuration: text,
     lastHandledResetAt: text,
+    failures: number,
     installFailures: number,
     upgradeFailures: number,
     storageNamespace: text,

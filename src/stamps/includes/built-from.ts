@@ -1,6 +1,6 @@
 import { BUILT_FROM } from '../../flux/annotations.js';
 import { stateOf } from '../../flux/metadata.js';
-import { map, shape, text } from '../../flux/view.js';
+import { map, number, shape, text } from '../../flux/view.js';
 import { type Artifact, asFluxObject } from '../../flux/views/common.js';
 import type { ChartSpec } from '../../flux/views/helm-chart.js';
 import type { IncludedCommits } from './included-commits.js';
@@ -17,6 +17,10 @@ export interface BuiltFrom {
   readonly asked?: string;
   /** On a chart whose `spec.version` carries the stamp: what the author wrote there. */
   readonly version?: string;
+  /** On a chart: its generation, but for the edits that fluxgate did not see. */
+  readonly generation?: number;
+  /** On a chart: stands for the time at which the source published this artifact. */
+  readonly published?: string;
   /** Only for people to read: no decision depends on it. */
   readonly includes?: IncludedCommits;
 }
@@ -28,20 +32,25 @@ const asRecord = shape({
   rebuild: text,
   asked: text,
   version: text,
+  generation: number,
+  published: text,
   includes: map,
 }).view;
 
 export function builtFromOf(object: unknown): BuiltFrom | undefined {
-  const { source, revision, digest, rebuild, asked, version, includes } = asRecord(stateOf(object, BUILT_FROM));
+  const stored = asRecord(stateOf(object, BUILT_FROM));
+  const { source, revision, digest, rebuild, asked, version, generation, published } = stored;
   if (source === undefined || revision === undefined || digest === undefined) return undefined;
-  const commits = Object.entries(includes ?? {}).filter(
+  const commits = Object.entries(stored.includes ?? {}).filter(
     (entry): entry is [string, string] => typeof entry[1] === 'string',
   );
-  return { source, revision, digest, rebuild, asked, version, includes: includes && Object.fromEntries(commits) };
+  const includes = stored.includes && Object.fromEntries(commits);
+  return { source, revision, digest, rebuild, asked, version, generation, published, includes };
 }
 
-export function formatBuiltFrom({ source, revision, digest, rebuild, asked, version, includes }: BuiltFrom): string {
-  return JSON.stringify({ source, revision, digest, rebuild, asked, version, includes });
+export function formatBuiltFrom(record: BuiltFrom): string {
+  const { source, revision, digest, rebuild, asked, version, generation, published, includes } = record;
+  return JSON.stringify({ source, revision, digest, rebuild, asked, version, generation, published, includes });
 }
 
 /** The name of the GitRepository, for a chart spec that follows its revisions. */

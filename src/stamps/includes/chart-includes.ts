@@ -5,15 +5,24 @@ import { generationOf, hasCondition } from '../../flux/status.js';
 import { asRepository } from '../../flux/views/git-repository.js';
 import { asChart } from '../../flux/views/helm-chart.js';
 import type { ClusterView } from '../../model/cluster-view.js';
-import { annotate, type Decision, decision, type Edit } from '../../model/decision.js';
+import { annotate, baseline, type Decision, decision, type Edit } from '../../model/decision.js';
 import { isOwnWrite, RECONCILER_AFTER_REPUBLISH, type ReviewRequest } from '../../model/request.js';
 import { asStored, type Stamp, type StampInput } from '../../model/stamp.js';
 import { shortHash } from '../../syntax/digest.js';
 import type { JsonObject } from '../../syntax/json.js';
-import { artifactTime, builtFromOf, followedRepository, formatBuiltFrom, sameCommit, timeOf } from './built-from.js';
+import {
+  artifactTime,
+  type BuiltFrom,
+  builtFromOf,
+  followedRepository,
+  formatBuiltFrom,
+  sameCommit,
+  timeOf,
+} from './built-from.js';
 import { authorsVersion, keepCarrier, removeCarrier, setCarrier, versionIsCarrier } from './chart-carrier.js';
-import { hasIncludes, heldDigest, IncludeGraph } from './include-graph.js';
+import { artifactToken, hasIncludes, heldDigest, IncludeGraph } from './include-graph.js';
 import { describeNewCommits } from './included-commits.js';
+import { mayHoldUndoneChange } from './unseen-edits.js';
 
 const NO_STAMP = [annotate(INCLUDE_DIGEST, undefined), annotate(BUILT_FROM, undefined)];
 
@@ -34,7 +43,7 @@ export const chartIncludes: Stamp = {
       return decision('unused', 'it does not follow the revisions of a GitRepository', edits);
     }
     if (!cluster) return decision('kept', 'there is no cluster to read its source from');
-    if (isSuspended(object)) return decision('waiting', 'the chart is suspended');
+    if (isSuspended(object)) return decision('waiting', 'the chart is suspended', countEdit(input));
     const occasion = isOwnWrite(request) || changesSpec(input) || asksForRebuild(request);
     if (!occasion) return decision('kept', 'this write changes nothing that the chart is built from');
     return compareWithSource(input, cluster, source);
@@ -49,16 +58,19 @@ async function compareWithSource(input: StampInput, cluster: ClusterView, source
     return decision('waiting', `GitRepository ${source} has no artifact`);
   }
 
+  const published = artifactToken(repository);
   const record = (graph: IncludeGraph, rebuild?: string): Edit[] => {
     // A new generation makes Flux rebuild anyway.
     const carrier = rebuild && !changesSpec(input) ? setCarrier(object, rebuild) : undefined;
     const version = versionIsCarrier(object, carrier) ? versionOfAuthor(request) : undefined;
     const asked = annotationOf(object, REBUILD) ?? lastRebuildRequest(request);
     const includes = graph.heldCommits();
+    const generation = generationOf(request.oldObject) + (carrier || changesSpec(input) ? 1 : 0);
+    const built = { source, revision, digest, rebuild, asked, version, generation, published, includes };
     return [
       annotate(INCLUDE_DIGEST, hasIncludes(repository) ? heldDigest(repository) : undefined),
       ...(carrier ? [carrier] : []),
-      annotate(BUILT_FROM, formatBuiltFrom({ source, revision, digest, rebuild, asked, version, includes })),
+      annotate(BUILT_FROM, formatBuiltFrom(built)),
     ];
   };
   const rebuild = (graph: IncludeGraph, why: string): Decision => {
@@ -80,19 +92,38 @@ async function compareWithSource(input: StampInput, cluster: ClusterView, source
   }
 
   const sameRevision = last !== undefined && sameCommit(last.revision, revision);
-  if (sameRevision && last.digest === digest) return decision('current', `it is built from ${revision} as that is now`);
+  const asRecorded = sameRevision && last.digest === digest;
+  if (asRecorded && !mayHoldUndoneChange(request.oldObject ?? {}, last, repository)) {
+    return keepCurrent(input, last, `it is built from ${revision} as that is now`, published);
+  }
   const graph = await IncludeGraph.read(repository, cluster);
   if (graph.hasCycle()) return decision('waiting', 'the includes form a cycle');
 
   const doubt = recorded ? undefined : whyItMayBeStale(request, repository, graph);
   if (doubt) return { ...decision('recorded', doubt, record(graph)), event: 'ChartMayBeStale' };
   if (!last) return decision('recorded', `GitRepository ${source} is seen for the first time`, record(graph));
+  if (asRecorded) return rebuild(graph, `it was edited in an outage, when GitRepository ${source} may have differed`);
   if (sameRevision || isBuiltFromEarlierArtifact(input, repository)) {
     const commits = describeNewCommits(graph.heldCommits(), last.includes);
     const cause = commits ? `, from the included ${commits}` : '';
     return rebuild(graph, `GitRepository ${source} has new content under ${revision}${cause}`);
   }
   return decision('recorded', `GitRepository ${source} is at ${revision}, which Flux builds unaided`, record(graph));
+}
+
+/** Brings the record's generation up to date, so that only edits in a later outage count as unseen. */
+function keepCurrent(input: StampInput, record: BuiltFrom, reason: string, published: string): Decision {
+  const generation = generationOf(input.request.oldObject) + (changesSpec(input) ? 1 : 0);
+  if (generation === record.generation) return decision('current', reason);
+  const edit = annotate(BUILT_FROM, formatBuiltFrom({ ...record, generation, published }));
+  return baseline(decision('current', reason, [edit]));
+}
+
+/** Flux builds nothing for an edit of a suspended chart, so it must not count as unseen. */
+function countEdit(input: StampInput): Edit[] {
+  const record = builtFromOf(input.request.oldObject);
+  if (record?.generation === undefined || !changesSpec(input)) return [];
+  return [annotate(BUILT_FROM, formatBuiltFrom({ ...record, generation: record.generation + 1 }))];
 }
 
 /** The revision is new, so Flux rebuilds unaided; but it may have done so before the includes changed under it. */

@@ -1,14 +1,14 @@
 import { POST_RENDERERS_DIGEST, POST_RENDERERS_SEEN } from '../../flux/annotations.js';
-import { helmRevision, isRolledBack, isUpgrading } from '../../flux/history.js';
+import { helmRevision, isRolledBack, isUpgrading, lastAttemptLeftNoRevision } from '../../flux/history.js';
 import { isBetaVersion } from '../../flux/kinds.js';
 import { annotationOf } from '../../flux/metadata.js';
 import { hasTooManyPostRenderers, MAX_POST_RENDERER_ENTRIES, postRenderersDigest } from '../../flux/post-renderers.js';
 import { isBusy } from '../../flux/status.js';
 import { asRelease } from '../../flux/views/helm-release.js';
-import { annotate, type Decision, decision } from '../../model/decision.js';
-import { isOwnWrite } from '../../model/request.js';
+import { annotate, baseline, type Decision, decision } from '../../model/decision.js';
 import type { Stamp, StampInput } from '../../model/stamp.js';
 import type { JsonObject } from '../../syntax/json.js';
+import { takesBaseline } from './baseline.js';
 import { forgive, owe } from './debt.js';
 import { requestUpgrade } from './request-upgrade.js';
 
@@ -30,12 +30,18 @@ export const postRenderers: Stamp = {
       };
     }
     const digest = postRenderersDigest(object);
-    // Where Flux tracks nothing, a first post-renderer added in an outage would look like one from before the install.
-    const marksAbsence = wasSeenWithout(request.oldObject) || (isOwnWrite(request) && isBetaVersion(object));
-    const seen = digest === undefined && marksAbsence ? 'none' : undefined;
+    // Without this, a first post-renderer added in an outage would look like one from before the install.
+    const lostLast =
+      input.cluster !== undefined && annotationOf(request.oldObject, POST_RENDERERS_DIGEST) !== undefined;
+    const marksAbsence =
+      digest === undefined && (wasSeenWithout(request.oldObject) || takesBaseline(input) || lostLast);
+    const stamp = [
+      annotate(POST_RENDERERS_DIGEST, digest),
+      annotate(POST_RENDERERS_SEEN, marksAbsence ? 'none' : undefined),
+    ];
 
     const upgrade = decideUpgrade(input, digest);
-    const stamp = [annotate(POST_RENDERERS_DIGEST, digest), annotate(POST_RENDERERS_SEEN, seen)];
+    if (upgrade.state === 'unused') return baseline({ ...upgrade, edits: stamp });
     return { ...upgrade, edits: [...stamp, ...upgrade.edits] };
   },
 };
@@ -59,8 +65,9 @@ function isEdited(object: JsonObject, release: JsonObject, digest: string | unde
 
 function followEdit(input: StampInput, release: JsonObject, digest: string | undefined): Decision {
   const backToObserved = digest !== undefined && digest === observedDigest(release);
-  // Flux also observes the digest of an upgrade that it then rolls back.
-  if (!backToObserved || isRolledBack(release)) return requestUpgrade(input, CAUSE, CHANGED);
+  // Flux also observes the digest of an upgrade that it rolls back, or that fails before Helm stores it.
+  const isDeployed = backToObserved && !isRolledBack(release) && !lastAttemptLeftNoRevision(release);
+  if (!isDeployed) return requestUpgrade(input, CAUSE, CHANGED);
   if (isUpgrading(release)) {
     return decision('waiting', 'an edit was undone, but the running upgrade may deploy it', owe(input, CAUSE));
   }
@@ -80,6 +87,7 @@ function repair(input: StampInput, release: JsonObject, digest: string | undefin
     // The failed upgrade and its rollback count as the first attempt.
     return decision('waiting', `${CHANGED}, and Flux rolled that back`, owe(input, CAUSE, { after: revision - 2 }));
   }
+  if (lastAttemptLeftNoRevision(release)) return requestUpgrade(input, CAUSE, CHANGED);
   if (isBusy(release)) {
     // The newest revision holds the edit, and Flux may yet roll it back.
     return decision('waiting', `${CHANGED}, and Flux is at work on it`, owe(input, CAUSE, { after: revision - 1 }));

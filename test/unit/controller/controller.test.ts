@@ -143,6 +143,28 @@ test('a stamp that does not take is reported, and tried ever more slowly until i
   expect(get(release).spec.values.tag).toBe('2');
 });
 
+describe('a baseline', () => {
+  const unseen = (name) => put(helmRelease('apps', name));
+
+  test('is stored once, after the stamps that Flux waits for', async () => {
+    const releases = ['one', 'two', 'three'].map(unseen);
+    const urgent = put(helmRelease('apps', 'urgent', { postRenderers: noteRenderers('a') }));
+    await lead();
+    await advance(RESYNC);
+    expect(api.writes.filter(({ method }) => method === 'PATCH').map(({ path }) => path)).toEqual(
+      [urgent, ...releases].map((release) => pathOf(release)),
+    );
+  });
+
+  test('that does not take is tried ever more slowly', async () => {
+    const release = unseen('app');
+    api.admit = async (object) => object;
+    await lead();
+    await advance(2000);
+    expect(writesTo(release)).toHaveLength(4);
+  });
+});
+
 describe('an owed upgrade', () => {
   const manifest = (note) => helmRelease('apps', 'app', { postRenderers: noteRenderers(note) });
   const force = () => annotation(get(manifest()), 'reconcile.fluxcd.io/forceAt');

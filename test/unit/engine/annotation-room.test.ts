@@ -82,9 +82,7 @@ describe('an image', () => {
 
   test('is not given up for a larger annotation: that write is refused', async () => {
     const { object: old } = await stamp(manifest, undefined, at('9'));
-    // This one would give way first.
-    delete old.metadata.annotations['fluxgate.dev/images-seen'];
-    const { findings } = await stamp({ ...filled(old, -1), spec: manifest.spec }, old, at('9'));
+    const { findings } = await stamp(filled(manifest, 0), old, at('9'));
     expect(findings).toMatchObject([noRoom('deny', 'image-policy')]);
   });
 });

@@ -53,5 +53,6 @@ test('an opt-in that is removed takes its record along', async () => {
   const created = await stamp(manifest(mapping), undefined, withTag('1'));
   const { object } = await restamp(created.object, withTag('2'));
   expect(recordedDecisionsOf(object).get('image-policy').messages).toEqual(['a:app:tag changed from 1 to 2']);
-  expect((await stamp(manifest(), object, withTag('2'))).annotations).toEqual({});
+  const never = await stamp(manifest(), undefined, withTag('2'));
+  expect((await stamp(manifest(), object, withTag('2'))).annotations).toEqual(never.annotations);
 });

@@ -55,7 +55,18 @@ test("spec.version carries the stamp only beside an author's apiVersion, and is 
 test('a carrier that an outage reset is not put back', async () => {
   const chart = await rebuilt(VERSIONED);
   const reset = { ...chart, spec: { ...chart.spec, version: '1.x' } };
-  expect((await restamp(reset, { cluster: viewOf(parent('r1', 'v2')) })).patch).toEqual([]);
+  expect((await restamp(reset, { cluster: viewOf(parent('r1', 'v2')) })).object.spec).toEqual(reset.spec);
+});
+
+test('suspending and resuming a chart count as no unseen edit, while its source publishes the same again', async () => {
+  const cluster = viewOf(parent('r1', 'v1', 5));
+  let chart = await baseline();
+  for (const suspend of [true, false]) {
+    const { object } = await stamp({ ...chart, spec: { ...chart.spec, suspend } }, chart, { cluster });
+    chart = { ...object, metadata: { ...object.metadata, generation: chart.metadata.generation + 1 } };
+  }
+  expect(JSON.parse(chart.metadata.annotations['fluxgate.dev/built-from'])).not.toHaveProperty('rebuild');
+  expect((await restamp(chart, { cluster })).patch).toEqual([]);
 });
 
 test('a new branch on the same commit does not hide new content', async () => {

@@ -37,7 +37,7 @@ describe.each([
 
   test('is refused whole, with the cause, when the cluster cannot be read', async () => {
     expect(await stamp(manifest(), undefined, DOWN)).toMatchObject({
-      patch: [],
+      object: { spec: manifest().spec },
       snapshots: [],
       findings: [{ severity: 'deny', message: expect.stringContaining('no route') }],
     });

@@ -81,7 +81,8 @@ test('taking over a pin of release 0.1 takes no values, also with a built chart 
   let release = stored.find(({ kind }) => kind === 'HelmRelease');
   for (const defaults of [{}, { maxHistory: 5 }]) {
     const { object, patch } = await restamp({ ...release, spec: { ...release.spec, ...defaults } }, { cluster });
-    expect(patch.map(({ path }) => path)).toEqual(['/metadata/annotations/fluxgate.dev~1pinned-values']);
+    expect(patch.map(({ path }) => path)).toContain('/metadata/annotations/fluxgate.dev~1pinned-values');
+    expect(object.spec).toEqual({ ...release.spec, ...defaults });
     expect(pinStateOf(object).pins).toEqual(pinStateOf(release).pins);
     expect((await restamp(object, { cluster })).patch).toEqual([]);
     release = object;

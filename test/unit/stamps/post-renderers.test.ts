@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { postRenderersDigest } from '../../../src/flux/post-renderers.js';
-import { restamp, settled, stamp } from '../../support/core.js';
+import { restamp, settled, stamp, viewOf } from '../../support/core.js';
 import { helmRelease, noteRenderers } from '../../support/objects.js';
 
 const DIGEST = 'fluxgate.dev/post-renderers-digest';
@@ -100,6 +100,49 @@ describe('an edit that slipped by', () => {
 
   test('is forced when Flux is idle without it', async () => {
     expect((await restamp(slipped('two'))).annotations).toHaveProperty([FORCE]);
+  });
+});
+
+describe('an attempt that left no revision', () => {
+  const at = (second) => new Date(Date.UTC(2026, 0, 1, 0, 0, second)).toISOString();
+  const attempt = (endedAt, duration, failures) => ({
+    observedPostRenderersDigest: digestOf('two'),
+    history: [{ version: 3, status: 'deployed', lastDeployed: at(0) }],
+    conditions: ['Ready', 'Released'].map((type) => ({ type, status: 'True', lastTransitionTime: at(endedAt) })),
+    lastAttemptedReleaseActionDuration: duration,
+    failures,
+  });
+
+  test.each([
+    ['a long upgrade that succeeded', attempt(125, '2m4.5s'), false],
+    ['a success after a failure', attempt(4, '4.2s', 1), false],
+    ['a failure right after the revision', attempt(2, '48.1ms', 1), true],
+    ['a failure that is no longer counted', attempt(60, '800µs'), true],
+    ['a controller that reports no duration', attempt(60), false],
+  ])('is told from %s', async (_, status, isForced) => {
+    const { annotations } = await restamp({ ...deployed('one', status), spec: release('two').spec });
+    expect(FORCE in annotations).toBe(isForced);
+  });
+
+  test('does not make an edit back to its digest look deployed', async () => {
+    const old = { ...deployed('three'), status: deployed('three', attempt(60, '1s', 1)).status };
+    expect((await stamp(release('two'), old)).annotations).toHaveProperty([FORCE]);
+  });
+});
+
+describe('a release without post-renderers or a strategy', () => {
+  const cluster = viewOf();
+  const SEEN = { 'fluxgate.dev/post-renderers-seen': 'none', 'fluxgate.dev/post-render-strategy': 'default' };
+
+  test('is noted on creation and by the leader, but not by a re-apply', async () => {
+    expect((await stamp(release(), undefined, { cluster })).annotations).toEqual(SEEN);
+    expect((await restamp(settled(release()), { cluster })).annotations).toEqual(SEEN);
+    expect((await stamp(release(), settled(release()), { cluster })).patch).toEqual([]);
+  });
+
+  test('is noted by the write that removes its last post-renderer', async () => {
+    const { annotations } = await stamp(release(), deployed('one'), { cluster });
+    expect(annotations).toHaveProperty(['fluxgate.dev/post-renderers-seen']);
   });
 });
 
