@@ -1,4 +1,6 @@
 import { annotationBytes, OMITTED_BYTES } from '../engine/annotation-room.js';
+import { UPGRADE_OWED } from '../flux/annotations.js';
+import { labelOf } from '../flux/metadata.js';
 import type { Reader } from '../flux/view.js';
 import { asObject, fluxObject, metadata as metadataShape } from '../flux/views/common.js';
 import { gitRepository } from '../flux/views/git-repository.js';
@@ -41,6 +43,7 @@ export function reduce(kind: ResourceKind, object: JsonObject): JsonObject {
   }
 
   metadata.annotations = annotations;
+  if (labelOf(object, UPGRADE_OWED)) metadata.labels = filter(whole.metadata.labels, (key) => key === UPGRADE_OWED);
   metadata[OMITTED_BYTES] = annotationBytes(whole.metadata.annotations) - annotationBytes(annotations);
   const optedIn = wantsPin(object) || wantsImages(object);
   const spec = optedIn ? object.spec : filter(whole.spec, (key) => !BULKY_SPEC.includes(key));

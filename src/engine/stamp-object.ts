@@ -8,9 +8,10 @@ import type { Policy } from '../model/policy.js';
 import { isSuspending, type ReviewRequest } from '../model/request.js';
 import { asStored, type Stamp } from '../model/stamp.js';
 import type { JsonObject } from '../syntax/json.js';
-import { annotationsFit, makeRoom, OPT_IN_STATE } from './annotation-room.js';
+import { annotationsFit, makeRoom, noRoom, OPT_IN_STATE, takeRoom } from './annotation-room.js';
+import { leaveOut } from './leave-out.js';
 import { judgeObject } from './run-rules.js';
-import { leaveOut, noRoom, runStamp } from './run-stamp.js';
+import { runStamp } from './run-stamp.js';
 import { stamps } from './stamps.js';
 import { formatSuspension } from './suspension.js';
 
@@ -18,6 +19,7 @@ export interface StampDecision extends Decision {
   readonly stamp: string;
   /** Whether the stamp changed the written object, be it only to put back what was stored. */
   readonly changed: boolean;
+  readonly losesState?: boolean;
 }
 
 export interface Stamping extends Verdict {
@@ -35,11 +37,24 @@ export function unstamped({ object }: ReviewRequest): Stamping {
 
 /** Asks each stamp in turn for its decision, and applies those that refuse nothing. */
 export async function stampObject(request: ReviewRequest, policy: Policy, cluster?: ClusterView): Promise<Stamping> {
-  const stamping = unstamped(request);
-  if (isDeleting(request.oldObject)) return stamping;
+  if (isDeleting(request.oldObject)) return unstamped(request);
+  const stamping = await runStamps(request, policy, cluster, makeRoom(request.object));
+  const crowdedOut = stamping.decisions.find(({ losesState }) => losesState);
+  if (!crowdedOut || !alwaysPasses(request, policy)) return stamping;
 
-  // Without room, the API server refuses the object whatever is done here.
-  const room = makeRoom(request.object);
+  const { draft, findings } = takeRoom(request, crowdedOut.stamp);
+  const second = await runStamps(request, policy, cluster, draft);
+  return { ...second, findings: [...findings, ...second.findings] };
+}
+
+/** Without `room`, the API server refuses the object whatever is done here. */
+async function runStamps(
+  request: ReviewRequest,
+  policy: Policy,
+  cluster: ClusterView | undefined,
+  room: Draft | undefined,
+): Promise<Stamping> {
+  const stamping = unstamped(request);
   const overflows = (draft: Draft): boolean =>
     room !== undefined && draft.patch.length > 0 && !annotationsFit(draft.object);
   const first = room ?? new Draft(request.object);
@@ -55,19 +70,17 @@ export async function stampObject(request: ReviewRequest, policy: Policy, cluste
 
   const active = stamps.filter((stamp) => stamp.kinds.includes(request.kind) && !isSwitchedOff(stamp, policy));
   if (cluster) for (const stamp of active) stamp.readAhead?.(request, policy, cluster);
-  // Such a write is stored whatever a stamp says, so discarding the stamp's edits would undo what it holds.
-  const alwaysPasses = policy.audit || isSuspending(request);
 
   for (const stamp of active) {
     const input = { request, policy, cluster, object: latest() };
     const attempt = await runStamp(stamp, input);
     const run = overflows(attempt.draft) ? await leaveOut(stamp, input, attempt) : attempt;
-    const findings = alwaysPasses ? run.findings.map(asWarning) : run.findings;
+    const findings = alwaysPasses(request, policy) ? run.findings.map(asWarning) : run.findings;
     const refused = findings.some(isDenial);
     const changed = !refused && run.draft.patch.length > 0;
     stamping.findings.push(...findings);
     stamping.failures.push(...run.failures);
-    stamping.decisions.push({ ...run.decision, stamp: stamp.id, changed });
+    stamping.decisions.push({ ...run.decision, stamp: stamp.id, changed, losesState: run.losesState });
     if (!refused) stamping.snapshots.push(...(run.decision.snapshots ?? []));
     if (changed) drafts.push(run.draft);
   }
@@ -77,6 +90,11 @@ export async function stampObject(request: ReviewRequest, policy: Policy, cluste
 
   const { object, patch } = Draft.combine(request.object, drafts);
   return { ...stamping, object, patch };
+}
+
+/** Such a write is stored whatever a stamp says, so discarding the stamp's edits would undo what it holds. */
+function alwaysPasses(request: ReviewRequest, policy: Policy): boolean {
+  return policy.audit || isSuspending(request);
 }
 
 function isSwitchedOff({ switches }: Stamp, policy: Policy): boolean {

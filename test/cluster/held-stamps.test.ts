@@ -91,6 +91,22 @@ describe('with full annotations', () => {
     expect(annotation(await objects.apply(release('two')), FORCE)).toBeDefined();
   });
 
+  test('an owed upgrade outlasts annotations that leave it no room', async () => {
+    const release = (note) => helmRelease('default', 'owing', { postRenderers: noteRenderers(note) });
+    await flux.release(await objects.apply(release('one')), 1);
+    await objects.apply(release('two'));
+    const full = await objects.apply(filled(release('two'), 0));
+    expect(full.metadata.labels).toEqual({ 'fluxgate.dev/upgrade-owed': 'post-renderers.1' });
+    await flux.release(full, 1);
+    await untilWarned(full);
+    const { metadata } = await objects.get(full);
+    expect((await objects.apply(filled(release('two'), 0))).metadata.resourceVersion).toBe(metadata.resourceVersion);
+
+    await objects.apply(release('two'));
+    await flux.untilMoved(release('two'), FORCE);
+    expect((await objects.get(full)).metadata.labels).toBeUndefined();
+  });
+
   test("a stored stamp gives way to the author's annotations, but an opt-in's state does not", async () => {
     const repository = gitRepository('default', 'grown', including('values'));
     expect(annotation(await objects.apply(repository), INCLUDE_DIGEST)).toBeDefined();

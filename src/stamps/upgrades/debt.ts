@@ -1,10 +1,11 @@
 import { UPGRADE_FAILED, UPGRADE_OWED } from '../../flux/annotations.js';
 import { awaitsTests, hasFailed, helmRevision, isRolledBack, isUpgrading, newestEntry } from '../../flux/history.js';
-import { stateOf } from '../../flux/metadata.js';
+import { labelOf, stateOf } from '../../flux/metadata.js';
 import { listOf, number, shape, text } from '../../flux/view.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import { annotate, type Edit } from '../../model/decision.js';
-import type { StampInput } from '../../model/stamp.js';
+import type { ReviewRequest } from '../../model/request.js';
+import { asStored, type StampInput } from '../../model/stamp.js';
 import { shortHash } from '../../syntax/digest.js';
 
 const CAUSES = ['post-renderers', 'post-render-strategy', 'includes'] as const;
@@ -54,7 +55,14 @@ function readDebt(object: unknown, annotation: string): Debt | undefined {
 }
 
 export function debtOf(release: unknown): Debt | undefined {
-  return readDebt(release, UPGRADE_OWED);
+  return readLabel(release) ?? readDebt(release, UPGRADE_OWED);
+}
+
+function readLabel(release: unknown): Debt | undefined {
+  const parts = labelOf(release, UPGRADE_OWED)?.split('.') ?? [];
+  const after = Number(parts.at(-1));
+  if (!Number.isInteger(after)) return undefined;
+  return { causes: CAUSES.filter((cause) => parts.includes(cause)), after, retries: 0 };
 }
 
 /** A debt whose upgrade failed as often as the release allows. */
@@ -67,7 +75,22 @@ export function recordDebt({ open, givenUp }: { open?: Debt; givenUp?: Debt }): 
   return [
     annotate(UPGRADE_OWED, open && JSON.stringify(open)),
     annotate(UPGRADE_FAILED, givenUp && JSON.stringify(givenUp)),
+    debtLabel(undefined),
   ];
+}
+
+/** For a release whose annotations are full. Labels have no such limit, but a value takes only 63 characters. */
+export function recordDebtAsLabel({ causes, after }: Debt): Edit[] {
+  return [...recordDebt({}), debtLabel([...causes, Math.max(after, 0)].join('.'))];
+}
+
+/** The edits that put back the stored debt. */
+export function storedDebt(request: ReviewRequest): Edit[] {
+  return [...asStored(request, UPGRADE_OWED, UPGRADE_FAILED), debtLabel(labelOf(request.oldObject, UPGRADE_OWED))];
+}
+
+function debtLabel(value: string | undefined): Edit {
+  return { field: ['metadata', 'labels', UPGRADE_OWED], value };
 }
 
 export function outcomeOf(debt: Debt, release: unknown): Outcome {

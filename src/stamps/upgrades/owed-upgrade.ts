@@ -1,13 +1,12 @@
-import { UPGRADE_FAILED, UPGRADE_OWED } from '../../flux/annotations.js';
 import { helmRevision, upgradeRetries } from '../../flux/history.js';
 import { isSuspended } from '../../flux/metadata.js';
 import { conditionOf, generationOf, hasCondition, hasPendingRequest, isBusy } from '../../flux/status.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import { type Decision, decision } from '../../model/decision.js';
 import { isOwnWrite, type ReviewRequest } from '../../model/request.js';
-import { asStored, type Stamp } from '../../model/stamp.js';
+import type { Stamp } from '../../model/stamp.js';
 import { shortHash } from '../../syntax/digest.js';
-import { type Debt, debtOf, givenUpDebtOf, outcomeOf, presentRevision, recordDebt } from './debt.js';
+import { type Debt, debtOf, givenUpDebtOf, outcomeOf, presentRevision, recordDebt, storedDebt } from './debt.js';
 import { droppedTokens, forceFirstAttempt, forceUpgrade } from './reconcile-request.js';
 import { upgradeRequested } from './request-upgrade.js';
 
@@ -29,7 +28,7 @@ export const owedUpgrade: Stamp = {
   id: 'owed-upgrade',
   kinds: ['HelmRelease'],
   switches: ['postRenderers', 'includes'],
-  restore: (input) => [...asStored(input.request, UPGRADE_OWED, UPGRADE_FAILED), ...droppedTokens(input)],
+  restore: (input) => [...storedDebt(input.request), ...droppedTokens(input)],
   decide({ request }) {
     const release = request.oldObject;
     const open = debtOf(release);

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { debtOf, givenUpDebtOf } from '../../../src/stamps/upgrades/debt.js';
 import { restamp, settled, stamp, viewOf } from '../../support/core.js';
 import { filled, LIMIT, sizeOf } from '../../support/full-annotations.js';
 import { helmRelease, imagePolicy, noteRenderers } from '../../support/objects.js';
@@ -11,6 +12,12 @@ const noRoom = (severity, rule) => ({ severity, rule, message: expect.stringCont
 function withoutState(object) {
   const annotations = Object.entries(object.metadata.annotations).filter(([key]) => !STATE.test(key));
   return { ...object, metadata: { ...object.metadata, annotations: Object.fromEntries(annotations) } };
+}
+
+/** A replace arrives without the stored stamps, and an apply with them merged in. */
+function writesOf(old, manifest) {
+  const annotations = { ...old.metadata.annotations, ...manifest.metadata.annotations };
+  return [manifest, { ...manifest, metadata: { ...old.metadata, annotations } }];
 }
 
 const stamped = stored.filter(({ metadata }) => metadata.annotations?.['fluxgate.dev/include-digest']);
@@ -59,6 +66,106 @@ describe('post-renderers', () => {
     const { annotations, findings } = await stamp(filled(old, -1), old);
     expect(Object.keys(annotations)).toEqual(['filler']);
     expect(findings).toMatchObject([noRoom('warn', 'post-renderers')]);
+  });
+});
+
+describe('an owed upgrade', () => {
+  const FORCE = 'reconcile.fluxcd.io/forceAt';
+  const release = (note, spec) => helmRelease('a', 'b', { postRenderers: noteRenderers(note), ...spec });
+  const atRevision = (object, version) => settled(object, { history: [{ version, status: 'deployed' }] });
+  const deployed = async () => atRevision((await stamp(release('one'), undefined, { cluster })).object, 1);
+  const owing = async () => atRevision((await stamp(release('two'), await deployed(), { cluster })).object, 1);
+  const givenUp = async () => {
+    const { 'fluxgate.dev/upgrade-owed': debt, ...others } = (await owing()).metadata.annotations;
+    return atRevision(
+      helmRelease('a', 'b', release('two').spec, { ...others, 'fluxgate.dev/upgrade-failed': debt }),
+      1,
+    );
+  };
+  const neverStamped = async () => atRevision(filled(release('one'), 0), 1);
+  const waitingForRoom = async () => ({ ...filled(await deployed(), 0), spec: release('two').spec });
+
+  async function store(write, old) {
+    const { object, findings } = await stamp(write, old, { cluster });
+    expect(findings.filter(({ severity }) => severity === 'deny')).toEqual([]);
+    expect(sizeOf(object)).toBeLessThanOrEqual(LIMIT);
+    return atRevision(object, 1);
+  }
+
+  test.each([
+    ['that is stored', owing, release('two')],
+    ['that was given up', givenUp, release('two')],
+    ['for an edit in the write that fills them', deployed, release('two')],
+    ['for an edit that waits for room', waitingForRoom, release('two')],
+    ['for an edit of a release that never had room', neverStamped, release('two')],
+    ['for a strategy of such a release', neverStamped, release('one', { postRenderStrategy: 'nohooks' })],
+  ])('%s outlasts full annotations, whatever the room', async (_, make, manifest) => {
+    const old = await make();
+    for (let room = 0; room < 900; room += 60) {
+      for (const write of writesOf(old, filled(manifest, room))) {
+        const full = await store(filled(manifest, room), await store(write, old));
+        const { object } = await restamp(await store(manifest, full), { cluster });
+        expect(debtOf(object) ?? givenUpDebtOf(object), `room ${room}`).toMatchObject({ after: 1 });
+        expect(object.metadata.labels ?? {}).toEqual({});
+        if (debtOf(object)) expect(object.metadata.annotations).toHaveProperty([FORCE]);
+      }
+    }
+  });
+
+  test('is paid by an upgrade that Flux makes while there is no room', async () => {
+    const full = await store(filled(release('two'), 0), await deployed());
+    expect(debtOf(full)).toBeDefined();
+    expect((await restamp(full, { cluster })).patch).toEqual([]);
+    expect(debtOf((await restamp(atRevision(full, 2), { cluster })).object)).toBeUndefined();
+  });
+
+  test('is requested once at most, whatever the room', async () => {
+    const manifest = release('one', { postRenderStrategy: 'nohooks' });
+    for (let room = 0; room < 900; room += 30) {
+      let object = await store(filled(manifest, room), await deployed());
+      const requests = new Set([undefined]);
+      for (let turn = 0; turn < 4; turn += 1) {
+        requests.add(object.metadata.annotations[FORCE]);
+        object = (await restamp(atRevision(object, requests.size), { cluster })).object;
+      }
+      expect(requests.size, `room ${room}`).toBeLessThanOrEqual(2);
+    }
+  });
+});
+
+describe.each([
+  ['pinned-values', 'HelmRelease'],
+  ['images', 'HelmRelease'],
+  ['built-from', 'HelmChart'],
+])('%s of a %s, which cannot be made again,', (name, kind) => {
+  const key = `fluxgate.dev/${name}`;
+  const old = stored.find((object) => object.kind === kind);
+
+  test('is kept, or the write is refused, whatever the room', async () => {
+    const outcomes = new Set();
+    for (let room = 0; room < 1600; room += 100) {
+      for (const write of writesOf(old, filled(withoutState(old), room))) {
+        const { object, annotations, findings } = await stamp(write, old, { cluster });
+        const refused = findings.some(({ severity }) => severity === 'deny');
+        outcomes.add(refused);
+        expect(sizeOf(object)).toBeLessThanOrEqual(LIMIT);
+        if (!refused) expect(annotations).toHaveProperty([key]);
+      }
+    }
+    expect(outcomes).toEqual(new Set([true, false]));
+  });
+
+  test.each([
+    ['suspends', { suspend: true }, {}],
+    ['is only audited', {}, { audit: true }],
+  ])('is kept by a write that %s, whose own annotation is left out', async (_, spec, policy) => {
+    for (const write of writesOf(old, filled(withoutState(old), 0))) {
+      const edited = { ...write, spec: { ...write.spec, ...spec } };
+      const { annotations, findings } = await stamp(edited, old, { cluster, policy });
+      expect(annotations).toHaveProperty([key]);
+      expect(annotations).not.toHaveProperty('filler');
+      expect(findings).toMatchObject([{ severity: 'warn', field: ['metadata', 'annotations', 'filler'] }]);
+    }
   });
 });
 
