@@ -5,21 +5,12 @@ import { backoff, pause } from '../kube/backoff.js';
 import type { Metrics } from '../observe/metrics.js';
 import { ProblemLog } from '../observe/problem-log.js';
 import type { JsonObject } from '../syntax/json.js';
-import type { SentAlerts } from './sent-alerts.js';
-
-/** One Event, on its way to Flux's notification-controller. */
-export interface Alert {
-  readonly id: string;
-  readonly involvedObject: JsonObject;
-  readonly type: 'Normal' | 'Warning';
-  readonly reason: string;
-  readonly message: string;
-  readonly timestamp: string;
-}
+import type { AlertRecord } from './alert-record.js';
+import type { Event } from './event-store.js';
 
 export interface AlertOptions {
   readonly address: URL;
-  readonly sent: Pick<SentAlerts, 'loaded' | 'has' | 'add'>;
+  readonly record: AlertRecord;
   readonly log: Logger;
   readonly metrics: Metrics;
   readonly signal: AbortSignal;
@@ -29,46 +20,82 @@ export interface AlertOptions {
 export const MAX_QUEUED = 5000;
 // The notification-controller gives itself as long for one event.
 const TIMEOUT_MS = 15_000;
-const RETRY = { firstMs: 500, maxMs: 30_000 };
+const RETRY = { firstMs: 500, maxMs: 10_000 };
 // Its answer to an event that it has had in the last minutes, as after an answer that was lost.
 const DUPLICATE = 429;
 // These are about the one event, so trying it again would only hold up the others.
 const REFUSED = [400, 413, 422];
 
-/** Posts alerts one at a time and in order. Nothing waits for it. */
+/** Posts Events to Flux's notification-controller, one at a time and in order. Nothing waits for it. */
 export class Alerts {
-  private readonly queue = new Map<string, Alert>();
   private readonly problems: ProblemLog;
   private draining = false;
 
   constructor(private readonly options: AlertOptions) {
     this.problems = new ProblemLog(options.log, 'sending an alert');
+    void this.withRecord(() => void this.drain());
   }
 
-  send(alert: Alert): void {
-    if (this.queue.has(alert.id) || this.options.sent.has(alert)) return;
-    // After a long outage, the latest news is worth more than the oldest.
-    const [oldest = ''] = this.queue.keys();
-    if (this.queue.size >= MAX_QUEUED && this.queue.delete(oldest)) this.count('dropped');
-    this.queue.set(alert.id, alert);
-    if (!this.draining) void this.drain();
+  /** For a notice that this leader saw come about. */
+  send(alert: Event): void {
+    void this.withRecord((record) => {
+      record.claim(alert);
+      this.enqueue(alert);
+    });
+  }
+
+  /** For a notice that stood at the first look. Resolves to whether it is certain that no leader has told it. */
+  sendIfUntold(alert: Event, mayBeOld: boolean): Promise<boolean> {
+    return this.withRecord((record) => {
+      if (record.claim(alert)) return false;
+      if (record.isWhole || !mayBeOld) this.enqueue(alert);
+      return record.isWhole;
+    });
+  }
+
+  /** The notice no longer stands. Its alert is still owed. */
+  end(id: string): void {
+    void this.withRecord((record) => record.forget(id));
+  }
+
+  endUnclaimed(): void {
+    void this.withRecord((record) => record.forgetUnclaimed());
+  }
+
+  /** The calls keep their order. */
+  private withRecord<Result>(use: (record: AlertRecord) => Result): Promise<Result> {
+    const { record } = this.options;
+    return record.loaded.then(() => use(record));
+  }
+
+  private enqueue(alert: Event): void {
+    const { record } = this.options;
+    // After a long outage, the latest news is worth more than the oldest, which is left to the next leader.
+    const [oldest] = record.owed.values();
+    if (oldest && record.owed.size >= MAX_QUEUED) {
+      record.settle(oldest);
+      record.forget(oldest.id);
+      this.count('dropped');
+    }
+    record.owe(alert);
+    void this.drain();
   }
 
   private async drain(): Promise<void> {
-    const { sent, signal } = this.options;
+    const { record, signal } = this.options;
+    if (this.draining) return;
     this.draining = true;
-    await sent.loaded;
-    for (const alert of this.queue.values()) {
-      if (!sent.has(alert)) await this.deliver(alert);
+    for (const alert of record.owed.values()) {
+      await this.deliver(alert);
       if (signal.aborted) return;
-      this.queue.delete(alert.id);
+      record.settle(alert);
     }
     this.draining = false;
   }
 
-  private async deliver(alert: Alert): Promise<void> {
-    const { sent, signal, log } = this.options;
-    for (let failures = 0; !signal.aborted && this.queue.has(alert.id); failures += 1) {
+  private async deliver(alert: Event): Promise<void> {
+    const { record, signal, log } = this.options;
+    for (let failures = 0; !signal.aborted && record.owed.has(alert.token); failures += 1) {
       try {
         const status = await this.post(alert);
         if (REFUSED.includes(status)) {
@@ -77,7 +104,6 @@ export class Alerts {
         }
         if (status >= 300 && status !== DUPLICATE) throw new Error(`the answer has status ${status}`);
         this.problems.succeeded();
-        sent.add(alert);
         return this.count('sent');
       } catch (error) {
         // All that `fetch` says itself is "fetch failed".
@@ -88,7 +114,7 @@ export class Alerts {
     }
   }
 
-  private async post(alert: Alert): Promise<number> {
+  private async post(alert: Event): Promise<number> {
     const response = await fetch(this.options.address, {
       method: 'POST',
       headers: { 'content-type': 'application/json' },
@@ -106,7 +132,7 @@ export class Alerts {
 }
 
 /** It has no `revision`, with which a Git provider would mark that commit as failed. */
-function fluxEventOf({ id, involvedObject, type, reason, message, timestamp }: Alert): JsonObject {
+function fluxEventOf({ token, involvedObject, type, reason, message, timestamp }: Event): JsonObject {
   const { group } = splitApiVersion(asObject(involvedObject).apiVersion ?? '');
   return {
     involvedObject,
@@ -115,7 +141,7 @@ function fluxEventOf({ id, involvedObject, type, reason, message, timestamp }: A
     reason,
     message,
     // The token keeps two occasions with the same words from being taken for duplicates. No provider sees it.
-    metadata: { [`${group}/token`]: id },
+    metadata: { [`${group}/token`]: token },
     reportingController: 'fluxgate',
   };
 }

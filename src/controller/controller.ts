@@ -1,5 +1,6 @@
+import { DECISIONS } from '../flux/annotations.js';
 import { isValidatedOnly, type Kind, KINDS } from '../flux/kinds.js';
-import { namespaceOf } from '../flux/metadata.js';
+import { annotationOf, namespaceOf } from '../flux/metadata.js';
 import { generationOf } from '../flux/status.js';
 import type { ResourceKind } from '../kube/resources.js';
 import { isSourceKind, originOf } from '../stamps/pins/snapshot.js';
@@ -7,7 +8,7 @@ import { debtOf, givenUpDebtOf } from '../stamps/upgrades/debt.js';
 import type { JsonObject } from '../syntax/json.js';
 import { Dependencies } from './dependencies.js';
 import { HeldValues } from './held-values.js';
-import { noticesOf } from './notices.js';
+import { decisionNoticesOf } from './notices.js';
 import { idOf, keyOf, keyOfObject, NotSynced, ObjectCache } from './object-cache.js';
 import { Restamper } from './restamper.js';
 import { restoreSnapshots } from './restore-snapshots.js';
@@ -34,6 +35,7 @@ export class Controller {
   private readonly heldValues: HeldValues;
   private readonly snapshots: SnapshotKeeper;
   private passUnderWay = false;
+  private hasInspectedRelated = false;
 
   constructor(
     private readonly term: Term,
@@ -53,6 +55,7 @@ export class Controller {
       onIdle: () => {
         if (this.passUnderWay) metrics.passes.inc();
         this.passUnderWay = false;
+        if (this.hasInspectedRelated && this.cache.isAllSynced()) term.events.allReported();
       },
     });
     this.cache = new ObjectCache(term, {
@@ -106,8 +109,13 @@ export class Controller {
     if (specChanged) this.queue.addAfter(RELATED, RELATED_DELAY_MS);
     if (kind === 'GitRepository') this.restamper.noteRepository(key, previous, current);
 
-    if (!current) return this.findings.forget(key);
-    for (const notice of noticesOf(previous, current)) this.term.events.record(current, notice);
+    if (!current) {
+      this.findings.forget(key);
+      this.term.events.forget(key);
+      return;
+    }
+    const decided = !previous || annotationOf(previous, DECISIONS) !== annotationOf(current, DECISIONS);
+    if (decided && isReviewed(kind)) this.term.events.report(key, 'decisions', current, decisionNoticesOf(current));
   }
 
   private async reconcile(key: string, isSpare: boolean): Promise<void> {
@@ -136,7 +144,7 @@ export class Controller {
     const [kind, namespace, name] = idOf(turn.key);
     const object = this.cache.get(kind, namespace, name);
     if (!object) {
-      for (const part of [this.restamper, this.heldValues, this.snapshots]) part.forget(turn.key);
+      for (const part of [this.restamper, this.heldValues, this.snapshots, this.term.events]) part.forget(turn.key);
       return;
     }
     if (isSourceKind(kind) && this.term.policy().stamps.pinValues) await this.snapshots.run(kind, object, turn);
@@ -149,7 +157,9 @@ export class Controller {
   }
 
   private async inspectRelated(): Promise<void> {
-    if (RELATED_KINDS.every((kind) => this.cache.isSynced(kind))) await this.findings.inspectRelated(this.cache);
+    if (!RELATED_KINDS.every((kind) => this.cache.isSynced(kind))) return;
+    await this.findings.inspectRelated(this.cache);
+    this.hasInspectedRelated = true;
   }
 
   private measure(): void {

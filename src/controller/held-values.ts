@@ -6,6 +6,7 @@ import { heldKeys, isTakenFrom, type SnapshotPin, snapshotPinsOf } from '../stam
 import { versionOf } from '../stamps/pins/snapshot.js';
 import { shortHash } from '../syntax/digest.js';
 import { type JsonObject, valueAt } from '../syntax/json.js';
+import type { Notice } from './notices.js';
 import type { Term, Turn } from './term.js';
 
 const TAKE_AGAIN = `change the HelmRelease or give ${REFRESH_VALUES} a new value`;
@@ -26,9 +27,11 @@ export class HeldValues {
 
   async run(release: JsonObject, { key, read }: Turn): Promise<void> {
     const pins = snapshotPinsOf(release, this.term.policy());
-    if (pins.length === 0) return this.forget(key);
     // While a new chart version arrives, a changed source is taken.
-    if (pinStateOf(release)?.arriving) return this.forget(key);
+    if (pins.length === 0 || pinStateOf(release)?.arriving) {
+      this.term.events.report(key, 'values', release, []);
+      return this.forget(key);
+    }
 
     const cached = ({ kind }: Pin, name: string): JsonObject | undefined => read(kind, namespaceOf(release), name);
     const versions = JSON.stringify(
@@ -36,34 +39,33 @@ export class HeldValues {
     );
     if (this.compared.get(key) === versions) return;
 
-    let anyDiffers = false;
+    const notices: Notice[] = [];
     for (const pin of pins) {
       // If the snapshot of an untouched source is missing, it is being restored.
       if (isTakenFrom(release, pin, cached(pin, pin.source))) continue;
-      if (await this.differs(release, pin)) anyDiffers = true;
+      notices.push(...(await this.compare(release, pin)));
     }
-    if (anyDiffers) this.releases.add(key);
+    this.term.events.report(key, 'values', release, notices);
+    if (notices.some(({ reason }) => reason === 'ValuesHeldBack')) this.releases.add(key);
     else this.releases.delete(key);
     this.compared.set(key, versions);
   }
 
-  private async differs(release: JsonObject, pin: SnapshotPin): Promise<boolean> {
-    const { resources, events } = this.term;
+  private async compare(release: JsonObject, pin: SnapshotPin): Promise<Notice[]> {
+    const { resources } = this.term;
     const { kind, source, snapshot } = pin;
     const readLive = (name: string): Promise<JsonObject | undefined> =>
       resources.get([kind, namespaceOf(release), name]);
     const [live, copy] = await Promise.all([readLive(source), readLive(snapshot)]);
     if (!copy && !isTakenFrom(release, pin, undefined)) {
       const message = `The snapshot ${snapshot} of ${kind} ${source} is gone; to take the current values, ${TAKE_AGAIN}`;
-      events.record(release, { type: 'Warning', reason: 'SnapshotMissing', message });
-      return false;
+      return [{ type: 'Warning', reason: 'SnapshotMissing', message }];
     }
     const keys = heldKeys(release, pin, live, copy);
-    if (keys.length === 0) return false;
+    if (keys.length === 0) return [];
     const message = `${kind} ${source} differs from its snapshot, so its change is not deployed; to take it, ${TAKE_AGAIN}`;
     // Each edit has an author who should hear of it. But nothing that is derived from a Secret's data may show.
     const edit = kind === 'Secret' ? '' : shortHash(keys.map((key) => valueAt(asObject(live).data, key)));
-    events.record(release, { type: 'Normal', reason: 'ValuesHeldBack', message, occasion: snapshot + edit });
-    return true;
+    return [{ type: 'Normal', reason: 'ValuesHeldBack', message, occasion: snapshot + edit }];
   }
 }

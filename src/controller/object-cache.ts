@@ -48,6 +48,10 @@ export class ObjectCache {
     return this.informers.get(kind)?.synced ?? false;
   }
 
+  isAllSynced(): boolean {
+    return [...this.informers.values()].every(({ synced }) => synced);
+  }
+
   relist(): void {
     for (const informer of this.informers.values()) informer.relist();
   }

@@ -4,38 +4,47 @@ import { pinStateOf } from '../stamps/pins/pins.js';
 import { snapshotOf } from '../stamps/pins/snapshot.js';
 import type { JsonObject } from '../syntax/json.js';
 import { isTakenFrom, type SnapshotPin, snapshotPinsOf } from '../stamps/pins/snapshot-pins.js';
+import type { Notice } from './notices.js';
 import type { Term, Turn } from './term.js';
 
+interface Attempt {
+  readonly notice?: Notice;
+  readonly error?: Error;
+}
+
 /** Makes a release's missing snapshots again, where the source is still as it was when they were taken. */
-export async function restoreSnapshots(term: Term, release: JsonObject, { read }: Turn): Promise<void> {
+export async function restoreSnapshots(term: Term, release: JsonObject, { key, read }: Turn): Promise<void> {
+  const attempts: Attempt[] = [];
   for (const pin of snapshotPinsOf(release, term.policy())) {
     if (read(pin.kind, namespaceOf(release), pin.snapshot)) continue;
     const source = read(pin.kind, namespaceOf(release), pin.source);
-    if (source && isTakenFrom(release, pin, source)) await restore(term, release, pin);
+    if (source && isTakenFrom(release, pin, source)) attempts.push(await restore(term, release, pin));
   }
+  const notices = attempts.flatMap(({ notice }) => notice ?? []);
+  term.events.report(key, 'snapshots', release, notices);
+  for (const { error } of attempts) if (error) throw error;
 }
 
 // The cache may be behind on any of the three objects, so all are read live.
-async function restore({ resources, events, signal }: Term, release: JsonObject, pin: SnapshotPin): Promise<void> {
+async function restore({ resources, signal }: Term, release: JsonObject, pin: SnapshotPin): Promise<Attempt> {
   const { kind, snapshot } = pin;
   const namespace = namespaceOf(release);
-  if (await resources.get([kind, namespace, snapshot])) return;
+  if (await resources.get([kind, namespace, snapshot])) return {};
 
   const current = await resources.get(['HelmRelease', namespace, nameOf(release)]);
-  if (!current || isDeleting(current)) return;
-  if (!pinStateOf(current)?.pins.some((other) => other.snapshot === snapshot)) return;
+  if (!current || isDeleting(current)) return {};
+  if (!pinStateOf(current)?.pins.some((other) => other.snapshot === snapshot)) return {};
 
   const source = await resources.get([kind, namespace, pin.source]);
-  if (!source || !isTakenFrom(release, pin, source) || signal.aborted) return;
+  if (!source || !isTakenFrom(release, pin, source) || signal.aborted) return {};
 
   const gone = `The snapshot ${snapshot} of ${kind} ${pin.source}`;
   try {
     await storeSnapshot(resources, snapshotOf(nameOf(release), kind, source), false);
   } catch (error) {
     const message = `${gone} is gone, and ${(error as Error).message}`;
-    events.record(current, { type: 'Warning', reason: 'SnapshotMissing', message });
-    throw error;
+    return { notice: { type: 'Warning', reason: 'SnapshotMissing', message }, error: error as Error };
   }
   const message = `${gone} was gone, and is made again from the unchanged source`;
-  events.record(current, { type: 'Normal', reason: 'SnapshotRestored', message });
+  return { notice: { type: 'Normal', reason: 'SnapshotRestored', message } };
 }

@@ -7,6 +7,7 @@ import type { ResourceKind } from '../kube/resources.js';
 import type { Finding } from '../model/finding.js';
 import { indexRelated } from '../model/related.js';
 import type { JsonObject } from '../syntax/json.js';
+import type { Notice } from './notices.js';
 import { idOf, keyOfObject, type ObjectCache } from './object-cache.js';
 import type { Term } from './term.js';
 
@@ -21,8 +22,8 @@ const OBJECTS_PER_TICK = 200;
 
 /** Reports findings on stored objects, for users who never see a warning because a controller does their applies. */
 export class StoredFindings {
-  /** The rule of each finding, by its line, by origin and object. Only objects with findings are here. */
-  private readonly reported = new Map<string, Map<string, string>>();
+  /** The rule of each finding, by origin and object. Only objects with findings are here. */
+  private readonly reported = new Map<string, string[]>();
 
   constructor(private readonly term: Term) {}
 
@@ -49,15 +50,13 @@ export class StoredFindings {
   }
 
   report(origin: Origin, kind: Kind, object: JsonObject, findings: readonly Finding[]): void {
-    const key = `${keyOfObject(kind, object)}/${origin}`;
-    const earlier = this.reported.get(key);
+    const key = keyOfObject(kind, object);
     const lines = new Map(findings.map((finding) => [oneLine(finding, 1000), finding.rule]));
-    if (lines.size > 0) this.reported.set(key, lines);
-    else this.reported.delete(key);
-    for (const message of [...lines.keys()].slice(0, MAX_EVENTS)) {
-      if (earlier?.has(message)) continue;
-      this.term.events.record(object, { type: 'Warning', reason: 'PolicyFinding', message });
-    }
+    if (lines.size > 0) this.reported.set(`${key}/${origin}`, [...lines.values()]);
+    else this.reported.delete(`${key}/${origin}`);
+    const messages = [...lines.keys()].slice(0, MAX_EVENTS);
+    const notices = messages.map((message): Notice => ({ type: 'Warning', reason: 'PolicyFinding', message }));
+    this.term.events.report(key, origin, object, notices);
   }
 
   forget(key: string): void {
@@ -65,8 +64,8 @@ export class StoredFindings {
   }
 
   *findings(): Iterable<{ rule: string; namespace: string }> {
-    for (const [key, lines] of this.reported) {
-      for (const rule of lines.values()) yield { rule, namespace: idOf(key)[1] };
+    for (const [key, rules] of this.reported) {
+      for (const rule of rules) yield { rule, namespace: idOf(key)[1] };
     }
   }
 }

@@ -2,7 +2,7 @@
 {{- /* `helm upgrade --reuse-values` from an older chart brings no defaults, hence the parentheses. */}}
 {{- if (.Values.events).address }}
 ---
-# The leader keeps the ids of sent alerts in a ConfigMap, so that the next one repeats none.
+# The leader keeps what it has sent and what it owes in a ConfigMap, for the next one.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:

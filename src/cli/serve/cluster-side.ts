@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
+import { AlertRecord } from '../../controller/alert-record.js';
 import { Alerts } from '../../controller/alerts.js';
 import { Controller } from '../../controller/controller.js';
 import { Events } from '../../controller/events.js';
 import { Reachability } from '../../controller/reachability.js';
-import { SentAlerts } from '../../controller/sent-alerts.js';
 import type { Term } from '../../controller/term.js';
 import { ApiClient } from '../../kube/api-client.js';
 import type { KubeContext } from '../../kube/context.js';
@@ -50,20 +50,20 @@ export function connect(context: KubeContext, options: ClusterOptions, parts: Pa
   let election: LeaderElection | undefined;
   let controller: Controller | undefined;
   let reachability: Reachability | undefined;
-  let sent: SentAlerts | undefined;
+  let record: AlertRecord | undefined;
 
   const lead = (signal: AbortSignal): void => {
     // Every watch and queue listens to it.
     setMaxListeners(0, signal);
-    sent = eventsAddr && new SentAlerts({ client, namespace, name: `${name}-alerts`, log, signal });
-    const alerts = eventsAddr && sent && new Alerts({ address: eventsAddr, sent, log, metrics, signal });
+    record = eventsAddr && new AlertRecord({ client, namespace, name: `${name}-alerts`, log, signal });
+    const alerts = eventsAddr && record && new Alerts({ address: eventsAddr, record, log, metrics, signal });
     const events = new Events(client, log, signal, alerts);
     controller = new Controller({ signal, resources, policy, events, log, metrics }, options);
     reachability = new Reachability({ signal, resources, log, metrics }, { namespace, name });
     signal.addEventListener('abort', () => {
       reachability = undefined;
       controller = undefined;
-      sent = undefined;
+      record = undefined;
     });
   };
   const annotations = (renewTime: string): JsonObject => ({
@@ -96,7 +96,7 @@ export function connect(context: KubeContext, options: ClusterOptions, parts: Pa
     async stop() {
       isStopping = true;
       // Before the Lease is released, so that the next leader reads it.
-      await sent?.flush();
+      await record?.flush();
       await election?.stop();
     },
   };

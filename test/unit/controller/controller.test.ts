@@ -225,6 +225,21 @@ describe('an owed upgrade', () => {
   });
 });
 
+test('a finding is an Event each time that it comes back, and none for a new leader', async () => {
+  const write = async (annotations) => {
+    put(helmRelease('apps', 'app', {}, annotations));
+    await advance();
+  };
+  await lead();
+  for (let time = 0; time < 3; time += 1) {
+    await write({});
+    await write({ 'fluxgate.dev/pause-image': 'true' });
+  }
+  term.end();
+  await lead();
+  expect(eventsOf('PolicyFinding')).toHaveLength(3);
+});
+
 describe('a recorded decision', () => {
   const release = helmRelease('apps', 'app');
   const gaveUp = (id) => ({ event: 'UpgradeGivenUp', messages: ['the upgrade failed'], id });
