@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import type { RepositoryFile } from '../model/build.js';
 import { type IgnorePattern, isIgnored, parseIgnorePatterns } from '../syntax/ignore-patterns.js';
-import { decodeText } from '../syntax/text.js';
 import type { Files } from './files.js';
 
 const IGNORE_FILE = '.sourceignore';
@@ -90,8 +89,9 @@ export function clampedPath(path = ''): string {
 
 // Those of a deeper folder come later, and so win.
 function patternsIn({ regular }: Files): IgnorePattern[] {
+  // Flux knows no other encoding than UTF-8, and takes a byte order mark for a part of the first pattern.
   const files = [...regular].filter(([path]) => posix.basename(path) === IGNORE_FILE);
   return files
     .sort(([one], [other]) => one.length - other.length)
-    .flatMap(([path, file]) => parseIgnorePatterns(decodeText(file.read()), path.split('/').slice(0, -1)));
+    .flatMap(([path, file]) => parseIgnorePatterns(file.read().toString(), path.split('/').slice(0, -1)));
 }

@@ -5,7 +5,9 @@ import { idOf } from '../model/object-id.js';
 import { objectsIn } from '../syntax/go-yaml/to-json.js';
 import { isIgnored, parseExclusions } from '../syntax/ignore-patterns.js';
 import { isObject, type JsonObject } from '../syntax/json.js';
+import { LineIndex } from '../syntax/text-position.js';
 import { decodeText, readFailure } from '../syntax/text.js';
+import { parseDocuments } from '../syntax/yaml-file/documents.js';
 import { gatherApi } from './api/gather.js';
 import { buildCluster } from './build-cluster.js';
 import { defaultCacheDir, ResultCache } from './cache.js';
@@ -133,5 +135,8 @@ function readObjects(path: string): JsonObject[] {
     Array.isArray(value.items) ? value.items.filter(isObject) : [value],
   );
   if (objects?.every((value) => typeof value.kind === 'string')) return objects;
+  const { problem } = parseDocuments(content);
+  if (problem)
+    throw new Error(`--with ${path}:${new LineIndex(content).positionOf(problem.offset).line}: ${problem.message}`);
   throw new Error(`--with ${path} must hold Kubernetes objects, each with a kind, as YAML or JSON`);
 }

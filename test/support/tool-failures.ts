@@ -79,6 +79,10 @@ const HELM = {
     property({ type: 'text' }, 1),
     { type: 'schema-invalid', chart: 'web', pointer: '/properties/a/type' },
   ],
+  'a schema that is no JSON': [
+    chart({ 'values.schema.json': '{' }),
+    saying('schema-invalid', 'no JSON', { chart: 'web' }),
+  ],
   'false for a subchart': [chart({ ...SUBCHART, 'values.yaml': 'db: false' }), { type: 'subchart-values-no-map' }],
   'values that are no YAML': [
     chart({ 'values.yaml': 'a: 1\nb: c: d' }),

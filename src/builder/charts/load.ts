@@ -1,6 +1,5 @@
 import type { RepositoryFile } from '../../model/build.js';
 import { isIgnored, parseIgnorePatterns } from '../../syntax/ignore-patterns.js';
-import { decodeText } from '../../syntax/text.js';
 import { FetchFailed } from '../fetch/failure.js';
 import { type ChartFiles, fileWith } from './chart.js';
 
@@ -35,7 +34,8 @@ export function loadFolder(source: ChartFiles, folder: string, from: string): Pr
   const start = folder === '.' ? '' : `${folder}/`;
   const within = [...source].filter(([path]) => path.startsWith(start));
   const files = new Map(within.map(([path, file]) => [path.slice(start.length), file]));
-  const patterns = parseIgnorePatterns(decodeText(files.get(IGNORE_FILE)?.read() ?? Buffer.alloc(0)));
+  // Helm drops a byte order mark, but knows no other encoding than UTF-8.
+  const patterns = parseIgnorePatterns(new TextDecoder().decode(files.get(IGNORE_FILE)?.read()));
   // Helm's `!` is not Git's, so a file that uses it is left for Helm to apply.
   if (patterns.some(({ negated }) => negated)) return withSubchartsUnpacked(files, from);
 

@@ -14,6 +14,8 @@ const SCHEMA_PATH = /^(?:charts\/[^/]+\/)*values\.schema\.json$/;
 // The address that Helm gives a chart's schema.
 const OWN_URL = 'file:///values.schema.json';
 const MAX_DOCUMENTS = 200;
+// In place of a schema that is no JSON. It leads nowhere, and Helm refuses it wherever it would refuse the original.
+const NO_JSON = '{';
 
 /** Stands in the rewritten schemas for the URL of the folder with the copies. */
 export const COPIES = 'fluxgate-schema-copies';
@@ -31,12 +33,18 @@ type Supply = Pick<ChartSupply, 'schemaAt'>;
 
 export async function localSchemas(chart: Chart, supply: Supply): Promise<LocalSchemas> {
   try {
-    const paths = [...chart.files.keys()].filter((path) => SCHEMA_PATH.test(path));
-    const own = new Map(paths.map((path) => [path, new SchemaDocument(parsed(chart.textAt(path)), OWN_URL)]));
+    const own = new Map<string, SchemaDocument>();
+    const broken = new Map<string, string>();
+    for (const [path, bytes] of chart.contents) {
+      if (!SCHEMA_PATH.test(path)) continue;
+      const root = parsed(new TextDecoder().decode(bytes));
+      if (root === undefined) broken.set(path, NO_JSON);
+      else own.set(path, new SchemaDocument(root, OWN_URL));
+    }
     const linker = new Linker(supply);
     await linker.link([...own.values()]);
     const changed = [...own].filter(([, document]) => document.hasChanged);
-    return { rewritten: textsOf(changed), copies: textsOf([...linker.copies.values()]) };
+    return { rewritten: new Map([...textsOf(changed), ...broken]), copies: textsOf([...linker.copies.values()]) };
   } catch (error) {
     if (!(error instanceof FetchFailed || error instanceof PastLimit)) throw error;
     const unchecked = withoutLogins(`its values are not held against the chart's schema: ${error.message}`);
@@ -106,7 +114,9 @@ class Linker {
     const bytes = await this.supply.schemaAt(url).catch((error: unknown) => {
       throw error instanceof FetchFailed ? new FetchFailed(`cannot fetch ${url}: ${error.message}`) : error;
     });
-    const document = new SchemaDocument(parsed(bytes.toString()), url);
+    const root = parsed(bytes.toString());
+    if (root === undefined) throw new FetchFailed(`${url} is no JSON`);
+    const document = new SchemaDocument(root, url);
     const copy = [`${this.copies.size}.json`, document] as const;
     this.copies.set(url, copy);
     this.waiting.push(document.takeLinks());
@@ -131,12 +141,13 @@ class Linker {
   }
 }
 
-function parsed(text: string): Json {
+/** Undefined where it is no JSON. */
+function parsed(text: string): Json | undefined {
   try {
     return parseJson(text);
   } catch (error) {
-    // Helm's parser may read what this one cannot, and then follow references that were not seen.
-    throw error instanceof PastLimit ? error : new FetchFailed('it is no JSON');
+    if (error instanceof PastLimit) throw error;
+    return undefined;
   }
 }
 

@@ -55,7 +55,8 @@ export class Helm {
   /** With hooks and `crds/`. Rejects with CannotCheck where the machine fails. */
   async template(request: TemplateRequest): Promise<HelmResult> {
     const { path, version } = await (this.program ??= this.find());
-    const inputs = { ...request, chart: request.chart.digest, schemas: request.schemas && [...request.schemas.copies] };
+    const schemas = request.schemas && [...request.schemas.rewritten, ...request.schemas.copies];
+    const inputs = { ...request, chart: request.chart.digest, schemas };
     const key = createHash('sha256').update(JSON.stringify(['helm', version, inputs]));
     const run = (): Promise<Ended> => this.withAllKinds(path, request);
     const result = await this.tools.inTurn(() => this.runs.resultOf({ digest: key.digest(), run, read: readHelm }));

@@ -9,7 +9,7 @@ import { withoutLogins } from '../fetch/failure.js';
 import { CannotCheck, DoesNotBuild } from '../stop.js';
 import { type Config, withUsualKeys } from './config.js';
 import { configPathIn } from './flux-config.js';
-import { faultInConfig } from './invalid-file.js';
+import { faultInConfig, syntaxFaultIn } from './invalid-file.js';
 import { fieldsOfPlugin, type Inspect, inspected, KUSTOMIZATION, type Reference } from './known-fields.js';
 import { whyMissing } from './missing-path.js';
 
@@ -92,6 +92,8 @@ export class Inputs {
     this.manifests.add(path);
     if (role === 'resources') return;
     const plugins = objectsIn(decodeText(file.read()));
+    const fault = plugins ? undefined : syntaxFaultIn(file);
+    if (fault) throw new DoesNotBuild(fault);
     if (!plugins) throw new CannotCheck(`the plugin configuration ${path} cannot be read, so it is not run`);
     this.rewritten.set(path, this.inspectPlugins(plugins, trail));
   }

@@ -1,7 +1,7 @@
 import { asObject } from '../../flux/views/common.js';
 import type { BuildProblem, RepositoryFile } from '../../model/build.js';
 import { untextualKeyIn } from '../../syntax/go-yaml/bad-keys.js';
-import { splitDocuments } from '../../syntax/go-yaml/to-json.js';
+import { splitDocuments, yamlToJson } from '../../syntax/go-yaml/to-json.js';
 import { ReadError } from '../../syntax/go-yaml/read-error.js';
 import { isObject, type Json } from '../../syntax/json.js';
 import { decodeText, hasForeignBytes } from '../../syntax/text.js';
@@ -37,6 +37,16 @@ export function faultInManifest(file: RepositoryFile): BuildProblem | undefined 
     if (repeated !== undefined) return { cause, ...place, offset: repeated, message: 'this key is repeated; keep one' };
     const lack = lackOf(value ?? null);
     if (lack) return { cause, ...place, message: `this is no Kubernetes object, as it ${lack}; ${STRAY}` };
+  }
+  return undefined;
+}
+
+/** For a file that kustomize is not given, so only where Go's reader is known to refuse it. */
+export function syntaxFaultIn(file: RepositoryFile): BuildProblem | undefined {
+  try {
+    for (const document of splitDocuments(decodeText(file.read()))) yamlToJson(document);
+  } catch (error) {
+    if (error instanceof ReadError && error.failure === 'syntax') return faultInManifest(file);
   }
   return undefined;
 }

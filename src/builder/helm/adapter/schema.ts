@@ -31,10 +31,11 @@ export function schemaRefusalIn(error: string): HelmRefusal | undefined {
 
   const reason = flaw.startsWith('failing loading') ? systemReasonIn(flaw) : undefined;
   if (reason) throw new MachineFailed(`cannot run: ${reason}`);
+  const chart = CHART.exec(printed[flawAt - 1] ?? '')?.[1] ?? '';
+  if (flaw === 'unexpected EOF') return { type: 'schema-invalid', chart, cause: 'it is no JSON in UTF-8' };
   const isOfOwnFile = flaw.includes('"file:///values.schema.json#');
   if (!isOfOwnFile) return { type: 'schema-unreadable' };
 
-  const chart = CHART.exec(printed[flawAt - 1] ?? '')?.[1] ?? '';
   // Then the lines below are about the schema, and not about the values.
   const first = flaw.includes('is not valid against metaschema') ? leavesIn(printed.slice(flawAt))[0] : undefined;
   const cause = oneLine(first?.text ?? flaw.replaceAll('file:///values.schema.json', ''));
