@@ -3,9 +3,11 @@ import { isValidatedOnly, type Kind, KINDS } from '../flux/kinds.js';
 import { annotationOf, namespaceOf } from '../flux/metadata.js';
 import { generationOf } from '../flux/status.js';
 import type { ResourceKind } from '../kube/resources.js';
+import type { Finding } from '../model/finding.js';
 import { isSourceKind, originOf } from '../stamps/pins/snapshot.js';
 import { debtOf, givenUpDebtOf } from '../stamps/upgrades/debt.js';
 import type { JsonObject } from '../syntax/json.js';
+import { ChartHolds } from './chart-holds.js';
 import { Dependencies } from './dependencies.js';
 import { HeldValues } from './held-values.js';
 import { decisionNoticesOf } from './notices.js';
@@ -34,6 +36,7 @@ export class Controller {
   private readonly restamper: Restamper;
   private readonly heldValues: HeldValues;
   private readonly snapshots: SnapshotKeeper;
+  private readonly chartHolds: ChartHolds;
   private passUnderWay = false;
   private hasInspectedRelated = false;
 
@@ -45,6 +48,7 @@ export class Controller {
     this.findings = new StoredFindings(term);
     this.heldValues = new HeldValues(term);
     this.snapshots = new SnapshotKeeper(term, times.snapshotGrace);
+    this.chartHolds = new ChartHolds(term);
     this.restamper = new Restamper(term);
     this.queue = new WorkQueue({
       concurrency: CONCURRENCY,
@@ -108,6 +112,8 @@ export class Controller {
     const specChanged = RELATED_KINDS.includes(kind) && generationOf(previous) !== generationOf(current);
     if (specChanged) this.queue.addAfter(RELATED, RELATED_DELAY_MS);
     if (kind === 'GitRepository') this.restamper.noteRepository(key, previous, current);
+    const charts = kind === 'HelmRelease' ? this.chartHolds.noteRelease(key, previous, current) : [];
+    for (const chart of charts) this.queue.add(chart);
 
     if (!current) {
       this.findings.forget(key);
@@ -144,13 +150,21 @@ export class Controller {
     const [kind, namespace, name] = idOf(turn.key);
     const object = this.cache.get(kind, namespace, name);
     if (!object) {
-      for (const part of [this.restamper, this.heldValues, this.snapshots, this.term.events]) part.forget(turn.key);
+      const parts = [this.restamper, this.heldValues, this.snapshots, this.chartHolds, this.term.events];
+      for (const part of parts) part.forget(turn.key);
       return;
     }
     if (isSourceKind(kind) && this.term.policy().stamps.pinValues) await this.snapshots.run(kind, object, turn);
     if (!isReviewed(kind)) return;
 
-    await this.restamper.run(kind, object, turn, (findings) => this.findings.report('stamps', kind, object, findings));
+    const report = (findings: readonly Finding[]): void => this.findings.report('stamps', kind, object, findings);
+    try {
+      await this.restamper.run(kind, object, turn, report);
+    } finally {
+      // A stamp that does not take must not keep a chart waiting.
+      if (kind === 'HelmChart' && this.term.policy().stamps.pinValues)
+        await this.chartHolds.run(object, turn, this.cache);
+    }
     if (kind !== 'HelmRelease') return;
     await restoreSnapshots(this.term, object, turn);
     await this.heldValues.run(object, turn);

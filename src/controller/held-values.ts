@@ -2,7 +2,14 @@ import { REFRESH_VALUES } from '../flux/annotations.js';
 import { namespaceOf } from '../flux/metadata.js';
 import { asObject } from '../flux/views/common.js';
 import { type Pin, pinStateOf } from '../stamps/pins/pins.js';
-import { heldKeys, isTakenFrom, type SnapshotPin, snapshotPinsOf } from '../stamps/pins/snapshot-pins.js';
+import {
+  heldKeys,
+  isTakenFrom,
+  mayPin,
+  remakeSnapshot,
+  type SnapshotPin,
+  snapshotPinsOf,
+} from '../stamps/pins/snapshot-pins.js';
 import { versionOf } from '../stamps/pins/snapshot.js';
 import { shortHash } from '../syntax/digest.js';
 import { type JsonObject, valueAt } from '../syntax/json.js';
@@ -26,7 +33,7 @@ export class HeldValues {
   }
 
   async run(release: JsonObject, { key, read }: Turn): Promise<void> {
-    const pins = snapshotPinsOf(release, this.term.policy());
+    const pins = snapshotPinsOf(release).filter((pin) => mayPin(pin, this.term.policy()));
     // While a new chart version arrives, a changed source is taken.
     if (pins.length === 0 || pinStateOf(release)?.arriving) {
       this.term.events.report(key, 'values', release, []);
@@ -57,6 +64,7 @@ export class HeldValues {
     const readLive = (name: string): Promise<JsonObject | undefined> =>
       resources.get([kind, namespaceOf(release), name]);
     const [live, copy] = await Promise.all([readLive(source), readLive(snapshot)]);
+    if (!copy && remakeSnapshot(release, pin, live)) return [];
     if (!copy && !isTakenFrom(release, pin, undefined)) {
       const message = `The snapshot ${snapshot} of ${kind} ${source} is gone; to take the current values, ${TAKE_AGAIN}`;
       return [{ type: 'Warning', reason: 'SnapshotMissing', message }];

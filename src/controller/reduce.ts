@@ -1,6 +1,5 @@
 import { annotationBytes, OMITTED_BYTES } from '../engine/annotation-room.js';
 import { UPGRADE_OWED } from '../flux/annotations.js';
-import { labelOf } from '../flux/metadata.js';
 import type { Reader } from '../flux/view.js';
 import { asObject, fluxObject, metadata as metadataShape } from '../flux/views/common.js';
 import { gitRepository } from '../flux/views/git-repository.js';
@@ -11,6 +10,7 @@ import { kustomization } from '../flux/views/kustomization.js';
 import { ociRepository } from '../flux/views/oci-repository.js';
 import type { ResourceKind } from '../kube/resources.js';
 import { wantsImages } from '../stamps/images/image-slots.js';
+import { PINNED_CHART_LABEL } from '../stamps/pins/chart-hold.js';
 import { wantsPin } from '../stamps/pins/pins.js';
 import { isSourceKind, originOf } from '../stamps/pins/snapshot.js';
 import { type JsonObject, valueAt } from '../syntax/json.js';
@@ -25,6 +25,7 @@ const SHAPES: Partial<Record<ResourceKind, Reader<unknown>>> = {
 };
 
 const KEPT_ANNOTATION = /^(?:(?:\w+\.)?fluxgate\.dev|reconcile\.fluxcd\.io)\//;
+const KEPT_LABELS = [UPGRADE_OWED, PINNED_CHART_LABEL];
 // Only the opt-ins read these.
 const BULKY_SPEC = ['values', 'patches', 'postBuild'];
 
@@ -43,7 +44,8 @@ export function reduce(kind: ResourceKind, object: JsonObject): JsonObject {
   }
 
   metadata.annotations = annotations;
-  if (labelOf(object, UPGRADE_OWED)) metadata.labels = filter(whole.metadata.labels, (key) => key === UPGRADE_OWED);
+  const labels = filter(whole.metadata.labels, (key) => KEPT_LABELS.includes(key));
+  if (Object.keys(labels).length > 0) metadata.labels = labels;
   metadata[OMITTED_BYTES] = annotationBytes(whole.metadata.annotations) - annotationBytes(annotations);
   const optedIn = wantsPin(object) || wantsImages(object);
   const spec = optedIn ? object.spec : filter(whole.spec, (key) => !BULKY_SPEC.includes(key));

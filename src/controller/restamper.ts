@@ -76,6 +76,7 @@ export class Restamper {
   private async rehearse(kind: Kind, object: JsonObject, fieldManager: string, { read }: Turn): Promise<Review> {
     let unsynced: NotSynced | undefined;
     const view: ClusterView = {
+      schemaOf: (...id) => this.term.resources.schemaOf(...id),
       get: async (...id) => {
         try {
           const cached = read(...id);

@@ -1,9 +1,8 @@
 import { isDeleting, nameOf, namespaceOf } from '../flux/metadata.js';
 import { storeSnapshot } from '../kube/store-snapshot.js';
 import { pinStateOf } from '../stamps/pins/pins.js';
-import { snapshotOf } from '../stamps/pins/snapshot.js';
 import type { JsonObject } from '../syntax/json.js';
-import { isTakenFrom, type SnapshotPin, snapshotPinsOf } from '../stamps/pins/snapshot-pins.js';
+import { isTakenFrom, mayPin, remakeSnapshot, type SnapshotPin, snapshotPinsOf } from '../stamps/pins/snapshot-pins.js';
 import type { Notice } from './notices.js';
 import type { Term, Turn } from './term.js';
 
@@ -12,13 +11,13 @@ interface Attempt {
   readonly error?: Error;
 }
 
-/** Makes a release's missing snapshots again, where the source is still as it was when they were taken. */
+/** Makes a release's missing snapshots again, where the source still has what they held. */
 export async function restoreSnapshots(term: Term, release: JsonObject, { key, read }: Turn): Promise<void> {
   const attempts: Attempt[] = [];
-  for (const pin of snapshotPinsOf(release, term.policy())) {
+  for (const pin of snapshotPinsOf(release).filter((one) => mayPin(one, term.policy()))) {
     if (read(pin.kind, namespaceOf(release), pin.snapshot)) continue;
     const source = read(pin.kind, namespaceOf(release), pin.source);
-    if (source && isTakenFrom(release, pin, source)) attempts.push(await restore(term, release, pin));
+    if (source && (pin.digest || isTakenFrom(release, pin, source))) attempts.push(await restore(term, release, pin));
   }
   const notices = attempts.flatMap(({ notice }) => notice ?? []);
   term.events.report(key, 'snapshots', release, notices);
@@ -35,12 +34,12 @@ async function restore({ resources, signal }: Term, release: JsonObject, pin: Sn
   if (!current || isDeleting(current)) return {};
   if (!pinStateOf(current)?.pins.some((other) => other.snapshot === snapshot)) return {};
 
-  const source = await resources.get([kind, namespace, pin.source]);
-  if (!source || !isTakenFrom(release, pin, source) || signal.aborted) return {};
+  const remade = remakeSnapshot(release, pin, await resources.get([kind, namespace, pin.source]));
+  if (!remade || signal.aborted) return {};
 
   const gone = `The snapshot ${snapshot} of ${kind} ${pin.source}`;
   try {
-    await storeSnapshot(resources, snapshotOf(nameOf(release), kind, source), false);
+    await storeSnapshot(resources, remade, false);
   } catch (error) {
     const message = `${gone} is gone, and ${(error as Error).message}`;
     return { notice: { type: 'Warning', reason: 'SnapshotMissing', message }, error: error as Error };

@@ -1,12 +1,15 @@
 import { isDeleting, nameOf, namespaceOf } from '../flux/metadata.js';
 import { listOf, shape, text } from '../flux/view.js';
-import { asRelease } from '../flux/views/helm-release.js';
 import { type CallOptions, hasCode, MERGE_PATCH } from '../kube/api-client.js';
 import { resourceVersionOf, uidOf } from '../kube/objects.js';
-import { pinStateOf } from '../stamps/pins/pins.js';
-import { originOf, type SourceKind } from '../stamps/pins/snapshot.js';
+import { standingStateOf } from '../stamps/pins/lapsed-pins.js';
+import { namesSnapshot } from '../stamps/pins/pins.js';
+import { originOf, partsOf, type SourceKind } from '../stamps/pins/snapshot.js';
 import type { JsonObject } from '../syntax/json.js';
 import type { Term, Turn } from './term.js';
+
+// A restore may bring a release long after its snapshots, and these may be the last copy of its values.
+const RESTORE_GRACE_MS = 24 * 3_600_000;
 
 const asOwned = shape({ metadata: shape({ ownerReferences: listOf(shape({ uid: text })) }) }).view;
 
@@ -43,7 +46,10 @@ export class SnapshotKeeper {
     this.unused.set(key, { version, since });
     // Without an owner, it may belong to a creation that is still on its way through admission.
     const orphaned = !release && asOwned(snapshot).metadata.ownerReferences.length > 0;
-    const wait = since + this.graceMs - performance.now();
+    const mayBeRestored =
+      !release && uidOf(read(kind, namespaceOf(snapshot), origin.source)) !== partsOf(origin.version).uid;
+    const graceMs = Math.max(this.graceMs, mayBeRestored ? RESTORE_GRACE_MS : 0);
+    const wait = since + graceMs - performance.now();
     if (!orphaned && wait > 0) return comeBackAfter(wait);
 
     // The cache may be behind, and another release may have borrowed the name.
@@ -81,11 +87,11 @@ export class SnapshotKeeper {
   }
 }
 
-// The state counts too: an outage may have let `valuesFrom` slip back to the source, and the repair will return to it.
+// The state counts too: a suspension in an outage names the source, and the repair will return to the snapshot.
 function uses(release: JsonObject, kind: SourceKind, snapshot: JsonObject): boolean {
   const name = nameOf(snapshot);
-  if (asRelease(release).spec.valuesFrom.some((entry) => entry.kind === kind && entry.name === name)) return true;
-  return pinStateOf(release)?.pins.some((pin) => pin.kind === kind && pin.snapshot === name) ?? false;
+  if (namesSnapshot(release, { kind, snapshot: name })) return true;
+  return standingStateOf(release)?.pins.some((pin) => pin.kind === kind && pin.snapshot === name) ?? false;
 }
 
 function isOwnedBy(snapshot: JsonObject, release: JsonObject): boolean {

@@ -1,5 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import { BUILT_FROM, POST_RENDER_STRATEGY, POST_RENDERERS_DIGEST, POST_RENDERERS_SEEN } from '../flux/annotations.js';
+import {
+  BUILT_FROM,
+  PINNED_VALUES,
+  POST_RENDER_STRATEGY,
+  POST_RENDERERS_DIGEST,
+  POST_RENDERERS_SEEN,
+} from '../flux/annotations.js';
 import { annotationOf } from '../flux/metadata.js';
 import type { ClusterView } from '../model/cluster-view.js';
 import { decision } from '../model/decision.js';
@@ -37,7 +43,9 @@ export async function leaveOut(stamp: Stamp, input: StampInput, run: StampRun): 
   // An edit is owed its upgrade also without a baseline.
   if (run.decision.isBaseline && !losesState) return { ...run, draft: held };
 
-  const finding = noRoom(stamp.id, losesState ? 'deny' : 'warn');
+  // A new spec must not run on the values of the old one.
+  const takesValues = annotationOf(request.oldObject, PINNED_VALUES) !== undefined && !!run.decision.snapshots?.length;
+  const finding = noRoom(stamp.id, losesState || takesValues ? 'deny' : 'warn');
   const findings = [...run.findings, finding];
   return { ...run, decision: decision('failed', finding.message), draft: held, findings, losesState };
 }

@@ -52,6 +52,12 @@ export function runsChartOf(release: JsonObject, kind: ChartSourceKind, source: 
   return withoutBuild(artifact.revision) === withoutBuild(entry.chartVersion ?? '');
 }
 
+/** Whether a write to a source's `status` replaces its artifact with one for a later spec. */
+export function isFetchForNewSpec(source: JsonObject, old: JsonObject | undefined): boolean {
+  const [now, before] = [asFluxObject(source).status, asFluxObject(old).status];
+  return now.observedGeneration !== before.observedGeneration && now.artifact.revision !== before.artifact.revision;
+}
+
 export function isBuiltFromFiles({ sourceRef }: ChartSpec): boolean {
   return sourceRef.kind === 'GitRepository' || sourceRef.kind === 'Bucket';
 }

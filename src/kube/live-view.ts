@@ -1,6 +1,9 @@
 import { setMaxListeners } from 'node:events';
+import { nameOf, namespaceOf } from '../flux/metadata.js';
 import type { ReviewCluster } from '../model/cluster-view.js';
+import { RECONCILER } from '../model/request.js';
 import type { JsonObject } from '../syntax/json.js';
+import { MERGE_PATCH } from './api-client.js';
 import type { Resources } from './resources.js';
 import { storeSnapshot } from './store-snapshot.js';
 
@@ -24,6 +27,17 @@ export function liveView(resources: Resources): ReviewCluster {
       reads.set(key, read);
       return read;
     },
+    schemaOf: (apiVersion, kind) => resources.schemaOf(apiVersion, kind, signal()),
     storeSnapshot: (snapshot, dryRun) => storeSnapshot(resources, snapshot, dryRun, signal()),
+    async releasesIn(namespace) {
+      const releases: JsonObject[] = [];
+      for await (const { items } of resources.pages('HelmRelease', namespace, undefined, signal()))
+        releases.push(...items);
+      return releases;
+    },
+    async restamp(release) {
+      const emptyPatch = { body: {}, contentType: MERGE_PATCH, query: { fieldManager: RECONCILER }, signal: signal() };
+      await resources.call('PATCH', ['HelmRelease', namespaceOf(release), nameOf(release)], emptyPatch);
+    },
   };
 }

@@ -1,6 +1,6 @@
 import { type Resource, REVIEWED } from '../flux/kinds.js';
 import { listOf, shape, text } from '../flux/view.js';
-import type { JsonObject } from '../syntax/json.js';
+import { type JsonObject, objectAt } from '../syntax/json.js';
 import { type ApiClient, asStatus, type CallOptions, hasCode, unlessAborted } from './api-client.js';
 import { type Page, pagesOf } from './pages.js';
 
@@ -62,10 +62,17 @@ export class Resources {
     }
   }
 
+  /** From the OpenAPI document, which every user may read. */
+  async schemaOf(apiVersion: string, kind: string, signal?: AbortSignal): Promise<JsonObject | undefined> {
+    const document = await this.client.call('GET', `/openapi/v3/apis/${apiVersion}`, { signal });
+    const schemas = Object.entries(objectAt(document, 'components', 'schemas') ?? {});
+    return objectAt(schemas.find(([name]) => name.endsWith(`.${kind}`))?.[1]);
+  }
+
   /** One page at a time; an empty namespace stands for all. */
-  pages(kind: ResourceKind, namespace: string, accept?: string): AsyncGenerator<Page> {
+  pages(kind: ResourceKind, namespace: string, accept?: string, signal?: AbortSignal): AsyncGenerator<Page> {
     return pagesOf((token) =>
-      this.call('GET', [kind, namespace, ''], { accept, query: { limit: PAGE_SIZE, continue: token } }),
+      this.call('GET', [kind, namespace, ''], { accept, signal, query: { limit: PAGE_SIZE, continue: token } }),
     );
   }
 

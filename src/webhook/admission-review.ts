@@ -39,6 +39,8 @@ export interface Admission {
   readonly dryRun: boolean;
   /** Absent for what fluxgate admits untouched: other kinds, subresources and deletes. */
   readonly request?: ReviewRequest;
+  /** No rule and no stamp sees it. */
+  readonly statusWrite?: ReviewRequest;
 }
 
 export function decodeAdmission(body: Buffer): Admission {
@@ -48,7 +50,9 @@ export function decodeAdmission(body: Buffer): Admission {
   }
   const { uid, operation = '', dryRun = false } = request;
   if (!uid) throw new BadRequest('the AdmissionReview has no request.uid');
-  return { uid, operation, dryRun, request: reviewRequestOf(request) };
+  const write = reviewRequestOf(request);
+  if (request.subResource === 'status') return { uid, operation, dryRun, statusWrite: write };
+  return { uid, operation, dryRun, request: request.subResource ? undefined : write };
 }
 
 function parseJson(body: Buffer): unknown {
@@ -63,7 +67,6 @@ function parseJson(body: Buffer): unknown {
 function reviewRequestOf(request: ViewOf<typeof admissionRequest>): ReviewRequest | undefined {
   const { operation, object, kind: named, userInfo } = request;
   if (operation !== 'CREATE' && operation !== 'UPDATE') return undefined;
-  if (request.subResource) return undefined;
   const kind = isSet(named) ? kindNamed(named.group, named.kind) : kindOf(object);
   if (!kind || !object) return undefined;
   return {

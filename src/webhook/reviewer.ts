@@ -10,6 +10,7 @@ import type { Metrics } from '../observe/metrics.js';
 import { isSourceKind } from '../stamps/pins/snapshot.js';
 import { type Admission, decodeAdmission, encodeAnswer, encodeWarning } from './admission-review.js';
 import { unmark } from './fail-closed.js';
+import { stampFollowers } from './stamp-followers.js';
 
 export interface ReviewerParts {
   readonly policy: () => Policy;
@@ -28,7 +29,7 @@ export class Reviewer {
   async answer(phase: Phase, body: Buffer): Promise<string> {
     const started = performance.now();
     const admission = decodeAdmission(body);
-    const { dryRun } = admission;
+    const { dryRun, statusWrite } = admission;
     if (isProbe(admission.request, dryRun)) return encodeWarning(admission.uid, probeWarning(phase));
     const unmarked = admission.request && phase === 'mutate' ? unmark(admission.request) : undefined;
     const request = unmarked?.request ?? admission.request;
@@ -36,6 +37,7 @@ export class Reviewer {
     try {
       if (request && phase === 'validate') outcome = await review(request, this.parts.policy(), ONLY_RULES);
       if (request && phase === 'mutate' && !isValidatedOnly(request.kind)) outcome = await this.mutate(request, dryRun);
+      if (statusWrite && phase === 'mutate' && !dryRun) await this.beforeStatusWrite(statusWrite);
     } catch (error) {
       outcome.failures.push({ id: 'review', error });
     }
@@ -55,10 +57,16 @@ export class Reviewer {
     } catch (error) {
       // Answer as if the sources could not be read, so that the stamp alone decides what a failure means.
       const withoutSources: ClusterView = {
+        ...cluster,
         get: (kind, ...name) => (isSourceKind(kind) ? Promise.reject(error as Error) : cluster.get(kind, ...name)),
       };
       return review(request, policy, { ...ONLY_STAMPS, cluster: withoutSources });
     }
+  }
+
+  private async beforeStatusWrite(statusWrite: ReviewRequest): Promise<void> {
+    const cluster = this.parts.cluster?.();
+    if (cluster && this.parts.policy().stamps.pinValues) await stampFollowers(statusWrite, cluster);
   }
 
   private record(phase: Phase, { uid, operation, dryRun, request }: Admission, outcome: Outcome, ms: number): void {

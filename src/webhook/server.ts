@@ -2,7 +2,8 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer, type Server } from 'node:https';
 import express, { type Request, type RequestHandler, type Response } from 'express';
 import type { Logger } from 'pino';
-import { BadRequest } from './admission-review.js';
+import { holdChart } from '../stamps/pins/chart-hold.js';
+import { BadRequest, decodeAdmission, encodeAnswer } from './admission-review.js';
 import { BodyReader, type BodyLimits } from './body-reader.js';
 import type { Callers } from './callers.js';
 import { markUnstamped, refuseUnstamped } from './fail-closed.js';
@@ -66,6 +67,7 @@ export function createWebhookServer(reviewer: Reviewer, log: Logger, options: We
   const router = express.Router();
   router.all('/validate', handle(validate));
   router.all('/mutate', handle(stampOrMark));
+  router.all('/hold', handle(hold));
   if (callers) {
     const checkToken: RequestHandler = ({ params }, _response, next) =>
       next(callers.token.matches(params[0] ?? '') ? undefined : 'route');
@@ -82,4 +84,10 @@ export function createWebhookServer(reviewer: Reviewer, log: Logger, options: We
     draining = true;
   };
   return { server, drain };
+}
+
+/** It uses no cluster, so it needs no token. */
+function hold(body: Buffer): string {
+  const { uid, statusWrite } = decodeAdmission(body);
+  return encodeAnswer(uid, [], statusWrite ? holdChart(statusWrite) : []);
 }

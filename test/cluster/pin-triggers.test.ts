@@ -216,6 +216,7 @@ describe("a new default in Flux's CRD", () => {
     await server.pause();
     for (const { manifest } of [old, oldEdited]) await storeAs01(manifest());
     await addDefault(old.manifest(), 'inOutage');
+    await addDefault(old.manifest(), 'inListInOutage', 'valuesFrom');
     for (const { manifest } of [oldEdited, edited]) await objects.patch(manifest(), { spec: { maxHistory: 3 } });
     for (const suspend of [true, null]) await objects.patch(suspended.manifest(), { spec: { suspend } });
     await server.restart();

@@ -65,7 +65,11 @@ describe.concurrent('pinned values', () => {
     await source('x', 'other');
     const stored = await objects.apply(manifest());
     expect(stored.spec.valuesFrom).toEqual(
-      valuesFrom.map((entry) => ({ ...entry, name: expect.stringMatching(`^${entry.name}-fluxgate-`) })),
+      valuesFrom.map((entry) => ({
+        ...entry,
+        name: expect.stringMatching(`^${entry.name}-fluxgate-`),
+        ...(entry.optional && { optional: false }),
+      })),
     );
     expect([await pinned(0), await pinned(1)]).toEqual(['x', 'a: 1']);
     const snapshot = await target(1);
@@ -161,7 +165,7 @@ describe.concurrent('pinned values', () => {
   });
 
   test.each([true, false])(
-    'of a restored release are mapped back to their sources (state kept: %s)',
+    'of a release that is restored alone are mapped back to their sources (state kept: %s)',
     async (withState) => {
       const { source, manifest, pinned, snapshots } = await setUp();
       const backup = await objects.apply(manifest());
@@ -308,5 +312,6 @@ test('a Secret is refused until the operator allows it, and then nothing of it s
   await eventually(() =>
     expect(objects.apply(manifest({ timeout: '1m' }), '&dryRun=All')).rejects.toThrow(/is a Secret/),
   );
-  expect((await objects.apply(manifest({ suspend: true }))).spec.valuesFrom).toEqual(release.spec.valuesFrom);
+  const { spec } = await objects.apply(manifest({ suspend: true }));
+  expect(spec.valuesFrom).toEqual([release.spec.valuesFrom[0], { kind: 'Secret', name: 'keys' }]);
 });

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { gunzipSync } from 'node:zlib';
 import { expect } from 'vitest';
 import { fluxCrds, startControlPlane } from './control-plane.js';
 import { startGitServer } from './git-server.js';
@@ -69,6 +70,13 @@ export async function startFlux({ old = false, crds } = {}) {
     object.status.observedGeneration === object.metadata.generation &&
     (annotation(object, REQUESTED) ?? object.status.lastHandledReconcileAt) === object.status.lastHandledReconcileAt;
 
+  async function helmSecrets({ metadata, spec }) {
+    const name = spec.releaseName ?? [spec.targetNamespace, metadata.name].filter(Boolean).join('-');
+    const path = `/api/v1/namespaces/${metadata.namespace}/secrets?labelSelector=name%3D${name}`;
+    const { items } = await plane.api('GET', path);
+    return items.sort((one, other) => one.metadata.labels.version - other.metadata.labels.version);
+  }
+
   const flux = {
     plane,
     git,
@@ -101,13 +109,14 @@ export async function startFlux({ old = false, crds } = {}) {
     /** The data of the ConfigMap that the test chart deploys. */
     deployed: async ({ metadata }) => (await objects.get(configMap(metadata.namespace, metadata.name))).data,
     /** Helm's own history, from its storage. */
-    async history({ metadata, spec }) {
-      const name = spec.releaseName ?? [spec.targetNamespace, metadata.name].filter(Boolean).join('-');
-      const { items } = await plane.api(
-        'GET',
-        `/api/v1/namespaces/${metadata.namespace}/secrets?labelSelector=name%3D${name}`,
-      );
-      return items.map((secret) => secret.metadata.labels).sort((one, other) => one.version - other.version);
+    history: async (release) => (await helmSecrets(release)).map((secret) => secret.metadata.labels),
+    /** What Helm stored for each revision: the chart's version without its build, and the values that it was given. */
+    async revisions(release) {
+      return (await helmSecrets(release)).map(({ data }) => {
+        const { version, chart, config = {}, info } = JSON.parse(gunzipSync(Buffer.from(atob(data.release), 'base64')));
+        const isRollback = info.description.startsWith('Rollback');
+        return { version, chart: chart.metadata.version.replace(/\+.*/, ''), values: config, isRollback };
+      });
     },
     /** The release deploys this data at this revision, and stays there for longer than any follow-up would take. */
     async expectSettled(release, revision, data) {

@@ -1,4 +1,5 @@
 import { configMap, helmRelease, objectsIn } from './objects.js';
+import { until } from './processes.js';
 
 export const PIN = { 'fluxgate.dev/pin-values': 'true' };
 
@@ -37,4 +38,26 @@ export async function pinnedRelease(plane, baseSpec = {}) {
         {},
       ),
   };
+}
+
+/** The API server picks up the webhooks, their CA and their token a moment after each is stored. */
+export function untilPinning(plane, isPinning = true) {
+  const probe = helmRelease('default', 'probe', { valuesFrom: [{ kind: 'ConfigMap', name: 'probe' }] }, PIN);
+  return until(`pinning to be ${isPinning}`, async () => {
+    const { metadata } = await objectsIn(plane).apply(probe, '&dryRun=All');
+    return 'fluxgate.dev/pinned-values' in metadata.annotations === isPinning;
+  });
+}
+
+/** Runs `meanwhile` between `helm uninstall` and a new install. */
+export async function whileUninstalled(plane, chart, meanwhile, flags = []) {
+  await chart.uninstall();
+  await untilPinning(plane, false);
+  try {
+    await meanwhile();
+  } finally {
+    await chart.installAgain();
+    await chart.startReplica(flags);
+    await untilPinning(plane);
+  }
 }

@@ -52,6 +52,12 @@ One without a path stamps: the pods write a path with their token. It must fail 
   {{- end }}
 {{- end }}
 
+{{/* True for a write to a HelmChart's status that may show a new artifact to helm-controller. */}}
+{{- define "fluxgate.mayPublish" -}}
+object.?status.?artifact.?revision != oldObject.?status.?artifact.?revision ||
+object.?status.?observedGeneration != oldObject.?status.?observedGeneration
+{{- end }}
+
 {{/*
 False for what is needed to repair fluxgate, and for deleting and suspending. Where the rules are enforced, the write
 that suspends must do nothing else, since nobody is there to record its faults.

@@ -46,6 +46,10 @@ rules:
   - apiGroups: [kustomize.toolkit.fluxcd.io]
     resources: [kustomizations]
     verbs: [get]
+  # To label a pinned release's chart, and to let a new version go when its values are taken.
+  - apiGroups: [source.toolkit.fluxcd.io]
+    resources: [helmcharts, helmcharts/status]
+    verbs: [patch]
   - apiGroups: ['']
     resources: [configmaps{{ if .Values.policy.pinValues.secrets }}, secrets{{ end }}]
     verbs: [get, list, watch, create, patch, delete]

@@ -26,6 +26,17 @@ webhooks:
   {{- $conditions := merge (dict "still-marked" "object.metadata.?annotations[?'fluxgate.dev/unstamped'].hasValue()") $mark.conditions }}
   {{- include "fluxgate.webhook" (dict "root" . "name" "unstamped" "path" "/unstamped" "failurePolicy" "Fail" "resources" $mark.resources "conditions" $conditions) | nindent 2 }}
   {{- end }}
+  {{- if .Values.policy.stamps.pinValues }}
+  {{- $charts := dict "source.toolkit.fluxcd.io" (list "helmcharts/status") }}
+  {{- $conditions := dict "may-publish" (include "fluxgate.mayPublish" .) }}
+  {{- include "fluxgate.webhook" (dict "root" . "name" "hold" "path" "/hold" "failurePolicy" "Ignore" "resources" $charts "conditions" $conditions) | nindent 2 }}
+    objectSelector:
+      matchLabels:
+        fluxgate.dev/pinned-chart: 'true'
+  {{- $fetched := dict "source.toolkit.fluxcd.io" (list "ocirepositories/status") }}
+  {{- $conditions = dict "is-for-new-spec" "object.?status.?observedGeneration != oldObject.?status.?observedGeneration" }}
+  {{- include "fluxgate.webhook" (dict "root" . "name" "fetched" "failurePolicy" "Ignore" "resources" $fetched "conditions" $conditions) | nindent 2 }}
+  {{- end }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration

@@ -37,8 +37,7 @@ const NO_PINS: PinCheck = { held: [], lost: [], refusals: [] };
 
 export async function assess(kind: StampedKind, object: JsonObject, rehearsals: Rehearsals): Promise<Assessment> {
   const chain = await chainOf(kind, object, rehearsals);
-  const policy = rehearsals.policyFor(object);
-  const pins = kind === 'HelmRelease' ? await checkPins(object, policy, rehearsals.reader) : NO_PINS;
+  const pins = kind === 'HelmRelease' ? await checkPins(object, rehearsals.reader) : NO_PINS;
 
   const own = fluxConcern(chain);
   const found = [

@@ -1,7 +1,12 @@
 import { namespaceOf } from '../../flux/metadata.js';
-import type { Policy } from '../../model/policy.js';
 import { pinStateOf } from '../../stamps/pins/pins.js';
-import { heldKeys, isTakenFrom, type SnapshotPin, snapshotPinsOf } from '../../stamps/pins/snapshot-pins.js';
+import {
+  heldKeys,
+  isTakenFrom,
+  remakeSnapshot,
+  type SnapshotPin,
+  snapshotPinsOf,
+} from '../../stamps/pins/snapshot-pins.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { type ClusterReader, Forbidden, orForbidden } from '../read/cluster-reader.js';
 
@@ -22,7 +27,7 @@ export interface PinCheck {
 }
 
 /** Compares as the leader does. */
-export async function checkPins(release: JsonObject, policy: Policy, reader: ClusterReader): Promise<PinCheck> {
+export async function checkPins(release: JsonObject, reader: ClusterReader): Promise<PinCheck> {
   const check: PinCheck = { held: [], lost: [], refusals: [] };
   // While a new chart version arrives, a changed source is taken.
   if (pinStateOf(release)?.arriving) return check;
@@ -32,11 +37,13 @@ export async function checkPins(release: JsonObject, policy: Policy, reader: Clu
     if (isTakenFrom(release, pin, await reader.find(pin.kind, namespace, pin.source))) return;
     const read = (name: string): Promise<JsonObject | undefined> => reader.get(pin.kind, namespace, name);
     const [source, snapshot] = await Promise.all([read(pin.source), read(pin.snapshot)]);
+    // The leader makes it again.
+    if (!snapshot && remakeSnapshot(release, pin, source)) return;
     if (!snapshot && !isTakenFrom(release, pin, undefined)) return void check.lost.push(pin);
     const keys = heldKeys(release, pin, source, snapshot);
     if (keys.length > 0) check.held.push({ pin, keys, source, snapshot });
   };
-  for (const pin of snapshotPinsOf(release, policy)) {
+  for (const pin of snapshotPinsOf(release)) {
     const outcome = await orForbidden(compare(pin));
     if (outcome instanceof Forbidden) check.refusals.push(outcome.message);
   }

@@ -52,6 +52,7 @@ export class Rehearsals {
     // A stamp would take any other error for a fault of the object.
     let breakdown: Error | undefined;
     const cluster: ClusterView = {
+      schemaOf: (...id) => this.reader.resources.schemaOf(...id),
       get: (...id) =>
         this.reader.get(...id).catch((error: Error) => {
           if (error instanceof Forbidden) refused.add(error.message);

@@ -50,6 +50,7 @@ export const helmRelease = shape({
     conditions: listOf(shape({ type: text, status: text, reason: text, lastTransitionTime: text })),
     history: listOf(historyEntry),
     lastReleaseRevision: number,
+    lastAttemptedGeneration: number,
     lastAttemptedReleaseAction: text,
     lastAttemptedReleaseActionDuration: text,
     lastHandledResetAt: text,

@@ -63,7 +63,7 @@ function lookUpAll(inputs: Inputs, history: SlotHistory): Promise<{ slot: Slot; 
 
   async function lookUp(slot: Slot): Promise<Lookup> {
     if (!cluster) return { outcome: 'unread', reason: 'there is no cluster to read policies from' };
-    const withoutReading = overLimit ?? forbidden(inputs, history, slot) ?? notDue(inputs, history.state, slot);
+    const withoutReading = overLimit ?? forbidden(inputs, history, slot) ?? notDue(inputs, history, slot);
     if (withoutReading) return withoutReading;
 
     const { namespace, name, part } = slot.policy;
@@ -110,7 +110,7 @@ function forbidden({ request, policy }: Inputs, { oldSlots }: SlotHistory, slot:
 }
 
 /** A re-apply must get the same answer every time, so a policy is read only when it is new or on fluxgate's cue. */
-function notDue({ request }: Inputs, state: ImageState, slot: Slot): Lookup | undefined {
+function notDue({ request }: Inputs, { state, oldSlots }: SlotHistory, slot: Slot): Lookup | undefined {
   if (pausesImages(request.object)) return paused(state, slot);
   if (!request.oldObject) return undefined;
   if (isSuspended(request.object)) return { outcome: 'unread', reason: 'the object is suspended' };
@@ -118,6 +118,9 @@ function notDue({ request }: Inputs, state: ImageState, slot: Slot): Lookup | un
   const last = state.followed.get(slot.reference);
   if (last === undefined) return undefined;
   if (last === null) return { outcome: 'unresolved', reason: `${describePolicy(slot)} has given no image yet` };
+  // A write that fluxgate did not see has replaced that value, and a return to it could roll the image back.
+  const isReplaced = ({ reference, value = last }: Slot): boolean => reference === slot.reference && value !== last;
+  if (oldSlots.some(isReplaced)) return undefined;
   return { outcome: 'unread', reason: 'the value last set is held until the policy moves' };
 }
 

@@ -25,7 +25,8 @@ export async function isBehind(applier: string, cluster: ClusterView): Promise<b
   const { revision } = asFluxObject(source).status.artifact;
   if (!revision || status.lastAppliedRevision === revision) return false;
 
-  // One that fails its health checks has applied the values, and may never get further.
+  // One that runs or fails its health checks has applied the values, and may never get further.
   const attempted = status.lastAttemptedRevision === revision;
-  return !(attempted && hasCondition(kustomization, 'Ready', 'False'));
+  const hasApplied = hasCondition(kustomization, 'Healthy', 'Unknown') || hasCondition(kustomization, 'Ready', 'False');
+  return !(attempted && hasApplied);
 }

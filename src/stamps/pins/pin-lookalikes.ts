@@ -6,6 +6,8 @@ import { originOf, stemOf } from './snapshot.js';
 export interface Alias extends Pin {
   /** Nothing has that name, so only its form says that it was a snapshot. */
   readonly guessed: boolean;
+  /** Whose snapshot it is. */
+  readonly release?: string;
 }
 
 /**
@@ -26,7 +28,7 @@ export async function aliasesAmong(
     ]);
     if (!named) return stemmed ? [{ kind, source: stem, snapshot: name, guessed: true }] : [];
     const origin = originOf(kind, named);
-    return origin ? [{ kind, source: origin.source, snapshot: name, guessed: false }] : [];
+    return origin ? [{ kind, source: origin.source, snapshot: name, guessed: false, release: origin.release }] : [];
   };
   // A name that cannot be read stays as written. Pinning it then fails, with the cause.
   const aliases = await Promise.all(references.map((reference) => aliasOf(reference).catch(() => [])));

@@ -1,14 +1,23 @@
 import { isDeepStrictEqual } from 'node:util';
 import { PIN_VALUES, PINNED_VALUES } from '../../flux/annotations.js';
 import { chartSourceOf } from '../../flux/chart-version.js';
-import { annotationField } from '../../flux/metadata.js';
+import { annotationField, nameOf } from '../../flux/metadata.js';
 import type { ClusterView } from '../../model/cluster-view.js';
 import { annotate, type Decision, decision, type Edit } from '../../model/decision.js';
 import { Draft } from '../../model/draft.js';
 import { isOwnWrite, type ReviewRequest } from '../../model/request.js';
 import { needsServe, type Stamp, type StampInput } from '../../model/stamp.js';
+import { standingStateOf } from './lapsed-pins.js';
 import { choosePins, describeWrite } from './pin-choice.js';
 import { type Alias, aliasesAmong } from './pin-lookalikes.js';
+import {
+  awaitedSnapshots,
+  type Faults,
+  forbiddenSecret,
+  guessedAliases,
+  missingSources,
+  unpinnedSecrets,
+} from './pin-warnings.js';
 import {
   formatPinState,
   type Pin,
@@ -20,11 +29,10 @@ import {
   type PinnedReference,
   wantsPin,
 } from './pins.js';
+import { mayPin } from './snapshot-pins.js';
 import { readable, takeSnapshots } from './take-snapshots.js';
 
 const OPT_IN = annotationField(PIN_VALUES);
-
-type Faults = NonNullable<Decision['faults']>;
 
 /** Points `valuesFrom` at immutable copies, which are taken again only when the release or its chart's version changes. */
 export const pinValues: Stamp = {
@@ -44,7 +52,7 @@ export const pinValues: Stamp = {
 
   restore({ request, policy, cluster }) {
     if (!wantsPin(request.object) || !policy.stamps.pinValues || !cluster) return [];
-    return record(referencesOf(request.object, knownPins(request)), pinStateOf(request.oldObject));
+    return record(referencesOf(request.object, knownPins(request)), standingStateOf(request.oldObject));
   },
 
   decide(input) {
@@ -69,17 +77,25 @@ async function decidePins(input: StampInput, cluster: ClusterView): Promise<Deci
   const aliases = await findAliases(input, cluster);
   const known = [...knownPins(request), ...aliases];
   const references = referencesOf(request.object, known);
-  const write = describeWrite(request, input.object, known);
+  const write = describeWrite(request, input.object, known, ownAmong(aliases, request));
   const warnings = (next?: PinState): Faults => [...guessedAliases(aliases), ...missingSources(references, next)];
+  const allowed = references.filter((reference) => mayPin(reference, policy));
+  const forbidden = references.filter((reference) => !mayPin(reference, policy));
   try {
-    const { state, reason, next } = await choosePins(write, readable(references, policy), cluster);
-    const { pins, snapshots } = await takeSnapshots(input, cluster, references, next.pins);
-    const stored = {
-      ...next,
-      pins,
-      generation: next.generation + (changesSpec(input, pointAt(references, pins)) ? 1 : 0),
+    // Where the operator has withdrawn the right, a Secret is read as it is: nothing could ever take it again.
+    const [secret] = forbidden;
+    if (secret && (write.authorsChange || !write.recorded)) throw new Error(forbiddenSecret(secret));
+
+    const { state, reason, next, restored = [] } = await choosePins(write, readable(references, policy), cluster);
+    const { pins, snapshots } = await takeSnapshots(request, cluster, allowed, next.pins);
+    const movesSpec = changesSpec(input, pointAt(references, pins));
+    const stored = { ...next, pins, generation: next.generation + (movesSpec ? 1 : 0) };
+    return {
+      ...decision(state, reason, record(references, stored)),
+      isBaseline: state === 'current' && !movesSpec && onlyCompletesPins(write.recorded, stored),
+      snapshots: [...snapshots, ...restored.flatMap(({ snapshot }) => (snapshot ? [snapshot] : []))],
+      faults: [...warnings(stored), ...unpinnedSecrets(forbidden), ...awaitedSnapshots(restored)],
     };
-    return { ...decision(state, reason, record(references, stored)), snapshots, faults: warnings(stored) };
   } catch (error) {
     const message = `values cannot be pinned: ${(error as Error).message}`;
     // Only a write that asks for new values is refused.
@@ -108,11 +124,25 @@ function asksForValues(request: ReviewRequest): boolean {
 }
 
 function findAliases({ request, policy }: StampInput, cluster: ClusterView): Promise<Alias[]> {
+  const { object, oldObject, namespace } = request;
   const known = knownPins(request);
   const settled = known.filter(({ snapshot }) => snapshot);
-  const references = readable(referencesOf(request.object, known), policy);
+  const references = readable(referencesOf(object, known), policy);
   const unpinned = references.filter((reference) => !settled.some(sameSource(reference)));
-  return aliasesAmong(unpinned, request.namespace, cluster);
+  const hasLostState = wantsPin(oldObject) && !pinStateOf(oldObject);
+  const stored = hasLostState ? readable(referencesOf(oldObject, []), policy) : [];
+  return aliasesAmong([...unpinned, ...stored], namespace, cluster);
+}
+
+function ownAmong(aliases: readonly Alias[], { object }: ReviewRequest): Pin[] {
+  const own = aliases.filter(({ release }) => release === nameOf(object));
+  return own.map(({ kind, source, snapshot }) => ({ kind, source, snapshot }));
+}
+
+/** Whether the pins of an earlier fluxgate gain their versions, and nothing else moves. */
+function onlyCompletesPins(recorded: PinState | undefined, stored: PinState): boolean {
+  if (!recorded || recorded.pins.some(({ version }) => version)) return false;
+  return formatPinState({ ...stored, pins: recorded.pins }) === formatPinState(recorded);
 }
 
 /** No later stamp changes the spec, so this is what the API server will count as a new generation. */
@@ -125,20 +155,4 @@ function changesSpec({ object, request }: StampInput, edits: readonly Edit[]): b
 /** Without a state, the references go back to their sources. */
 function record(references: readonly PinnedReference[], state: PinState | undefined): Edit[] {
   return [...pointAt(references, state?.pins ?? []), annotate(PINNED_VALUES, state && formatPinState(state))];
-}
-
-function guessedAliases(aliases: readonly Alias[]): Faults {
-  return aliases.flatMap(({ kind, source, snapshot, guessed }) => {
-    const message = `${kind} ${snapshot} does not exist, and is taken for a lost snapshot of ${source}; write ${source}`;
-    return guessed ? { field: ['spec', 'valuesFrom'], message, severity: 'warn' } : [];
-  });
-}
-
-function missingSources(references: readonly PinnedReference[], state: PinState | undefined): Faults {
-  return references.flatMap((reference) => {
-    const pin = state?.pins.find(sameSource(reference));
-    if (!pin || pin.snapshot) return [];
-    const message = `${reference.kind} ${reference.source} does not exist yet; it is pinned when it appears`;
-    return { field: reference.field, message, severity: 'warn' };
-  });
 }

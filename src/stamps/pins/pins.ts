@@ -4,13 +4,20 @@ import { fieldOf, isSet, listOf, number, shape, text } from '../../flux/view.js'
 import { asRelease } from '../../flux/views/helm-release.js';
 import type { Edit } from '../../model/decision.js';
 import type { FieldPath } from '../../syntax/json.js';
-import { isSourceKind, type SourceKind } from './snapshot.js';
+import { append } from '../../syntax/lists.js';
+import { isNamedAfter, isSourceKind, type SourceKind } from './snapshot.js';
 
 export interface Pin {
   readonly kind: SourceKind;
   readonly source: string;
   /** Absent while a required source does not exist. For an absent optional one, it names nothing. */
   readonly snapshot?: string;
+  /** Of the snapshot's origin. Absent in a pin from an earlier fluxgate, until the leader has read its snapshot. */
+  readonly version?: string;
+  /** Of what the release reads from a ConfigMap's snapshot, to make that again if it is lost. */
+  readonly digest?: string;
+  /** The keys whose entries the author made optional, and that are not while the snapshot stands behind them. */
+  readonly required?: readonly string[];
 }
 
 export interface PinState {
@@ -35,6 +42,15 @@ export interface PinnedReference {
   readonly kind: SourceKind;
   readonly source: string;
   readonly key: string;
+  /** As the author wrote it. */
+  readonly optional: boolean;
+}
+
+/** What a release reads from one source. */
+export interface Reading {
+  /** Sorted. */
+  readonly keys: readonly string[];
+  /** Whether Flux would go on without the source. */
   readonly optional: boolean;
 }
 
@@ -42,8 +58,16 @@ export function wantsPin(release: unknown): boolean {
   return annotationOf(release, PIN_VALUES) === 'true';
 }
 
+const storedPin = shape({
+  kind: text,
+  source: text,
+  snapshot: text,
+  version: text,
+  digest: text,
+  required: listOf(text),
+});
 const asPinState = shape({
-  pins: listOf(shape({ kind: text, source: text, snapshot: text })),
+  pins: listOf(storedPin),
   spec: text,
   apiVersion: text,
   refresh: text,
@@ -56,9 +80,12 @@ export function pinStateOf(release: unknown): PinState | undefined {
   const state = asPinState(stateOf(release, PINNED_VALUES));
   if (!isSet(state)) return undefined;
   const { spec = '', apiVersion = '', refresh, generation = 1 } = state;
-  const pins = state.pins.flatMap(({ kind, source, snapshot }) =>
-    isSourceKind(kind) && source ? { kind, source, snapshot } : [],
-  );
+  const pins = state.pins.flatMap(({ kind, source, snapshot, version, digest, required }): Pin | [] => {
+    // A forged state must not pass one object off as the snapshot of another.
+    if (!isSourceKind(kind) || !source || (snapshot !== undefined && !isNamedAfter(snapshot, source))) return [];
+    const keys = required.filter((key) => key !== undefined);
+    return { kind, source, snapshot, version, digest, required: keys.length > 0 ? keys : undefined };
+  });
   const { source, version } = state.chart;
   const chart = source && version ? { source, version } : undefined;
   const appliers = state.arriving.appliers.filter((applier) => applier !== undefined);
@@ -79,23 +106,39 @@ export function formatPinState({ pins, spec, apiVersion, refresh, generation, ch
   return JSON.stringify({ pins, spec, apiVersion, refresh, generation: laterGeneration, chart, arriving });
 }
 
-/** The `valuesFrom` entries, with snapshots mapped back to their sources. */
+/** The `valuesFrom` entries as the author wrote them: with snapshots mapped back to their sources. */
 export function referencesOf(release: unknown, pins: readonly Pin[]): PinnedReference[] {
-  const sources = new Map(pins.map(({ kind, snapshot, source }) => [`${kind}/${snapshot ?? ''}`, source]));
+  const bySnapshot = new Map<string, Pin[]>();
+  for (const pin of pins) append(bySnapshot, `${pin.kind}/${pin.snapshot ?? ''}`, pin);
   return asRelease(release).spec.valuesFrom.flatMap((entry) => {
-    const { kind, name, valuesKey, optional = false } = entry;
+    const { kind, name } = entry;
     if (!isSourceKind(kind) || !name) return [];
-    const source = sources.get(`${kind}/${name}`) ?? name;
-    return { field: fieldOf(entry, 'name'), kind, source, key: valuesKey || 'values.yaml', optional };
+    const key = entry.valuesKey || 'values.yaml';
+    const behind = bySnapshot.get(`${kind}/${name}`) ?? [];
+    const optional = entry.optional === true || behind.some(({ required }) => required?.includes(key));
+    return { field: fieldOf(entry, 'name'), kind, source: behind.at(-1)?.source ?? name, key, optional };
   });
 }
 
-/** A reference without a snapshot among the pins gets its source's name. */
+export function readingOf(pin: Pin, references: readonly PinnedReference[]): Reading {
+  const entries = references.filter(sameSource(pin));
+  const keys = [...new Set(entries.map(({ key }) => key))].sort();
+  return { keys, optional: entries.every(({ optional }) => optional) };
+}
+
+/** A reference without a snapshot among the pins becomes what the author wrote. */
 export function pointAt(references: readonly PinnedReference[], pins: readonly Pin[]): Edit[] {
-  return references.map((reference) => ({
-    field: reference.field,
-    value: pins.find(sameSource(reference))?.snapshot ?? reference.source,
-  }));
+  return references.flatMap((reference) => {
+    const { field, source, key, optional } = reference;
+    const pin = pins.find(sameSource(reference));
+    const name = { field, value: pin?.snapshot ?? source };
+    if (!optional) return name;
+    return [name, { field: [...field.slice(0, -1), 'optional'], value: !pin?.required?.includes(key) }];
+  });
+}
+
+export function namesSnapshot(release: unknown, { kind, snapshot }: Pick<Pin, 'kind' | 'snapshot'>): boolean {
+  return asRelease(release).spec.valuesFrom.some((entry) => entry.kind === kind && entry.name === snapshot);
 }
 
 export function sameSource(one: Pin): (other: Pin) => boolean {

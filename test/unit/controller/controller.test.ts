@@ -7,7 +7,7 @@ import { kindOf } from '../../../src/flux/kinds.js';
 import { liveView } from '../../../src/kube/live-view.js';
 import { Resources } from '../../../src/kube/resources.js';
 import { Metrics } from '../../../src/observe/metrics.js';
-import { snapshotOf } from '../../../src/stamps/pins/snapshot.js';
+import { snapshotOf, versionOf } from '../../../src/stamps/pins/snapshot.js';
 import { settled, stamp } from '../../support/core.js';
 import { MemoryApi, memoryLog } from '../../support/memory-api.js';
 import { annotation, configMap, helmRelease, imagePolicy, noteRenderers, pathOf } from '../../support/objects.js';
@@ -272,7 +272,8 @@ describe('a recorded decision', () => {
 
 describe('a snapshot', () => {
   const source = () => put(configMap('apps', 'values', { 'values.yaml': 'a: 1' }));
-  const unused = () => put(snapshotOf('app', 'ConfigMap', source()));
+  const unused = () =>
+    put(snapshotOf('ConfigMap', 'apps', { release: 'app', source: 'values', version: versionOf(source()) }, {}));
 
   async function pinnedRelease() {
     source();

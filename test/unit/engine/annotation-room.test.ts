@@ -28,7 +28,7 @@ test.each(stamped)(
       const first = await restamp(filled(withoutState(object), room), { cluster });
       expect(sizeOf(first.object)).toBeLessThanOrEqual(LIMIT);
       expect((await restamp(first.object, { cluster })).patch).toEqual([]);
-      expect('fluxgate.dev/pinned-values' in first.annotations).toBe(first.snapshots.length > 0);
+      expect(first.object.spec.valuesFrom).toEqual(object.spec.valuesFrom);
       if (room === 0) expect(first.findings[0]).toMatchObject(noRoom('warn', expect.any(String)));
     }
   },

@@ -190,3 +190,11 @@ describe('an object restored before its policy', () => {
     expect(restored.object.spec.values.tag).toBe('8');
   });
 });
+
+test('after an uninstall, the first apply does not go back to the image last set', async () => {
+  const manifest = (tag) => release({ tag }, { a: ['tag', 'a:app:tag'] });
+  const before = (await stamp(manifest('git'), undefined, { cluster })).object;
+  const stored = { ...before, spec: manifest('9').spec };
+  const { object } = await stamp(stored, stored, { cluster: viewOf(published('app', '9')) });
+  expect(object.spec.values.tag).toBe('9');
+});

@@ -4,6 +4,7 @@ import { pinStateOf } from '../../../src/stamps/pins/pins.js';
 import { RECONCILER } from '../../../src/model/request.js';
 import stored from '../../cases/stored-0.1.json' with { type: 'json' };
 import { restamp, stamp, viewOf } from '../../support/core.js';
+import { filled } from '../../support/full-annotations.js';
 import { configMap, helmRelease } from '../../support/objects.js';
 import { ociRepository, PIN } from '../../support/pinned.js';
 
@@ -83,7 +84,7 @@ test('taking over a pin of release 0.1 takes no values, also with a built chart 
     const { object, patch } = await restamp({ ...release, spec: { ...release.spec, ...defaults } }, { cluster });
     expect(patch.map(({ path }) => path)).toContain('/metadata/annotations/fluxgate.dev~1pinned-values');
     expect(object.spec).toEqual({ ...release.spec, ...defaults });
-    expect(pinStateOf(object).pins).toEqual(pinStateOf(release).pins);
+    expect(pinStateOf(object).pins).toMatchObject([{ snapshot: stored.at(-1).metadata.name, version: 'uid-values/7' }]);
     expect((await restamp(object, { cluster })).patch).toEqual([]);
     release = object;
   }
@@ -94,4 +95,12 @@ test('a second call for one write agrees with the first, though its snapshots do
   const release = await created();
   const first = await stamp(edited, release, clusterWith('1.0.0', '2'));
   expect(await stamp(first.object, release, clusterWith('1.0.0', '2'))).toMatchObject({ patch: [], findings: [] });
+});
+
+test('an edit whose values have no room in the annotations is refused', async () => {
+  const release = filled(await created(), 0);
+  const edited = { ...release, spec: manifest({ timeout: '1m' }).spec };
+  expect((await stamp(edited, release, clusterWith('1.0.0', '22'))).findings).toMatchObject([
+    { rule: 'pin-values', severity: 'deny', message: expect.stringContaining('256 KiB') },
+  ]);
 });

@@ -16,5 +16,5 @@ test.each(stamped)('$kind $metadata.name needs at most a baseline', async (objec
 });
 
 test('its snapshot is recognised', () => {
-  expect(originOf('ConfigMap', stored.at(-1))).toEqual({ release: 'app', source: 'values' });
+  expect(originOf('ConfigMap', stored.at(-1))).toEqual({ release: 'app', source: 'values', version: 'uid-values/7' });
 });
