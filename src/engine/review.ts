@@ -1,6 +1,7 @@
 import type { ClusterView } from '../model/cluster-view.js';
 import type { Policy } from '../model/policy.js';
 import type { ReviewRequest } from '../model/request.js';
+import { judgeOverwritten } from './overwritten.js';
 import { judgeObject, type RuleOptions } from './run-rules.js';
 import { type StampDecision, type Stamping, stampObject, unstamped } from './stamp-object.js';
 import { deferFaults } from './suspension.js';
@@ -24,7 +25,8 @@ export async function review(request: ReviewRequest, policy: Policy, options: Re
   const stamping = stamp ? await stampObject(request, policy, cluster) : unstamped(request);
   const stamped = { ...request, object: stamping.object };
   const verdict = judgeObject(stamped, policy, options);
-  const findings = deferFaults(verdict.findings, stamped);
+  const overwritten = stamp ? judgeOverwritten(request, stamping.object, policy) : [];
+  const findings = [...deferFaults(verdict.findings, stamped), ...overwritten];
   return {
     ...stamping,
     findings: [...stamping.findings, ...findings],

@@ -5,6 +5,7 @@ import type { Policy } from '../model/policy.js';
 import { type ReviewRequest, withoutSuspending } from '../model/request.js';
 import { type Need, needOf, type ObjectRule, type RelatedRule } from '../model/rule.js';
 import { type RelatedSubject, Subject, type Surroundings } from '../model/subject.js';
+import { asWritten } from './as-written.js';
 import { findingsOf, runGuarded } from './findings.js';
 import { excuseOldFaults } from './old-faults.js';
 import { excusable } from './suspension.js';
@@ -21,7 +22,7 @@ const MAX_FINDINGS_PER_RULE = 1000;
 export function judgeObject(request: ReviewRequest, policy: Policy, options: RuleOptions = {}): Verdict {
   const { needs = ['object'] } = options;
   if (needs.length === 0 || isDeleting(request.oldObject)) return { findings: [], failures: [] };
-  const subject = new Subject(withoutSuspending(request), options);
+  const subject = new Subject(asWritten(withoutSuspending(request)), options);
 
   return runGuarded(policy.rules, (rule) => {
     if (!('kinds' in rule) || !rule.kinds.includes(request.kind) || !needs.includes(needOf(rule))) return [];
