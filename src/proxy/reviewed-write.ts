@@ -1,21 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isDeepStrictEqual } from 'node:util';
 import { denialMessage, warningLines } from '../engine/answer.js';
 import { nameOf } from '../flux/metadata.js';
 import { asStatus } from '../kube/api-client.js';
 import { parseObject, resourceVersionOf, uidOf } from '../kube/objects.js';
 import type { Policy } from '../model/policy.js';
 import type { Change } from '../syntax/changes.js';
+import { fingerprint } from '../syntax/digest.js';
 import { type Json, type JsonObject, valueAt } from '../syntax/json.js';
 import { decide } from './decide.js';
 import type { Identities } from './identity.js';
 import { isSuccess, Refusal, type Reply, statusReply, withWarnings } from './reply.js';
 import { addToMergePatch, setField } from './stamped-body.js';
 import type { Upstream } from './upstream.js';
-import { readJson, readYaml, writeJson, writeYaml } from './verbatim.js';
+import { readJson, readYaml, writeJson } from './verbatim.js';
 import { isStampedByServe } from './webhook-presence.js';
 import { type Write, WriteCalls } from './write-calls.js';
-import { formOf, type Reviewed, stampBody, type WriteForm } from './write-plan.js';
+import { emptyBodyOf, formOf, type Reviewed, stampBody, type WriteForm } from './write-plan.js';
 
 export interface WriteParts {
   readonly upstream: Upstream;
@@ -96,10 +96,10 @@ export class ReviewedWrite {
     let left: Change[] = [];
     if (this.form !== 'object' || reviewed.changes.length > 0) {
       const json = readJson(body);
-      const editable = json ?? readYaml(body) ?? null;
+      const editable = (json === undefined ? readYaml(body) : json) ?? emptyBodyOf(this.form);
       if (json === undefined && !(await this.meansTheSame(editable, dryRun))) return undefined;
       left = stampBody(editable, this.form, reviewed);
-      body = json === undefined ? writeYaml(editable) : writeJson(editable);
+      body = writeJson(editable);
     }
     if (this.write.abandoned()) return undefined;
 
@@ -112,10 +112,11 @@ export class ReviewedWrite {
 
   /** YAML is written anew to add the stamps, so the server must read the new text as it read the user's. */
   private async meansTheSame(rewritten: Json, dryRun: Reply): Promise<boolean> {
-    const again = await this.calls.dryRun(writeYaml(rewritten));
+    const again = await this.calls.dryRun(writeJson(rewritten));
     const one = readJson(dryRun.body);
     const other = readJson(again.body);
-    const same = (...field: string[]): boolean => isDeepStrictEqual(valueAt(one, ...field), valueAt(other, ...field));
+    const same = (...field: string[]): boolean =>
+      fingerprint(valueAt(one, ...field)) === fingerprint(valueAt(other, ...field));
     if (again.status === 409 || (isSuccess(again) && !same('metadata', 'resourceVersion'))) return false;
     if (same('spec') && same('metadata', 'annotations') && same('metadata', 'labels')) return true;
     throw new Refusal(400, 'cannot add the stamps to this YAML without changing its meaning; send it as JSON');
@@ -161,6 +162,6 @@ function objectIfAccepted(reply: Reply): JsonObject | undefined {
 
 function explainUnreadable(stored: Reply): Reply {
   if (stored.status !== 403) return stored;
-  const reason = asStatus(readJson(stored.body)).message ?? 'forbidden';
+  const reason = asStatus(parseObject(stored.body.toString())).message ?? 'forbidden';
   throw new Refusal(403, `a review needs the right to get the object: ${reason}`);
 }

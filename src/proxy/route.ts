@@ -32,11 +32,17 @@ export function routeOf(method: string, url: string): WriteRoute | undefined {
   const target = KINDS.find((known) => REVIEWED[known].group === group && REVIEWED[known].plural === plural);
   const isNamespaced = version !== undefined && scope === 'namespaces';
   if (isNamespaced && target && subresource.length === 0 && (name === undefined) === (method === 'POST')) {
-    return { kind: target, namespace, path, query: new URLSearchParams(query.join('?')) };
+    return { kind: target, namespace, path, query: readQuery(query.join('?')) };
   }
   // The API server takes `name//status` for the object itself, so only a plain spelling may pass unreviewed.
   if (path === written) return undefined;
   throw new Refusal(400, `the path of this write is ambiguous; write ${path}`);
+}
+
+/** As Go, which drops a pair with a semicolon or a malformed percent-encoding. */
+function readQuery(query: string): URLSearchParams {
+  const pairs = query.split('&').filter((pair) => !/;|%(?![\da-f]{2})/i.test(pair));
+  return new URLSearchParams(pairs.join('&'));
 }
 
 function decode(path: string): string {

@@ -1,8 +1,8 @@
-import { isDeepStrictEqual } from 'node:util';
 import { newestEntry } from '../flux/history.js';
 import { isBetaVersion, kindOf } from '../flux/kinds.js';
 import { isBusy } from '../flux/status.js';
 import { asRelease } from '../flux/views/helm-release.js';
+import { fingerprint } from '../syntax/digest.js';
 import type { Reviewed } from './write-plan.js';
 
 /**
@@ -13,7 +13,7 @@ export function fluxUpgradesUnaided({ old, result }: Pick<Reviewed, 'old' | 'res
   if (kindOf(old) !== 'HelmRelease') return false;
   const before = asRelease(old).spec;
   const after = asRelease(result).spec;
-  if (!isDeepStrictEqual(before.values, after.values)) return true;
+  if (fingerprint(before.values) !== fingerprint(after.values)) return true;
   // No version of Flux tracks it.
   if (before.postRenderStrategy !== after.postRenderStrategy) return false;
   // helm-controller 1.5 names the action in the history, and is the first to lose no edit.

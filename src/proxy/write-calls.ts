@@ -55,7 +55,11 @@ export class WriteCalls {
   send(body: Buffer, parameters: Record<string, string>, headers?: OutgoingHttpHeaders): Promise<Reply> {
     const { route, method } = this.write;
     const query = new URLSearchParams(route.query);
-    for (const [name, value] of Object.entries(parameters)) query.set(name, value);
+    for (const [name, value] of Object.entries(parameters)) {
+      // The writer's own `dryRun` stays, so that a wrong one is refused first, as it would be without the proxy.
+      if (name === 'dryRun') query.append(name, value);
+      else query.set(name, value);
+    }
     const path = `${route.path}?${query.toString()}`;
     return this.upstream.call({ method, path, headers: { ...this.headers, ...headers }, body });
   }

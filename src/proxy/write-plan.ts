@@ -34,6 +34,11 @@ export function formOf(method: string, contentType = ''): WriteForm {
   throw new Refusal(415, `cannot review a body of type "${type}"; send one of ${accepted.join(', ')}`);
 }
 
+/** What the API server takes `null` for. */
+export function emptyBodyOf(form: WriteForm): Json {
+  return form === 'json' ? [] : {};
+}
+
 /**
  * Edits a body so that it stores the stamps, and fails with a conflict unless the stored object is still the reviewed
  * one. Returns the changes that it cannot carry.

@@ -81,12 +81,13 @@ export async function startControlPlane({ crds, certificates } = {}) {
       path,
       body,
       contentType = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json',
+      headers = {},
     ) =>
       call(url + path, {
         method,
         body,
         agent,
-        headers: { authorization: `Bearer ${token}`, 'content-type': contentType },
+        headers: { authorization: `Bearer ${token}`, 'content-type': contentType, ...headers },
       }),
     /** The same, resolving with the JSON and rejecting on an error status. */
     async api(method, path, ...rest) {

@@ -3,7 +3,7 @@ import jsonPatch from 'fast-json-patch';
 import { describe, expect, test } from 'vitest';
 import { addToMergePatch, jsonPatchFor } from '../../../src/proxy/stamped-body.js';
 import { fluxUpgradesUnaided } from '../../../src/proxy/unaided-upgrade.js';
-import { readJson, readYaml, writeJson, writeYaml } from '../../../src/proxy/verbatim.js';
+import { readJson, readYaml, writeJson } from '../../../src/proxy/verbatim.js';
 
 test('any JSON is written back with the same meaning', () => {
   const roundTrip = (text) => JSON.parse(writeJson(readJson(Buffer.from(text))).toString());
@@ -14,15 +14,13 @@ test('any JSON is written back with the same meaning', () => {
 });
 
 test('numbers are written back as they came, also after megabytes of escapes', () => {
-  const text = `{"a":${JSON.stringify('"\n'.repeat(700_000))},"b":[9007199254740993,1.0,-1E+400]}`;
+  const text = `{"a": ${JSON.stringify('"\n'.repeat(700_000))},"b": [9007199254740993,1.0,-1E+400]}`;
   expect(writeJson(readJson(Buffer.from(text))).toString() === text).toBe(true);
 });
 
 test('YAML keeps what parsers disagree on, and loses its aliases', () => {
-  const written = writeYaml(readYaml(Buffer.from('on: &a [yes, "yes", 0755, !!str 1, a b]\nb: *a\nc:\n')));
-  expect(written.toString().replace(/\n */g, '')).toBe(
-    '{on: [yes,"yes",0755,"1","a b"],"b": [yes,"yes",0755,"1","a b"],"c": null}',
-  );
+  const written = writeJson(readYaml(Buffer.from('on: &a [yes, "yes", 0755, !!str 1, a b]\nb: *a\nc:\n')));
+  expect(written.toString()).toBe('{on: [yes,"yes",0755,"1","a b"],"b": [yes,"yes",0755,"1","a b"],"c": null}');
 });
 
 describe('a stamp inside a list', () => {
