@@ -74,7 +74,9 @@ describe.concurrent('a path', () => {
     ]);
 
     const plain = await objects.apply(helmRelease(namespace, 'app', release.spec));
-    expect([plain.spec.values.image.tag, plain.metadata.annotations]).toEqual(['git', undefined]);
+    const neverOptedIn = await objects.apply(helmRelease(namespace, 'other'), '&dryRun=All');
+    expect(plain.spec.values.image.tag).toBe('git');
+    expect(plain.metadata.annotations).toEqual(neverOptedIn.metadata.annotations);
   });
 
   test('keeps the last value when the policy is emptied, deleted or renamed to nothing', async () => {
