@@ -1,5 +1,6 @@
 import { chartSourceOf, writtenVersionOf } from '../flux/chart-version.js';
 import { isDeleting, isSuspended, namespaceOf } from '../flux/metadata.js';
+import { conditionOf, generationOf } from '../flux/status.js';
 import { isSet } from '../flux/view.js';
 import { asRelease } from '../flux/views/helm-release.js';
 import { hasCode, MERGE_PATCH } from '../kube/api-client.js';
@@ -11,14 +12,14 @@ import type { JsonObject } from '../syntax/json.js';
 import { idOf, keyOf, NotSynced, type ObjectCache } from './object-cache.js';
 import type { Term, Turn } from './term.js';
 
-// For values that may never come: a Kustomization can itself be waiting for the release.
+// For what may never come: a Kustomization can itself be waiting for the release, and helm-controller can be down.
 const PATIENCE_MS = 20_000;
 
 /** Labels the HelmCharts of pinned releases, and lets a new version go once those have their values; see chart-hold.ts. */
 export class ChartHolds {
   /** By the key of a HelmChart, the keys of the pinned releases that use it. */
   private readonly followers = new Map<string, Set<string>>();
-  private readonly heldSince = new Map<string, number>();
+  private readonly patientSince = new Map<string, number>();
 
   constructor(private readonly term: Term) {}
 
@@ -33,7 +34,7 @@ export class ChartHolds {
   }
 
   forget(key: string): void {
-    this.heldSince.delete(key);
+    this.patientSince.delete(key);
   }
 
   async run(chart: JsonObject, turn: Turn, cache: ObjectCache): Promise<void> {
@@ -49,19 +50,20 @@ export class ChartHolds {
   }
 
   private mustWait(chart: JsonObject, { key, read, comeBackAfter }: Turn): boolean {
-    const since = this.heldSince.get(key) ?? performance.now();
-    this.heldSince.set(key, since);
-    const patience = since + PATIENCE_MS - performance.now();
-    if (patience > 0) comeBackAfter(patience);
-
     const version = writtenVersionOf('HelmChart', chart);
-    const releases = [...(this.followers.get(key) ?? [])].map((release) => read(...idOf(release)));
-    return releases.some((release) => {
-      const state = pinStateOf(release);
-      if (!release || !state?.chart || isSuspended(release) || isDeleting(release)) return false;
-      if (state.chart.version !== version) return patience > 0 || mayBlock(release, chart);
-      return patience > 0 && (state.arriving?.appliers.length ?? 0) > 0;
-    });
+    const releases = [...(this.followers.get(key) ?? [])].map((release) => read(...idOf(release))).filter(isActive);
+    const behind = releases.filter((release) => pinStateOf(release)?.chart?.version !== version);
+    if (behind.some((release) => mayBlock(release, chart))) {
+      this.forget(key);
+      return true;
+    }
+
+    const since = this.patientSince.get(key) ?? performance.now();
+    this.patientSince.set(key, since);
+    const patience = since + PATIENCE_MS - performance.now();
+    if (patience <= 0) return false;
+    comeBackAfter(patience);
+    return behind.length > 0 || releases.some((release) => awaitsAppliers(release) || mayRunEarlierSpec(release));
   }
 
   private letGo(key: string, chart: JsonObject): Promise<void> {
@@ -84,6 +86,20 @@ export class ChartHolds {
 function followedBy(release: JsonObject | undefined): string | undefined {
   const id = release && wantsPin(release) ? chartSourceOf(release, namespaceOf(release)) : undefined;
   return id?.[0] === 'HelmChart' ? keyOf(...id) : undefined;
+}
+
+function isActive(release: JsonObject | undefined): release is JsonObject {
+  return pinStateOf(release)?.chart !== undefined && !isSuspended(release) && !isDeleting(release);
+}
+
+function awaitsAppliers(release: JsonObject): boolean {
+  return (pinStateOf(release)?.arriving?.appliers.length ?? 0) > 0;
+}
+
+/** A reconcile reads the release first and its chart later, so one that began before the values were taken must end. */
+function mayRunEarlierSpec(release: JsonObject): boolean {
+  const observed = conditionOf(release, 'Ready')?.observedGeneration;
+  return observed !== undefined && observed < generationOf(release);
 }
 
 /** A release that cannot take its values keeps its chart waiting, but not one that it borrows from another team. */

@@ -1,19 +1,21 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startFlux } from '../support/flux.js';
+import { installChart } from '../support/installation.js';
 import { chartTemplate, configMap, helmChart, helmRelease } from '../support/objects.js';
-import { ociRepository, PIN, pinState } from '../support/pinned.js';
+import { ociRepository, PIN, pinState, untilPinning } from '../support/pinned.js';
 import { eventually } from '../support/processes.js';
 import { startRegistry } from '../support/registry.js';
-import { installFluxgate } from '../support/webhooks.js';
 
-let flux, server, registry;
+let flux, installation, registry;
 beforeAll(async () => {
   flux = await startFlux();
   registry = await startRegistry();
-  server = await installFluxgate(flux.plane);
+  installation = await installChart(flux.plane);
+  await installation.startReplica();
+  await untilPinning(flux.plane);
 });
 afterAll(async () => {
-  await server?.stop();
+  await installation?.stop();
   await registry?.stop();
   await flux?.stop();
 });
@@ -53,6 +55,15 @@ async function expectRunning(app, data) {
     const state = pinState(live);
     return state.chart && !state.arriving;
   });
+}
+
+async function expectOneUpgradeWithBoth(app) {
+  await flux.expectSettled(app, 2, { version: '2.0.0', out: 'two' });
+  expect((await flux.revisions(app)).map(({ chart, values }) => [chart, values])).toEqual([
+    ['1.0.0', { message: 'one' }],
+    ['2.0.0', { greeting: 'two' }],
+  ]);
+  expect(await flux.objects.eventsOf(app, 'UpgradeFailed')).toEqual([]);
 }
 
 async function expectHeldBack(app, data) {
@@ -97,7 +108,7 @@ describe.concurrent('one commit that moves a chart and its values deploys both',
 
     await fleet.push(commit('2.0.0', 'greeting: two'));
     await expectRunning(app, { version: '2.0.0', out: 'two' });
-    await flux.expectSettled(app, 2, { out: 'two' });
+    await expectOneUpgradeWithBoth(app);
 
     await fleet.push(commit('2.0.0', 'greeting: three'));
     await expectHeldBack(app, { version: '2.0.0', out: 'two' });
@@ -135,6 +146,60 @@ describe.concurrent('one commit that moves a chart and its values deploys both',
     await fleet.push(commit(second, 'greeting: three'));
     await expectHeldBack(app, { version: '2.0.0', out: 'two' });
     await flux.expectNoDrift(fleet);
+  });
+});
+
+describe.concurrent('a new version in Chart.yaml that renames a key is one upgrade, with both', () => {
+  // Each deploys without its value, so nothing but the order keeps a default out.
+  const [first, second] = [chart('1.0.0', '.Values.message'), chart('2.0.0', '.Values.greeting')];
+
+  test.for(['spec.chart', 'chartRef'])('after the values, by %s', async (how) => {
+    const namespace = await flux.plane.namespace();
+    const charts = await flux.repository(namespace, 'charts', first);
+    const app = how === 'chartRef' ? byReference(namespace, 'HelmChart') : release(namespace);
+    if (how === 'chartRef') await flux.objects.apply(helmChart(namespace, 'app'));
+    for (const object of [values(namespace, 'message: one'), app]) await flux.objects.apply(object);
+    await expectRunning(app, { version: '1.0.0', out: 'one' });
+
+    await flux.objects.apply(values(namespace, 'greeting: two'));
+    await charts.push(second);
+    await expectOneUpgradeWithBoth(app);
+    expect(installation.forbidden()).toEqual([]);
+  });
+
+  test('in the commit that has the values, applied by a Kustomization that waits for the release', async () => {
+    const namespace = await flux.plane.namespace();
+    const app = release(namespace, { chart: chartTemplate({ sourceRef: { kind: 'GitRepository', name: 'fleet' } }) });
+    const commit = (files, text) => ({
+      ...files,
+      'deploy/release.yaml': app,
+      'deploy/values.yaml': values(namespace, text),
+    });
+    const fleet = await flux.fleet(namespace, commit(first, 'message: one'), { path: './deploy', wait: true });
+    await expectRunning(app, { version: '1.0.0', out: 'one' });
+    await fleet.push(commit(second, 'greeting: two'));
+    await expectOneUpgradeWithBoth(app);
+    await flux.expectNoDrift(fleet);
+  });
+
+  test('when the values cannot be stored at first', async () => {
+    const namespace = await flux.plane.namespace();
+    const charts = await flux.repository(namespace, 'charts', first);
+    const app = release(namespace);
+    for (const object of [values(namespace, 'message: one'), app]) await flux.objects.apply(object);
+    await expectRunning(app, { version: '1.0.0', out: 'one' });
+
+    await flux.objects.apply(values(namespace, 'greeting: two'));
+    const next = await flux.objects.apply(release(namespace, { timeout: '1m' }), '&dryRun=All');
+    const squatter = await flux.objects.apply(configMap(namespace, next.spec.valuesFrom[0].name, {}));
+    await charts.push(second);
+    await flux.untilObject(
+      app,
+      'tried',
+      (live) => flux.condition(live, 'Ready').status !== 'True' || live.status.history.length > 1,
+    );
+    await flux.objects.remove(squatter);
+    await expectOneUpgradeWithBoth(app);
   });
 });
 

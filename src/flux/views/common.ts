@@ -13,7 +13,7 @@ const metadataFields = {
 
 export const metadata = shape(metadataFields);
 
-export const condition = shape({ type: text, status: text, reason: text });
+export const condition = shape({ type: text, status: text, reason: text, observedGeneration: number });
 export type Condition = ViewOf<typeof condition>;
 
 export const artifact = shape({ revision: text, digest: text, lastUpdateTime: text });
