@@ -5,6 +5,7 @@ import { isSuspending, type ReviewRequest } from '../model/request.js';
 import { shortHash } from '../syntax/digest.js';
 import { type Json, listAt, objectAt } from '../syntax/json.js';
 import { append } from '../syntax/lists.js';
+import { asWritten } from './as-written.js';
 import { identityOf } from './old-faults.js';
 import { changesOnlySuspend } from './policy/authored.js';
 
@@ -27,7 +28,7 @@ export function formatSuspension(deferred: readonly Finding[]): string {
 /** Turns the denials that can wait until the object is resumed into warnings. The request's object is as stamped. */
 export function deferFaults(findings: Finding[], request: ReviewRequest): Finding[] {
   if (!isSuspending(request) || !findings.some(isDenial)) return findings;
-  const isOnlyTheBrake = changesOnlySuspend(request);
+  const isOnlyTheBrake = changesOnlySuspend(asWritten(request));
   const record = recordOf(request.object);
   const canWait = (finding: Finding): boolean => !finding.isOfWrite && takeOff(finding, record.get(finding.rule));
   return findings.map((finding) => {

@@ -70,7 +70,16 @@ async function expectNothingFrom(paths) {
 }
 
 describe('a caller that is not the API server', () => {
-  const OPEN_PATHS = ['/mutate', '/validate', '/unstamped', '/', '/mutate/', `/mutate/${'0'.repeat(48)}`, '/mutate/%'];
+  const OPEN_PATHS = [
+    '/mutate',
+    '/validate',
+    '/unstamped',
+    '/hold',
+    '/',
+    '/mutate/',
+    `/mutate/${'0'.repeat(48)}`,
+    '/mutate/%',
+  ];
   useCluster(() => installChart(plane));
 
   test('learns and writes nothing, while the API server gets its stamps from each replica', async () => {

@@ -1,23 +1,15 @@
-import {
-  IMAGE_FALLBACK,
-  PAUSE_IMAGES,
-  PIN_VALUES,
-  REBUILD,
-  REFRESH_VALUES,
-  RESOLVE_MARKERS,
-} from '../../flux/annotations.js';
 import { asObject } from '../../flux/views/common.js';
 import type { ReviewRequest } from '../../model/request.js';
 import { fingerprint } from '../../syntax/digest.js';
 import { type JsonObject, valueAt } from '../../syntax/json.js';
 import { LAST_APPLIED } from './expression-variables.js';
 
-const OPT_INS = [PIN_VALUES, REFRESH_VALUES, IMAGE_FALLBACK, PAUSE_IMAGES, RESOLVE_MARKERS, REBUILD];
+// These take objects as the rules see them, without the stamps.
 
-/** Without what changes when Flux reconciles, when fluxgate stamps, or on suspending and resuming. */
+/** Without what changes when Flux reconciles, or on suspending and resuming. */
 export function authoredPartOf(object: JsonObject | undefined): JsonObject {
   const { metadata, spec } = asObject(object);
-  const annotations = annotationsOf(object, (key) => !isKeptByTools(key));
+  const annotations = annotationsOf(object, (key) => !isFluxRequest(key) && key !== LAST_APPLIED);
   return { metadata: { labels: metadata.labels, annotations }, spec: { ...spec, suspend: undefined } };
 }
 
@@ -43,11 +35,6 @@ function settablePartOf(object: JsonObject | undefined): JsonObject {
 function annotationsOf(object: JsonObject | undefined, isWanted: (key: string) => boolean): JsonObject {
   const all = Object.entries(asObject(object).metadata.annotations ?? {});
   return Object.fromEntries(all.filter(([key]) => isWanted(key)));
-}
-
-function isKeptByTools(key: string): boolean {
-  const isStamp = key.startsWith('fluxgate.dev/') && !OPT_INS.includes(key);
-  return isStamp || isFluxRequest(key) || key === LAST_APPLIED;
 }
 
 function isFluxRequest(key: string): boolean {

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { defaultPolicy } from '../../../src/engine/policy/default.js';
+import { policyFrom } from '../../../src/engine/policy/load.js';
 import { review } from '../../../src/engine/review.js';
 import { viewOf } from '../../support/core.js';
-import { helmRelease, imagePolicy } from '../../support/objects.js';
+import { configMap, helmRelease, imagePolicy } from '../../support/objects.js';
 
 const cluster = viewOf({ ...imagePolicy('a', 'app'), status: { latestRef: { name: 'app', tag: '7' } } });
 
@@ -66,4 +67,18 @@ test('a write that suspends passes with an opt-in that is refused, and undoes no
   const { object, severities } = await admit(helmRelease('a', 'b', { values, suspend: true }, refused), old);
   expect(severities).toEqual(['warn']);
   expect(object.spec.values).toEqual({ a: '7', b: '1' });
+});
+
+test('a write that only suspends passes, though a stamp changes the spec along with it', async () => {
+  const expression = "request.userInfo.username == 'root' || !has(object.spec.suspend)";
+  const customRules = [{ id: 'admins-suspend', kinds: ['HelmRelease'], expression }];
+  const policy = await policyFrom(JSON.stringify({ customRules }), 'policy.yaml');
+  const valuesFrom = [{ kind: 'ConfigMap', name: 'values' }];
+  const pinned = (suspend) => helmRelease('a', 'b', { valuesFrom, suspend }, { 'fluxgate.dev/pin-values': 'true' });
+  const user = { username: 'tenant', groups: [] };
+  const request = { kind: 'HelmRelease', namespace: 'a', name: 'b', object: pinned(true), oldObject: pinned(), user };
+  const source = configMap('a', 'values', { 'values.yaml': 'a: 1' });
+  const { object, findings } = await review(request, policy, { cluster: viewOf(source) });
+  expect(object.spec.valuesFrom).not.toEqual(valuesFrom);
+  expect(findings).toMatchObject([{ rule: 'admins-suspend', severity: 'warn' }]);
 });
