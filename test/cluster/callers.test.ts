@@ -139,7 +139,12 @@ describe('a caller that is not the API server', () => {
     await dryApply(helmRelease('default', 'plain'));
 
     // This is also how the token is replaced.
-    await plane.api('PATCH', CONFIGURATION, [{ op: 'remove', path: at }], JSON_PATCH);
+    const removals = (await entries()).flatMap(({ clientConfig }, index) =>
+      [old, '/elsewhere'].includes(clientConfig.service.path)
+        ? [{ op: 'remove', path: `/webhooks/${index}/clientConfig/service/path` }]
+        : [],
+    );
+    await plane.api('PATCH', CONFIGURATION, removals, JSON_PATCH);
     await untilStamping();
     await expectNothingFrom([old]);
   });
