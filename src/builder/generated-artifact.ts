@@ -3,9 +3,10 @@ import { listOf, shape, text, type ViewOf } from '../flux/view.js';
 import { reference } from '../flux/views/common.js';
 import type { RepositoryFile } from '../model/build.js';
 import type { ObjectId } from '../model/object-id.js';
+import type { JsonObject } from '../syntax/json.js';
+import { oncePer } from '../syntax/memoize.js';
 import { type Artifact, clampedPath, isWithin } from './artifact.js';
 import type { Files } from './files.js';
-import { type ObjectIndex } from './object-index.js';
 import { CannotCheck } from './stop.js';
 
 const copy = shape({ from: text, to: text, strategy: text, exclude: listOf(text) });
@@ -25,20 +26,24 @@ export interface Recipe {
   readonly copies: readonly ViewOf<typeof copy>[];
 }
 
-export function recipeOf({ kind, namespace, name }: ObjectId, index: ObjectIndex): Recipe | undefined {
+export function recipeOf({ kind, namespace, name }: ObjectId, generators: readonly JsonObject[]): Recipe | undefined {
   if (kind !== 'ExternalArtifact') return undefined;
-  for (const { metadata, spec } of index.artifactGenerators().map(asGenerator)) {
-    const made = metadata.namespace === namespace && spec.artifacts.find((artifact) => artifact.name === name);
-    if (!made) continue;
+  return generators.map((generator) => recipesIn(generator).get(`${namespace}/${name}`)).find(Boolean);
+}
+
+/** By the namespace and name of what they make. One generator may have hundreds. */
+const recipesIn = oncePer((generator: JsonObject): ReadonlyMap<string, Recipe> => {
+  const { metadata, spec } = asGenerator(generator);
+  const recipes = spec.artifacts.map((made) => {
     const used = spec.sources.filter(({ alias }) => made.copy.some(({ from }) => from?.startsWith(`@${alias}/`)));
     const sources = used.map(
-      ({ alias = '', kind = '', name = '', namespace: own }) =>
-        [alias, { kind, name, namespace: own || namespace }] as const,
+      ({ alias = '', kind = '', name = '', namespace }) =>
+        [alias, { kind, name, namespace: namespace || (metadata.namespace ?? '') }] as const,
     );
-    return { sources: new Map(sources), copies: made.copy };
-  }
-  return undefined;
-}
+    return [`${metadata.namespace}/${made.name}`, { sources: new Map(sources), copies: made.copy }] as const;
+  });
+  return new Map(recipes.toReversed());
+});
 
 /** Follows the plain copies: of a file, of a folder, and of what a folder holds (`/**`). */
 export function generateFiles({ copies }: Recipe, artifacts: ReadonlyMap<string, Artifact>, wayOut: string): Files {

@@ -4,17 +4,22 @@ import { asRepository } from '../flux/views/git-repository.js';
 import { holdsPlaceholder } from '../model/build.js';
 import { formatId, type ObjectId } from '../model/object-id.js';
 import type { JsonObject } from '../syntax/json.js';
+import { oncePer } from '../syntax/memoize.js';
 import { decodeText } from '../syntax/text.js';
 import { Artifact, clampedPath, type Gap, isWithin } from './artifact.js';
+import type { Known } from './cluster/known.js';
+import type { Need } from './cluster/maker.js';
 import type { Files } from './files.js';
-import { generateFiles, recipeOf } from './generated-artifact.js';
-import { type ObjectIndex } from './object-index.js';
+import { generateFiles, type Recipe, recipeOf } from './generated-artifact.js';
 import { repositoryOf } from './remote-url.js';
 import { CannotCheck } from './stop.js';
 
 const asIgnoring = shape({ spec: shape({ ignore: text, layerSelector: shape({ operation: text }) }) }).view;
 // Any pattern switches the default ones off.
 const NOTHING_IGNORED = '!*';
+// Sources that include each other twice over would double this at each level.
+const MAX_FILES = 200_000;
+const MAX_SOURCES = 50;
 
 /** Where the content of sources comes from. One serves all the clusters of a run. */
 export interface SourceSupply {
@@ -27,106 +32,138 @@ export interface SourceSupply {
   fetch(source: JsonObject): Promise<Files>;
 }
 
-/** One cluster's sources, each made into an artifact once. */
-export class Sources {
-  private readonly artifacts = new Map<string, Promise<Artifact>>();
+type Lookup = Pick<Known, 'find' | 'artifactGenerators'>;
 
+/** The artifact of files that no source object says anything about. */
+export const plainArtifactOf = oncePer((files: Files) => new Artifact(files));
+
+// By all that decides them, so that the clusters of a run share them.
+const artifactsOf = oncePer<SourceSupply, Map<string, Promise<Artifact>>>(() => new Map());
+
+/** One cluster's sources. */
+export class Sources {
   constructor(
-    private readonly supply: SourceSupply,
-    private readonly index: ObjectIndex,
+    readonly supply: SourceSupply,
     /** The root Kustomization's source. */
     private readonly rootSource: ObjectId,
   ) {}
 
-  /** Whether the source is defined by now; with `whole`, also all that it is made of. */
-  isKnown(key: ObjectId, { whole }: { whole: boolean }, trail: readonly string[] = []): boolean {
-    if (trail.includes(formatId(key))) return true;
-    const recipe = recipeOf(key, this.index);
-    if (!recipe && !this.index.get(key) && !this.localFiles(key)) return false;
-    const parts = recipe ? [...recipe.sources.values()] : this.includesOf(key).map(({ source }) => source);
-    return !whole || parts.every((part) => this.isKnown(part, { whole }, [...trail, formatId(key)]));
+  /** The source, and all that it is made of. */
+  needsOf(source: ObjectId, known: Lookup): Need[] {
+    const ids = new Map([[formatId(source), source]]);
+    // It also visits the entries that it adds.
+    for (const id of ids.values()) for (const part of this.partsOf(id, known)) ids.set(formatId(part), part);
+    return [...ids.values()].map((id) => ({ id, content: this.contentOf(id, known) }));
   }
 
   /** Rejects with CannotCheck. */
-  artifactOf(key: ObjectId): Promise<Artifact> {
-    const artifact = this.artifacts.get(formatId(key)) ?? this.make(key, []);
-    this.artifacts.set(formatId(key), artifact);
+  async artifactOf(source: ObjectId, known: Lookup): Promise<Artifact> {
+    const id = formatId(source);
+    const needs = this.needsOf(source, known);
+    if (needs.length > MAX_SOURCES)
+      throw new CannotCheck(`${id} is made of over ${MAX_SOURCES} sources; ${wayOut(id)}`);
+    const isInCycle = needs.some((need) => this.partsOf(need.id, known).some((part) => formatId(part) === id));
+    if (isInCycle) throw new CannotCheck(`${id} includes itself; ${wayOut(id)}`);
+
+    const artifacts = artifactsOf(this.supply);
+    const key = JSON.stringify(needs);
+    const artifact = artifacts.get(key) ?? this.make(source, known);
+    artifacts.set(key, artifact);
     return artifact;
   }
 
-  private async make(key: ObjectId, users: readonly string[]): Promise<Artifact> {
-    const id = formatId(key);
-    const wayOut = `pass --source ${id}=DIR`;
-    if (users.includes(id)) throw new CannotCheck(`${id} includes itself; ${wayOut}`);
-    const partOf = (part: ObjectId): Promise<Artifact> => this.make(part, [...users, id]);
+  /** Whether it is the repository under review. */
+  isCheckout(source: ObjectId, known: Lookup): boolean {
+    return this.localFiles(source, known) === this.supply.checkout;
+  }
 
-    const recipe = this.supply.given.has(id) ? undefined : recipeOf(key, this.index);
+  private partsOf(source: ObjectId, known: Lookup): ObjectId[] {
+    const recipe = this.recipeOf(source, known);
+    return recipe ? [...recipe.sources.values()] : includesOf(source, known).map((include) => include.source);
+  }
+
+  /** Of a local source, only what shapes its artifact counts. So it makes no difference when a plain one turns up. */
+  private contentOf(source: ObjectId, known: Lookup): unknown {
+    const recipe = this.recipeOf(source, known);
+    if (recipe) return { sources: [...recipe.sources], copies: recipe.copies };
+    const value = known.find(source);
+    if (!this.localFiles(source, known)) return value && { spec: value.spec };
+    return { ignore: ignoreRulesOf(value), includes: includesOf(source, known) };
+  }
+
+  private recipeOf(source: ObjectId, known: Lookup): Recipe | undefined {
+    const isGenerated = source.kind === 'ExternalArtifact' && !this.supply.given.has(formatId(source));
+    return isGenerated ? recipeOf(source, known.artifactGenerators()) : undefined;
+  }
+
+  private async make(source: ObjectId, known: Lookup): Promise<Artifact> {
+    const id = formatId(source);
+    const recipe = this.recipeOf(source, known);
     if (recipe) {
       const parts = new Map<string, Artifact>();
-      for (const [alias, part] of recipe.sources) parts.set(alias, await this.shared(part, partOf));
-      return new Artifact(generateFiles(recipe, parts, wayOut), { ignore: NOTHING_IGNORED });
+      for (const [alias, part] of recipe.sources) parts.set(alias, await this.artifactOf(part, known));
+      return new Artifact(generateFiles(recipe, parts, wayOut(id)), { ignore: NOTHING_IGNORED });
     }
 
-    const source = this.index.get(key);
-    const own = this.localFiles(key) ?? (await this.fetched(key, wayOut));
+    const own = this.localFiles(source, known) ?? (await this.fetched(source, known));
+    const ignore = ignoreRulesOf(known.find(source));
+    const includes = includesOf(source, known);
+    const gaps = submodulesOf(own, wayOut(id));
+    if (ignore === undefined && includes.length + gaps.length === 0) return plainArtifactOf(own);
+
     const regular = new Map(own.regular);
-    const gaps = submodulesOf(own, wayOut);
-    for (const { source: included, from, to } of this.includesOf(key)) {
+    for (const { source: included, from, to } of includes) {
       try {
-        for (const [path, file] of (await partOf(included)).files) {
+        for (const [path, file] of (await this.artifactOf(included, known)).files) {
           if (isWithin(path, from)) regular.set(posix.join(to, posix.relative(from, path)), file);
         }
       } catch (error) {
         if (!(error instanceof CannotCheck)) throw error;
         gaps.push({ folder: to, reason: `${to} is included from elsewhere, and ${error.message}` });
       }
+      if (regular.size > MAX_FILES) throw new CannotCheck(`${id} has over ${MAX_FILES} files with its includes`);
     }
-    return new Artifact({ ...own, regular }, { ignore: ignoreRulesOf(source), gaps });
+    return new Artifact({ ...own, regular }, { ignore, gaps });
   }
 
-  // Hundreds of generated artifacts may copy from one source. One that is generated itself could lead into a cycle.
-  private shared(part: ObjectId, make: (part: ObjectId) => Promise<Artifact>): Promise<Artifact> {
-    return part.kind === 'ExternalArtifact' ? make(part) : this.artifactOf(part);
-  }
-
-  private fetched(key: ObjectId, wayOut: string): Promise<Files> {
-    const id = formatId(key);
-    const source = this.index.get(key);
-    if (!source) throw new CannotCheck(`its source ${id} is not in the build; pass it in --with, or ${wayOut}`);
-    if (holdsPlaceholder(source.spec)) throw new CannotCheck(`its source ${id} has a value that is unknown; ${wayOut}`);
-    if (key.kind !== 'GitRepository' && key.kind !== 'OCIRepository') {
-      throw new CannotCheck(`fluxgate does not fetch its source ${id}; ${wayOut}`);
+  private fetched(source: ObjectId, known: Lookup): Promise<Files> {
+    const id = formatId(source);
+    const value = known.find(source);
+    if (!value) throw new CannotCheck(`its source ${id} is not in the build; pass it in --with, or ${wayOut(id)}`);
+    if (holdsPlaceholder(value.spec))
+      throw new CannotCheck(`its source ${id} has a value that is unknown; ${wayOut(id)}`);
+    if (source.kind !== 'GitRepository' && source.kind !== 'OCIRepository') {
+      throw new CannotCheck(`fluxgate does not fetch its source ${id}; ${wayOut(id)}`);
     }
-    return this.supply.fetch(source);
+    return this.supply.fetch(value);
   }
 
-  /** Whether it is the repository under review. */
-  isCheckout(key: ObjectId): boolean {
-    return this.localFiles(key) === this.supply.checkout;
-  }
-
-  private localFiles(key: ObjectId): Files | undefined {
+  private localFiles(source: ObjectId, known: Lookup): Files | undefined {
     const { given, checkout, remoteUrls } = this.supply;
-    const id = formatId(key);
+    const id = formatId(source);
     if (given.has(id)) return given.get(id);
     const isBootstraps =
-      key.namespace === 'flux-system' && key.name === 'flux-system' && key.kind.endsWith('Repository');
+      source.namespace === 'flux-system' && source.name === 'flux-system' && source.kind.endsWith('Repository');
     if (isBootstraps || id === formatId(this.rootSource)) return checkout;
 
-    const { url, ref } = asRepository(this.index.get(key)).spec;
+    const { url, ref } = asRepository(known.find(source)).spec;
     const isBranch = !ref.commit && !ref.semver && (ref.name ? ref.name.startsWith('refs/heads/') : !ref.tag);
     const isRemote = url !== undefined && remoteUrls.some((remote) => repositoryOf(remote) === repositoryOf(url));
-    return key.kind === 'GitRepository' && isBranch && isRemote ? checkout : undefined;
+    return source.kind === 'GitRepository' && isBranch && isRemote ? checkout : undefined;
   }
+}
 
-  private includesOf(key: ObjectId): { source: ObjectId; from: string; to: string }[] {
-    if (key.kind !== 'GitRepository') return [];
-    return asRepository(this.index.get(key)).spec.include.map(({ repository: { name = '' }, fromPath, toPath }) => ({
-      source: { ...key, name },
-      from: clampedPath(fromPath),
-      to: clampedPath(toPath || name),
-    }));
-  }
+function wayOut(id: string): string {
+  return `pass --source ${id}=DIR`;
+}
+
+function includesOf(source: ObjectId, known: Lookup): { source: ObjectId; from: string; to: string }[] {
+  if (source.kind !== 'GitRepository') return [];
+  return asRepository(known.find(source)).spec.include.map(({ repository: { name = '' }, fromPath, toPath }) => ({
+    source: { ...source, name },
+    from: clampedPath(fromPath),
+    to: clampedPath(toPath || name),
+  }));
 }
 
 /** A layer that is copied is the artifact as it stands. */

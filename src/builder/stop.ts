@@ -1,5 +1,6 @@
 import type { BuildProblem } from '../model/build.js';
 import type { ReleaseFault } from '../model/release.js';
+import { CannotCheck } from '../syntax/cannot-check.js';
 
 /** Flux cannot build this Kustomization either. */
 export class DoesNotBuild extends Error {
@@ -15,4 +16,19 @@ export class DoesNotRender extends Error {
   }
 }
 
-export { CannotCheck } from '../syntax/cannot-check.js';
+export { CannotCheck };
+
+/** In place of a reason that may quote a Secret. */
+export const WITHHELD = "the details rest on a Secret's data";
+
+/** For `catch`: what stops a Kustomization is a result. Any other error goes on. */
+export function stopOf(error: unknown): CannotCheck | DoesNotBuild {
+  if (error instanceof CannotCheck || error instanceof DoesNotBuild) return error;
+  throw error;
+}
+
+/** The same for a release. */
+export function renderStopOf(error: unknown): CannotCheck | DoesNotRender {
+  if (error instanceof CannotCheck || error instanceof DoesNotRender) return error;
+  throw error;
+}

@@ -1,22 +1,20 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Build } from '../model/build.js';
 import { idOf } from '../model/object-id.js';
 import { objectsIn } from '../syntax/go-yaml/to-json.js';
 import { isIgnored, parseExclusions } from '../syntax/ignore-patterns.js';
 import { isObject, type JsonObject } from '../syntax/json.js';
+import { oncePer } from '../syntax/memoize.js';
 import { LineIndex } from '../syntax/text-position.js';
 import { decodeText, readFailure } from '../syntax/text.js';
 import { parseDocuments } from '../syntax/yaml-file/documents.js';
-import { gatherApi } from './api/gather.js';
-import { buildCluster } from './build-cluster.js';
 import { defaultCacheDir, ResultCache } from './cache.js';
 import { ChartSupply } from './charts/chart-supply.js';
+import { buildCluster, type Cluster } from './cluster/cluster.js';
 import { fetchSource } from './fetch/fetch-source.js';
 import type { Files } from './files.js';
 import { Helm } from './helm/program.js';
 import { Kustomize } from './kustomize/program.js';
-import { maskUnchecked } from './mask.js';
 import { type Base, openRepository, type RepositoryFlags } from './repository.js';
 import type { SourceSupply } from './sources.js';
 import { Tools } from './tools.js';
@@ -34,14 +32,21 @@ export interface BuildFlags extends RepositoryFlags {
   readonly toolTimeout: number;
 }
 
+export interface BuildRequest {
+  /** Those of another revision than the work tree. */
+  readonly files?: Files;
+  /** As `KIND/NAMESPACE/NAME`: the one Kustomization or release that is asked for. */
+  readonly only?: string;
+  readonly signal?: AbortSignal;
+}
+
 export interface Workspace {
   readonly root: string;
   /** As paths from the root. */
   readonly entries: readonly string[];
   /** Where the machine has failed a tool so far, or a limit has stopped one. */
   readonly failures: ReadonlySet<string>;
-  /** Builds an entry from the work tree, or from the files of another revision. */
-  build(entry: string, files?: Files): Promise<Build>;
+  build(entry: string, request?: BuildRequest): Promise<Cluster>;
   baseAt(revision: string): Promise<Base>;
 }
 
@@ -88,6 +93,8 @@ async function open(
       return files;
     },
   };
+  // Both sides of a change get one commit, so that it does not show in every label.
+  const supplyOf = oncePer((files: Files) => ({ ...supply, checkout: { ...files, commit: checkout.commit } }));
   const helm = new Helm(tools, cache);
   const charts = new ChartSupply({ tools, cacheDir, offline });
   const excluded = parseExclusions(exclude);
@@ -101,13 +108,17 @@ async function open(
     root,
     entries,
     failures: tools.failures,
-    async build(entry, files = checkout) {
-      const build = await buildCluster(entry, {
+    build(entry, { files = checkout, only, signal = new AbortController().signal } = {}) {
+      return buildCluster(entry, {
+        tools,
+        cache,
+        cluster,
+        only,
+        signal,
         kustomize,
         helm,
         charts,
-        // Both sides of a change get one commit, so that it does not show in every label.
-        supply: { ...supply, checkout: { ...files, commit: checkout.commit } },
+        supply: supplyOf(files),
         listed: cluster?.listed,
         offline,
         outside,
@@ -117,8 +128,6 @@ async function open(
         isExcluded: (path) => isIgnored(excluded, `${path}/kustomization.yaml`),
         onProgress: (done, known) => progress(entry, done, known),
       });
-      const { api, unchecked } = await gatherApi(build, { tools, cache, cluster });
-      return { ...build, api, unchecked: maskUnchecked([...build.unchecked, ...unchecked], build.objects) };
     },
     baseAt,
   };

@@ -1,11 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { masked } from '../builder/mask.js';
 import type { BuildFlags } from '../builder/workspace.js';
-import { gapsIn } from '../check/built/build-gaps.js';
+import { objectIn, objectRowsOf } from '../check/built/objects-shown.js';
+import { forGaps, preflight } from '../check/built/preflight.js';
 import { describeUnchecked } from '../check/output/text.js';
-import { allObjectsOf, type Build } from '../model/build.js';
-import { formatId, idOf } from '../model/object-id.js';
-import { nearest } from '../syntax/nearest.js';
+import { defaultPolicy } from '../engine/policy/default.js';
 import { printable } from '../syntax/text.js';
 import { buildOptions, excludeOption } from './build-flags.js';
 import { building } from './building.js';
@@ -32,38 +30,19 @@ export function register(program: Command): void {
 }
 
 async function run(entry: string | undefined, flags: Flags): Promise<void> {
-  const build = await building(entry === undefined ? [] : [entry], flags, (workspace) => {
-    const [only, ...others] = workspace.entries;
-    if (only === undefined || others.length > 0) throw new Error(`name one entry: ${workspace.entries.join(', ')}`);
-    return workspace.build(only);
+  const { report, shown } = await building(entry === undefined ? [] : [entry], flags, (workspace) => {
+    if (workspace.entries.length !== 1) throw new Error(`name one entry: ${workspace.entries.join(', ')}`);
+    const policy = forGaps(defaultPolicy);
+    return preflight({ workspace, policy, only: flags.only, show: ({ build }) => ({ rows: objectRowsOf(build) }) });
   });
-  const shown = flags.only === undefined ? build : narrowed(build, flags.only);
 
-  const findings = await gapsIn(shown);
+  const { findings, unchecked = [], summary } = report;
   for (const { file, line, severity, message } of findings) complain(`${file}:${line}: ${severity}: ${message}`);
-  for (const line of describeUnchecked(shown.unchecked)) complain(`unchecked: ${line}`);
-  endWith(findings.some(({ severity }) => severity === 'deny') ? 1 : 0);
+  for (const line of describeUnchecked(unchecked)) complain(`unchecked: ${line}`);
+  endWith(summary.denied > 0 ? 1 : 0);
 
-  const items = allObjectsOf(shown).map(masked);
+  const items = shown.flatMap(({ rows }) => rows.map(objectIn));
   print(objectsText(items, flags.output));
-}
-
-function narrowed(build: Build, id: string): Build {
-  const nameOfPart = ({ value }: { value: unknown }): string => formatId(idOf(value));
-  const kustomizations = build.kustomizations.filter((one) => nameOfPart(one) === id);
-  const releases = build.releases.filter(({ definition }) => nameOfPart(definition) === id);
-  if (kustomizations.length + releases.length === 0) {
-    const meant = nearest(
-      id,
-      [...build.kustomizations, ...build.releases.map(({ definition }) => definition)].map(nameOfPart),
-    );
-    throw new Error(`${build.cluster} has no ${id}${meant ? `; did you mean ${meant}?` : ''}`);
-  }
-  const objects = kustomizations.flatMap((one) => one.objects);
-  // Why a release is not rendered is no gap in its Kustomization's objects.
-  const own = new Set([id, ...objects.filter(({ value }) => value.kind !== 'HelmRelease').map(nameOfPart)]);
-  const unchecked = build.unchecked.filter((entry) => own.has(formatId(entry)));
-  return { ...build, kustomizations, releases, objects, unchecked };
 }
 
 function parseOnly(value: string): string {

@@ -80,10 +80,11 @@ async function checkWritten(paths: readonly string[], policy: Policy, flags: Fla
 async function checkBuilt(entries: readonly string[], policy: Policy, flags: Flags): Promise<Report> {
   // Plain `check` must not pay for loading these.
   const { building } = await import('./building.js');
-  const { checkBuild } = await import('../check/built/check-build.js');
-  return building(entries, flags, (workspace) =>
-    checkBuild(workspace, policy, { base: flags.base, isExcluded: excludedBy(flags, workspace.root) }),
+  const { preflight } = await import('../check/built/preflight.js');
+  const { report } = await building(entries, flags, (workspace) =>
+    preflight({ workspace, policy, base: flags.base, isExcluded: excludedBy(flags, workspace.root) }),
   );
+  return report;
 }
 
 /** Only where they decide the exit status, since a repository may have hundreds. The JSON report always has them. */

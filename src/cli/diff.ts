@@ -1,19 +1,18 @@
 import { type Command, Option } from 'commander';
 import type { BuildFlags, Workspace } from '../builder/workspace.js';
-import { gapsIn } from '../check/built/build-gaps.js';
-import { checkBuild } from '../check/built/check-build.js';
 import { Tracer } from '../check/built/locate.js';
+import { forGaps, preflight } from '../check/built/preflight.js';
 import { formatJson } from '../check/output/json.js';
 import { describeUnchecked, formatText } from '../check/output/text.js';
 import type { Report } from '../check/report.js';
 import { describeChange, joinReports } from '../diff/describe-change.js';
-import { compareEnvironments } from '../diff/environments.js';
+import { compareEnvironments, deployedIn } from '../diff/environments.js';
 import { formatDiffMarkdown } from '../diff/output/markdown.js';
 import { formatSideBySide, formatSideBySideMarkdown } from '../diff/output/side-by-side.js';
 import { formatDiffText } from '../diff/output/text.js';
-import type { DiffReport, Remark } from '../diff/report.js';
+import type { Remark } from '../diff/report.js';
+import { defaultPolicy } from '../engine/policy/default.js';
 import { loadPolicy } from '../engine/policy/load.js';
-import { allObjectsOf, type Build } from '../model/build.js';
 import { buildOptions, excludeOption } from './build-flags.js';
 import { building } from './building.js';
 import { print, wantsColour } from './terminal.js';
@@ -58,17 +57,18 @@ export function register(program: Command): void {
 }
 
 async function plan(workspace: Workspace, flags: Flags): Promise<Outcome> {
-  const reports: DiffReport[] = [];
-  const report = await checkBuild(workspace, await loadPolicy(flags.policy), {
+  const { report, shown } = await preflight({
+    workspace,
+    policy: await loadPolicy(flags.policy),
     base: flags.base,
     isExcluded: excludedBy(flags, workspace.root),
     onlyNew: true,
-    onChange(change) {
-      const tracer = new Tracer(change.after.cluster);
-      reports.push(describeChange(change, (spot) => tracer.locate(spot).file));
+    show({ build, change }) {
+      const tracer = new Tracer(build.cluster);
+      return change && describeChange(change, (spot) => tracer.locate(spot).file);
     },
   });
-  const diff = joinReports(reports);
+  const diff = joinReports(shown);
   const formats = {
     text: () => `${formatDiffText(diff, wantsColour())}\n${formatText(report, wantsColour())}`,
     markdown: () => formatDiffMarkdown(diff, remarksIn(report)),
@@ -80,9 +80,15 @@ async function plan(workspace: Workspace, flags: Flags): Promise<Outcome> {
 async function compare(workspace: Workspace, { values = false }: Flags): Promise<Outcome> {
   const { entries } = workspace;
   if (entries.length < 2) throw new Error('both entries are the same folder; name two');
-  const builds = await Promise.all(entries.map((entry) => workspace.build(entry)));
-  const rows = compareEnvironments(...(builds as [Build, Build]), { values });
-  const report = await gapsReport(builds);
+  const { report: whole, shown } = await preflight({
+    workspace,
+    policy: forGaps(defaultPolicy),
+    show: ({ build }) => ({ deployed: deployedIn(build, { values }) }),
+  });
+  const [left = [], right = []] = shown.map(({ deployed }) => deployed);
+  const rows = compareEnvironments(left, right);
+  // A schema that is missing explains no missing row.
+  const report = { ...whole, unchecked: whole.unchecked?.filter(({ kind }) => kind !== 'CustomResourceDefinition') };
   const hasGaps = remarksIn(report).length > 0;
   const formats = {
     text: () =>
@@ -91,26 +97,6 @@ async function compare(workspace: Workspace, { values = false }: Flags): Promise
     json: () => formatJson({ ...{ clusters: entries, rows }, ...report }),
   };
   return { report, formats };
-}
-
-/** Only what explains a missing row. */
-async function gapsReport(builds: readonly Build[]): Promise<Report> {
-  const findings = (await Promise.all(builds.map(gapsIn))).flat();
-  const denied = findings.filter(({ severity }) => severity === 'deny').length;
-  const unchecked = builds.flatMap(({ cluster, unchecked }) =>
-    unchecked.filter(({ kind }) => kind !== 'CustomResourceDefinition').map((entry) => ({ cluster, ...entry })),
-  );
-  const summary = {
-    files: new Set(builds.flatMap(({ kustomizations }) => kustomizations.flatMap(({ files }) => files))).size,
-    objects: builds.flatMap(allObjectsOf).length,
-    denied,
-    warnings: findings.length - denied,
-    skipped: { notFlux: 0, template: 0, encrypted: 0 },
-    kustomizations: builds.flatMap(({ kustomizations }) => kustomizations).filter(({ state }) => state === 'built')
-      .length,
-    releases: builds.flatMap(({ releases }) => releases).filter(({ state }) => state === 'rendered').length,
-  };
-  return { findings, unchecked, summary, skipped: [], failures: [] };
 }
 
 function remarksIn({ findings, unchecked = [] }: Report): Remark[] {

@@ -1,8 +1,9 @@
-import { MASKED, masked, maskText, secretsAround, withEncodings } from '../builder/mask.js';
+import { withoutSecretData } from '../builder/secrets/secret-data.js';
 import { imagesIn, repositoryOfImage } from '../flux/container-images.js';
 import { typeOf } from '../model/applied.js';
 import type { Build, BuiltObject, Spot } from '../model/build.js';
 import type { ClusterChange, ObjectChange, ReleasePlan } from '../model/change.js';
+import { MASKED } from '../model/masking.js';
 import { describeObject, idOf } from '../model/object-id.js';
 import { type FieldChange, ORDER } from '../syntax/field-changes.js';
 import { type FieldPath, type Json, type JsonObject, valueAt } from '../syntax/json.js';
@@ -48,28 +49,21 @@ function describePlan(
   { action, reasons, before, after }: ReleasePlan,
   fileOf: (spot: Spot) => string,
 ): Omit<PlannedRelease, 'cluster'> {
-  const sides = [after, before].flatMap((release) => release ?? []);
-  const secrets = withEncodings(
-    sides.flatMap(({ definition, values }) => [...secretsAround(definition), ...values.secrets]),
-  );
-  const { namespace, name } = idOf(sides[0]?.definition.value);
-  const texts = reasons.map(({ text, at }) => maskText(text, secrets) + (at ? ` (${fileOf(at)})` : ''));
-  return { namespace: maskText(namespace, secrets), name: maskText(name, secrets), action, reasons: texts };
+  const { namespace, name } = idOf((after ?? before)?.definition.value);
+  return { namespace, name, action, reasons: reasons.map(({ text, at }) => (at ? `${text} (${fileOf(at)})` : text)) };
 }
 
 function describeObjectChange({ before, after, fate, fields }: ObjectChange): Omit<ChangedObject, 'cluster'> {
   const object = (after ?? before) as BuiltObject;
-  const [old, value] = [before, after].map((side) => side && masked(side));
-  const secrets = withEncodings([before, after].flatMap((side) => (side ? secretsAround(side) : [])));
+  const [old, value] = [before, after].map((side) => side && withoutSecretData(side.value));
   const release = object.rendering && idOf(object.rendering.release.definition.value);
   const describeField = (change: FieldChange): ChangedField => {
     const shown = (whole: JsonObject | undefined, field: FieldPath, raw: Json | undefined): Json | undefined => {
-      if (change.name.endsWith(ORDER) && typeof raw === 'string') return maskText(raw, secrets);
-      // A key that is masked takes its value along.
+      if (change.name.endsWith(ORDER) && typeof raw === 'string') return raw;
       return raw === undefined || raw === null ? raw : (valueAt(whole, ...field) ?? MASKED);
     };
     return {
-      field: maskText(change.name, secrets),
+      field: change.name,
       before: shown(old, change.fieldBefore, change.before),
       after: shown(value, change.field, change.after),
     };
@@ -79,7 +73,7 @@ function describeObjectChange({ before, after, fate, fields }: ObjectChange): Om
     ...idOf(value ?? old),
     change: before && after ? 'changed' : after ? 'added' : 'removed',
     fate,
-    release: release && maskText(`${release.namespace}/${release.name}`, secrets),
+    release: release && `${release.namespace}/${release.name}`,
     fields: fields.map(describeField),
   };
 }
@@ -87,7 +81,7 @@ function describeObjectChange({ before, after, fate, fields }: ObjectChange): Om
 function imageChanges(changes: readonly ObjectChange[]): Omit<ChangedImage, 'cluster'>[] {
   const byPair = new Map<string, string[]>();
   for (const change of changes.filter(({ fate }) => fate !== 'waits' && fate !== 'left')) {
-    const [old, value] = [change.before, change.after].map((side) => side && masked(side));
+    const [old, value] = [change.before, change.after].map((side) => side && withoutSecretData(side.value));
     // Those in a release's values show in what it renders.
     if ((value ?? old)?.kind === 'HelmRelease') continue;
     const gone = new Set(imagesIn(old).filter((image) => !imagesIn(value).includes(image)));

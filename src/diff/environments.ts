@@ -1,10 +1,12 @@
-import { MASKED, masked, maskText, maskWithin, secretsAround, withEncodings } from '../builder/mask.js';
+import { createHash } from 'node:crypto';
+import { withoutSecretData } from '../builder/secrets/secret-data.js';
 import { imagesIn, repositoryOfImage } from '../flux/container-images.js';
 import type { Build, BuiltObject } from '../model/build.js';
-import { idOf } from '../model/object-id.js';
+import { MASKED } from '../model/masking.js';
+import { idOf, type ObjectId } from '../model/object-id.js';
 import { askedVersionOf, type BuiltRelease, layerOf } from '../model/release.js';
 import { childrenOf, mergeMaps, nodesOf } from '../syntax/json-tree.js';
-import { formatField, type Json } from '../syntax/json.js';
+import { formatField, type Json, valueAt } from '../syntax/json.js';
 import { append } from '../syntax/lists.js';
 
 /** One fact about a release or a workload, in two clusters. A side is undefined where it has none. */
@@ -21,28 +23,32 @@ export interface Comparison {
 }
 
 interface Fact {
-  readonly shown: Json;
-  readonly real: string;
+  readonly field: string;
+  readonly value: Json;
+  /** Of the value before it is masked. */
+  readonly digest: string;
 }
 
-interface Subject {
-  readonly key: ReturnType<typeof idOf>;
-  readonly facts: ReadonlyMap<string, Fact>;
+/** A release or a workload. */
+export interface Deployed extends ObjectId {
+  readonly facts: readonly Fact[];
 }
 
-/** Every chart version and image, and with `values` the values that differ. */
-export function compareEnvironments(left: Build, right: Build, { values }: { values: boolean }): Comparison[] {
-  const [ofLeft = [], ofRight = []] = [left, right].map((build) => subjectsOf(build, values));
-  return paired(ofLeft, ofRight).flatMap(([one, other]) => {
-    const fields = new Set([...(one?.facts.keys() ?? []), ...(other?.facts.keys() ?? [])]);
-    const rows = [...fields].map((field) => {
-      const [own, its] = [one, other].map((side) => side?.facts.get(field));
+/** Every chart version and image, and the values that differ. */
+export function compareEnvironments(left: readonly Deployed[], right: readonly Deployed[]): Comparison[] {
+  return paired(left, right).flatMap(([one, other]) => {
+    const { kind, namespace, name } = one ?? other;
+    const sides = [one, other].map((side) => new Map(side?.facts.map((fact) => [fact.field, fact])));
+    const rows = [...new Set(sides.flatMap((facts) => [...facts.keys()]))].map((field) => {
+      const [own, its] = sides.map((facts) => facts.get(field));
       return {
-        ...(one ?? (other as Subject)).key,
+        kind,
+        namespace,
+        name,
         field,
-        left: own?.shown,
-        right: its?.shown,
-        differs: own?.real !== its?.real,
+        left: own?.value,
+        right: its?.value,
+        differs: own?.digest !== its?.digest,
       };
     });
     // The values of a release that one side lacks are no comparison.
@@ -51,9 +57,9 @@ export function compareEnvironments(left: Build, right: Build, { values }: { val
 }
 
 /** By namespace and name; failing that, by a name that each side has once, since environments often differ in namespaces. */
-function paired(left: readonly Subject[], right: readonly Subject[]): [Subject | undefined, Subject | undefined][] {
-  const groups = new Map<string, Subject[]>();
-  for (const subject of [...left, ...right]) append(groups, `${subject.key.kind} ${subject.key.name}`, subject);
+function paired(left: readonly Deployed[], right: readonly Deployed[]): [Deployed | undefined, Deployed | undefined][] {
+  const groups = new Map<string, Deployed[]>();
+  for (const subject of [...left, ...right]) append(groups, `${subject.kind} ${subject.name}`, subject);
   const isLeft = new Set(left);
   return [...groups]
     .sort(([one], [other]) => (one < other ? -1 : 1))
@@ -61,57 +67,49 @@ function paired(left: readonly Subject[], right: readonly Subject[]): [Subject |
       const ones = group.filter((subject) => isLeft.has(subject));
       const others = group.filter((subject) => !isLeft.has(subject));
       if (ones.length <= 1 && others.length <= 1) return [[ones[0], others[0]]];
-      const namespaces = [...new Set(group.map(({ key }) => key.namespace))];
-      const within = (some: Subject[], namespace: string): Subject | undefined =>
-        some.find(({ key }) => key.namespace === namespace);
-      return namespaces.map((namespace): [Subject | undefined, Subject | undefined] => [
+      const namespaces = [...new Set(group.map(({ namespace }) => namespace))];
+      const within = (some: Deployed[], namespace: string): Deployed | undefined =>
+        some.find((subject) => subject.namespace === namespace);
+      return namespaces.map((namespace): [Deployed | undefined, Deployed | undefined] => [
         within(ones, namespace),
         within(others, namespace),
       ]);
     });
 }
 
-function subjectsOf({ releases, objects }: Build, withValues: boolean): Subject[] {
+export function deployedIn({ releases, objects }: Build, { values }: { values: boolean }): Deployed[] {
   const ofReleases = releases.map((release) => ({
-    key: idOf(masked(release.definition)),
-    facts: new Map([
-      ['chart', plain(versionOf(release))],
+    ...idOf(release.definition.value),
+    facts: [
+      factOf('chart', release.chart?.version ?? askedVersionOf(release)),
       ...imagesOf(release.objects),
-      ...(withValues ? valuesOf(release) : []),
-    ]),
+      ...(values ? valuesOf(release) : []),
+    ],
   }));
   const workloads = objects.filter(({ value }) => value.kind !== 'HelmRelease' && imagesIn(value).length > 0);
-  return [
-    ...ofReleases,
-    ...workloads.map((object) => ({ key: idOf(masked(object)), facts: new Map(imagesOf([object])) })),
-  ];
+  return [...ofReleases, ...workloads.map((object) => ({ ...idOf(object.value), facts: imagesOf([object]) }))];
 }
 
-function plain(text: string): Fact {
-  return { shown: text, real: text };
+function factOf(field: string, value: Json): Fact {
+  return { field, value, digest: createHash('sha256').update(JSON.stringify(value)).digest('hex') };
 }
 
-function versionOf(release: BuiltRelease): string {
-  return release.chart?.version ?? maskText(askedVersionOf(release), secretsAround(release.definition));
-}
-
-function imagesOf(objects: readonly BuiltObject[]): [string, Fact][] {
+function imagesOf(objects: readonly BuiltObject[]): Fact[] {
   const versions = new Map<string, string[]>();
-  for (const image of new Set(objects.flatMap((object) => imagesIn(masked(object))))) {
+  for (const image of new Set(objects.flatMap(({ value }) => imagesIn(value)))) {
     const repository = repositoryOfImage(image);
     append(versions, `image ${repository}`, image.slice(repository.length + 1) || 'latest');
   }
-  return [...versions].map(([field, tags]) => [field, plain(tags.sort().join(', '))]);
+  return [...versions].map(([field, tags]) => factOf(field, tags.sort().join(', ')));
 }
 
-function valuesOf({ definition, values }: BuiltRelease): [string, Fact][] {
-  const secrets = withEncodings([...secretsAround(definition), ...values.secrets]);
+function valuesOf({ values }: BuiltRelease): Fact[] {
   const inFiles = values.layers.filter(({ origin }) => origin === 'valuesFiles').map((layer) => layer.values);
-  const leaves = [...nodesOf([...inFiles, values.composed].reduce(mergeMaps, {}))].filter(
-    ({ value }) => childrenOf(value).length === 0,
-  );
+  const all = [...inFiles, values.composed].reduce(mergeMaps, {});
+  const shown = withoutSecretData(all);
+  const leaves = [...nodesOf(all)].filter(({ value }) => childrenOf(value).length === 0);
   return leaves.map(({ path, value }) => {
-    const shown = layerOf(values, path)?.isSecret ? MASKED : (maskWithin(value, secrets) ?? null);
-    return [maskText(formatField(['values', ...path]), secrets), { shown, real: JSON.stringify(value) }];
+    const own = layerOf(values, path)?.isSecret ? undefined : valueAt(shown, ...path);
+    return { ...factOf(formatField(['values', ...path]), value), value: own === undefined ? MASKED : own };
   });
 }

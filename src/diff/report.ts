@@ -1,7 +1,7 @@
 import type { Action, Fate } from '../model/change.js';
 import type { Json } from '../syntax/json.js';
 
-// What `fluxgate diff` says, ready to print: Secrets are masked, and places are files.
+// What `fluxgate diff` says, as plain data: places are files.
 
 export interface PlannedRelease {
   readonly cluster: string;

@@ -1,4 +1,5 @@
 import type { Json } from '../syntax/json.js';
+import type { Doubt } from './doubt.js';
 
 // What is known of the API server that a build is applied to.
 
@@ -50,8 +51,8 @@ export interface KnownKind {
   readonly origin: 'kubernetes' | 'flux' | 'definition' | 'cluster';
   /** The versions that its origin serves. Of a built-in kind, only those that the build uses have their schema. */
   readonly versions: ReadonlyMap<string, Schema | undefined>;
-  /** Why the cluster's schema may differ from this one, as a clause: `the schema is that of Flux 2.8`. */
-  readonly doubt?: string;
+  /** Why the cluster's schema may differ from this one. */
+  readonly doubt?: Doubt;
   /** The Flux release that the schema is of, when the only doubt is that the cluster may run another. */
   readonly otherFlux?: string;
 }

@@ -1,5 +1,6 @@
 import type { FieldPath, JsonObject } from '../syntax/json.js';
 import type { KnownApi } from './api.js';
+import type { Doubt } from './doubt.js';
 import type { Fault } from './finding.js';
 import type { BuiltRelease, Rendering } from './release.js';
 import type { Substitution } from './substitution.js';
@@ -42,6 +43,8 @@ export interface Spot extends Place, Pick<Fault, 'line' | 'column'> {
 export interface BuildFault extends Fault, Spot {
   /** The line to change, where that is not the field's own: a value in a ConfigMap, or a chart's template. */
   readonly at?: Spot;
+  /** With one, the fault stays a warning. */
+  readonly doubt?: Doubt;
 }
 
 export interface BuiltObject {

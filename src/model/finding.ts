@@ -39,6 +39,6 @@ export function describeFinding({ field, line, message, rule }: Finding): string
   return `${formatField(field)}${line === undefined ? '' : `, line ${line}`}: ${message} (${rule})`;
 }
 
-export function isDenial(finding: Finding): boolean {
+export function isDenial(finding: Pick<Finding, 'severity'>): boolean {
   return finding.severity === 'deny';
 }

@@ -2,7 +2,9 @@ import { asChart } from '../flux/views/helm-chart.js';
 import { asRelease } from '../flux/views/helm-release.js';
 import { asOciRepository } from '../flux/views/oci-repository.js';
 import { type FieldPath, type JsonObject, valueAt } from '../syntax/json.js';
-import type { BuildFault, BuiltObject, RepositoryFile, Spot } from './build.js';
+import { type BuildFault, type BuiltObject, holdsPlaceholder, type RepositoryFile, type Spot } from './build.js';
+import type { Doubt } from './doubt.js';
+import type { Trial } from './variation.js';
 
 // A HelmRelease, as helm-controller would render it.
 
@@ -27,8 +29,8 @@ export interface ReleaseValues {
   readonly layers: readonly ValuesLayer[];
   /** The sources that could not be read, as `Secret shop/passwords`. */
   readonly unknown: readonly string[];
-  /** The texts that came from Secrets, for masking. */
-  readonly secrets: readonly string[];
+  /** One of them has no `targetPath`, and so may set any value. */
+  readonly isOpen: boolean;
 }
 
 /** The `revision` of the repository under review. */
@@ -94,8 +96,10 @@ export interface BuiltRelease {
   readonly faults: readonly ReleaseFault[];
   readonly ignored: readonly IgnoredValue[];
   readonly objects: readonly BuiltObject[];
-  /** Only where a template may print something else each time. Undefined if the second render fails. */
-  readonly renderAgain?: () => Promise<JsonObject[] | undefined>;
+  /** The other answers that are worth trying, for the values and the Kubernetes version that are unknown. */
+  readonly trials: () => readonly Trial[];
+  /** A template may print something else each time. */
+  readonly mayVary: boolean;
 }
 
 /** How a chart made an object. */
@@ -107,8 +111,13 @@ export interface Rendering {
   readonly file: RepositoryFile | undefined;
   /** A `definition` is a file of `crds/`. */
   readonly role: 'resource' | 'hook' | 'definition';
-  /** Why the cluster may get another object, or none, as a clause. */
-  readonly doubt: string | undefined;
+  /** Why the cluster may get another object, or none, in a way that cannot be tried. */
+  readonly doubt: Doubt | undefined;
+}
+
+/** Whether the cluster is sure to get the object as it is rendered here. */
+export function isSettled({ doubt, release }: Rendering): boolean {
+  return doubt === undefined && !holdsPlaceholder(release.values.composed);
 }
 
 /** The version, range, tag or digest as the author wrote it. It is known even where the chart cannot be fetched. */

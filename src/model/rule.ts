@@ -39,6 +39,8 @@ export interface RelatedRule extends Described {
 /** About a file's text, whatever kinds it holds. */
 export interface FileRule extends Described {
   readonly needs: 'file';
+  /** A build finds the same fault by running kustomize, so the rule is left out of it. */
+  readonly isFoundByBuilding?: boolean;
   check(file: SourceFile, tree: Tree): Iterable<FileFault>;
 }
 
@@ -49,6 +51,8 @@ export interface BuildRule extends Described {
   readonly supersedes?: readonly string[];
   /** Its findings give way to any other rule's denial of the same field. */
   readonly isFallback?: boolean;
+  /** Its findings say why a part is missing from the build, or has placeholders. `fluxgate build` prints them. */
+  readonly explainsGap?: boolean;
   check(build: Build): Iterable<BuildFault>;
 }
 

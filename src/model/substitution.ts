@@ -49,8 +49,6 @@ export interface VariableName {
 
 /** What `postBuild` did to one object. */
 export interface Substitution {
-  /** The texts that came from Secrets, to be masked in every output. */
-  readonly secrets: readonly string[];
   /** The same for all objects of one Kustomization. */
   readonly variables: readonly VariableName[];
   readonly uses: readonly VariableUse[];

@@ -3,7 +3,7 @@ import { delimiter, dirname, join, relative } from 'node:path';
 import { expect } from 'vitest';
 import { stringify } from 'yaml';
 import { inWorkspace } from '../../src/builder/workspace.js';
-import { checkBuild } from '../../src/check/built/check-build.js';
+import { preflight } from '../../src/check/built/preflight.js';
 import { defaultPolicy } from '../../src/engine/policy/default.js';
 import { folderWith } from './check.js';
 import { program, ROOT } from './programs.js';
@@ -53,15 +53,13 @@ function open(root, { entries = [ENTRY], ...flags }, use) {
 /** The Build of `clusters/prod`. `files` are as for `repositoryWith`, or a folder; `flags` are BuildFlags. */
 export function buildRepository(files, flags = {}) {
   const root = typeof files === 'string' ? files : repositoryWith(files);
-  return open(root, flags, (workspace) => workspace.build(workspace.entries[0]));
+  return open(root, flags, async (workspace) => (await workspace.build(workspace.entries[0])).build);
 }
 
 /** The report of `check --build`, in this process, with each finding's file as a path from the root. */
 export async function checkRepository(files, { policy = defaultPolicy, base, ...flags } = {}) {
   const root = typeof files === 'string' ? files : repositoryWith(files);
-  const report = await open(root, flags, (workspace) =>
-    checkBuild(workspace, policy, { base, isExcluded: () => false }),
-  );
+  const { report } = await open(root, flags, (workspace) => preflight({ workspace, policy, base }));
   expect(report.failures).toEqual([]);
   const findings = report.findings.map((finding) => ({ ...finding, file: relative(root, finding.file) }));
   const lineOf = ({ file, line }) =>

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { substitute, variablesOf, variableSourcesOf } from '../../src/builder/substitution.js';
+import { substitute } from '../../src/builder/kustomization/substitution.js';
+import { variablesOf, variableSourcesOf } from '../../src/builder/kustomization/variables.js';
 import { PLACEHOLDER } from '../../src/model/build.js';
 import { yamlToJson } from '../../src/syntax/go-yaml/to-json.js';
 
@@ -7,9 +8,9 @@ const HEAD = 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: basket\n';
 const kustomization = (postBuild) => ({ metadata: { name: 'apps', namespace: 'fleet' }, spec: { postBuild } });
 const from = (...names) => names.map((name) => ({ kind: name.startsWith('secret') ? 'Secret' : 'ConfigMap', name }));
 
-function run(data, postBuild, { sources = {}, inheritedSecrets = [], flux = '2.9', head = HEAD } = {}) {
+function run(data, postBuild, { sources = {}, decoy = undefined, flux = '2.9', head = HEAD } = {}) {
   const text = `${head}data:\n${data.map((line) => `  ${line}\n`).join('')}`;
-  const variables = variablesOf(kustomization(postBuild), { find: (_, __, name) => sources[name], inheritedSecrets });
+  const variables = variablesOf(kustomization(postBuild), { find: ({ name }) => sources[name], decoy });
   const result = substitute({ text, value: yamlToJson(text) }, variables, flux);
   return { ...result, data: result.value.data };
 }
@@ -78,12 +79,11 @@ describe('unknown values', () => {
   });
 });
 
-test('every text that came from a Secret is listed, as it ends up in the object', () => {
-  const sources = { secret: { data: { A: btoa('hunter2') }, stringData: { B: "'it''s'" } } };
-  const postBuild = { substituteFrom: from('secret'), substitute: { C: 'x-parent-y', D: 'open' } };
-  const data = ['a: to ${A^^} ${D}', 'b: ${B}', 'c: ${C}'];
-  const { secrets } = run(data, postBuild, { sources, inheritedSecrets: ['parent'] }).substitution;
-  expect(secrets.toSorted()).toEqual(["'it''s'", 'HUNTER2', "it's", 'x-parent-y']);
+test("a decoy takes the place of a Secret's variables alone", () => {
+  const sources = { secret: { data: { A: btoa('hunter2') }, stringData: { B: 'swordfish' } } };
+  const postBuild = { substituteFrom: from('secret'), substitute: { C: 'open' } };
+  const { data } = run(['a: ${A}', 'b: ${B}', 'c: ${C}'], postBuild, { sources, decoy: 'similar' });
+  expect(data).toEqual({ a: 'obualy9q', b: 'zdvykmpzoq', c: 'open' });
 });
 
 describe('a failure leaves placeholders', () => {

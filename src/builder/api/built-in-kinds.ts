@@ -3,6 +3,7 @@ import { STABLE_TYPES } from '../../flux/versions/kubernetes-kinds.js';
 import { isKubernetesNewerThan } from '../../flux/versions/kubernetes.js';
 import type { KnownKind, Schema } from '../../model/api.js';
 import type { ObjectType } from '../../model/applied.js';
+import { schemaDoubt } from '../../model/doubt.js';
 import { keyOf } from './definitions.js';
 import { MODELS_VERSION, schemaOfModel } from './models.js';
 
@@ -16,7 +17,7 @@ const MODEL_NAMES: Readonly<Record<string, string>> = {
 /** Kubernetes' own kinds. Only the types in use get a schema, since loading all takes half a second. */
 export async function builtInKinds(used: readonly ObjectType[], kubeVersion: string | undefined): Promise<KnownKind[]> {
   const mayBeNewer = isKubernetesNewerThan(MODELS_VERSION, kubeVersion) !== 'no';
-  const doubt = mayBeNewer ? `the schema is that of Kubernetes ${MODELS_VERSION}` : undefined;
+  const doubt = mayBeNewer ? schemaDoubt(`the schema is that of Kubernetes ${MODELS_VERSION}`) : undefined;
 
   const kinds = new Map<string, KnownKind & { versions: Map<string, Schema | undefined> }>();
   for (const { apiVersion, kind, namespaced } of STABLE_TYPES) {

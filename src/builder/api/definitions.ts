@@ -5,6 +5,8 @@ import { asRelease } from '../../flux/views/helm-release.js';
 import type { KnownKind, Schema } from '../../model/api.js';
 import { hasSetting, isApplied, isRemote, typeOf } from '../../model/applied.js';
 import { allObjectsOf, type Build, type BuiltObject, holdsPlaceholder } from '../../model/build.js';
+import { schemaDoubt } from '../../model/doubt.js';
+import { isSettled } from '../../model/release.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { minorVersionOf } from '../../syntax/minor-version.js';
 import { isSchema } from './schema-shape.js';
@@ -63,10 +65,11 @@ export function definedKinds(build: Omit<Build, 'api'>): KnownKind[] {
     let doubt = rival?.otherFlux ? undefined : rival?.doubt;
     if (isKeptIfPresent(object)) {
       if (outside.has(key)) continue;
-      doubt = 'the cluster may keep another definition of this kind';
+      doubt = schemaDoubt('the cluster may keep another definition of this kind');
     }
-    if (holdsPlaceholder(object.value.spec)) doubt = 'part of its definition is unknown';
-    if (rival && !isDeepStrictEqual(rival.versions, known.versions)) doubt = 'the repository defines this kind twice';
+    if (holdsPlaceholder(object.value.spec)) doubt = schemaDoubt('part of its definition is unknown');
+    if (rival && !isDeepStrictEqual(rival.versions, known.versions))
+      doubt = schemaDoubt('the repository defines this kind twice');
     const doubts = doubt ? { doubt } : releaseDoubt(fluxVersionOf(object.value), build.fluxVersion);
     inGit.set(key, { ...known, ...doubts });
   }
@@ -77,14 +80,14 @@ export function definedKinds(build: Omit<Build, 'api'>): KnownKind[] {
 function isKeptIfPresent(object: BuiltObject): boolean {
   const { rendering } = object;
   if (rendering?.role !== 'definition')
-    return hasSetting(object, 'ssa', 'ifnotpresent') || rendering?.doubt !== undefined;
+    return hasSetting(object, 'ssa', 'ifnotpresent') || (rendering !== undefined && !isSettled(rendering));
   return asRelease(rendering.release.definition.value).spec.upgrade.crds !== 'CreateReplace';
 }
 
 type Doubts = Pick<KnownKind, 'doubt' | 'otherFlux'>;
 
 export function ofOtherFlux(release: string): Doubts {
-  return { doubt: `the schema is that of Flux ${release}`, otherFlux: release };
+  return { doubt: schemaDoubt(`the schema is that of Flux ${release}`), otherFlux: release };
 }
 
 // --flux-version may ask about a release that is not the one in Git.

@@ -5,9 +5,12 @@ import { type BuiltObject, holdsPlaceholder } from '../../model/build.js';
 import type { ObjectId } from '../../model/object-id.js';
 import { CHECKOUT, type ReleaseChart, type ValuesLayer } from '../../model/release.js';
 import { type JsonObject, listAt, objectAt } from '../../syntax/json.js';
+import { oncePer } from '../../syntax/memoize.js';
+import type { Known } from '../cluster/known.js';
+import type { Sources } from '../sources.js';
 import { CannotCheck } from '../stop.js';
 import { asPackaged, listedFiles, valuesFilesOf } from './as-packaged.js';
-import { keyIn, knownObject, placesIn, type KnownCluster } from './chart-references.js';
+import { keyIn, knownObject, placesIn } from './chart-references.js';
 import type { ChartSupply } from './chart-supply.js';
 import type { Chart } from './chart.js';
 import { SourceCharts } from './source-charts.js';
@@ -28,16 +31,16 @@ export interface FoundChart {
   readonly layers: readonly ValuesLayer[];
 }
 
-/** Gives each release its chart as source-controller would package it. One serves one cluster. */
+/** Gives each release its chart as source-controller would package it. */
 export class ChartFinder {
   private readonly charts: SourceCharts;
-  private readonly versioned = new Map<string, Chart>();
 
   constructor(
-    readonly cluster: KnownCluster,
+    private readonly known: Known,
+    private readonly sources: Sources,
     supply: ChartSupply,
   ) {
-    this.charts = new SourceCharts(cluster, supply);
+    this.charts = new SourceCharts(known, sources, supply);
   }
 
   /** Rejects with CannotCheck or DoesNotRender. */
@@ -46,7 +49,7 @@ export class ChartFinder {
     if (!isSet(chartRef)) return this.bySpec(chart.spec, release.value, release);
     const key = keyIn(release.value, chartRef);
     if (key.kind !== 'HelmChart') return this.byArtifact(key, release);
-    const helmChart = knownObject(key, this.cluster);
+    const helmChart = knownObject(key, this.known);
     return this.bySpec(asChart(helmChart).spec, helmChart, release);
   }
 
@@ -55,25 +58,25 @@ export class ChartFinder {
     if (holdsPlaceholder(written)) throw new CannotCheck('its chart rests on a variable that is unknown; pass --with');
     if (!spec.chart || !spec.sourceRef.kind) throw new CannotCheck('it names no chart and source');
     const source = keyIn(owner, spec.sourceRef);
-    const at = placesIn(owner, release, this.cluster);
+    const at = placesIn(owner, release, this.known);
 
-    const artifact = source.kind === 'HelmRepository' ? undefined : await this.cluster.sources.artifactOf(source);
+    const artifact = source.kind === 'HelmRepository' ? undefined : await this.sources.artifactOf(source, this.known);
     const original = await (artifact
       ? this.charts.atPath(artifact, spec, source, at)
       : this.charts.inRepository(spec, source, at));
     const hasFiles = listedFiles(spec).length > 0;
-    const files = valuesFilesOf(spec, { chart: original, artifact, owner: this.cluster.builtAs(owner) ?? release });
+    const files = valuesFilesOf(spec, { chart: original, artifact, owner: this.known.builtAs(owner) ?? release });
     const commit = artifact?.commit ?? UNKNOWN_REVISION;
     const build = [
       ...(artifact && spec.reconcileStrategy === 'Revision' ? [commit.slice(0, REVISION_DIGITS)] : []),
       ...(hasFiles ? [FIRST_GENERATION] : []),
     ].join('.');
-    const chart = hasFiles ? asPackaged(original, build, files) : this.withBuild(original, build);
+    const chart = hasFiles ? asPackaged(original, build, files) : withBuild(original, build);
 
     const own = original.files.get('values.yaml');
     const layers = files.filter(({ file }) => artifact && file !== own).map(({ layer }) => layer);
-    const revision = artifact && this.cluster.sources.isCheckout(source) ? CHECKOUT : (artifact?.commit ?? '');
-    const hasIncludes = listAt(this.cluster.find(source), 'spec', 'include').length > 0;
+    const revision = artifact && this.sources.isCheckout(source, this.known) ? CHECKOUT : (artifact?.commit ?? '');
+    const hasIncludes = listAt(this.known.find(source), 'spec', 'include').length > 0;
     return {
       chart,
       original,
@@ -85,8 +88,8 @@ export class ChartFinder {
   /** The artifact's digest goes into the version. */
   private async byArtifact(source: ObjectId, release: BuiltObject): Promise<FoundChart> {
     const { chart: original, digest } = await this.charts.asWholeArtifact(source, release);
-    const chart = this.withBuild(original, digest.split(':')[1]?.slice(0, REVISION_DIGITS) ?? UNKNOWN_REVISION);
-    const owner = this.cluster.find(source) ?? release.value;
+    const chart = withBuild(original, digest.split(':')[1]?.slice(0, REVISION_DIGITS) ?? UNKNOWN_REVISION);
+    const owner = this.known.find(source) ?? release.value;
     const facts = factsOf(chart, original, {
       source,
       owner,
@@ -96,14 +99,15 @@ export class ChartFinder {
     });
     return { chart, original, facts, layers: [] };
   }
+}
 
-  // Hundreds of releases may share one chart.
-  private withBuild(original: Chart, build: string): Chart {
-    const key = `${original.digest}+${build}`;
-    const chart = this.versioned.get(key) ?? asPackaged(original, build, undefined);
-    this.versioned.set(key, chart);
-    return chart;
-  }
+// Hundreds of releases may share one chart.
+const versionsOf = oncePer<Chart, Map<string, Chart>>(() => new Map());
+
+function withBuild(original: Chart, build: string): Chart {
+  const chart = versionsOf(original).get(build) ?? asPackaged(original, build, undefined);
+  versionsOf(original).set(build, chart);
+  return chart;
 }
 
 function factsOf(

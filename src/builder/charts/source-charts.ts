@@ -3,15 +3,19 @@ import type { ChartSpec } from '../../flux/views/helm-chart.js';
 import { asHelmRepository } from '../../flux/views/helm-repository.js';
 import { asOciRepository } from '../../flux/views/oci-repository.js';
 import type { BuiltObject, Place } from '../../model/build.js';
+import { doubtOnState } from '../../model/doubt.js';
 import { formatId, type ObjectId } from '../../model/object-id.js';
 import type { ReleaseFault } from '../../model/release.js';
 import { valueAt } from '../../syntax/json.js';
+import { oncePer } from '../../syntax/memoize.js';
 import { compareVersions, parseVersion } from '../../syntax/semver.js';
 import { type Artifact, clampedPath } from '../artifact.js';
+import type { Known } from '../cluster/known.js';
 import { VersionMissing } from '../fetch/failure.js';
 import { cannotFetch } from '../fetch/fetch-source.js';
+import type { Sources } from '../sources.js';
 import { CannotCheck, DoesNotRender } from '../stop.js';
-import { knownObject, type PlaceOf, placesIn, type KnownCluster } from './chart-references.js';
+import { knownObject, type PlaceOf, placesIn } from './chart-references.js';
 import type { ChartSupply } from './chart-supply.js';
 import type { Chart } from './chart.js';
 import { chartInArtifact, NoChartThere } from './from-files.js';
@@ -24,12 +28,16 @@ export interface WholeArtifact {
   readonly digest: string;
 }
 
+const HIDDEN = doubtOnState('with its own login, Flux may be shown more charts');
+
+// By source and path. The clusters of a run share an artifact, and so its charts.
+const chartsOf = oncePer<Artifact, Map<string, Promise<Chart>>>(() => new Map());
+
 /** Takes a chart, as its author wrote it, out of each kind of source. Rejects with CannotCheck or DoesNotRender. */
 export class SourceCharts {
-  private readonly inArtifacts = new Map<string, Promise<Chart>>();
-
   constructor(
-    private readonly cluster: KnownCluster,
+    private readonly known: Known,
+    private readonly sources: Sources,
     private readonly supply: ChartSupply,
   ) {}
 
@@ -38,8 +46,8 @@ export class SourceCharts {
     const from = formatId(source);
     const path = clampedPath(spec.chart);
     const key = `${from} ${path}`;
-    const chart = this.inArtifacts.get(key) ?? chartInArtifact(artifact, path, { from, supply: this.supply });
-    this.inArtifacts.set(key, chart);
+    const chart = chartsOf(artifact).get(key) ?? chartInArtifact(artifact, path, { from, supply: this.supply });
+    chartsOf(artifact).set(key, chart);
     try {
       return await chart;
     } catch (error) {
@@ -53,10 +61,10 @@ export class SourceCharts {
     const id = formatId(source);
     const name = spec.chart ?? '';
     const range = spec.version || '*';
-    const folder = this.cluster.given.get(id);
+    const folder = this.sources.supply.given.get(id);
     if (folder) return chartInFolder(folder, id, { name, range });
 
-    const repository = knownObject(source, this.cluster);
+    const repository = knownObject(source, this.known);
     const { url = '', type, insecure } = asHelmRepository(repository).spec;
     // A rule reports that.
     if ((type === 'oci') !== url.startsWith('oci://')) throw new CannotCheck(`the type of ${id} does not fit its URL`);
@@ -69,26 +77,27 @@ export class SourceCharts {
       const hasChart = error.versions.length > 0;
       const place = at(fieldOf(spec, hasChart ? 'version' : 'chart'));
       const message = describeMissing(error, name, id);
-      // With its own login, Flux may be shown more charts.
-      const doubtful = !hasChart && valueAt(repository, 'spec', 'secretRef') !== undefined;
-      throw new DoesNotRender([{ ...place, cause: 'chart-not-found', message, doubtful }]);
+      const mayBeHidden = !hasChart && valueAt(repository, 'spec', 'secretRef') !== undefined;
+      throw new DoesNotRender([
+        { ...place, cause: 'chart-not-found', message, doubt: mayBeHidden ? HIDDEN : undefined },
+      ]);
     }
   }
 
   /** An OCIRepository or ExternalArtifact holds nothing but the chart. */
   async asWholeArtifact(source: ObjectId, release: BuiltObject): Promise<WholeArtifact> {
     const id = formatId(source);
-    const folder = this.cluster.given.get(id);
+    const folder = this.sources.supply.given.get(id);
     if (source.kind === 'OCIRepository' && !folder) return this.inRegistry(source, release);
-    const regular = folder?.regular ?? (await this.cluster.sources.artifactOf(source)).files;
+    const regular = folder?.regular ?? (await this.sources.artifactOf(source, this.known)).files;
     return { chart: await chartInFolder({ regular }, id), digest: '' };
   }
 
   private async inRegistry(source: ObjectId, release: BuiltObject): Promise<WholeArtifact> {
-    const repository = knownObject(source, this.cluster);
+    const repository = knownObject(source, this.known);
     const { url = '', ref } = asOciRepository(repository).spec;
     const key = (['digest', 'semver', 'tag'] as const).find((name) => ref[name]);
-    const at = placesIn(repository, release, this.cluster);
+    const at = placesIn(repository, release, this.known);
     const place = at(key ? fieldOf(ref, key) : ['spec', 'url']);
     const { chart, digest, reference } = await this.supply.fromOciRepository(repository).catch((error: unknown) => {
       if (!(error instanceof VersionMissing)) throw cannotFetch(error, url, `pass --source ${formatId(source)}=DIR`);

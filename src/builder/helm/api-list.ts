@@ -7,6 +7,8 @@ import { isDefinition, kindDefinedBy } from '../api/definitions.js';
 
 export type { ServedType };
 
+type Unscoped = Omit<ServedType, 'namespaced'>;
+
 /** The kinds that one cluster is known to have besides Kubernetes' own. It grows as charts bring definitions. */
 export class AddedTypes {
   private readonly types = new Map<string, ServedType>();
@@ -31,10 +33,13 @@ export class AddedTypes {
     for (const version of versions.keys()) this.add({ apiVersion: `${group}/${version}`, kind, namespaced });
   }
 
+  knowsScopeOf(type: Unscoped): boolean {
+    return this.find(type) !== undefined;
+  }
+
   /** A kind that nothing defines is judged by its name. */
-  isNamespaced({ apiVersion, kind }: Omit<ServedType, 'namespaced'>): boolean {
-    const known = this.types.get(`${apiVersion}/${kind}`) ?? STABLE_TYPES.find((type) => type.kind === kind);
-    return known?.namespaced ?? !/^Cluster[A-Z]|Class$|^PodSecurityPolicy$/.test(kind);
+  isNamespaced(type: Unscoped): boolean {
+    return this.find(type)?.namespaced ?? !/^Cluster[A-Z]|Class$|^PodSecurityPolicy$/.test(type.kind);
   }
 
   /** The API list for a chart. Only the groups that it names are added, so that no other renders it again. */
@@ -46,6 +51,10 @@ export class AddedTypes {
     const added = [...this.types].filter(([, type]) => wanted.has(groupOf(type)));
     const sorted = added.sort(([one], [other]) => (one < other ? -1 : 1)).map(([, type]) => type);
     return this.listed ? sorted : [...builtIn, ...sorted];
+  }
+
+  private find({ apiVersion, kind }: Unscoped): ServedType | undefined {
+    return this.types.get(`${apiVersion}/${kind}`) ?? STABLE_TYPES.find((type) => type.kind === kind);
   }
 
   private add({ apiVersion, kind, namespaced }: ServedType): void {

@@ -1,10 +1,12 @@
 import { holdsPlaceholder } from '../../model/build.js';
+import { RENDER_DOUBTS } from '../../model/doubt.js';
 import { layerOf, placeOfValue, type ReleaseFault } from '../../model/release.js';
 import { describeType } from '../../syntax/json-tree.js';
 import { formatField, isObject, valueAt } from '../../syntax/json.js';
 import type { ChartPart } from '../charts/chart.js';
 import type { ChartRefusal } from '../helm/result.js';
-import { doubtAboutValues, placeOfTemplate, type RenderJob } from './job.js';
+import { doubtAboutFailure } from './failure-doubt.js';
+import { placeOfTemplate, type RenderJob } from './job.js';
 
 // The failures that lie in no template and no schema.
 
@@ -27,9 +29,9 @@ export function badReleaseName({ definition }: RenderJob): ReleaseFault {
 }
 
 /** Each subchart whose key holds no map. */
-export function subchartFaults(job: RenderJob): ReleaseFault[] {
+export async function subchartFaults(job: RenderJob): Promise<ReleaseFault[]> {
   const faults = job.found.chart.parts.slice(1).flatMap((part) => subchartFault(part, job) ?? []);
-  return faults.length > 0 ? faults : [refusal("a subchart's values are no map", job)];
+  return faults.length > 0 ? faults : [await refusal("a subchart's values are no map", job)];
 }
 
 function subchartFault({ prefix }: ChartPart, job: RenderJob): ReleaseFault | undefined {
@@ -41,18 +43,14 @@ function subchartFault({ prefix }: ChartPart, job: RenderJob): ReleaseFault | un
   const place = layer ? placeOfValue(job, prefix) : placeOfTemplate(job, `${found.chart.name}/values.yaml`);
   const advice = 'write a map, with the value that the chart has for switching it on or off';
   const message = `${formatField(prefix)} is a subchart, so its values cannot be ${describeType(value)}; ${advice}`;
-  // What is written inline wins over any source.
-  const isCertain = !holdsPlaceholder(value) && (values.unknown.length === 0 || layer?.origin === 'values');
   const fault = { ...place, cause: 'render-failed', message } as const;
-  return isCertain ? fault : doubted(fault, job);
+  if (holdsPlaceholder(value)) return { ...fault, doubt: RENDER_DOUBTS.variable };
+  // What is written inline wins over any source.
+  return values.isOpen && layer?.origin !== 'values' ? { ...fault, doubt: RENDER_DOUBTS.valuesSource } : fault;
 }
 
 /** In Helm's words, which name no place. */
-export function refusal(cause: string, job: RenderJob): ReleaseFault {
-  return doubted({ ...placeOfValue(job, []), cause: 'render-failed', message: `Helm refuses it: ${cause}` }, job);
-}
-
-function doubted(fault: ReleaseFault, { values }: RenderJob): ReleaseFault {
-  const doubt = doubtAboutValues(values);
-  return doubt ? { ...fault, message: `${fault.message} (${doubt})`, doubtful: true } : fault;
+export async function refusal(cause: string, job: RenderJob): Promise<ReleaseFault> {
+  const doubt = await doubtAboutFailure(job);
+  return { ...placeOfValue(job, []), cause: 'render-failed', message: `Helm refuses it: ${cause}`, doubt };
 }

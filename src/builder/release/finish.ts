@@ -4,6 +4,7 @@ import { asObject } from '../../flux/views/common.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import { typeOf } from '../../model/applied.js';
 import type { BuiltObject } from '../../model/build.js';
+import { RENDER_DOUBTS } from '../../model/doubt.js';
 import type { BuiltRelease, Rendering } from '../../model/release.js';
 import { isObject, type JsonObject, objectAt } from '../../syntax/json.js';
 import type { AddedTypes } from '../helm/api-list.js';
@@ -15,23 +16,18 @@ import type { Draft } from './render.js';
 
 const ORIGIN = 'helm.toolkit.fluxcd.io';
 
-export function finishRelease(whole: Draft, types: AddedTypes): BuiltRelease {
-  const { manifests, manifestsAgain, doubtAbout, fileOf, ...draft } = whole;
-  const { definition } = draft;
+export function finishRelease(draft: Draft, types: AddedTypes): BuiltRelease {
+  const { manifests, doubtAbout, fileOf, ...facts } = draft;
+  const { definition } = facts;
   const objects: BuiltObject[] = [];
-  const renderAgain = async (): Promise<JsonObject[] | undefined> => {
-    const again = await manifestsAgain?.();
-    return again && finishRelease({ ...whole, manifests: again }, types).objects.map(({ value }) => value);
-  };
-  const release: BuiltRelease = { ...draft, objects, renderAgain: manifestsAgain && renderAgain };
+  const release: BuiltRelease = { ...facts, objects };
   for (const manifest of manifests) {
     const template = manifest.document?.template ?? '';
     const events = annotationOf(manifest.value, HOOK);
-    // A post-renderer may have made a hook of it, or taken that away.
-    const role = manifest.document?.role === 'definition' ? 'definition' : events === undefined ? 'resource' : 'hook';
+    const role = roleOf(manifest.document?.role, events);
     if (!isApplied(definition.value, role, events ?? '')) continue;
     const isOfInstall = role !== 'hook' || /install|upgrade|test/.test(events ?? '');
-    const doubt = isOfInstall ? doubtAbout(template) : 'this hook runs only on a rollback or an uninstall';
+    const doubt = isOfInstall ? doubtAbout(template) : RENDER_DOUBTS.rareHook;
     objects.push({
       value: withMetadata(manifest, role, definition.value, types),
       applier: definition.applier,
@@ -43,6 +39,12 @@ export function finishRelease(whole: Draft, types: AddedTypes): BuiltRelease {
     });
   }
   return release;
+}
+
+/** A post-renderer may have made a hook of it, or taken that away. */
+function roleOf(rendered: Rendering['role'] | undefined, events: string | undefined): Rendering['role'] {
+  if (rendered === 'definition') return rendered;
+  return events === undefined ? 'resource' : 'hook';
 }
 
 function isApplied(release: JsonObject, role: Rendering['role'], events: string): boolean {

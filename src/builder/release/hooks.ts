@@ -1,11 +1,18 @@
 import { FLUX_SINCE, fluxDoes } from '../../flux/versions/flux.js';
 import { asRelease } from '../../flux/views/helm-release.js';
+import type { Doubt } from '../../model/doubt.js';
 import type { ReleaseFault } from '../../model/release.js';
 import { isObject } from '../../syntax/json.js';
 import { type HelmDocument, readLeniently } from '../helm/documents.js';
 import { DoesNotRender } from '../stop.js';
 import type { RenderJob } from './job.js';
 import { postRender, type PostRendered } from './post-render.js';
+
+const ONLY_WITH_HOOKS: Doubt = {
+  cause: 'flux-version',
+  reason: `only from Flux ${FLUX_SINCE.postRendersHooks}`,
+  remedy: 'pass --flux-version',
+};
 
 export interface Manifests {
   readonly objects: readonly (PostRendered['objects'][number] & { readonly isPostRendered: boolean })[];
@@ -24,8 +31,7 @@ export async function manifestsOf(job: RenderJob, documents: readonly HelmDocume
       postRendersHooks === 'depends' && !postRenderStrategy && documents.some(({ role }) => role === 'hook');
     if (!(error instanceof DoesNotRender) || !mayBeOlder) throw error;
     const older = await withStrategy(job, documents, 'nohooks');
-    const doubt = ` (only from Flux ${FLUX_SINCE.postRendersHooks}; pass --flux-version)`;
-    const faults = error.faults.map((fault) => ({ ...fault, message: fault.message + doubt, doubtful: true }));
+    const faults = error.faults.map((fault) => ({ ...fault, doubt: ONLY_WITH_HOOKS }));
     return { ...older, faults: [...faults, ...older.faults] };
   }
 }

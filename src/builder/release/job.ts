@@ -1,12 +1,29 @@
+import { releaseTargetOf } from '../../flux/release-target.js';
+import { asRelease } from '../../flux/views/helm-release.js';
 import { type BuiltObject, holdsPlaceholder, type Place } from '../../model/build.js';
 import type { ReleaseValues } from '../../model/release.js';
 import { type JsonObject, valueAt } from '../../syntax/json.js';
-import { oncePer } from '../../syntax/memoize.js';
+import { minorVersionOf } from '../../syntax/minor-version.js';
 import { readingOf } from '../charts/chart-reading.js';
+import type { ChartSupply } from '../charts/chart-supply.js';
 import type { Chart } from '../charts/chart.js';
 import type { FoundChart } from '../charts/find-chart.js';
+import type { Known } from '../cluster/known.js';
+import type { AddedTypes, ServedType } from '../helm/api-list.js';
+import { kubeVersionFor } from '../helm/kube-version.js';
 import type { Helm, TemplateRequest } from '../helm/program.js';
 import type { Kustomize } from '../kustomize/program.js';
+import { CannotCheck } from '../stop.js';
+import { unmetKubeVersion } from './kube-version-failure.js';
+import type { ComposedValues } from './values.js';
+
+export interface ReleaseOptions {
+  readonly helm: Helm;
+  readonly kustomize: Kustomize;
+  readonly charts: ChartSupply;
+  /** As it was given: `1.34`, or `v1.34.3-eks-1`. */
+  readonly serverVersion: string | undefined;
+}
 
 /** One release whose chart and values are at hand. */
 export interface RenderJob {
@@ -17,26 +34,62 @@ export interface RenderJob {
   readonly helm: Helm;
   readonly kustomize: Kustomize;
   readonly fluxVersion: string | undefined;
+  readonly types: AddedTypes;
   /** Whether a flag or the cluster says which Kubernetes it is, and whether the cluster says which APIs it has. */
   readonly knows: { readonly kubeVersion: boolean; readonly apis: boolean };
 }
 
-/** Why Flux may have other values than these, as a clause. */
-export function doubtAboutValues({ unknown, composed }: ReleaseValues): string | undefined {
-  if (unknown.length > 0) return `the values in ${unknown.join(' and ')} are unknown`;
-  return holdsPlaceholder(composed) ? 'some of its values are unknown' : undefined;
+type Inputs = Pick<RenderJob, 'definition' | 'found'> & { readonly values: ComposedValues };
+
+/** Without the chart's schemas. Throws DoesNotRender or CannotCheck. */
+export function jobFor(inputs: Inputs, { types, fluxVersion }: Known, options: ReleaseOptions): RenderJob {
+  const { definition, found, values } = inputs;
+  const { helm, kustomize } = options;
+  const { chart } = found;
+  const { kubeConfig } = asRelease(definition.value).spec;
+  const serverVersion = kubeConfig ? undefined : options.serverVersion;
+  const kubeVersion = kubeVersionFor(chart.kubeVersion, serverVersion);
+  if (!kubeVersion) throw unmetKubeVersion(definition, found, serverVersion);
+  const { name, namespace } = releaseTargetOf(definition.value);
+  if (holdsPlaceholder([name, namespace])) {
+    throw new CannotCheck('its name rests on a variable that is unknown; pass its source in --with');
+  }
+
+  const { composed, integers } = values;
+  const apis = apiListFor(inputs, types, kubeVersion);
+  const request = { chart, schemas: undefined, name, namespace, values: composed, integers, kubeVersion, types: apis };
+  const knows = { kubeVersion: serverVersion !== undefined, apis: types.listed !== undefined && !kubeConfig };
+  return { ...inputs, request, helm, kustomize, fluxVersion, types, knows };
 }
 
-// `tpl` makes a template of a value.
-const hasOwnLookup = oncePer((values: JsonObject) => /\{\{[^}]*\blookup\s/.test(JSON.stringify(values)));
+/** `minor` is as `1.34`. Undefined where the chart does not take that Kubernetes. */
+export function onKubernetes(job: RenderJob, minor: string): RenderJob | undefined {
+  const kubeVersion = kubeVersionFor(job.found.chart.kubeVersion, minor);
+  if (!kubeVersion) return undefined;
+  const request = { ...job.request, kubeVersion, types: apiListFor(job, job.types, kubeVersion) };
+  return { ...job, request, knows: { ...job.knows, kubeVersion: true } };
+}
 
-/** Why a template may print something else in the cluster, as a clause. */
-export function doubtAboutTemplate({ found, values, knows }: RenderJob, template: string): string | undefined {
-  const reading = readingOf(found.chart);
-  if (hasOwnLookup(values.composed) || reading.restsOnLookup(template))
-    return 'the chart may read objects of the cluster with lookup';
-  const readsVersion = !knows.kubeVersion && reading.reaches(template, /\.KubeVersion\b/);
-  return readsVersion ? "the chart reads the cluster's version; pass --kube-version" : undefined;
+export function withComposed(job: RenderJob, composed: JsonObject): RenderJob {
+  return { ...job, values: { ...job.values, composed }, request: { ...job.request, values: composed } };
+}
+
+/** All that may be run as a template, since `tpl` makes one of a value. */
+export function templateTextsOf({ found: { original }, values }: Pick<RenderJob, 'found' | 'values'>): string[] {
+  return [readingOf(original).text, original.textAt('values.yaml'), JSON.stringify(values.composed)];
+}
+
+/** Undefined where Helm's own list will do. */
+export function apiListFor(
+  job: Pick<RenderJob, 'found' | 'values'>,
+  types: AddedTypes,
+  kubeVersion: string,
+): ServedType[] | undefined {
+  const texts = templateTextsOf(job);
+  const names = (word: string): boolean => texts.some((text) => text.includes(word));
+  // Helm's own flag drops a vendor's suffix.
+  const needsCluster = names('APIVersions') || /[-+]/.test(kubeVersion);
+  return needsCluster ? types.listFor(minorVersionOf(kubeVersion) ?? '', names) : undefined;
 }
 
 /** The line of a template, where the author has the file, and otherwise the release's chart. */

@@ -1,3 +1,4 @@
+import { typeOf } from '../../model/applied.js';
 import { idOf } from '../../model/object-id.js';
 import { placeOfValue, type ReleaseFault } from '../../model/release.js';
 import { repeatedKeyIn, untextualKeyIn } from '../../syntax/go-yaml/bad-keys.js';
@@ -8,8 +9,8 @@ import { literally } from '../../syntax/text.js';
 import { isDeclared } from '../charts/known-values.js';
 import { type HelmDocument, readLeniently } from '../helm/documents.js';
 import type { KustomizeRefusal } from '../kustomize/result.js';
-import { apiGroupOf } from '../object-index.js';
-import { doubtAboutTemplate, placeOfTemplate, type RenderJob } from './job.js';
+import { placeOfTemplate, type RenderJob } from './job.js';
+import { untriedDoubtAbout } from './untried-doubt.js';
 
 interface Flaw {
   readonly document: HelmDocument;
@@ -43,12 +44,11 @@ export function explainOutput(
       .textAt(file)
       .split('\n')
       .findIndex((text) => line.test(text)) + 1;
-  const doubt = doubtAboutTemplate(job, document.template)?.includes('lookup');
   return {
     ...(path ? placeOfValue(job, path) : placeOfTemplate(job, document.template, lineNumber)),
     cause,
     message: `${file} ${flaw.message}`,
-    doubtful: doubt,
+    doubt: untriedDoubtAbout(job, [document.template]),
   };
 }
 
@@ -72,7 +72,7 @@ function duplicateObject(job: RenderJob, documents: readonly HelmDocument[]): Fl
     const value = readLeniently(document.text);
     const { kind, namespace, name } = idOf(value);
     // For kustomize, no namespace is the default one.
-    const id = JSON.stringify([apiGroupOf(value), kind, namespace || 'default', name]);
+    const id = JSON.stringify([typeOf(value).group, kind, namespace || 'default', name]);
     const first = seen.get(id);
     seen.set(id, document);
     if (!first) continue;

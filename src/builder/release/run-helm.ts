@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
+import { RENDER_DOUBTS } from '../../model/doubt.js';
 import { readingOf } from '../charts/chart-reading.js';
 import { isLibrary } from '../helm/as-controller.js';
 import { documentsIn } from '../helm/documents.js';
 import type { TemplateRequest } from '../helm/program.js';
 import type { TemplateRefusal } from '../helm/result.js';
-import { DoesNotRender } from '../stop.js';
+import { DoesNotRender, renderStopOf } from '../stop.js';
 import { badReleaseName, emptyLibrary, refusal, subchartFaults, unloadableChart } from './chart-failure.js';
 import type { RenderJob } from './job.js';
 import { brokenSchema, schemaFaults } from './schema-failure.js';
@@ -16,7 +17,10 @@ export interface HelmOutput {
   readonly output: string;
   /** The job with the request that Helm rendered in the end. */
   readonly job: RenderJob;
-  readonly unchecked: readonly string[];
+  /** Why the values were not held against the chart's schema. */
+  readonly withoutSchema?: string;
+  /** Says which APIs the cluster was taken to have. */
+  readonly assumedApis?: string;
 }
 
 /** Where Helm fails for what the repository cannot show, it is tried without that. Throws DoesNotRender or CannotCheck. */
@@ -27,7 +31,7 @@ export async function runHelm(job: RenderJob): Promise<HelmOutput> {
       const { chart } = job.found;
       if (isLibrary(chart) && documentsIn(result.output, chart).length === 0)
         throw new DoesNotRender([emptyLibrary(job)]);
-      return { output: result.output, job, unchecked: [] };
+      return { output: result.output, job };
     }
     case 'template-unparsable':
     case 'template-refuses':
@@ -37,26 +41,26 @@ export async function runHelm(job: RenderJob): Promise<HelmOutput> {
     case 'schema-unmet': {
       const faults = schemaFaults(result.complaints, job);
       if (faults.length > 0) throw new DoesNotRender(faults);
-      return again(job, { schemas: undefined }, `${WITHOUT_SCHEMA}: some are unknown; pass their sources in --with`);
+      return withoutSchemas(job, 'some are unknown; pass their sources in --with');
     }
     case 'schema-unreadable':
-      return again(job, { schemas: undefined }, `${WITHOUT_SCHEMA}: Helm cannot read it`);
+      return withoutSchemas(job, 'Helm cannot read it');
     case 'schema-invalid':
       throw new DoesNotRender([brokenSchema(result, job)]);
     case 'chart-unloadable':
       throw new DoesNotRender([unloadableChart(result, job)]);
     case 'subchart-values-no-map':
-      throw new DoesNotRender(subchartFaults(job));
+      throw new DoesNotRender(await subchartFaults(job));
     case 'release-name':
       throw new DoesNotRender([badReleaseName(job)]);
     case 'refused':
-      throw new DoesNotRender([refusal(result.cause, job)]);
+      throw new DoesNotRender([await refusal(result.cause, job)]);
   }
 }
 
-async function again(job: RenderJob, change: Partial<TemplateRequest>, note: string): Promise<HelmOutput> {
-  const result = await runHelm({ ...job, request: { ...job.request, ...change } });
-  return { ...result, unchecked: [note, ...result.unchecked] };
+async function withoutSchemas(job: RenderJob, why: string): Promise<HelmOutput> {
+  const result = await runHelm({ ...job, request: { ...job.request, schemas: undefined } });
+  return { ...result, withoutSchema: `${WITHOUT_SCHEMA}: ${why}` };
 }
 
 async function afterTemplateRefusal(refused: TemplateRefusal, job: RenderJob): Promise<HelmOutput> {
@@ -65,17 +69,19 @@ async function afterTemplateRefusal(refused: TemplateRefusal, job: RenderJob): P
   const withAsked = [...(types ?? []), ...asked];
   if (asked.length > 0 && !isDeepStrictEqual(await job.helm.template({ ...job.request, types: withAsked }), refused)) {
     const names = [...new Set(asked.map(({ apiVersion }) => apiVersion))].join(', ');
-    const note = `it renders only in a cluster with more APIs, so these are assumed: ${names}; pass --kubeconfig`;
-    return again(job, { types: withAsked }, note).catch((failure: unknown) => {
-      if (!(failure instanceof DoesNotRender)) throw failure;
-      throw new DoesNotRender(failure.faults.map((fault) => ({ ...fault, doubtful: true })));
-    });
+    const result = await runHelm({ ...job, request: { ...job.request, types: withAsked } }).catch(renderStopOf);
+    if (result instanceof DoesNotRender) {
+      throw new DoesNotRender(result.faults.map((fault) => ({ ...fault, doubt: RENDER_DOUBTS.apis })));
+    }
+    if (result instanceof Error) throw result;
+    const assumedApis = `it renders only in a cluster with more APIs, so these are assumed: ${names}; pass --kubeconfig`;
+    return { ...result, assumedApis };
   }
   throw new DoesNotRender([await explainTemplate(refused, job)]);
 }
 
 /** Those that the chart asks for, and that may have come to the cluster from outside the repository. */
-function unlistedApis({ found }: RenderJob, types: NonNullable<TemplateRequest['types']>): typeof types {
+export function unlistedApis({ found }: RenderJob, types: NonNullable<TemplateRequest['types']>): typeof types {
   const asked = readingOf(found.chart).askedApis();
   const isBuiltIn = (apiVersion: string): boolean =>
     /^[\w.]+\.k8s\.io\//.test(apiVersion) &&

@@ -1,5 +1,6 @@
-import { fluxDoes } from '../../flux/versions/flux.js';
+import { FLUX_SINCE, fluxDoes } from '../../flux/versions/flux.js';
 import { holdsPlaceholder } from '../../model/build.js';
+import type { Doubt } from '../../model/doubt.js';
 import { layerOf, placeOfValue, type ReleaseFault } from '../../model/release.js';
 import { type FieldPath, formatField, valueAt } from '../../syntax/json.js';
 import type { ChartPart } from '../charts/chart.js';
@@ -12,14 +13,15 @@ interface Placed extends Pick<Complaint, 'isOfOneChoice'> {
   readonly path: FieldPath;
 }
 
+const LENIENT: Doubt = { cause: 'flux-version', reason: `Flux before ${FLUX_SINCE.usesHelm4} may take it` };
+
 export function brokenSchema({ chart, pointer, cause }: SchemaRefusal, job: RenderJob): ReleaseFault {
   const where = pointer === undefined ? '' : ` at ${pointer}`;
   return {
     ...placeOfTemplate(job, `${partNamed(chart, job)?.helmPath}/values.schema.json`),
     cause: 'chart-invalid',
     message: `values.schema.json is no valid JSON Schema${where}: ${cause}; correct it`,
-    // Helm 3 is more lenient.
-    doubtful: fluxDoes('usesHelm4', job.fluxVersion) !== 'yes',
+    doubt: fluxDoes('usesHelm4', job.fluxVersion) === 'yes' ? undefined : LENIENT,
   };
 }
 
@@ -79,7 +81,7 @@ function isCertain(
 ): boolean {
   const value = valueAt(values.composed, ...(isOfOneChoice ? path.slice(0, 1) : path));
   if (holdsPlaceholder(value) && (isOfOneChoice || !isAboutKeys)) return false;
-  if (values.unknown.length === 0) return true;
+  if (!values.isOpen) return true;
   // What is written inline wins over any source.
   return !isAboutKeys && !isOfOneChoice && typeof value !== 'object' && layerOf(values, path)?.origin === 'values';
 }

@@ -1,12 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
-import { holdsPlaceholder } from '../../model/build.js';
+import { PLACEHOLDER } from '../../model/build.js';
+import { describeDoubt } from '../../model/doubt.js';
 import { layerOf, placeOfValue, type ReleaseFault } from '../../model/release.js';
 import { describeType, nodesOf, withValues } from '../../syntax/json-tree.js';
 import { type FieldPath, formatField, type Json, valueAt } from '../../syntax/json.js';
 import { defaultsOf, isDeclared } from '../charts/known-values.js';
 import type { TemplateRefusal } from '../helm/result.js';
 import { CannotCheck } from '../stop.js';
-import { doubtAboutTemplate, doubtAboutValues, placeOfTemplate, type RenderJob } from './job.js';
+import { doubtAboutFailure } from './failure-doubt.js';
+import { placeOfTemplate, type RenderJob } from './job.js';
 
 // Each costs a render.
 const MAX_SUSPECTS = 8;
@@ -20,19 +22,16 @@ export async function explainTemplate(refusal: TemplateRefusal, job: RenderJob):
   // No value can mend that.
   if (type === 'template-unparsable') return { ...fault, ...placeOfTemplate(job, last.template, last.line) };
 
-  const doubt =
-    doubtAboutValues(job.values) ?? templates.map((template) => doubtAboutTemplate(job, template)).find(Boolean);
   const misshapen = await misshapenValue(refusal, job);
+  // The render without that value has shown that no `lookup` is to blame.
+  const doubt = await doubtAboutFailure(job, misshapen ? [] : templates);
+  const sources = doubt?.cause === 'values-source' ? ` (${job.values.unknown.join(' and ')})` : '';
+  if (doubt) throw new CannotCheck(`${fault.message}; that may be because ${describeDoubt(doubt)}${sources}`);
   if (misshapen) {
     const { path, value, usual } = misshapen;
     const shapes = `${formatField(path)} is ${describeType(value)} where the chart has ${describeType(usual)}`;
-    // The render without it has shown that nothing else is to blame.
-    const isCertain = job.values.unknown.length === 0 && !holdsPlaceholder(value);
-    if (isCertain || !doubt) return { ...fault, ...placeOfValue(job, path), message: `${shapes}, so ${fault.message}` };
+    return { ...fault, ...placeOfValue(job, path), message: `${shapes}, so ${fault.message}` };
   }
-  // With the default version, a failure that names neither version nor API is as certain as any other.
-  const isAboutVersion = doubt?.includes('--kube-version') ? /version|kubernetes|k8s|\bapi/i.test(cause) : true;
-  if (doubt && isAboutVersion) throw new CannotCheck(`${fault.message}; that may be because ${doubt}`);
 
   const path = pathIn(refusal, job);
   const misplaced = path && misplacedValue(path, job);
@@ -60,7 +59,9 @@ async function misshapenValue(
   const defaults = defaultsOf(found.chart);
   const suspects = [...nodesOf(values.composed)]
     .map((node) => ({ ...node, usual: valueAt(defaults, ...node.path) ?? null }))
-    .filter(({ value, usual }) => usual !== null && describeType(value) !== describeType(usual));
+    .filter(
+      ({ value, usual }) => usual !== null && value !== PLACEHOLDER && describeType(value) !== describeType(usual),
+    );
   for (const suspect of suspects.slice(0, MAX_SUSPECTS)) {
     const mended = withValues(values.composed, [{ path: suspect.path, value: undefined }]);
     const result = await helm.template({ ...request, values: mended, schemas: undefined });

@@ -4,22 +4,21 @@ import { fieldOf } from '../../flux/view.js';
 import { asRelease, type ValuesEntry } from '../../flux/views/helm-release.js';
 import { type BuiltObject, holdsPlaceholder, PLACEHOLDER, type Spot } from '../../model/build.js';
 import type { ReleaseValues, ValuesLayer } from '../../model/release.js';
+import type { Decoy } from '../../model/variation.js';
 import { hasKey, textAt } from '../../rules/values/referenced-data.js';
 import { orLimit, PastLimit } from '../../syntax/cannot-check.js';
 import { objectsIn } from '../../syntax/go-yaml/to-json.js';
-import { mergeMaps, nodesOf } from '../../syntax/json-tree.js';
+import { mergeMaps } from '../../syntax/json-tree.js';
 import { type FieldPath, type JsonObject, valueAt } from '../../syntax/json.js';
 import { parseSetPath } from '../../syntax/set-path.js';
 import { assign, type Assignment, assignmentsOf, formatSetPath } from '../../syntax/set-value.js';
 import { decodeText } from '../../syntax/text.js';
 import { positionOfField } from '../../syntax/yaml-position.js';
 import { readMap } from '../charts/chart.js';
-import type { KnownCluster } from '../charts/chart-references.js';
-import { secretsAround } from '../mask.js';
-import { isFilledElsewhere } from '../variables.js';
+import type { Known } from '../cluster/known.js';
+import { isFilledElsewhere } from '../kustomization/variables.js';
+import { decoyText, decoyValues } from '../secrets/decoys.js';
 
-// Masking a shorter text would hide every `1` and `on` of the output.
-const MIN_SECRET_LENGTH = 4;
 // As `db-0.data,db-1.data`. Helm's parser passes over some odder texts that fluxgate cannot read, such as `a, b.`.
 const PLAIN_LIST = /^[\w:/@ -]+(?:\.[\w:/@ -]+)*(?:,[\w:/@ -]+(?:\.[\w:/@ -]+)*)+\n?$/;
 
@@ -38,8 +37,12 @@ export interface ValuesFailure {
   readonly isCertain: boolean;
 }
 
-/** `valuesFrom` in order, then `spec.values`, as helm-controller merges them. */
-export function composeValues(release: BuiltObject, cluster: Pick<KnownCluster, 'find' | 'builtAs'>): ComposedValues {
+/** `valuesFrom` in order, then `spec.values`, as helm-controller merges them. `decoy` stands for Secrets' data. */
+export function composeValues(
+  release: BuiltObject,
+  cluster: Pick<Known, 'find' | 'builtAs'>,
+  decoy?: Decoy,
+): ComposedValues {
   const { valuesFrom, values: written = {} } = asRelease(release.value).spec;
   // Flux's merge shares maps, so a `targetPath` may write into the inline values. That is kept, on a copy.
   const inline = structuredClone(written);
@@ -47,7 +50,7 @@ export function composeValues(release: BuiltObject, cluster: Pick<KnownCluster, 
   let failure: ValuesFailure | undefined;
   const layers: ValuesLayer[] = [];
   const unknown = new Set<string>();
-  const secrets: string[] = [];
+  let isOpen = false;
   const assigned: Assignment[] = [];
 
   for (const entry of valuesFrom) {
@@ -65,15 +68,21 @@ export function composeValues(release: BuiltObject, cluster: Pick<KnownCluster, 
     const found = holder && !isFilledElsewhere(holder) ? textAt(holder, key) : undefined;
     const text = found === PLACEHOLDER ? undefined : found;
     if (text === undefined) unknown.add(label);
+    isOpen ||= text === undefined && !targetPath;
     if (text === undefined && !targetPath) continue;
 
     const built = holder && cluster.builtAs(holder);
-    const assignments = targetPath ? assignmentsFor(entry, text ?? PLACEHOLDER) : [];
-    const values = targetPath ? {} : orLimit(() => readMap(text ?? ''));
-    if (values instanceof PastLimit) {
-      failure ??= { reason: `in ${label}, ${values.message}`, field, isCertain: false };
+    const isSecret = kind === 'Secret';
+    const standIn = isSecret && text !== undefined ? decoy : undefined;
+    if (standIn === 'absent') continue;
+    const single = standIn ? decoyText(text ?? '', standIn) : (text ?? PLACEHOLDER);
+    const assignments = targetPath ? assignmentsFor(entry, single) : [];
+    const read = targetPath ? {} : orLimit(() => readMap(text ?? ''));
+    if (read instanceof PastLimit) {
+      failure ??= { reason: `in ${label}, ${read.message}`, field, isCertain: false };
       continue;
     }
+    const values = read && standIn ? decoyValues(read, standIn) : read;
     if (!values || !assignments) {
       const isKnown = built !== undefined && !built.encrypted && !holdsPlaceholder([text ?? PLACEHOLDER, targetPath]);
       const isCertain = isKnown && (!targetPath || (!entry.literal && PLAIN_LIST.test(text ?? '')));
@@ -89,9 +98,6 @@ export function composeValues(release: BuiltObject, cluster: Pick<KnownCluster, 
       assigned.push(assignment);
     }
 
-    const isSecret = kind === 'Secret';
-    if (isSecret && text !== undefined) secrets.push(...textsIn(values));
-    if (built) secrets.push(...secretsAround(built));
     const atEntry: Spot = { object: release, field: fieldOf(entry, targetPath ? 'targetPath' : 'name') };
     const spotOf = (path: FieldPath): Spot =>
       built && !targetPath ? spotInHolder(built, key, text ?? '', path) : atEntry;
@@ -111,7 +117,7 @@ export function composeValues(release: BuiltObject, cluster: Pick<KnownCluster, 
   const integers = assigned
     .filter(({ path, value, integer }) => integer !== undefined && valueAt(composed, ...path) === value)
     .map(({ path, integer }) => `${formatSetPath(path)}=${integer}`);
-  return { composed, layers, unknown: [...unknown], secrets, integers, failure };
+  return { composed, layers, unknown: [...unknown], isOpen, integers, failure };
 }
 
 function assignmentsFor({ targetPath = '', literal }: ValuesEntry, text: string): Assignment[] | undefined {
@@ -132,15 +138,6 @@ function inlineLayer(release: BuiltObject, values: JsonObject): ValuesLayer {
     ],
     spotOf: (path) => ({ object: release, field: ['spec', 'values', ...path] }),
   };
-}
-
-function textsIn(values: JsonObject): string[] {
-  const scalars = [...nodesOf(values)].flatMap(({ value }) =>
-    typeof value === 'string' || typeof value === 'number' ? String(value) : [],
-  );
-  // A chart indents each line of a longer text.
-  const lines = scalars.flatMap((text) => [text, ...text.split('\n').map((line) => line.trim())]);
-  return lines.filter((text) => text.length >= MIN_SECRET_LENGTH);
 }
 
 /** In the file that a generator made the ConfigMap or Secret from, or else within its text. */

@@ -2,28 +2,21 @@ import { ONLY_RULES, review } from '../../engine/review.js';
 import { judgeBuild } from '../../engine/judge-repository.js';
 import { kindOf } from '../../flux/kinds.js';
 import { isSuspended, nameOf, namespaceOf } from '../../flux/metadata.js';
-import {
-  allObjectsOf,
-  appliersOf,
-  type Build,
-  type BuildFault,
-  holdsPlaceholder,
-  releasesAbove,
-} from '../../model/build.js';
-import type { ClusterChange } from '../../model/change.js';
+import { allObjectsOf, appliersOf, type BuildFault, holdsPlaceholder, releasesAbove } from '../../model/build.js';
 import { type Finding, isDenial, type Verdict } from '../../model/finding.js';
 import type { Policy } from '../../model/policy.js';
 import { indexRelated } from '../../model/related.js';
 import type { BuildRule } from '../../model/rule.js';
 import { type FieldPath, stringAt, valueAt } from '../../syntax/json.js';
 import { append } from '../../syntax/lists.js';
+import type { Case } from './comparison.js';
 
 export type BuildFinding = Finding<BuildFault>;
 
 const NEEDS = ['object', 'manifest', 'related', 'data'] as const;
 
 /** Every rule on one cluster's finished objects, with one finding for one cause. */
-export async function judgeCluster(build: Build, policy: Policy, change?: ClusterChange): Promise<Verdict<BuildFault>> {
+export async function judgeCluster({ build, change }: Case, policy: Policy): Promise<Verdict<BuildFault>> {
   const { findings, failures } = judgeBuild(build, policy, change);
   const objects = allObjectsOf(build);
   const values = [...objects.map(({ value }) => value), ...build.outside];
@@ -40,7 +33,7 @@ export async function judgeCluster(build: Build, policy: Policy, change?: Cluste
     const known = verdict.findings.filter(({ field }) => !restsOnPlaceholder(value, field));
     findings.push(...known.map((finding) => ({ ...finding, object })));
   }
-  return { findings: oneForEachCause(findings, policy).map(unlessSuspended).map(unlessDoubted), failures };
+  return { findings: oneForEachCause(findings, policy).map(unlessSuspended), failures };
 }
 
 /** The field holds a placeholder, or is absent because one stands for its parent. */
@@ -74,12 +67,4 @@ function unlessSuspended(finding: BuildFinding): BuildFinding {
   const { object } = finding;
   const above = object ? [...appliersOf(object), ...releasesAbove(object).map(({ definition }) => definition)] : [];
   return above.some(({ value }) => isSuspended(value)) ? { ...finding, severity: 'warn' } : finding;
-}
-
-/** Nor is it sure to fail on an object that the chart may render otherwise there. */
-function unlessDoubted(finding: BuildFinding): BuildFinding {
-  const doubt = finding.object?.rendering?.doubt;
-  return doubt && isDenial(finding)
-    ? { ...finding, severity: 'warn', message: `${finding.message} (${doubt})` }
-    : finding;
 }

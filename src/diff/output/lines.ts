@@ -1,7 +1,7 @@
 import { diffArrays } from 'diff';
 import { stringify } from 'yaml';
-import { MASKED } from '../../builder/mask.js';
 import type { Fate } from '../../model/change.js';
+import { MASKED } from '../../model/masking.js';
 import type { Json } from '../../syntax/json.js';
 import { someOf } from '../../syntax/lists.js';
 import type { ChangedField, ChangedImage, ChangedObject, DiffReport } from '../report.js';

@@ -3,28 +3,27 @@ import { annotationOf } from '../../flux/metadata.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import type { BuiltObject } from '../../model/build.js';
 import type { Action, Fate, ObjectChange } from '../../model/change.js';
-import { storageKeyOf } from '../../model/object-id.js';
 import type { BuiltRelease } from '../../model/release.js';
 import { type FieldChange, fieldChanges } from '../../syntax/field-changes.js';
-import type { JsonObject } from '../../syntax/json.js';
+import type { Noise } from './noise.js';
 import type { ReleasePlanner } from './release-plans.js';
 import { type Sides } from './sides.js';
 
 /** The objects that are added, changed, removed or made anew. What one side could not build is left out. */
-export async function objectChanges(sides: Sides, planner: ReleasePlanner): Promise<ObjectChange[]> {
+export function objectChanges(sides: Sides, planner: ReleasePlanner, noise: Noise): ObjectChange[] {
   const changes: ObjectChange[] = [];
-  const noise = new Noise();
   for (const after of sides.after.objects.values()) {
     const before = sides.before.object(after);
     if (!before && sides.before.unbuiltAbove(after)) continue;
     const all = before ? changedFields(before, after) : [];
-    const fields = all.length > 0 && before ? await noise.steady(all, before, after) : all;
+    const fields = all.length > 0 && before ? noise.edits(all, before, after) : all;
     const fate = fateOf(before, after, sides, planner);
-    if (before ? fields.length > 0 || fate === 'recreated' : !(await noise.comesAndGoes(after)))
+    if (before ? fields.length > 0 || fate === 'recreated' : !noise.comesAndGoes(after, 'after'))
       changes.push({ before, after, fate, fields });
   }
   for (const before of sides.before.objects.values()) {
-    if (sides.after.object(before) || sides.after.unbuiltAbove(before) || (await noise.comesAndGoes(before))) continue;
+    if (sides.after.object(before) || sides.after.unbuiltAbove(before) || noise.comesAndGoes(before, 'before'))
+      continue;
     changes.push({ before, after: undefined, fate: removalOf(before, sides, planner), fields: [] });
   }
   return changes;
@@ -73,34 +72,4 @@ function isKeptByHelm({ value, rendering }: BuiltObject): boolean {
   return (
     rendering?.role !== 'resource' || annotationOf(value, 'helm.sh/resource-policy')?.trim().toLowerCase() === 'keep'
   );
-}
-
-/** What differs between two renders of one side: random passwords, certificates, times. */
-class Noise {
-  private readonly renders = new Map<BuiltRelease, Promise<Map<string, JsonObject> | undefined>>();
-
-  async steady(fields: readonly FieldChange[], ...sides: BuiltObject[]): Promise<FieldChange[]> {
-    const varying = new Set<string>();
-    for (const object of sides) {
-      const again = (await this.secondRender(object))?.get(storageKeyOf(object.value));
-      for (const { name } of again ? fieldChanges(object.value, again) : []) varying.add(name);
-    }
-    return fields.filter(({ name }) => !varying.has(name));
-  }
-
-  /** Its name is random. */
-  async comesAndGoes(object: BuiltObject): Promise<boolean> {
-    return (await this.secondRender(object))?.has(storageKeyOf(object.value)) === false;
-  }
-
-  private async secondRender({ rendering }: BuiltObject): Promise<Map<string, JsonObject> | undefined> {
-    if (!rendering?.release.renderAgain) return undefined;
-    const { release } = rendering;
-    const byId = async (): Promise<Map<string, JsonObject> | undefined> => {
-      const values = await release.renderAgain?.();
-      return values && new Map(values.map((value) => [storageKeyOf(value), value]));
-    };
-    if (!this.renders.has(release)) this.renders.set(release, byId());
-    return this.renders.get(release);
-  }
 }

@@ -2,6 +2,7 @@ import { asRelease } from '../../flux/views/helm-release.js';
 import { hasSetting, isForced } from '../../model/applied.js';
 import type { BuiltObject } from '../../model/build.js';
 import type { ObjectChange } from '../../model/change.js';
+import { type Doubt, doubtOnState } from '../../model/doubt.js';
 import type { ChangeRule } from '../../model/rule.js';
 import { startsWithPath } from '../../syntax/json-tree.js';
 import { valueAt } from '../../syntax/json.js';
@@ -28,15 +29,12 @@ export const changeImmutable: ChangeRule = {
       const first = refusedChanges(before.value, after.value).find(isSteady);
       if (!first) continue;
       const mayPassHelm = first.needsServerSide && after.rendering;
-      const doubt = mayPassHelm ? 'where Helm applies server-side' : (first.doubt ?? doubtAbout(change, before, after));
+      const doubt = mayPassHelm
+        ? doubtOnState('where Helm applies server-side')
+        : (first.doubt ?? doubtAbout(change, before, after));
       const failing = after.rendering ? 'upgrade' : 'Kustomization';
       const message = `${first.cause}, so the ${failing} fails; ${first.advice ?? adviceOnReplacing(after)}`;
-      yield {
-        object: after,
-        field: first.field,
-        message: doubt ? `${message} (${doubt})` : message,
-        doubtful: doubt !== undefined,
-      };
+      yield { object: after, field: first.field, message, doubt };
     }
   },
 };
@@ -46,12 +44,14 @@ function adviceOnReplacing({ rendering }: BuiltObject): string {
   return 'keep it, give the object a new name, or annotate it with kustomize.toolkit.fluxcd.io/force: enabled';
 }
 
-function doubtAbout({ fate }: ObjectChange, before: BuiltObject, after: BuiltObject): string | undefined {
-  if (fate === 'waits') return 'once the change reaches it';
+function doubtAbout({ fate }: ObjectChange, before: BuiltObject, after: BuiltObject): Doubt | undefined {
+  if (fate === 'waits') return doubtOnState('once the change reaches it');
   if (before.rendering?.doubt) return before.rendering.doubt;
-  if (valueAt(before.value, 'spec', 'ttlSecondsAfterFinished') !== undefined) return 'unless the Job is gone by then';
-  if (valueAt(before.value, 'spec', 'suspend') === true) return 'a suspended Job takes some changes';
+  if (valueAt(before.value, 'spec', 'ttlSecondsAfterFinished') !== undefined)
+    return doubtOnState('unless the Job is gone by then');
+  if (valueAt(before.value, 'spec', 'suspend') === true) return doubtOnState('a suspended Job takes some changes');
   const { upgrade } = asRelease(after.rendering?.release.definition.value).spec;
-  if (upgrade.remediation.strategy === 'uninstall') return 'Flux may then uninstall the release and install it anew';
-  return upgrade.force ? 'upgrade.force is set, but Helm does not delete an object for it' : undefined;
+  if (upgrade.remediation.strategy === 'uninstall')
+    return doubtOnState('Flux may then uninstall the release and install it anew');
+  return upgrade.force ? doubtOnState('upgrade.force is set, but Helm does not delete an object for it') : undefined;
 }

@@ -1,6 +1,7 @@
 import { fieldOf, flag, isSet, listOf, map, shape, text } from '../../flux/view.js';
 import { typeOf } from '../../model/applied.js';
 import { holdsPlaceholder } from '../../model/build.js';
+import { type Doubt, doubtOnState } from '../../model/doubt.js';
 import { type FieldPath, type JsonObject, valueAt } from '../../syntax/json.js';
 import { exceeds } from '../../syntax/quantity.js';
 import { immutableChanges } from './immutable-fields.js';
@@ -14,8 +15,8 @@ export interface RefusedChange {
   readonly cause: string;
   /** Where to replace the object is not the way out. */
   readonly advice?: string;
-  /** Why the cluster may take it all the same, as a clause. */
-  readonly doubt?: string;
+  /** Why the cluster may take it all the same. */
+  readonly doubt?: Doubt;
   /** A client-side apply gets it through. */
   readonly needsServerSide?: boolean;
 }
@@ -66,7 +67,7 @@ function shrinking(before: JsonObject, after: JsonObject): RefusedChange[] {
   const field = [...fieldOf(resources, 'requests'), 'storage'];
   const advice = ADVICE_ON_DATA.get('PersistentVolumeClaim');
   // To ask for less is how Kubernetes recovers from a failed expansion.
-  const doubt = 'unless its volume never grew to the old size';
+  const doubt = doubtOnState('unless its volume never grew to the old size');
   return [{ part: field, field, cause: 'a claim cannot shrink', advice, doubt }];
 }
 

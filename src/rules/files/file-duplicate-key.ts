@@ -7,6 +7,7 @@ export const fileDuplicateKey: FileRule = {
   summary: 'A key that one mapping of a Flux object has twice',
   severity: 'deny',
   needs: 'file',
+  isFoundByBuilding: true,
   *check(file, tree) {
     for (const manifest of file.manifests) {
       if (!asObject(manifest.value).apiVersion?.includes('.fluxcd.io/')) continue;

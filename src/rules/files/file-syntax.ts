@@ -5,6 +5,7 @@ export const fileSyntax: FileRule = {
   summary: 'A Flux file or a kustomization that is not valid YAML or JSON',
   severity: 'deny',
   needs: 'file',
+  isFoundByBuilding: true,
   *check({ problem }) {
     if (!problem) return;
     const { offset, message, doubtful } = problem;

@@ -7,6 +7,7 @@ export function problemRule(rule: Pick<BuildRule, 'summary' | 'severity'> & { id
   return {
     ...rule,
     needs: 'build',
+    explainsGap: true,
     // A malformed patch in a Flux Kustomization has a rule that says more.
     isFallback: true,
     *check({ kustomizations }) {

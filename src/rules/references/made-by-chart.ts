@@ -2,7 +2,7 @@ import { nameOf, namespaceOf } from '../../flux/metadata.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import { typeOf } from '../../model/applied.js';
 import type { Build, BuiltObject } from '../../model/build.js';
-import type { BuiltRelease } from '../../model/release.js';
+import { type BuiltRelease, isSettled } from '../../model/release.js';
 import { oncePer } from '../../syntax/memoize.js';
 import { stringsHolding } from '../../syntax/strings.js';
 import { isBuiltInGroup } from '../patches/built-in-kinds.js';
@@ -34,7 +34,7 @@ const fullyKnownIn = oncePer(({ releases }: Build): ReadonlySet<BuiltObject> => 
 /** A pod needs rights to make an object, and a custom resource has an operator that may. */
 function mayLeadToMore({ value, rendering }: BuiltObject): boolean {
   const { group, kind } = typeOf(value);
-  return rendering?.doubt !== undefined || kind.endsWith('RoleBinding') || !isBuiltInGroup(group);
+  return (rendering && !isSettled(rendering)) || kind.endsWith('RoleBinding') || !isBuiltInGroup(group);
 }
 
 function mayMake({ value }: BuiltObject, { kind, name, namespace }: Link): boolean {

@@ -2,11 +2,12 @@ import { isSuspended } from '../../flux/metadata.js';
 import type { ReleaseFault } from '../../model/release.js';
 import type { BuildRule } from '../../model/rule.js';
 
-type Described = Pick<BuildRule, 'summary' | 'severity' | 'supersedes'> & { id: ReleaseFault['cause'] };
+type Described = Pick<BuildRule, 'summary' | 'severity' | 'supersedes' | 'explainsGap'> & { id: ReleaseFault['cause'] };
 
 /** A rule for one cause of a failed render. The builder finds the cause, since it has Helm and kustomize to ask. */
 export function faultRule(rule: Described): BuildRule {
   return {
+    explainsGap: true,
     ...rule,
     needs: 'build',
     // A malformed patch or version range has a rule that says more.

@@ -6,6 +6,7 @@ export const postrendererMatchesNothing: BuildRule = {
   id: 'postrenderer-matches-nothing',
   summary: "A post-renderer's target or image matches nothing that the chart renders",
   severity: 'warn',
+  explainsGap: false,
   needs: 'build',
   isFallback: true,
   supersedes: ['patch-target-unmatchable', 'patch-target-namespace-too-early'],

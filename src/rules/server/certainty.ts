@@ -6,6 +6,7 @@ import { asRelease } from '../../flux/views/helm-release.js';
 import type { KnownKind } from '../../model/api.js';
 import { hasSetting } from '../../model/applied.js';
 import type { Build } from '../../model/build.js';
+import { type Doubt, doubtOnState, schemaDoubt } from '../../model/doubt.js';
 import type { Submitted } from './submitted.js';
 import type { Violation } from './violation.js';
 
@@ -20,20 +21,28 @@ const TEMPLATES: readonly unknown[] = ['template', 'volumeClaimTemplates'];
 // These are checked when the object is read, before any validation.
 const OF_SHAPE: readonly Refusal['cause'][] = ['type', 'not-string', 'format', 'duplicate'];
 
-/** Why the cluster may accept the object all the same, as a clause. `all` holds the object's violations. */
+const CLIENT_SIDE: Doubt = {
+  cause: 'flux-version',
+  reason: `Helm lets it pass where it applies client-side, as before Flux ${FLUX_SINCE.appliesReleasesServerSide}`,
+};
+const ONLY_ITS_PODS: Doubt = {
+  cause: 'kube-version',
+  reason: `Kubernetes before ${KUBERNETES_SINCE.validatesStatefulSetTemplates} refuses only its pods`,
+};
+
+/** Why the cluster may accept the object all the same. `all` holds the object's violations. */
 export function doubtAbout(
   refusal: Refusal,
   all: readonly Refusal[],
   submitted: Submitted & { readonly known: KnownKind },
   build: Build,
-): string | undefined {
+): Doubt | undefined {
   const { known, isRemote } = submitted;
-  if (submitted.mayBeSkipped) return 'Flux may leave this object as it is';
+  if (submitted.mayBeSkipped) return doubtOnState('Flux may leave this object as it is');
   const needsServerSide = refusal.cause === 'unknown' || refusal.cause === 'duplicate';
-  if (needsServerSide && mayApplyClientSide(submitted, build))
-    return `Helm lets it pass where it applies client-side, as before Flux ${FLUX_SINCE.appliesReleasesServerSide}`;
+  if (needsServerSide && mayApplyClientSide(submitted, build)) return CLIENT_SIDE;
   const needsWhole = refusal.cause === 'required' || refusal.cause === 'rule';
-  if (needsWhole && mayBePartial(submitted)) return 'the cluster may hold the rest of this object';
+  if (needsWhole && mayBePartial(submitted)) return doubtOnState('the cluster may hold the rest of this object');
 
   if (known.origin === 'kubernetes') {
     if (refusal.cause === 'unknown') return refusal.isSlip ? undefined : known.doubt;
@@ -41,12 +50,12 @@ export function doubtAbout(
     if (!isInTemplates || OF_SHAPE.includes(refusal.cause)) return undefined;
     const kubeVersion = isRemote ? undefined : build.kubeVersion;
     if (kubernetesDoes('validatesStatefulSetTemplates', kubeVersion) === 'yes') return undefined;
-    return `Kubernetes before ${KUBERNETES_SINCE.validatesStatefulSetTemplates} refuses only its pods`;
+    return ONLY_ITS_PODS;
   }
 
-  if (isRemote) return 'the remote cluster may have another schema';
+  if (isRemote) return schemaDoubt('the remote cluster may have another schema');
   if (namesAddedKind(refusal, known) && !refusal.isSlip)
-    return 'the definition may have been patched to take this kind';
+    return schemaDoubt('the definition may have been patched to take this kind');
   if (known.otherFlux === undefined) return known.doubt;
   if (OF_SHAPE.includes(refusal.cause)) return undefined;
   const releases = [known.otherFlux, assumedFlux(build.fluxVersion)];

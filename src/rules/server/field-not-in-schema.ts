@@ -32,12 +32,12 @@ function unknownField(violation: Violation, validated: Validated, build: Build):
   if (missing) return { ...faultOf(missing, `${lacking}; ${advice}, which is required`, validated, build), field };
 
   if (cause === 'dropped') {
-    const doubt = known.doubt && !violation.isSlip ? ` (${known.doubt})` : '';
-    return { object, field, message: `${lacking}, so it is silently left out; ${advice}${doubt}`, doubtful: true };
+    const doubt = violation.isSlip ? undefined : known.doubt;
+    return { object, field, message: `${lacking}, so it is silently left out; ${advice}`, doubt, doubtful: true };
   }
   const fault = faultOf(violation, `${lacking}; ${advice}`, validated, build);
   // `field-unknown` knows the fields of these kinds in every release, and so knows better.
-  if (fault.doubtful && known.otherFlux && kindOf(object.value) && field[0] !== 'metadata') return undefined;
+  if (fault.doubt && known.otherFlux && kindOf(object.value) && field[0] !== 'metadata') return undefined;
   return fault;
 }
 

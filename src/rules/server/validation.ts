@@ -63,10 +63,5 @@ const asRoot = oncePer((schema: Schema): Schema => ({
 /** A denial, or a warning that says why it is none. */
 export function faultOf(refusal: Refusal, message: string, validated: Validated, build: Build): BuildFault {
   const doubt = doubtAbout(refusal, validated.violations, validated, build);
-  return {
-    object: validated.object,
-    field: refusal.field,
-    message: doubt ? `${message} (${doubt})` : message,
-    doubtful: doubt !== undefined,
-  };
+  return { object: validated.object, field: refusal.field, message, doubt };
 }

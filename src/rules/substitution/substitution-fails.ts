@@ -8,6 +8,7 @@ export const substitutionFails: BuildRule = {
   summary: 'An expression that postBuild cannot read, or a value that breaks the YAML around it',
   severity: 'deny',
   needs: 'build',
+  explainsGap: true,
   *check({ objects }) {
     for (const object of objects) {
       for (const failure of object.substitution?.failures ?? []) {

@@ -16,6 +16,7 @@ export const substitutionType: BuildRule = {
   summary: 'A variable turns a string into a number, a boolean or a map',
   severity: 'deny',
   needs: 'build',
+  explainsGap: true,
   supersedes: ['value-not-string', 'field-invalid', 'metadata-invalid'],
   *check({ objects }) {
     for (const object of objects) {

@@ -47,7 +47,7 @@ test('with an unknown source of values, it only warns', async () => {
     postRenderers: [patching(TARGET, { op: 'remove', path: '/spec/strategy' })],
   };
   expect(await verdictOn(withRelease(spec))).toEqual([
-    expect.stringMatching(/^warn postrenderer-failed: .*Secret default\/outside are unknown/),
+    expect.stringMatching(/^warn postrenderer-failed: .*a source of its values is unknown/),
   ]);
 });
 

@@ -57,12 +57,12 @@ test.each([
     'an unknown source',
     { valuesFrom: [{ kind: 'Secret', name: 'outside', optional: true }] },
     printing(REQUIRED),
-    /Secret default\/outside are unknown/,
+    /a source of its values is unknown.*Secret default\/outside/,
   ],
   [
     'the version',
     {},
-    printing('a: {{ if gt .Capabilities.KubeVersion.Minor "20" }}{{ fail "Kubernetes is too new" }}{{ end }}'),
+    printing('a: {{ if lt .Capabilities.KubeVersion.Minor "35" }}{{ fail "Kubernetes is too old" }}{{ end }}'),
     /pass --kube-version/,
   ],
   [

@@ -1,11 +1,11 @@
-import { shape, text } from '../flux/view.js';
-import { reference } from '../flux/views/common.js';
-import { isRemote } from '../model/applied.js';
-import { type BuiltKustomization, holdsPlaceholder, type Place } from '../model/build.js';
-import { formatId, idOf, type ObjectId } from '../model/object-id.js';
-import type { FieldPath, JsonObject } from '../syntax/json.js';
-import { clampedPath } from './artifact.js';
-import { CannotCheck, DoesNotBuild } from './stop.js';
+import { shape, text } from '../../flux/view.js';
+import { reference } from '../../flux/views/common.js';
+import { isRemote } from '../../model/applied.js';
+import { type BuiltKustomization, type BuiltObject, holdsPlaceholder, type Place } from '../../model/build.js';
+import { formatId, idOf, type ObjectId } from '../../model/object-id.js';
+import type { FieldPath, JsonObject } from '../../syntax/json.js';
+import { clampedPath } from '../artifact.js';
+import { CannotCheck, DoesNotBuild } from '../stop.js';
 
 // Where a Flux Kustomization leads, and whether to go there.
 
@@ -15,7 +15,7 @@ const MAX_DEPTH = 20;
 const asSpec = shape({ path: text, sourceRef: reference }).view;
 
 interface Way {
-  /** The Kustomizations that lead to it, the root first. */
+  /** The Kustomizations that lead to it, the nearest first. */
   readonly ancestors: readonly BuiltKustomization[];
   readonly inSpec: (field: FieldPath) => Place;
   readonly isExcluded: (path: string) => boolean;
@@ -24,6 +24,24 @@ interface Way {
 export function sourceOf(kustomization: JsonObject): ObjectId {
   const { kind = '', name = '', namespace } = asSpec(kustomization.spec).sourceRef;
   return { kind, name, namespace: namespace || idOf(kustomization).namespace };
+}
+
+export function pathOf(kustomization: JsonObject): string {
+  return clampedPath(asSpec(kustomization.spec).path);
+}
+
+/** A Kustomization before it is built. */
+export function unbuilt(value: JsonObject, definition: BuiltObject | undefined): BuiltKustomization {
+  return {
+    value,
+    definition,
+    state: 'unchecked',
+    problem: undefined,
+    objects: [],
+    patches: [],
+    folders: [],
+    files: [],
+  };
 }
 
 /** Throws CannotCheck or DoesNotBuild for one that is not to be built. */
@@ -42,7 +60,7 @@ export function refuseToFollow(
   }
 
   const contentOf = (kustomization: JsonObject): string =>
-    `${formatId(sourceOf(kustomization))} ${clampedPath(asSpec(kustomization.spec).path)}`;
+    `${formatId(sourceOf(kustomization))} ${pathOf(kustomization)}`;
   const same = ancestors.find((ancestor) => contentOf(ancestor.value) === contentOf(value));
   if (!same) return;
   const { namespace, name } = idOf(same.value);

@@ -1,10 +1,10 @@
 import { stringify } from 'yaml';
-import { map, shape, text } from '../flux/view.js';
-import { asObject } from '../flux/views/common.js';
-import { type BuiltKustomization, type BuiltObject, PLACEHOLDER, type Unchecked } from '../model/build.js';
-import { idOf } from '../model/object-id.js';
-import { isObject, type Json, type JsonObject } from '../syntax/json.js';
-import type { PrintedObject } from './kustomize/build-path.js';
+import { map, shape, text } from '../../flux/view.js';
+import { asObject } from '../../flux/views/common.js';
+import { type BuiltKustomization, type BuiltObject, PLACEHOLDER, type Unchecked } from '../../model/build.js';
+import { idOf } from '../../model/object-id.js';
+import { isObject, type Json, type JsonObject } from '../../syntax/json.js';
+import type { PrintedObject } from '../kustomize/build-path.js';
 import { substitute } from './substitution.js';
 import type { Variables } from './variables.js';
 

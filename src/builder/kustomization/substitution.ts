@@ -1,16 +1,14 @@
-import { optsOutOfSubstitution } from '../flux/post-build.js';
-import { fluxDoes } from '../flux/versions/flux.js';
-import { PLACEHOLDER } from '../model/build.js';
-import type { Retyped, Substitution, SubstitutionFailure, VariableUse } from '../model/substitution.js';
-import { PastLimit } from '../syntax/cannot-check.js';
-import { expand, expressionsIn, type Scope } from '../syntax/envsubst/expand.js';
-import { EnvsubstError, type Expression, isDefaulting, parseTemplate, type Part } from '../syntax/envsubst/parse.js';
-import { yamlToJson } from '../syntax/go-yaml/to-json.js';
-import { isObject, type Json, type JsonObject, put, valueAt } from '../syntax/json.js';
-import { type FoundString, stringsHolding } from '../syntax/strings.js';
+import { optsOutOfSubstitution } from '../../flux/post-build.js';
+import { fluxDoes } from '../../flux/versions/flux.js';
+import { PLACEHOLDER } from '../../model/build.js';
+import type { Retyped, Substitution, SubstitutionFailure, VariableUse } from '../../model/substitution.js';
+import { PastLimit } from '../../syntax/cannot-check.js';
+import { expand, expressionsIn, type Scope } from '../../syntax/envsubst/expand.js';
+import { EnvsubstError, type Expression, isDefaulting, parseTemplate, type Part } from '../../syntax/envsubst/parse.js';
+import { yamlToJson } from '../../syntax/go-yaml/to-json.js';
+import { isObject, type JsonObject, put, valueAt } from '../../syntax/json.js';
+import { type FoundString, stringsHolding } from '../../syntax/strings.js';
 import { type Variables } from './variables.js';
-
-export { type Variables, variablesOf, variableSourcesOf } from './variables.js';
 
 // Flux substitutes in an object's whole text and reads the result as YAML, and so does this. Each string is also read
 // alone, to learn which field holds which expression.
@@ -44,14 +42,7 @@ const MAX_SUSPECTS = 50;
 /** Never throws. What is unknown, or makes Flux fail, leaves a placeholder. */
 export function substitute(printed: Printed, variables: Variables, fluxVersion: string | undefined): Substituted {
   if (variables.runs === 'no' || optsOutOfSubstitution(printed.value)) return { value: printed.value };
-  const inherited = variables.inheritedSecrets.filter((secret) => printed.text.includes(secret));
-  const untouched: Substitution = {
-    secrets: inherited,
-    variables: variables.names,
-    uses: [],
-    failures: [],
-    retyped: [],
-  };
+  const untouched: Substitution = { variables: variables.names, uses: [], failures: [], retyped: [] };
   if (!printed.text.includes('$')) return { value: printed.value, substitution: untouched };
 
   const scope = scopeOf(variables, fluxVersion);
@@ -63,12 +54,11 @@ export function substitute(printed: Printed, variables: Variables, fluxVersion: 
 
   const outcome = expandObject(printed.text, scope);
   if (typeof outcome !== 'string') {
-    const secrets = new Set([...inherited, ...templates.flatMap((one) => secretsIn(one, outcome, variables, scope))]);
     const retyped = templates.flatMap((template) => retypedIn(template, outcome, variables, scope) ?? []);
-    return { value: outcome, substitution: { ...untouched, secrets: [...secrets], uses, retyped }, unchecked };
+    return { value: outcome, substitution: { ...untouched, uses, retyped }, unchecked };
   }
 
-  const value = withPlaceholders(printed.value, variables, scope);
+  const value = withPlaceholders(printed.value, scope);
   if (outcome === 'limit') return { value, substitution: { ...untouched, uses }, unchecked: TOO_LARGE };
   const failures =
     outcome === 'expression' ? malformed(templates, variables) : [yamlFailure(printed, templates, variables, scope)];
@@ -137,22 +127,6 @@ function isCertain({ expressions }: Template, { byName, isOpen }: Variables): bo
   });
 }
 
-function secretsIn(template: Template, object: JsonObject, variables: Variables, scope: Scope): string[] {
-  const secrets = template.parts
-    .filter((part) => usesSecret([part], variables))
-    .map((part) => expand([part], scope))
-    .filter((text) => text !== PLACEHOLDER);
-  // YAML may read a secret as something else: without its quotes, as another number, or as a map.
-  const result = template.isKey ? undefined : valueAt(object, ...template.field);
-  const isIntact = secrets.every((secret) => typeof result === 'string' && result.includes(secret));
-  return [...secrets, ...(isIntact ? [] : leavesOf(result))].filter((text) => text !== '');
-}
-
-function leavesOf(value: Json | undefined): string[] {
-  if (value === undefined || value === null) return [];
-  return typeof value === 'object' ? Object.values(value).flatMap(leavesOf) : [String(value)];
-}
-
 function retypedIn(template: Template, object: JsonObject, variables: Variables, scope: Scope): Retyped | undefined {
   const { field, parts, expressions } = template;
   const result = valueAt(object, ...field);
@@ -211,13 +185,13 @@ function yamlFailure(
 }
 
 /** For an object that Flux fails on. It keeps its name where it can, so that references to it stay good. */
-function withPlaceholders(object: JsonObject, variables: Variables, scope: Scope): JsonObject {
+function withPlaceholders(object: JsonObject, scope: Scope): JsonObject {
   const copy = structuredClone(object);
   for (const found of stringsHolding('${', object)) {
     if (found.isKey) continue;
     const { field, parts } = readTemplate(found, scope);
     const isIdentity = field.length === 2 && field[0] === 'metadata';
-    const isKnown = isIdentity && parts.length > 0 && !usesSecret(parts, variables);
+    const isKnown = isIdentity && parts.length > 0;
     const expanded = isKnown ? expand(parts, scope) : PLACEHOLDER;
     const text = /^[a-z0-9.-]+$/.test(expanded) ? expanded : PLACEHOLDER;
     put(valueAt(copy, ...field.slice(0, -1)) ?? {}, field.at(-1) ?? '', text);

@@ -1,15 +1,15 @@
-import { annotationOf, namespaceOf } from '../flux/metadata.js';
-import { postBuildOf } from '../flux/post-build.js';
-import { fieldOf } from '../flux/view.js';
-import { asObject } from '../flux/views/common.js';
-import { PLACEHOLDER } from '../model/build.js';
-import type { VariableName } from '../model/substitution.js';
-import { type Json, type JsonObject, objectAt } from '../syntax/json.js';
+import { annotationOf, namespaceOf } from '../../flux/metadata.js';
+import { postBuildOf } from '../../flux/post-build.js';
+import { fieldOf } from '../../flux/view.js';
+import { asObject } from '../../flux/views/common.js';
+import { PLACEHOLDER } from '../../model/build.js';
+import { describeId, type ObjectId } from '../../model/object-id.js';
+import type { VariableName } from '../../model/substitution.js';
+import type { Decoy } from '../../model/variation.js';
+import { type Json, type JsonObject, objectAt } from '../../syntax/json.js';
+import { decoyText } from '../secrets/decoys.js';
 
-export interface VariableSource {
-  readonly kind: string;
-  readonly namespace: string;
-  readonly name: string;
+export interface VariableSource extends ObjectId {
   readonly optional: boolean;
 }
 
@@ -31,13 +31,12 @@ export interface Variables {
   readonly isOpen: boolean;
   /** Why some values are unknown, and what would supply them. */
   readonly unchecked: string | undefined;
-  readonly inheritedSecrets: readonly string[];
 }
 
 export interface VariableOptions {
-  find(kind: string, namespace: string, name: string): JsonObject | undefined;
-  /** Texts that the Kustomization's own parent took from Secrets. */
-  readonly inheritedSecrets: readonly string[];
+  find(id: ObjectId): JsonObject | undefined;
+  /** What to take for a Secret's values. */
+  readonly decoy?: Decoy;
 }
 
 export function variableSourcesOf(kustomization: JsonObject): VariableSource[] {
@@ -51,28 +50,27 @@ export function variableSourcesOf(kustomization: JsonObject): VariableSource[] {
 
 /** A later source wins over an earlier one, and the inline variables over all. */
 export function variablesOf(kustomization: JsonObject, options: VariableOptions): Variables {
-  const { inheritedSecrets } = options;
   const postBuild = postBuildOf(kustomization);
   const byName = new Map<string, Variable>();
-  const define = ({ name, field }: VariableName, given: Json | undefined, { inSecret = false } = {}): void => {
-    const value = knownText(given);
-    const isSecret = inSecret || inheritedSecrets.some((secret) => value?.includes(secret));
+  const define = ({ name, field }: VariableName, given: Json | undefined, { isSecret = false } = {}): void => {
+    const text = knownText(given);
+    const value = text !== undefined && isSecret && options.decoy ? decoyText(text, options.decoy) : text;
     byName.set(name, { name, field, value, isSecret, isCertain: true });
   };
 
   const missing: VariableSource[] = [];
   const unreadable: VariableSource[] = [];
   for (const [index, source] of variableSourcesOf(kustomization).entries()) {
-    const found = options.find(source.kind, source.namespace, source.name);
+    const found = options.find(source);
     if (!found || isFilledElsewhere(found)) {
       missing.push(source);
       for (const variable of byName.values()) byName.set(variable.name, { ...variable, isCertain: false });
       continue;
     }
     const field = [...fieldOf(postBuild, 'substituteFrom'), index, 'name'];
-    const inSecret = source.kind === 'Secret';
-    const entries = inSecret ? secretEntries(found) : Object.entries(objectAt(found, 'data') ?? {});
-    for (const [name, value] of entries) define({ name, field }, value, { inSecret });
+    const isSecret = source.kind === 'Secret';
+    const entries = isSecret ? secretEntries(found) : Object.entries(objectAt(found, 'data') ?? {});
+    for (const [name, value] of entries) define({ name, field }, value, { isSecret });
     if (entries.some(([, value]) => knownText(value) === undefined)) unreadable.push(source);
   }
   for (const [name, value] of Object.entries(postBuild.substitute ?? {})) {
@@ -88,7 +86,6 @@ export function variablesOf(kustomization: JsonObject, options: VariableOptions)
     runs,
     isOpen: missing.length > 0,
     unchecked: describeUnknown(missing, unreadable),
-    inheritedSecrets,
   };
 }
 
@@ -117,10 +114,9 @@ function secretEntries(secret: JsonObject): [string, Json | undefined][] {
 }
 
 function describeUnknown(missing: VariableSource[], unreadable: VariableSource[]): string | undefined {
-  const label = ({ kind, namespace, name }: VariableSource): string => `${kind} ${namespace}/${name}`;
   const causes = [
-    ...missing.map((source) => `the data of ${label(source)} is not in the repository`),
-    ...unreadable.map((source) => `${label(source)} has encrypted or unknown values`),
+    ...missing.map((source) => `the data of ${describeId(source)} is not in the repository`),
+    ...unreadable.map((source) => `${describeId(source)} has encrypted or unknown values`),
   ];
   if (causes.length === 0) return undefined;
   return `some variables are unknown: ${causes.join(', and ')}; supply them with --with FILE`;

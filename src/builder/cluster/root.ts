@@ -1,0 +1,83 @@
+import { kindOf } from '../../flux/kinds.js';
+import { asRepository } from '../../flux/views/git-repository.js';
+import type { BuiltKustomization, BuiltObject, Place } from '../../model/build.js';
+import { formatId, idOf } from '../../model/object-id.js';
+import type { JsonObject } from '../../syntax/json.js';
+import { clampedPath } from '../artifact.js';
+import { pathOf, sourceOf, unbuilt } from '../kustomization/following.js';
+import { buildPath, type PrintedObject } from '../kustomize/build-path.js';
+import type { Kustomize } from '../kustomize/program.js';
+import { repositoryOf } from '../remote-url.js';
+import { plainArtifactOf, type SourceSupply } from '../sources.js';
+import { CannotCheck, DoesNotBuild } from '../stop.js';
+
+/** The Kustomization that builds an entry. */
+export interface Root {
+  readonly definition: BuiltObject;
+  /** Under flux-operator it is not in Git. A fault in its spec is then reported at this place. */
+  readonly impliedAt: Place | undefined;
+  /** What the entry holds as it stands. */
+  readonly objects: readonly JsonObject[];
+}
+
+interface RootOptions {
+  readonly kustomize: Kustomize;
+  readonly supply: SourceSupply;
+  readonly offline: boolean;
+}
+
+/** The entry is built once as it stands, to see whether it defines its own Kustomization. */
+export async function findRoot(entry: string, { kustomize, supply, offline }: RootOptions): Promise<Root> {
+  const implied = {
+    apiVersion: 'kustomize.toolkit.fluxcd.io/v1',
+    kind: 'Kustomization',
+    metadata: { name: 'flux-system', namespace: 'flux-system' },
+    spec: { path: entry, prune: true, sourceRef: { kind: 'GitRepository', name: 'flux-system' } },
+  };
+  const artifact = plainArtifactOf(supply.checkout);
+  const [firstFile] = artifact.list(entry).flatMap((name) => artifact.files.get(clampedPath(`${entry}/${name}`)) ?? []);
+  const place: Place = { file: firstFile, field: [] };
+
+  let printed: readonly PrintedObject[] = [];
+  try {
+    const request = { artifact, kustomization: implied, inSpec: () => place, offline };
+    printed = (await buildPath(request, kustomize)).objects;
+  } catch (error) {
+    // The root's expansion meets the same, and reports it.
+    if (!(error instanceof DoesNotBuild || error instanceof CannotCheck)) throw error;
+  }
+  const objects = printed.map(({ value }) => value);
+  const candidates = printed.filter(({ value }) => buildsEntry(value, entry) && mayUseCheckout(value, objects, supply));
+  const own = candidates.find(({ value }) => idOf(value).name === 'flux-system') ?? candidates[0];
+  const { value, file, patches } = own ?? { value: implied, file: undefined, patches: [] };
+  const applier: BuiltKustomization = unbuilt(value, undefined);
+  const definition = { value, file, patches, applier, encrypted: false, substitution: undefined };
+  return { definition, impliedAt: own ? undefined : place, objects };
+}
+
+function buildsEntry(value: JsonObject, entry: string): boolean {
+  return kindOf(value) === 'Kustomization' && pathOf(value) === entry;
+}
+
+/** Another repository may have a folder of the same name. A fork's remotes differ too, so bootstrap's name counts first. */
+function mayUseCheckout(
+  kustomization: JsonObject,
+  values: readonly JsonObject[],
+  { remoteUrls }: SourceSupply,
+): boolean {
+  const source = sourceOf(kustomization);
+  if ([source, idOf(kustomization)].some(({ name }) => name === 'flux-system')) return true;
+  const { url } = asRepository(values.find((value) => formatId(idOf(value)) === formatId(source))).spec;
+  if (url !== undefined && remoteUrls.length > 0) return remoteUrls.map(repositoryOf).includes(repositoryOf(url));
+  // Any repository has a root, so that path alone says nothing.
+  return !buildsEntry(kustomization, '.');
+}
+
+/** The root and its source exist, or Flux would apply nothing. */
+export function impliedObjects({ definition }: Root, objects: readonly BuiltObject[]): JsonObject[] {
+  const { kind, namespace, name } = sourceOf(definition.value);
+  const source = { apiVersion: 'source.toolkit.fluxcd.io/v1', kind, metadata: { namespace, name } };
+  const itsNamespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } };
+  const built = new Set(objects.map(({ value }) => formatId(idOf(value))));
+  return [definition.value, source, itsNamespace].filter((implied) => !built.has(formatId(idOf(implied))));
+}

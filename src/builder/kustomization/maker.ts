@@ -1,0 +1,191 @@
+import { kindOf } from '../../flux/kinds.js';
+import { asObject } from '../../flux/views/common.js';
+import {
+  appliersOf,
+  type BuiltKustomization,
+  type BuiltObject,
+  holdsPlaceholder,
+  type Place,
+  type Unchecked,
+} from '../../model/build.js';
+import { formatId, idOf } from '../../model/object-id.js';
+import type { Decoy } from '../../model/variation.js';
+import { type FieldPath, type JsonObject, objectAt, valueAt } from '../../syntax/json.js';
+import type { Artifact } from '../artifact.js';
+import type { Known } from '../cluster/known.js';
+import type { Expansion, Maker, Need } from '../cluster/maker.js';
+import type { Root } from '../cluster/root.js';
+import { buildPath, type PrintedPath } from '../kustomize/build-path.js';
+import type { Kustomize } from '../kustomize/program.js';
+import { changeFor, mayCopySecrets, withDecoys } from '../secrets/decoy-files.js';
+import { withSecretData } from '../secrets/secret-data.js';
+import type { Sources } from '../sources.js';
+import { CannotCheck, DoesNotBuild, stopOf, WITHHELD } from '../stop.js';
+import { finishObjects } from './finish.js';
+import { refuseToFollow, sourceOf, unbuilt } from './following.js';
+import { isFilledElsewhere, variablesOf, variableSourcesOf } from './variables.js';
+
+const OBJECT_NAME = /^[a-z0-9](?:[-a-z0-9.]*[a-z0-9])?$/;
+const FAILS_ON_UNKNOWN = 'it does not build with a variable that is unknown; pass its source in --with';
+
+export interface KustomizationOptions {
+  readonly kustomize: Kustomize;
+  readonly offline: boolean;
+  /** For a path in a source. */
+  readonly isExcluded: (path: string) => boolean;
+}
+
+type Stop = CannotCheck | DoesNotBuild;
+
+/** What kustomize is run on. */
+interface Input {
+  readonly artifact: Artifact;
+  readonly kustomization: JsonObject;
+}
+
+/** Builds a Flux Kustomization as kustomize-controller would. */
+export class KustomizationMaker implements Maker {
+  readonly plural = 'Kustomizations';
+
+  constructor(
+    private readonly root: Root,
+    private readonly sources: Sources,
+    private readonly options: KustomizationOptions,
+  ) {}
+
+  takes({ value }: BuiltObject): boolean {
+    return kindOf(value) === 'Kustomization';
+  }
+
+  needs({ value }: BuiltObject, known: Known): Need[] {
+    const variables = variableSourcesOf(value).map((id) => {
+      const holder = known.find(id);
+      return { id, content: holder && [holder.data, holder.stringData, isFilledElsewhere(holder)] };
+    });
+    return [...this.sources.needsOf(sourceOf(value), known), ...variables];
+  }
+
+  async expand(definition: BuiltObject, known: Known): Promise<Expansion> {
+    const { value } = definition;
+    const artifact = await this.artifactFor(definition, known).catch(stopOf);
+    const input = artifact instanceof Error ? artifact : { artifact, kustomization: value };
+    const printed = await this.print(definition, input);
+    const wayToFiles = (one: BuiltObject, seen: Known): string =>
+      JSON.stringify([valueAt(one.value, 'spec', 'path'), this.sources.needsOf(sourceOf(one.value), seen)]);
+    const way = wayToFiles(definition, known);
+
+    const vary: Expansion['vary'] = async (varied, seen, variation) => {
+      const decoy = variation.of === 'secrets' ? variation.decoy : undefined;
+      // Without its source there is nothing to run again, and the reason may quote what has changed.
+      const isWithheld = input instanceof Error && wayToFiles(varied, seen) !== way;
+      const other = isWithheld ? new CannotCheck(WITHHELD) : variedInput(input, printed, varied.value, decoy);
+      return { ...this.finish(varied, await this.print(varied, other), seen, decoy), reads: () => false, vary };
+    };
+    const reads: Expansion['reads'] = ({ of }) =>
+      of === 'secrets' && (hasSecretVariables(value, known) || copiesSecrets(input, printed));
+    return { ...this.finish(definition, printed, known, undefined), reads, vary };
+  }
+
+  /** Rejects with CannotCheck or DoesNotBuild. */
+  private async artifactFor(definition: BuiltObject, known: Known): Promise<Artifact> {
+    const { value } = definition;
+    const isRoot = definition === this.root.definition;
+    const ancestors = isRoot ? [] : appliersOf(definition);
+    const inSpec = (field: FieldPath): Place => this.placeIn(definition, field);
+    if (!isRoot && isRefused(value)) throw new CannotCheck('the API server refuses it');
+    refuseToFollow(unbuilt(value, definition), { ancestors, inSpec, isExcluded: this.options.isExcluded });
+    return this.sources.artifactOf(sourceOf(value), known);
+  }
+
+  private async print(definition: BuiltObject, input: Input | Stop): Promise<PrintedPath | Stop> {
+    if (input instanceof Error) return input;
+    const { kustomize, offline } = this.options;
+    const inSpec = (field: FieldPath): Place => this.placeIn(definition, field);
+    return buildPath({ ...input, inSpec, offline }, kustomize).catch(stopOf);
+  }
+
+  private placeIn(definition: BuiltObject, field: FieldPath): Place {
+    const implied = definition === this.root.definition ? this.root.impliedAt : undefined;
+    return implied ?? { object: definition, field: ['spec', ...field] };
+  }
+
+  private finish(
+    definition: BuiltObject,
+    printed: PrintedPath | Stop,
+    known: Known,
+    decoy: Decoy | undefined,
+  ): Omit<Expansion, 'reads' | 'vary'> {
+    const { value } = definition;
+    const isRoot = definition === this.root.definition;
+    const kustomization = unbuilt(value, isRoot && this.root.impliedAt ? undefined : definition);
+    const ended = (change: Partial<BuiltKustomization>, ...unchecked: Unchecked[]): ReturnType<typeof this.finish> => ({
+      kustomization: { ...kustomization, ...change },
+      objects: [],
+      unchecked,
+      isCurrent: () => true,
+    });
+    // The API server refuses such a definition, which a rule reports, so Flux never builds it.
+    if (!isRoot && isRefused(value)) return ended({ state: 'failed' });
+    if (printed instanceof CannotCheck) return ended({}, { ...idOf(value), reason: printed.message });
+    if (printed instanceof DoesNotBuild) {
+      const { problem } = printed;
+      const failing = problem.object && valueAt(problem.object.value, ...problem.field);
+      const restsOnUnknown = problem.cause === 'build-failed' && holdsPlaceholder(failing);
+      return restsOnUnknown
+        ? ended({}, { ...idOf(value), reason: FAILS_ON_UNKNOWN })
+        : ended({ state: 'failed', problem });
+    }
+
+    const { fluxVersion } = known;
+    const variables = variablesOf(value, { find: (id) => known.find(id), decoy });
+    const { objects, unchecked } = finishObjects(printed.objects, kustomization, variables, fluxVersion);
+    // Bootstrap's root applies its own definition.
+    const own = isRoot ? objects.find((object) => this.takes(object) && hasSameId(object.value, value)) : undefined;
+    Object.assign(kustomization, printed, { state: 'built', objects }, own && { definition: own });
+    const usesUndefined = objects.some(({ substitution }) =>
+      substitution?.uses.some(({ state }) => state === 'undefined'),
+    );
+    return { kustomization, objects, unchecked, isCurrent: (now) => !usesUndefined || now.fluxVersion === fluxVersion };
+  }
+}
+
+function isRefused(kustomization: JsonObject): boolean {
+  const { namespace, name = '' } = asObject(kustomization).metadata;
+  return !namespace || !OBJECT_NAME.test(name);
+}
+
+function hasSameId(one: JsonObject, other: JsonObject): boolean {
+  return formatId(idOf(one)) === formatId(idOf(other));
+}
+
+function hasSecretVariables(kustomization: JsonObject, known: Known): boolean {
+  const { byName } = variablesOf(kustomization, { find: (id) => known.find(id) });
+  return [...byName.values()].some(({ isSecret, value }) => isSecret && value);
+}
+
+function copiesSecrets(input: Input | Stop, printed: PrintedPath | Stop): boolean {
+  const varied = input instanceof Error ? input : variedInput(input, printed, input.kustomization, 'similar');
+  if (varied instanceof Error || input instanceof Error) return false;
+  return (
+    varied.artifact !== input.artifact || JSON.stringify(varied.kustomization) !== JSON.stringify(input.kustomization)
+  );
+}
+
+/** A build that has worked keeps its folders, whatever their names have become. */
+function variedInput(
+  input: Input | Stop,
+  printed: PrintedPath | Stop,
+  varied: JsonObject,
+  decoy?: Decoy,
+): Input | Stop {
+  if (input instanceof Error) return input;
+  if (printed instanceof Error) return { ...input, kustomization: varied };
+  const { path, components } = objectAt(input.kustomization, 'spec') ?? {};
+  const spec = { ...objectAt(varied, 'spec'), ...(path !== undefined && { path }), ...(components && { components }) };
+  const kustomization = { ...varied, spec };
+  if (!decoy || !mayCopySecrets(printed.files)) return { ...input, kustomization };
+  return {
+    artifact: withDecoys(input.artifact, printed.files, decoy) ?? input.artifact,
+    kustomization: withSecretData(kustomization, changeFor(decoy)),
+  };
+}

@@ -1,0 +1,108 @@
+import { existsIn } from '../../builder/entries.js';
+import type { Base } from '../../builder/repository.js';
+import type { Workspace } from '../../builder/workspace.js';
+import { type Build, releasesAbove, type Unchecked } from '../../model/build.js';
+import type { Policy } from '../../model/policy.js';
+import type { Decoy } from '../../model/variation.js';
+import type { Report } from '../report.js';
+import { buildsOf, type Case, Comparison, keyOfRelease } from './comparison.js';
+import { type Twin, withoutSecrets } from './exit.js';
+import { ReportMaker } from './report-maker.js';
+import { type Reviewed, reviewObjects, type ReviewOptions, reviewTexts, reviewTwin } from './review-case.js';
+
+export interface PreflightOptions<Shown> extends ReviewOptions {
+  /** The repository's files, and the tools that build them. */
+  readonly workspace: Workspace;
+  readonly signal?: AbortSignal;
+  /** The Git revision that the change starts from. */
+  readonly base?: string;
+  /** As `KIND/NAMESPACE/NAME`: the one Kustomization or release to report on. */
+  readonly only?: string;
+  readonly isExcluded?: (file: string) => boolean;
+  /** What the command prints of a cluster besides the report, as tables of plain data. */
+  readonly show?: (judged: Case) => Shown | undefined;
+}
+
+interface Tables<Shown> extends Reviewed {
+  readonly unchecked: readonly Unchecked[];
+  readonly shown: Shown | undefined;
+}
+
+/** The one way of `check --build`, `build` and `diff`: builds each entry, judges it, and masks what is to be printed. */
+export async function preflight<Shown extends object>(
+  options: PreflightOptions<Shown>,
+): Promise<{ report: Report; shown: Shown[] }> {
+  const { workspace, policy } = options;
+  const base = options.base === undefined ? undefined : await workspace.baseAt(options.base);
+  const report = new ReportMaker(policy, options.isExcluded);
+  const shown: Shown[] = [];
+
+  // A cluster at a time, so that only one is in memory.
+  for (const entry of workspace.entries) {
+    const comparison = await compare(entry, base, options);
+    const real = await comparison.real();
+    const tables = tablesOf(real, await reviewObjects(real, comparison, options), options);
+    const safe = withoutSecrets(tables, await twinsOf(real, tables, comparison, options));
+    report.add(real.build, safe.unchecked, [safe, await reviewTexts(real, options)]);
+    if (safe.shown) shown.push(safe.shown);
+  }
+  return { report: report.finish(), shown };
+}
+
+/** Only the rules that say why a part is missing from a build. */
+export function forGaps(policy: Policy): Policy {
+  return { ...policy, rules: policy.rules.filter((rule) => rule.needs === 'build' && rule.explainsGap) };
+}
+
+async function compare<Shown>(
+  entry: string,
+  base: Base | undefined,
+  options: PreflightOptions<Shown>,
+): Promise<Comparison> {
+  const { workspace, policy, signal, only } = options;
+  const after = await workspace.build(entry, { signal, only });
+  if (!base) return new Comparison(after, undefined, policy);
+  const isOld = existsIn(base.files, entry);
+  const cluster = isOld ? await workspace.build(entry, { signal, files: base.files }) : undefined;
+  return new Comparison(after, { cluster, isNewCommit: base.isBehind }, policy);
+}
+
+function tablesOf<Shown>(judged: Case, reviewed: Reviewed, { show }: PreflightOptions<Shown>): Tables<Shown> {
+  return { ...reviewed, unchecked: judged.build.unchecked, shown: show?.(judged) };
+}
+
+/** None where no Secret's data is read, or nothing is printed. */
+async function twinsOf<Shown>(
+  real: Case,
+  { findings, failures, unchecked, shown }: Tables<Shown>,
+  comparison: Comparison,
+  options: PreflightOptions<Shown>,
+): Promise<Twin<Tables<Shown>>[]> {
+  const isJudged = findings.length + failures.length > 0;
+  const mayShowAny = isJudged || shown !== undefined;
+  if (!mayShowAny && unchecked.length === 0) return [];
+  const releases = mayShowAny ? undefined : uncheckedReleases(real.build);
+
+  const twins: (Twin<Tables<Shown>> & { judged: Case })[] = [];
+  const add = async (decoy: Decoy): Promise<void> => {
+    const judged = await comparison.varied({ of: 'secrets', decoy }, releases);
+    if (!judged) return;
+    const reviewed = isJudged ? await reviewTwin(judged, options.policy) : { findings: [], failures: [] };
+    twins.push({ judged, tables: tablesOf(judged, reviewed, options), builds: buildsOf(judged) });
+  };
+  await add('similar');
+  if (twins.length === 0) return [];
+  await add('unlike');
+  if (twins.every(({ judged }) => countRendered(judged) < countRendered(real))) await add('absent');
+  return twins;
+}
+
+/** Those with something unchecked, and those whose charts lead to them. */
+function uncheckedReleases({ releases }: Build): Set<string> {
+  const own = releases.filter(({ unchecked }) => unchecked.length > 0);
+  return new Set(own.flatMap((release) => [release, ...releasesAbove(release.definition)]).map(keyOfRelease));
+}
+
+function countRendered(judged: Case): number {
+  return buildsOf(judged).flatMap(({ releases }) => releases.filter(({ state }) => state === 'rendered')).length;
+}

@@ -1,0 +1,70 @@
+import { WITHHELD } from '../../builder/stop.js';
+import { allObjectsOf, type Build, type Unchecked } from '../../model/build.js';
+import { describeDoubt } from '../../model/doubt.js';
+import { isDenial } from '../../model/finding.js';
+import type { Policy } from '../../model/policy.js';
+import type { FileFinding, Report } from '../report.js';
+import { filesOf, type PlacedFinding, type Reviewed } from './review-case.js';
+
+/** Gathers the clusters of a run into one report. A finding that several share is in it once. */
+export class ReportMaker {
+  private readonly findings = new Map<string, FileFinding & { clusters: string[] }>();
+  private readonly unchecked: NonNullable<Report['unchecked']> = [];
+  private readonly failures: Report['failures'] = [];
+  private readonly files = new Set<string>();
+  private readonly counts = { objects: 0, kustomizations: 0, releases: 0 };
+
+  constructor(
+    private readonly policy: Policy,
+    private readonly isExcluded: (file: string) => boolean = () => false,
+  ) {}
+
+  add(build: Build, unchecked: readonly Unchecked[], reviews: readonly Reviewed[]): void {
+    const { cluster } = build;
+    for (const finding of reviews.flatMap(({ findings }) => findings)) {
+      if (!this.isExcluded(finding.file)) this.addFinding(this.worded(finding), cluster);
+    }
+    for (const failure of reviews.flatMap(({ failures }) => failures)) this.failures.push(failure);
+    for (const entry of unchecked) this.unchecked.push({ cluster, ...entry });
+    for (const { path } of filesOf(build)) this.files.add(path);
+    this.counts.objects += allObjectsOf(build).length;
+    this.counts.kustomizations += build.kustomizations.filter(({ state }) => state === 'built').length;
+    this.counts.releases += build.releases.filter(({ state }) => state === 'rendered').length;
+  }
+
+  finish(): Report {
+    const { unchecked, failures } = this;
+    const { objects, kustomizations, releases } = this.counts;
+    const findings = [...this.findings.values()].sort(byPlace);
+    const denied = findings.filter(isDenial).length;
+    const skipped = { notFlux: 0, template: 0, encrypted: 0 };
+    const warnings = findings.length - denied;
+    return {
+      findings,
+      skipped: [...this.files].filter(this.isExcluded).map((file) => ({ file, reason: 'excluded' })),
+      unchecked,
+      failures,
+      summary: { files: this.files.size, objects, denied, warnings, skipped, kustomizations, releases },
+    };
+  }
+
+  /** A doubt becomes a sentence only here. A message that is withheld still says what its rule is about. */
+  private worded({ doubt, ...finding }: PlacedFinding): FileFinding {
+    const summary = this.policy.rules.find(({ id }) => id === finding.rule)?.summary;
+    const message = finding.message === WITHHELD ? `${summary}; ${WITHHELD}` : finding.message;
+    return { ...finding, message: doubt ? `${message} (${describeDoubt(doubt)})` : message };
+  }
+
+  private addFinding(finding: FileFinding, cluster: string): void {
+    const { rule, severity, file, line, column, message } = finding;
+    const key = JSON.stringify([rule, severity, file, line, column, message]);
+    const first = this.findings.get(key) ?? { ...finding, cluster, clusters: [] };
+    if (!first.clusters.includes(cluster)) first.clusters.push(cluster);
+    this.findings.set(key, first);
+  }
+}
+
+function byPlace(one: FileFinding, other: FileFinding): number {
+  if (one.file !== other.file) return one.file < other.file ? -1 : 1;
+  return one.line - other.line || one.column - other.column;
+}

@@ -1,0 +1,45 @@
+/** Why Flux may not fail where the build does. It turns a denial into a warning. */
+export interface Doubt {
+  readonly cause:
+    | 'variable'
+    | 'values-source'
+    | 'lookup'
+    | 'kube-version'
+    | 'flux-version'
+    | 'apis'
+    | 'schema'
+    /** It depends on what the cluster holds or does by then. */
+    | 'cluster-state';
+  /** As a clause, with no text of the user's. */
+  readonly reason: string;
+  /** What would settle it. */
+  readonly remedy?: string;
+}
+
+/** What a render cannot know. */
+export const RENDER_DOUBTS = {
+  variable: { cause: 'variable', reason: 'it rests on a value that is unknown', remedy: 'pass its source in --with' },
+  valuesSource: { cause: 'values-source', reason: 'a source of its values is unknown', remedy: 'pass it in --with' },
+  lookup: { cause: 'lookup', reason: 'the chart may read objects of the cluster with lookup' },
+  kubeVersion: {
+    cause: 'kube-version',
+    reason: 'the chart renders otherwise for another Kubernetes',
+    remedy: 'pass --kube-version',
+  },
+  apis: { cause: 'apis', reason: 'its APIs are assumed', remedy: 'pass --kubeconfig' },
+  rareHook: { cause: 'cluster-state', reason: 'this hook runs only on a rollback or an uninstall' },
+} as const satisfies Record<string, Doubt>;
+
+/** A doubt that no flag can settle. */
+export function doubtOnState(reason: string): Doubt {
+  return { cause: 'cluster-state', reason };
+}
+
+/** The cluster may have another schema for a kind. */
+export function schemaDoubt(reason: string): Doubt {
+  return { cause: 'schema', reason };
+}
+
+export function describeDoubt({ reason, remedy }: Doubt): string {
+  return remedy === undefined ? reason : `${reason}; ${remedy}`;
+}
