@@ -37,7 +37,9 @@ export interface Deployed extends ObjectId {
 /** Every chart version and image, and the values that differ. */
 export function compareEnvironments(left: readonly Deployed[], right: readonly Deployed[]): Comparison[] {
   return paired(left, right).flatMap(([one, other]) => {
-    const { kind, namespace, name } = one ?? other;
+    const either = one ?? other;
+    if (!either) return [];
+    const { kind, namespace, name } = either;
     const sides = [one, other].map((side) => new Map(side?.facts.map((fact) => [fact.field, fact])));
     const rows = [...new Set(sides.flatMap((facts) => [...facts.keys()]))].map((field) => {
       const [own, its] = sides.map((facts) => facts.get(field));
