@@ -42,6 +42,17 @@ const release = (namespace, spec) =>
   helmRelease(namespace, 'app', { valuesFrom: [{ kind: 'ConfigMap', name: 'values' }], ...spec }, PIN);
 const byReference = (namespace, kind) => release(namespace, { chart: undefined, chartRef: { kind, name: 'app' } });
 
+/** A release whose chart is in the repository that applies it and its values. */
+function inOneRepository(namespace) {
+  const app = release(namespace, { chart: chartTemplate({ sourceRef: { kind: 'GitRepository', name: 'fleet' } }) });
+  const commit = (files, text) => ({
+    ...files,
+    'deploy/release.yaml': app,
+    'deploy/values.yaml': values(namespace, text),
+  });
+  return { app, commit };
+}
+
 function ociSource(namespace, ref) {
   const layerSelector = { mediaType: 'application/vnd.cncf.helm.chart.content.v1.tar+gzip', operation: 'copy' };
   return ociRepository(namespace, { url: `${registry.urlOf(namespace)}/app`, insecure: true, layerSelector, ref });
@@ -120,12 +131,7 @@ describe.concurrent('one commit that moves a chart and its values deploys both',
     ['that deploys without them', chart('2.0.0', '.Values.greeting')],
   ])('by Chart.yaml in Git, for a chart %s', async ([, second]) => {
     const namespace = await flux.plane.namespace();
-    const app = release(namespace, { chart: chartTemplate({ sourceRef: { kind: 'GitRepository', name: 'fleet' } }) });
-    const commit = (files, text) => ({
-      ...files,
-      'deploy/release.yaml': app,
-      'deploy/values.yaml': values(namespace, text),
-    });
+    const { app, commit } = inOneRepository(namespace);
     const fleet = await flux.fleet(namespace, commit(FIRST, 'message: one'), { path: './deploy' });
     await expectRunning(app, { version: '1.0.0', out: 'one' });
 
@@ -169,12 +175,7 @@ describe.concurrent('a new version in Chart.yaml that renames a key is one upgra
 
   test('in the commit that has the values, applied by a Kustomization that waits for the release', async () => {
     const namespace = await flux.plane.namespace();
-    const app = release(namespace, { chart: chartTemplate({ sourceRef: { kind: 'GitRepository', name: 'fleet' } }) });
-    const commit = (files, text) => ({
-      ...files,
-      'deploy/release.yaml': app,
-      'deploy/values.yaml': values(namespace, text),
-    });
+    const { app, commit } = inOneRepository(namespace);
     const fleet = await flux.fleet(namespace, commit(first, 'message: one'), { path: './deploy', wait: true });
     await expectRunning(app, { version: '1.0.0', out: 'one' });
     await fleet.push(commit(second, 'greeting: two'));
