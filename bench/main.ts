@@ -2,7 +2,7 @@
 import { availableParallelism, cpus } from 'node:os';
 import build from '../test/support/build.js';
 
-const PARTS = ['reviews', 'writes', 'includes', 'check', 'build', 'render', 'proxy', 'scale', 'soak'];
+const PARTS = ['reviews', 'writes', 'includes', 'check', 'build', 'render', 'change', 'proxy', 'scale', 'soak'];
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((part) => !PARTS.includes(part));

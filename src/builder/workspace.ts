@@ -10,11 +10,14 @@ import { decodeText, readFailure } from '../syntax/text.js';
 import { parseDocuments } from '../syntax/yaml-file/documents.js';
 import { defaultCacheDir, ResultCache } from './cache.js';
 import { ChartSupply } from './charts/chart-supply.js';
-import { buildCluster, type Cluster } from './cluster/cluster.js';
+import { type Cluster, ClusterBuilder } from './cluster/cluster.js';
+import { buildOnePart } from './cluster/one-part.js';
 import { fetchSource } from './fetch/fetch-source.js';
 import type { Files } from './files.js';
 import { Helm } from './helm/program.js';
 import { Kustomize } from './kustomize/program.js';
+import { buildChange, type BuiltChange } from './reach/built-change.js';
+import { ChangedFiles } from './reach/file-questions.js';
 import { type Base, openRepository, type RepositoryFlags } from './repository.js';
 import type { SourceSupply } from './sources.js';
 import { Tools } from './tools.js';
@@ -33,8 +36,6 @@ export interface BuildFlags extends RepositoryFlags {
 }
 
 export interface BuildRequest {
-  /** Those of another revision than the work tree. */
-  readonly files?: Files;
   /** As `KIND/NAMESPACE/NAME`: the one Kustomization or release that is asked for. */
   readonly only?: string;
   readonly signal?: AbortSignal;
@@ -47,6 +48,8 @@ export interface Workspace {
   /** Where the machine has failed a tool so far, or a limit has stopped one. */
   readonly failures: ReadonlySet<string>;
   build(entry: string, request?: BuildRequest): Promise<Cluster>;
+  /** As much of both sides as the change needs. The base must have the entry too. */
+  buildChange(entry: string, base: Base, signal?: AbortSignal): Promise<BuiltChange>;
   baseAt(revision: string): Promise<Base>;
 }
 
@@ -104,30 +107,35 @@ async function open(
       ? undefined
       : await (await import('./api/cluster.js')).readCluster(flags.kubeconfig, { offline });
 
+  const builderOf = (entry: string, files: Files, signal = new AbortController().signal): Promise<ClusterBuilder> =>
+    ClusterBuilder.open(entry, {
+      ...{ tools, cache, cluster, kustomize, helm, charts, offline, outside, signal },
+      supply: supplyOf(files),
+      listed: cluster?.listed,
+      live: cluster?.objects ?? [],
+      fluxVersion: flags.fluxVersion ?? cluster?.fluxVersion,
+      serverVersion: flags.kubeVersion ?? cluster?.serverVersion,
+      isExcluded: (path) => isIgnored(excluded, `${path}/kustomization.yaml`),
+      onProgress: (done, known) => progress(entry, done, known),
+    });
+  const changedSince = oncePer(
+    ({ files, changedPaths, isBehind }: Base) =>
+      new ChangedFiles(changedPaths, [supplyOf(files).checkout, supplyOf(checkout).checkout], isBehind()),
+  );
+
   return {
     root,
     entries,
     failures: tools.failures,
-    build(entry, { files = checkout, only, signal = new AbortController().signal } = {}) {
-      return buildCluster(entry, {
-        tools,
-        cache,
-        cluster,
-        only,
-        signal,
-        kustomize,
-        helm,
-        charts,
-        supply: supplyOf(files),
-        listed: cluster?.listed,
-        offline,
-        outside,
-        live: cluster?.objects ?? [],
-        fluxVersion: flags.fluxVersion ?? cluster?.fluxVersion,
-        serverVersion: flags.kubeVersion ?? cluster?.serverVersion,
-        isExcluded: (path) => isIgnored(excluded, `${path}/kustomization.yaml`),
-        onProgress: (done, known) => progress(entry, done, known),
-      });
+    async build(entry, { only, signal } = {}) {
+      const builder = await builderOf(entry, checkout, signal);
+      if (only !== undefined) return buildOnePart(builder, only);
+      await builder.expand();
+      return builder.finish();
+    },
+    async buildChange(entry, base, signal) {
+      const before = await builderOf(entry, base.files, signal);
+      return buildChange(before, await builderOf(entry, checkout, signal), changedSince(base));
     },
     baseAt,
   };

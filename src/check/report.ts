@@ -20,6 +20,8 @@ export interface FileFinding extends Place {
   /** With `--build`: the first entry that has this finding, and all that do. */
   readonly cluster?: string;
   readonly clusters?: readonly string[];
+  /** With `--base`: whether the base lacks this fault. */
+  readonly new?: boolean;
 }
 
 /** One field that the webhook would set. */

@@ -114,7 +114,7 @@ export interface Unchecked {
   readonly reason: string;
 }
 
-/** All that Flux would apply from one entry. */
+/** All that Flux would apply from one entry, or as much of it as was asked for. */
 export interface Build {
   /** The entry, as a path from the repository's root. */
   readonly cluster: string;
@@ -124,6 +124,8 @@ export interface Build {
   readonly objects: readonly BuiltObject[];
   /** Each HelmRelease, those that a chart renders too. */
   readonly releases: readonly BuiltRelease[];
+  /** The other HelmReleases among the objects, which nothing has asked for, such as those that a change leaves alone. */
+  readonly untouched: readonly BuiltRelease[];
   /** What exists outside Git: from `--with` and `--kubeconfig`, and the implied source of the root. */
   readonly outside: readonly JsonObject[];
   /** Every Kustomization was built, and nothing makes objects of its own, Helm releases aside. */

@@ -86,7 +86,7 @@ export interface BuiltRelease {
   /** The HelmRelease. */
   readonly definition: BuiltObject;
   /** Unless it is `rendered` it has no objects. */
-  readonly state: 'rendered' | 'failed' | 'unchecked';
+  readonly state: 'rendered' | 'failed' | 'unchecked' | 'untouched';
   /** What is not known of it, and what would supply that. One that is rendered may have some too. */
   readonly unchecked: readonly string[];
   /** The objects that its chart is found by, as far as they are known: a HelmChart by `chartRef`, and the source. */

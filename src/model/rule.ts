@@ -7,12 +7,17 @@ import type { RelatedSubject, Subject } from './subject.js';
 
 // A rule is synchronous and does no I/O. `needs` says what is gathered for it first, and so where it can run.
 
+/** A part of a cluster: all its Kustomizations, or its releases too. */
+export type Extent = 'kustomizations' | 'cluster';
+
 interface Described {
   /** Also names the rule's file, its test and its page in docs/rules. */
   readonly id: string;
   /** One line, for `fluxgate rules`. */
   readonly summary: string;
   readonly severity: Level;
+  /** Any object in that much of the cluster may take a finding away. With `--base`, a new one has it all built. */
+  readonly looksAt?: Extent;
 }
 
 export interface ObjectRule extends Described {

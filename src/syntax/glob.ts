@@ -2,6 +2,7 @@
 type Token = '*' | ((character: string) => boolean);
 
 const TOKEN = /\\(?<escaped>.)|\[(?<negated>\^?)(?<ranges>(?:\\.|[^\\\]])+)\]|(?<plain>.)/gsu;
+const PLAIN = /^(\*?)([^*?[\\]*)$/;
 const RANGE = /\\?(.)(?:-\\?(.))?/gsu;
 
 /**
@@ -9,6 +10,10 @@ const RANGE = /\\?(.)(?:-\\?(.))?/gsu;
  * Its time is bounded by the product of the two lengths, whatever the pattern.
  */
 export function compileGlob(pattern: string): ((name: string) => boolean) | undefined {
+  // Nearly every pattern is a name or an ending, and is tried on each file of a repository.
+  const [, star, text = ''] = PLAIN.exec(pattern) ?? [];
+  if (star !== undefined) return star ? (name) => name.endsWith(text) : (name) => name === text;
+
   const tokens: Token[] = [];
   for (const { groups = {} } of pattern.matchAll(TOKEN)) {
     const { escaped, negated, ranges, plain } = groups;

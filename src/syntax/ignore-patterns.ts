@@ -36,12 +36,14 @@ function patternOf(line: string, folder: readonly string[]): IgnorePattern {
   // A name without a slash is looked for at any depth.
   const isAnchored = written.replace(/\/$/, '').includes('/');
   const steps = names.map((name): Step => (name === '**' ? name : (compileGlob(name) ?? (() => false))));
+  const [first] = steps;
   if (!isAnchored) steps.unshift('**');
   return {
     negated,
     matches(path) {
       if (!folder.every((name, depth) => path[depth] === name)) return false;
-      return startsWith(path.slice(folder.length, onlyFolders ? -1 : undefined), steps);
+      const below = path.slice(folder.length, onlyFolders ? -1 : undefined);
+      return !isAnchored && typeof first === 'function' ? below.some(first) : startsWith(below, steps);
     },
   };
 }

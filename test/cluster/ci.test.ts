@@ -70,7 +70,7 @@ test('the action marks the lines, and fails on a new fault only', async () => {
   expect(denied.status).toBe(1);
   expect(await runStep(lookStep, { base: 'HEAD' })).toMatchObject({ status: 0 });
   expect(await runStep(checkStep, { entries, base: 'HEAD', offline: 'true' })).toMatchObject({ status: 0 });
-  expect(await runStep(checkStep, { entries, base: 'HEAD', 'fail-on': 'warn' })).toMatchObject({ status: 1 });
+  expect(await runStep(checkStep, { entries, base: 'HEAD', 'fail-on': 'warn' })).toMatchObject({ status: 0 });
 });
 
 test("with a base, the job's summary says what Flux will do, also when the job fails", async () => {

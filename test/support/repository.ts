@@ -40,7 +40,7 @@ export const applying = (name, path, spec = {}) => ({
   spec: { interval: '10m', path, prune: true, sourceRef: { kind: 'GitRepository', name: 'flux-system' }, ...spec },
 });
 
-function open(root, { entries = [ENTRY], ...flags }, use) {
+export function inRepository(root, { entries = [ENTRY], ...flags }, use) {
   const defaults = { root, offline: true, cacheDir: CACHE_DIR, toolTimeout: 120_000 };
   return inWorkspace(
     entries.map((entry) => join(root, entry)),
@@ -53,13 +53,13 @@ function open(root, { entries = [ENTRY], ...flags }, use) {
 /** The Build of `clusters/prod`. `files` are as for `repositoryWith`, or a folder; `flags` are BuildFlags. */
 export function buildRepository(files, flags = {}) {
   const root = typeof files === 'string' ? files : repositoryWith(files);
-  return open(root, flags, async (workspace) => (await workspace.build(workspace.entries[0])).build);
+  return inRepository(root, flags, async (workspace) => (await workspace.build(workspace.entries[0])).build);
 }
 
 /** The report of `check --build`, in this process, with each finding's file as a path from the root. */
 export async function checkRepository(files, { policy = defaultPolicy, base, ...flags } = {}) {
   const root = typeof files === 'string' ? files : repositoryWith(files);
-  const { report } = await open(root, flags, (workspace) => preflight({ workspace, policy, base }));
+  const { report } = await inRepository(root, flags, (workspace) => preflight({ workspace, policy, base }));
   expect(report.failures).toEqual([]);
   const findings = report.findings.map((finding) => ({ ...finding, file: relative(root, finding.file) }));
   const lineOf = ({ file, line }) =>

@@ -13,16 +13,13 @@ import { ReleaseMaker } from '../release/maker.js';
 import { Sources, type SourceSupply } from '../sources.js';
 import { Expander, type Part, type Plan } from './expander.js';
 import { type Given, Known } from './known.js';
-import type { Expansion, Need } from './maker.js';
-import { narrowed, requirePart } from './narrow.js';
+import type { Expansion, Maker, Need } from './maker.js';
 import { findRoot, impliedObjects, type Root } from './root.js';
 
 const NOT_EXPANDED = 'fluxgate does not expand ResourceSets; pass what they make in --with';
 
 export interface ClusterOptions extends Given, KustomizationOptions, ReleaseOptions, GatherOptions {
   readonly supply: SourceSupply;
-  /** As `KIND/NAMESPACE/NAME`: the one Kustomization or release that is asked for. By default, all are. */
-  readonly only: string | undefined;
   readonly onProgress: Plan['onProgress'];
   readonly signal: AbortSignal;
 }
@@ -37,39 +34,57 @@ export interface Cluster {
   vary(variation: Variation, releases?: ReadonlySet<string>): Promise<Build>;
 }
 
-/** `entry` is a folder of the checkout. */
-export async function buildCluster(entry: string, options: ClusterOptions): Promise<Cluster> {
-  const { only, signal, onProgress } = options;
-  const root = await findRoot(entry, options);
-  const sources = new Sources(options.supply, sourceOf(root.definition.value));
-  const kustomizations = new KustomizationMaker(root, sources, options);
-  const makers = [kustomizations, new ReleaseMaker(sources, options)];
+/** One entry, of which more is built as more is asked for. */
+export class ClusterBuilder {
+  readonly known: Known;
+  readonly kustomizations: KustomizationMaker;
+  readonly releases: ReleaseMaker;
+  private readonly makers: readonly Maker[];
+  private readonly expander: Expander;
 
-  const known = new Known(options);
-  known.expect(root.objects);
-  const expander = new Expander(root.definition, known, {
-    makers,
-    // Only the Kustomizations tell where anything is.
-    isAsked: ({ key, maker }) => only === undefined || key === only || maker === kustomizations,
-    hasFound: (parts) => parts.some(({ key }) => key === only),
-    expand: ({ maker, definition }) => maker.expand(definition, known),
-    onProgress,
-    signal,
-  });
-  await expander.run();
-  const whole = await assemble(entry, root, expander, known, options);
-  if (only !== undefined) requirePart(whole, only);
-  const asked = (all: Build): Build => (only === undefined ? all : narrowed(all, only));
-  const build = asked(whole);
+  private constructor(
+    private readonly entry: string,
+    private readonly root: Root,
+    private readonly options: ClusterOptions,
+  ) {
+    const sources = new Sources(options.supply, sourceOf(root.definition.value));
+    this.kustomizations = new KustomizationMaker(root, sources, options);
+    this.releases = new ReleaseMaker(sources, options);
+    this.makers = [this.kustomizations, this.releases];
+    this.known = new Known(options);
+    this.known.expect(root.objects);
+    const expand: Plan['expand'] = ({ maker, definition }) => maker.expand(definition, this.known);
+    this.expander = new Expander(root.definition, this.known, { ...options, makers: this.makers, expand });
+  }
 
-  async function vary(variation: Variation, releases?: ReadonlySet<string>): Promise<Build> {
-    const isKept = ({ key, expansion }: Part): boolean =>
-      expansion?.release !== undefined && releases?.has(key) === false;
-    if (!expander.parts.some((part) => !isKept(part) && part.expansion?.reads(variation))) return build;
+  /** `entry` is a folder of the checkout. */
+  static async open(entry: string, options: ClusterOptions): Promise<ClusterBuilder> {
+    return new ClusterBuilder(entry, await findRoot(entry, options), options);
+  }
 
-    const byKey = new Map(expander.parts.map((part) => [part.key, part]));
-    const byPosition = new Map(expander.parts.map((part) => [part.position, part]));
-    const varied = new Known(options, known);
+  /** Those that are known so far, built or not. */
+  get parts(): readonly Part[] {
+    return this.expander.parts;
+  }
+
+  expand(isAsked: (part: Part) => boolean = () => true): Promise<void> {
+    return this.expander.run(isAsked);
+  }
+
+  /** What has been built by now. */
+  async finish(): Promise<Cluster> {
+    const build = await this.assemble(this.expander, this.known);
+    return { build, vary: async (variation, releases) => (await this.vary(variation, releases)) ?? build };
+  }
+
+  private async vary(variation: Variation, releases: ReadonlySet<string> | undefined): Promise<Build | undefined> {
+    const { parts, makers, options } = this;
+    const isKept = ({ key, maker }: Part): boolean => maker === this.releases && releases?.has(key) === false;
+    if (!parts.some((part) => !isKept(part) && part.expansion?.reads(variation))) return undefined;
+
+    const byKey = new Map(parts.map((part) => [part.key, part]));
+    const byPosition = new Map(parts.map((part) => [part.position, part]));
+    const varied = new Known(options, this.known);
     const expand = async (part: Part, needs: readonly Need[]): Promise<Expansion | undefined> => {
       const original = byKey.get(part.key) ?? byPosition.get(part.position);
       if (!original?.expansion || original.maker !== part.maker) return undefined;
@@ -77,44 +92,44 @@ export async function buildCluster(entry: string, options: ClusterOptions): Prom
       if (isKept(original) || (isSame && !original.expansion.reads(variation))) return original.expansion;
       return original.expansion.vary(part.definition, varied, variation);
     };
-    const plan = { makers, isAsked: () => true, hasFound: () => true, expand, onProgress: () => undefined, signal };
-    const again = new Expander(root.definition, varied, plan);
-    await again.run();
-    return asked(await assemble(entry, root, again, varied, options));
+    const again = new Expander(this.root.definition, varied, {
+      ...options,
+      makers,
+      expand,
+      onProgress: () => undefined,
+    });
+    await again.run(() => true);
+    return this.assemble(again, varied);
   }
-  return { build, vary };
-}
 
-async function assemble(
-  entry: string,
-  root: Root,
-  { parts, unfollowed }: Expander,
-  { fluxVersion }: Known,
-  options: ClusterOptions,
-): Promise<Build> {
-  const expansions = parts.flatMap(({ expansion }) => expansion ?? []);
-  const kustomizations = expansions.flatMap(({ kustomization }) => kustomization ?? []);
-  const releases = expansions.flatMap(({ release }) => release ?? []);
-  const objects = kustomizations.flatMap((kustomization) => kustomization.objects);
-  const resourceSets = allObjectsOf({ objects, releases }).filter(({ value }) => isResourceSet(value));
-  const isWhole = resourceSets.length === 0 && unfollowed.length === 0;
-  const build = {
-    cluster: entry,
-    kustomizations,
-    objects,
-    releases,
-    outside: [...options.outside, ...options.live, ...impliedObjects(root, objects)],
-    complete: isWhole && kustomizations.every(({ state }) => state === 'built'),
-    fluxVersion,
-    kubeVersion: minorVersionOf(options.serverVersion),
-    unchecked: [
-      ...expansions.flatMap(({ unchecked }) => unchecked),
-      ...unfollowed,
-      ...resourceSets.map(({ value }) => ({ ...idOf(value), reason: NOT_EXPANDED })),
-    ],
-  };
-  const { api, unchecked } = await gatherApi(build, options);
-  return { ...build, api, unchecked: [...build.unchecked, ...unchecked] };
+  private async assemble({ parts, unfollowed }: Expander, known: Known): Promise<Build> {
+    const { entry, root, options } = this;
+    const expansions = parts.flatMap(({ expansion }) => expansion ?? []);
+    const kustomizations = expansions.flatMap(({ kustomization }) => kustomization ?? []);
+    const releases = expansions.flatMap(({ release }) => release ?? []);
+    const objects = kustomizations.flatMap((kustomization) => kustomization.objects);
+    const resourceSets = allObjectsOf({ objects, releases }).filter(({ value }) => isResourceSet(value));
+    const isWhole = resourceSets.length === 0 && unfollowed.length === 0;
+    const passedOver = parts.filter(({ maker, expansion }) => maker === this.releases && !expansion);
+    const build = {
+      cluster: entry,
+      kustomizations,
+      objects,
+      releases,
+      untouched: await Promise.all(passedOver.map(({ definition }) => this.releases.untouched(definition, known))),
+      outside: [...options.outside, ...options.live, ...impliedObjects(root, objects)],
+      complete: isWhole && kustomizations.every(({ state }) => state === 'built'),
+      fluxVersion: known.fluxVersion,
+      kubeVersion: minorVersionOf(options.serverVersion),
+      unchecked: [
+        ...expansions.flatMap(({ unchecked }) => unchecked),
+        ...unfollowed,
+        ...resourceSets.map(({ value }) => ({ ...idOf(value), reason: NOT_EXPANDED })),
+      ],
+    };
+    const { api, unchecked } = await gatherApi(build, options);
+    return { ...build, api, unchecked: [...build.unchecked, ...unchecked] };
+  }
 }
 
 function isResourceSet(value: JsonObject): boolean {

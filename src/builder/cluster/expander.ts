@@ -33,10 +33,6 @@ export interface Part {
 export interface Plan {
   /** Cheap kinds first: a later one waits until no earlier one has work. */
   readonly makers: readonly Maker[];
-  /** The other parts are expanded only if one of these lacks something. */
-  isAsked(part: Part): boolean;
-  /** Whether the parts that are asked for are all among these. */
-  hasFound(parts: readonly Part[]): boolean;
   /** Undefined leaves the part out. */
   expand(part: Part, needs: readonly Need[]): Promise<Expansion | undefined>;
   onProgress(done: number, known: number): void;
@@ -51,8 +47,6 @@ export class Expander {
   unfollowed: Unchecked[] = [];
   private readonly root: Part | undefined;
   private readonly counts = new Map<string, number>();
-  /** How many of the makers have all their parts expanded, asked for or not. */
-  private widened = 0;
 
   constructor(
     root: BuiltObject,
@@ -62,15 +56,16 @@ export class Expander {
     [this.root] = this.partsAmong([root], undefined);
   }
 
-  async run(): Promise<void> {
+  /** It may be called again, to ask for more. */
+  async run(isAsked: (part: Part) => boolean): Promise<void> {
     const { signal } = this.plan;
     for (;;) {
       this.walk();
       this.known.learn(this.parts.flatMap(({ expansion }) => expansion ?? []));
-      const due = this.due();
+      const due = this.due(isAsked);
       await Promise.race([Promise.all(due.map((part) => this.expand(part))), abortionOf(signal)]);
       signal.throwIfAborted();
-      if (due.length === 0 && !this.widen() && !this.known.forget()) return;
+      if (due.length === 0 && !this.known.forget()) return;
     }
   }
 
@@ -94,13 +89,13 @@ export class Expander {
   }
 
   /** What is out of date comes first, then what has all that it needs, and then what has to do without. */
-  private due(): Part[] {
-    for (const [rank, maker] of this.plan.makers.entries()) {
+  private due(isAsked: (part: Part) => boolean): Part[] {
+    for (const maker of this.plan.makers) {
       const own = this.parts.filter((part) => part.maker === maker);
       const outdated = new Set(own.filter((part) => this.isOutdated(part)));
       if (outdated.size > 0) return [...outdated].filter((part) => !isBelow(part, outdated));
 
-      const waiting = own.filter((part) => !part.needs && (rank < this.widened || this.plan.isAsked(part)));
+      const waiting = own.filter((part) => !part.needs && isAsked(part));
       const ready = waiting.filter(({ definition }) => maker.needs(definition, this.known).every(isMet));
       if (waiting.length > 0) return ready.length > 0 ? ready : waiting;
     }
@@ -111,16 +106,6 @@ export class Expander {
     if (!needs || (this.counts.get(key) ?? 0) >= MAX_EXPANSIONS) return false;
     if (expansion && !expansion.isCurrent(this.known)) return true;
     return !isDeepStrictEqual(needs, maker.needs(definition, this.known));
-  }
-
-  /** What is missing may come from a part that nobody asked for. False if there is no reason or no way to go on. */
-  private widen(): boolean {
-    if (this.widened === this.plan.makers.length || this.parts.every(({ needs }) => needs)) return false;
-    const lacksSomething = ({ needs = [], expansion }: Part): boolean => expansion?.lacksKinds || !needs.every(isMet);
-    const asked = this.parts.filter((part) => this.plan.isAsked(part));
-    if (this.plan.hasFound(asked) && !asked.some(lacksSomething)) return false;
-    this.widened += 1;
-    return true;
   }
 
   private async expand(part: Part): Promise<void> {
@@ -143,7 +128,7 @@ export class Expander {
   }
 }
 
-function isMet({ content }: Need): boolean {
+export function isMet({ content }: Need): boolean {
   return content !== undefined;
 }
 

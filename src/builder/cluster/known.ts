@@ -114,7 +114,8 @@ export class Known {
   }
 }
 
-function isNeeded(value: JsonObject): boolean {
+/** Whether it is of a kind that a part may need. */
+export function isNeeded(value: JsonObject): boolean {
   const { group, kind } = typeOf(value);
   return group === '' ? kind === 'ConfigMap' || kind === 'Secret' : group.endsWith('.fluxcd.io');
 }

@@ -3,6 +3,7 @@ import type { ObjectId } from '../../model/object-id.js';
 import type { BuiltRelease } from '../../model/release.js';
 import type { Variation } from '../../model/variation.js';
 import type { Known } from './known.js';
+import type { Outline } from './outline.js';
 
 /** A kind whose objects make other objects, such as a Kustomization or a HelmRelease. */
 export interface Maker {
@@ -12,6 +13,7 @@ export interface Maker {
   takes(object: BuiltObject): boolean;
   /** The other objects that it reads, as far as `known` tells. It is expanded again when one of them changes. */
   needs(definition: BuiltObject, known: Known): readonly Need[];
+  outline(definition: BuiltObject, known: Known): Promise<Outline>;
   expand(definition: BuiltObject, known: Known): Promise<Expansion>;
 }
 
@@ -27,8 +29,8 @@ export interface Expansion {
   readonly unchecked: readonly Unchecked[];
   readonly kustomization?: BuiltKustomization;
   readonly release?: BuiltRelease;
-  /** It rests on kinds that nothing has defined so far, and that any chart may bring. */
-  readonly lacksKinds?: boolean;
+  /** The API groups that it asks the cluster for, and that nothing has defined so far. Any chart may bring one. */
+  readonly lackedGroups?: readonly string[];
   /** Whether it still fits Flux's version and the cluster's kinds. */
   isCurrent(known: Known): boolean;
   /** Whether it reads the input that the variation changes. */

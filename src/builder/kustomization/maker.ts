@@ -14,8 +14,9 @@ import { type FieldPath, type JsonObject, objectAt, valueAt } from '../../syntax
 import type { Artifact } from '../artifact.js';
 import type { Known } from '../cluster/known.js';
 import type { Expansion, Maker, Need } from '../cluster/maker.js';
+import { type Outline, stoppedOutline } from '../cluster/outline.js';
 import type { Root } from '../cluster/root.js';
-import { buildPath, type PrintedPath } from '../kustomize/build-path.js';
+import { buildPath, inputsOf, type PrintedPath } from '../kustomize/build-path.js';
 import type { Kustomize } from '../kustomize/program.js';
 import { changeFor, mayCopySecrets, withDecoys } from '../secrets/decoy-files.js';
 import { withSecretData } from '../secrets/secret-data.js';
@@ -23,6 +24,7 @@ import type { Sources } from '../sources.js';
 import { CannotCheck, DoesNotBuild, stopOf, WITHHELD } from '../stop.js';
 import { finishObjects } from './finish.js';
 import { refuseToFollow, sourceOf, unbuilt } from './following.js';
+import { outlineOf } from './outline.js';
 import { isFilledElsewhere, variablesOf, variableSourcesOf } from './variables.js';
 
 const OBJECT_NAME = /^[a-z0-9](?:[-a-z0-9.]*[a-z0-9])?$/;
@@ -63,6 +65,20 @@ export class KustomizationMaker implements Maker {
       return { id, content: holder && [holder.data, holder.stringData, isFilledElsewhere(holder)] };
     });
     return [...this.sources.needsOf(sourceOf(value), known), ...variables];
+  }
+
+  async outline(definition: BuiltObject, known: Known): Promise<Outline> {
+    const { value } = definition;
+    const artifact = await this.artifactFor(definition, known).catch(stopOf);
+    if (artifact instanceof Error) return stoppedOutline({ reason: artifact.message, mayHideFiles: false });
+    try {
+      // Nothing is run, so a remote base is no reason to stop.
+      const inputs = inputsOf({ artifact, kustomization: value, inSpec: () => ({ field: [] }), offline: false });
+      return outlineOf(inputs, value, variablesOf(value, { find: (id) => known.find(id) }));
+    } catch (error) {
+      const stop = stopOf(error);
+      return stoppedOutline({ reason: stop.message, mayHideFiles: stop instanceof CannotCheck });
+    }
   }
 
   async expand(definition: BuiltObject, known: Known): Promise<Expansion> {

@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import { KUSTOMIZATION_FILES } from '../../flux/kustomize-config.js';
 import type { BuiltFolder, BuiltPatch, Place, RepositoryFile } from '../../model/build.js';
-import { splitDocuments, yamlToJson } from '../../syntax/go-yaml/to-json.js';
 import { type FieldPath, isObject, type JsonObject, valueAt } from '../../syntax/json.js';
 import { type Artifact, clampedPath } from '../artifact.js';
 import { CannotCheck, DoesNotBuild } from '../stop.js';
@@ -10,6 +9,7 @@ import { asKustomizeSpec, configPathIn, editedByFlux, generatedConfig } from './
 import { Inputs, readConfig } from './inputs.js';
 import { listedFilesOf } from './listed-files.js';
 import { whyMissing } from './missing-path.js';
+import { objectsPrinted } from './printed.js';
 import type { Kustomize } from './program.js';
 import type { KustomizeResult } from './result.js';
 import { type Origin, trace } from './trace.js';
@@ -47,17 +47,18 @@ export async function buildPath(request: PathRequest, kustomize: Kustomize): Pro
     throw new DoesNotBuild(await explainFailure(result, inputs, kustomize));
   }
 
-  const texts = splitDocuments(result.output);
-  const values = texts.map((text) => yamlToJson(text) as JsonObject);
+  const printed = objectsPrinted(result.output);
+  const values = printed.map(({ value }) => value);
   const { origins, patches } = await trace(inputs, values, kustomize);
-  const objects = values.map((value, index) => {
-    const origin = origins.length === texts.length ? origins[index] : undefined;
-    return { file: origin?.file, patches: origin?.patches ?? [], text: texts[index] ?? '', value };
+  const objects = printed.map((object, index) => {
+    const origin = origins.length === printed.length ? origins[index] : undefined;
+    return { ...object, file: origin?.file, patches: origin?.patches ?? [] };
   });
   return { objects, patches, folders: foldersOf(inputs), files: [...inputs.files.values()] };
 }
 
-function inputsOf({ artifact, kustomization, inSpec, offline }: PathRequest): Inputs {
+/** Throws DoesNotBuild or CannotCheck. */
+export function inputsOf({ artifact, kustomization, inSpec, offline }: PathRequest): Inputs {
   const spec = asKustomizeSpec(kustomization.spec);
   const folder = clampedPath(spec.path);
   if (!artifact.isFolder(folder)) {
@@ -87,7 +88,7 @@ function hasEncryptedInput({ files, manifests }: Inputs): boolean {
   return [...files].some(([path, file]) => !manifests.has(path) && file.read().includes('ENC[AES256_GCM'));
 }
 
-function foldersOf({ artifact, configs, files }: Inputs): BuiltFolder[] {
+export function foldersOf({ artifact, configs, files }: Inputs): BuiltFolder[] {
   return configs.flatMap(({ path }) => {
     const config = files.get(path);
     if (!config) return [];

@@ -2,12 +2,14 @@ import { posix } from 'node:path';
 import { map, shape, text } from '../../flux/view.js';
 import { asObject } from '../../flux/views/common.js';
 import type { BuiltPatch, RepositoryFile } from '../../model/build.js';
-import { objectsIn, splitDocuments, yamlToJson } from '../../syntax/go-yaml/to-json.js';
+import { objectsIn, yamlToJson } from '../../syntax/go-yaml/to-json.js';
 import { type Json, type JsonObject, listAt, stringAt } from '../../syntax/json.js';
 import { append } from '../../syntax/lists.js';
+import { oncePer } from '../../syntax/memoize.js';
 import { decodeText } from '../../syntax/text.js';
 import { type Config, PATCH_LISTS } from './config.js';
 import type { Inputs } from './inputs.js';
+import { objectsPrinted } from './printed.js';
 import type { Kustomize } from './program.js';
 
 // A second run of kustomize tells where each object comes from. It asks for origins, and puts a probe before each patch:
@@ -49,7 +51,7 @@ export async function trace(inputs: Inputs, printed: readonly JsonObject[], kust
   if (byName) return { origins: byName, patches: [] };
 
   const result = await kustomize.build(inputs, (config) => withProbes(config, probed, inputs));
-  const objects = result.type === 'printed' ? splitDocuments(result.output).map(yamlToJson) : [];
+  const objects = result.type === 'printed' ? objectsPrinted(result.output).map(({ value }) => value) : [];
 
   const selections = new Map<number, number[]>();
   for (const [index, object] of objects.entries()) {
@@ -75,14 +77,20 @@ export async function trace(inputs: Inputs, printed: readonly JsonObject[], kust
 
 /** Where nothing is patched, renamed or generated, each object's kind and name lead to its file without a second run. */
 function originsByName(printed: readonly JsonObject[], { manifests, files }: Inputs): Origin[] | undefined {
-  const nameWithKind = (value: JsonObject): string => `${asObject(value).kind} ${asObject(value).metadata.name}`;
   const holders = new Map<string, RepositoryFile[]>();
   for (const file of [...manifests].flatMap((path) => files.get(path) ?? [])) {
-    for (const value of objectsIn(decodeText(file.read())) ?? []) append(holders, nameWithKind(value), file);
+    for (const name of namesIn(file)) append(holders, name, file);
   }
   const candidates = printed.map((value) => holders.get(nameWithKind(value)) ?? []);
   const isPlain = holders.size === printed.length && candidates.every(({ length }) => length === 1);
   return isPlain ? candidates.map(([file]) => ({ file, patches: [] })) : undefined;
+}
+
+const namesIn = oncePer((file: RepositoryFile) => (objectsIn(decodeText(file.read())) ?? []).map(nameWithKind));
+
+function nameWithKind(value: JsonObject): string {
+  const { kind, metadata } = asObject(value);
+  return `${kind} ${metadata.name}`;
 }
 
 function patchesOf(config: Config, { files }: Inputs): Probed[] {

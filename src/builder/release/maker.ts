@@ -11,12 +11,14 @@ import { keyIn, referencesOf, sourceOf } from '../charts/chart-references.js';
 import { ChartFinder, type FoundChart } from '../charts/find-chart.js';
 import type { Known } from '../cluster/known.js';
 import type { Expansion, Maker, Need } from '../cluster/maker.js';
+import type { Outline } from '../cluster/outline.js';
 import { isFilledElsewhere } from '../kustomization/variables.js';
 import type { Sources } from '../sources.js';
 import { CannotCheck, renderStopOf, WITHHELD } from '../stop.js';
 import { finishRelease } from './finish.js';
 import type { ReleaseOptions } from './job.js';
-import { type Draft, renderRelease, type RenderRequest } from './render.js';
+import { followsCommits, outlineOf } from './outline.js';
+import { type Draft, renderRelease, type RenderRequest, untouchedRelease } from './render.js';
 
 // A chart may render a HelmRelease of itself.
 const MAX_DEPTH = 10;
@@ -45,7 +47,7 @@ export class ReleaseMaker implements Maker {
     const holders = valuesFrom.map(({ kind, name }) => keyIn(definition.value, { kind, name }));
     const dataOf = (id: Need['id']): unknown => {
       const holder = known.find(id);
-      return holder && [holder.data, holder.stringData, isFilledElsewhere(holder)];
+      return holder && [holder.data, holder.stringData, isFilledElsewhere(holder), known.builtAs(holder)?.ciphertext];
     };
     return [
       ...helmCharts.map((id) => ({ id, content: known.find(id) })),
@@ -54,6 +56,17 @@ export class ReleaseMaker implements Maker {
       { id: source, content: [known.find(source)] },
       ...holders.map((id) => ({ id, content: dataOf(id) })),
     ];
+  }
+
+  outline(definition: BuiltObject, known: Known): Promise<Outline> {
+    return outlineOf(definition, known, this.sources);
+  }
+
+  /** A release that a change leaves alone. One that any commit upgrades has its chart, for the plan. */
+  async untouched(definition: BuiltObject, known: Known): Promise<BuiltRelease> {
+    const follows = followsCommits(definition, known, this.sources);
+    const found = follows ? await this.chartOf(definition, known).catch(renderStopOf) : undefined;
+    return untouchedRelease(definition, known, found instanceof Error ? undefined : found);
   }
 
   async expand(definition: BuiltObject, known: Known): Promise<Expansion> {
@@ -109,7 +122,7 @@ function finish(
     release,
     objects,
     unchecked: release.unchecked.map((reason) => ({ ...idOf(definition.value), reason })),
-    lacksKinds: apis?.lacksSome || kinds.some((type) => !types.knowsScopeOf(type)),
+    lackedGroups: apis?.lacked,
     isCurrent: (now) =>
       now.fluxVersion === fluxVersion &&
       (apis?.isCurrent(now.types) ?? true) &&

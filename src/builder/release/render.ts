@@ -1,7 +1,8 @@
+import { splitApiVersion } from '../../flux/kinds.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import type { BuiltObject, RepositoryFile } from '../../model/build.js';
 import { type Doubt, RENDER_DOUBTS } from '../../model/doubt.js';
-import type { BuiltRelease } from '../../model/release.js';
+import type { BuiltRelease, ReleaseValues } from '../../model/release.js';
 import type { Variation } from '../../model/variation.js';
 import { oncePer } from '../../syntax/memoize.js';
 import { readingOf } from '../charts/chart-reading.js';
@@ -31,7 +32,7 @@ export interface Draft extends Omit<BuiltRelease, 'objects'> {
   /** Why its values were not held against the chart's schema. It is among `unchecked`. */
   readonly withoutSchema?: string;
   /** For a chart that reads the cluster's API list, which grows when another chart brings a definition. */
-  readonly apis?: { readonly lacksSome: boolean; isCurrent(types: AddedTypes): boolean };
+  readonly apis?: { readonly lacked: readonly string[]; isCurrent(types: AddedTypes): boolean };
 }
 
 export interface RenderRequest extends ReleaseOptions {
@@ -59,6 +60,8 @@ const NOTHING = {
   fileOf: () => undefined,
 } satisfies Partial<Draft>;
 
+const NO_VALUES: ReleaseValues = { composed: {}, layers: [], unknown: [], isOpen: false };
+
 const schemasOf = oncePer<ChartSupply, Map<Chart, Promise<LocalSchemas>>>(() => new Map());
 
 export async function renderRelease(request: RenderRequest, varied?: Varied): Promise<Draft> {
@@ -80,11 +83,19 @@ export async function renderRelease(request: RenderRequest, varied?: Varied): Pr
   }
 }
 
+export function untouchedRelease(definition: BuiltObject, known: Known, found: FoundChart | undefined): BuiltRelease {
+  const own = found ? composeValues(definition, known) : NO_VALUES;
+  const values = { ...own, layers: [...(found?.layers ?? []), ...own.layers] };
+  const references = referencesOf(definition, known);
+  return { ...NOTHING, state: 'untouched', definition, chart: found?.facts, values, references, objects: [] };
+}
+
 function apisOf(job: RenderJob): Draft['apis'] {
   const { types, kubeVersion } = job.request;
   if (!types) return undefined;
   const isCurrent = (now: AddedTypes): boolean => apiListFor(job, now, kubeVersion)?.length === types.length;
-  return { lacksSome: unlistedApis(job, types).length > 0, isCurrent };
+  const lacked = unlistedApis(job, types).map(({ apiVersion }) => splitApiVersion(apiVersion).group);
+  return { lacked, isCurrent };
 }
 
 async function render(plain: RenderJob, charts: ChartSupply, varied: Varied | undefined): Promise<Partial<Draft>> {

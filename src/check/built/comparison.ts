@@ -1,11 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../../builder/cluster/cluster.js';
+import type { BuiltChange } from '../../builder/reach/built-change.js';
 import { planChange } from '../../engine/change/plan-change.js';
 import type { Build } from '../../model/build.js';
 import type { ClusterChange } from '../../model/change.js';
 import { formatId, idOf } from '../../model/object-id.js';
 import type { Policy } from '../../model/policy.js';
 import type { BuiltRelease } from '../../model/release.js';
+import type { Extent } from '../../model/rule.js';
 import type { Variation } from '../../model/variation.js';
 
 /** One cluster as it is judged: its build and, with a base, the change that leads to it. */
@@ -16,7 +18,7 @@ export interface Case {
 
 export interface BaseSide {
   /** Undefined for a cluster that is new. */
-  readonly cluster: Cluster | undefined;
+  readonly change: BuiltChange | undefined;
   readonly isNewCommit: () => boolean;
 }
 
@@ -28,8 +30,20 @@ export class Comparison {
     private readonly policy: Policy,
   ) {}
 
+  /** Undefined where all of the cluster is built and reported on. */
+  get partial(): BuiltChange | undefined {
+    return this.base?.change;
+  }
+
+  /** The same with that much of the cluster built. */
+  async widened(extent: Extent): Promise<Comparison> {
+    if (!this.base?.change) return this;
+    const change = await this.base.change.widen(extent);
+    return new Comparison(change.after, { ...this.base, change }, this.policy);
+  }
+
   async real(): Promise<Case> {
-    const before = this.base?.cluster;
+    const before = this.base?.change?.before;
     if (!before) return this.caseOf(undefined, this.after.build, []);
     const releases = mayDifferByChance(before.build, this.after.build);
     const again = await Promise.all([before, this.after].map((side) => side.vary({ of: 'chance' }, releases)));
@@ -38,7 +52,7 @@ export class Comparison {
 
   /** Undefined if neither side reads what the variation changes. */
   async varied(variation: Variation, releases: ReadonlySet<string> | undefined): Promise<Case | undefined> {
-    const old = this.base?.cluster;
+    const old = this.base?.change?.before;
     const [before, after] = await Promise.all([old?.vary(variation, releases), this.after.vary(variation, releases)]);
     if (before === old?.build && after === this.after.build) return undefined;
     return this.caseOf(before, after, []);

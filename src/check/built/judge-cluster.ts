@@ -9,9 +9,10 @@ import { indexRelated } from '../../model/related.js';
 import type { BuildRule } from '../../model/rule.js';
 import { type FieldPath, stringAt, valueAt } from '../../syntax/json.js';
 import { append } from '../../syntax/lists.js';
+import type { FileFinding } from '../report.js';
 import type { Case } from './comparison.js';
 
-export type BuildFinding = Finding<BuildFault>;
+export type BuildFinding = Finding<BuildFault> & Pick<FileFinding, 'new'>;
 
 const NEEDS = ['object', 'manifest', 'related', 'data'] as const;
 

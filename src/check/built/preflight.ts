@@ -39,11 +39,12 @@ export async function preflight<Shown extends object>(
 
   // A cluster at a time, so that only one is in memory.
   for (const entry of workspace.entries) {
-    const comparison = await compare(entry, base, options);
-    const real = await comparison.real();
-    const tables = tablesOf(real, await reviewObjects(real, comparison, options), options);
+    const { comparison, real, reviewed } = await reviewObjects(await compare(entry, base, options), options);
+    const scope = comparison.partial?.scope;
+    const all = tablesOf(real, reviewed, options);
+    const tables = { ...all, unchecked: all.unchecked.filter((gap) => scope?.hasGap(gap) ?? true) };
     const safe = withoutSecrets(tables, await twinsOf(real, tables, comparison, options));
-    report.add(real.build, safe.unchecked, [safe, await reviewTexts(real, options)]);
+    report.add(real.build, safe.unchecked, [safe, await reviewTexts(real, scope, options)]);
     if (safe.shown) shown.push(safe.shown);
   }
   return { report: report.finish(), shown };
@@ -60,11 +61,9 @@ async function compare<Shown>(
   options: PreflightOptions<Shown>,
 ): Promise<Comparison> {
   const { workspace, policy, signal, only } = options;
-  const after = await workspace.build(entry, { signal, only });
-  if (!base) return new Comparison(after, undefined, policy);
-  const isOld = existsIn(base.files, entry);
-  const cluster = isOld ? await workspace.build(entry, { signal, files: base.files }) : undefined;
-  return new Comparison(after, { cluster, isNewCommit: base.isBehind }, policy);
+  const change = base && existsIn(base.files, entry) ? await workspace.buildChange(entry, base, signal) : undefined;
+  const after = change?.after ?? (await workspace.build(entry, { signal, only }));
+  return new Comparison(after, base && { change, isNewCommit: base.isBehind }, policy);
 }
 
 function tablesOf<Shown>(judged: Case, reviewed: Reviewed, { show }: PreflightOptions<Shown>): Tables<Shown> {

@@ -57,7 +57,7 @@ export class ReportMaker {
 
   private addFinding(finding: FileFinding, cluster: string): void {
     const { rule, severity, file, line, column, message } = finding;
-    const key = JSON.stringify([rule, severity, file, line, column, message]);
+    const key = JSON.stringify([rule, severity, file, line, column, message, finding.new]);
     const first = this.findings.get(key) ?? { ...finding, cluster, clusters: [] };
     if (!first.clusters.includes(cluster)) first.clusters.push(cluster);
     this.findings.set(key, first);

@@ -1,9 +1,13 @@
+import type { Scope } from '../../builder/reach/built-change.js';
 import { identityOf } from '../../engine/old-faults.js';
-import type { Build, RepositoryFile } from '../../model/build.js';
+import { typeOf } from '../../model/applied.js';
+import type { Build, BuildFault, RepositoryFile } from '../../model/build.js';
 import type { Doubt } from '../../model/doubt.js';
-import { isDenial } from '../../model/finding.js';
+import { isDenial, type Verdict } from '../../model/finding.js';
 import { idOf } from '../../model/object-id.js';
 import type { Policy } from '../../model/policy.js';
+import type { Extent } from '../../model/rule.js';
+import { isBuiltInGroup } from '../../rules/patches/built-in-kinds.js';
 import { formatField } from '../../syntax/json.js';
 import { decodeText } from '../../syntax/text.js';
 import { check } from '../check.js';
@@ -13,6 +17,9 @@ import type { Case, Comparison } from './comparison.js';
 import { withDoubts } from './doubts.js';
 import { type BuildFinding, judgeCluster } from './judge-cluster.js';
 import { Tracer } from './locate.js';
+
+// Only the rules on image policies hold one file against another.
+const ABOUT_IMAGES = /imagepolicy|ImageUpdateAutomation|policy\.fluxgate\.dev/i;
 
 export type PlacedFinding = FileFinding & { readonly doubt?: Doubt };
 
@@ -26,9 +33,18 @@ export interface ReviewOptions {
   readonly onlyNew?: boolean;
 }
 
+/** With the comparison that the findings needed, which may have more built than the given one. */
+interface Review {
+  readonly comparison: Comparison;
+  readonly real: Case;
+  readonly reviewed: Reviewed;
+}
+
 /** The findings on a cluster's objects, each at the line to change. Only a new fault that is certain is denied. */
-export async function reviewObjects(real: Case, comparison: Comparison, options: ReviewOptions): Promise<Reviewed> {
+export async function reviewObjects(comparison: Comparison, options: ReviewOptions): Promise<Review> {
   const { policy } = options;
+  const { partial } = comparison;
+  const real = await comparison.real();
   const { findings, failures } = await judgeCluster(real, policy);
   const judgeOld = async (build: Build): Promise<BuildFinding[]> =>
     (await judgeCluster({ build, change: undefined }, policy)).findings;
@@ -36,8 +52,30 @@ export async function reviewObjects(real: Case, comparison: Comparison, options:
     const { rule, object, file, doubt } = finding;
     return [rule, idOf(object?.value), file?.path, identityOf(finding), doubt?.cause];
   };
-  const counted = await againstBase(findings, real, { ...options, judgeOld, keyOf });
-  return placed(real.build, { findings: await withDoubts(counted, real, comparison, policy), failures });
+  const unbuiltFor = (finding: BuildFinding): Extent | undefined => {
+    const extent = extentOf(finding, policy);
+    return extent && partial?.covers(extent) === false ? extent : undefined;
+  };
+  const keepsOld = (finding: BuildFinding): boolean => isInScope(finding, partial?.scope) && !unbuiltFor(finding);
+  const counted = await againstBase(findings, real, { ...options, judgeOld, keyOf, keepsOld });
+
+  const extents = counted.flatMap((finding) => unbuiltFor(finding) ?? []);
+  const widest = extents.includes('cluster') ? 'cluster' : extents[0];
+  if (widest) return reviewObjects(await comparison.widened(widest), options);
+  const reviewed = placed(real.build, { findings: await withDoubts(counted, real, comparison, policy), failures });
+  return { comparison, real, reviewed };
+}
+
+/** How much of the cluster could take the finding away. For a custom resource, a second definition of its kind could. */
+function extentOf(finding: BuildFinding, { rules }: Policy): Extent | undefined {
+  const { group } = typeOf(finding.object?.value);
+  const isCustom = !isBuiltInGroup(group) && !group.endsWith('.fluxcd.io');
+  return isCustom && isDenial(finding) ? 'cluster' : rules.find(({ id }) => id === finding.rule)?.looksAt;
+}
+
+function isInScope({ object, file }: BuildFinding, scope: Scope | undefined): boolean {
+  if (!scope) return true;
+  return object ? scope.hasObject(object) : scope.hasFile(file?.path ?? '');
 }
 
 /** All findings of a twin, old and doubtful ones too. They are only compared. */
@@ -46,20 +84,25 @@ export async function reviewTwin(twin: Case, policy: Policy): Promise<Reviewed> 
 }
 
 /** The findings on the comments in a cluster's files. */
-export async function reviewTexts(real: Case, options: ReviewOptions): Promise<Reviewed> {
+export async function reviewTexts(real: Case, scope: Scope | undefined, options: ReviewOptions): Promise<Reviewed> {
   const rules = options.policy.rules.filter((rule) => rule.needs === 'file' && !rule.isFoundByBuilding);
+  const old = real.change ? filesOf(real.change.before) : new Set();
+  const unchanged = new Set([...filesOf(real.build)].filter((file) => old.has(file)));
   const judge = (build: Build): Promise<Report> =>
-    check(rules.length > 0 ? textsOf(build) : [], { ...options.policy, rules });
+    check(rules.length > 0 ? textsOf(build, unchanged) : [], { ...options.policy, rules });
   const { findings, failures } = await judge(real.build);
   const judgeOld = async (build: Build): Promise<FileFinding[]> => (await judge(build)).findings;
   const keyOf = ({ rule, file, message }: FileFinding): unknown => [rule, file, message];
-  return { findings: await againstBase(findings, real, { ...options, judgeOld, keyOf }), failures };
+  const keepsOld = ({ file }: FileFinding): boolean => scope?.hasFile(file) ?? true;
+  return { findings: await againstBase(findings, real, { ...options, judgeOld, keyOf, keepsOld }), failures };
 }
 
 interface BaseOptions<Found> extends ReviewOptions {
   judgeOld(before: Build): Promise<readonly Found[]>;
   /** Tells a fault from the others, wherever in its file it has moved. */
   keyOf(finding: Found): unknown;
+  /** Whether a fault that the base has too is reported. */
+  keepsOld(finding: Found): boolean;
 }
 
 /** As at admission: each fault of the base excuses one, so a second copy is new. */
@@ -69,7 +112,7 @@ async function againstBase<Found extends Pick<FileFinding, 'severity'>>(
   options: BaseOptions<Found>,
 ): Promise<Found[]> {
   const { onlyNew } = options;
-  if (!change || !findings.some((finding) => onlyNew || isDenial(finding))) return findings;
+  if (!change || findings.length === 0) return findings;
   const remaining = new Map<string, number>();
   const keyOf = (finding: Found): string => JSON.stringify(options.keyOf(finding));
   for (const key of (await options.judgeOld(change.before)).map(keyOf))
@@ -77,18 +120,22 @@ async function againstBase<Found extends Pick<FileFinding, 'severity'>>(
   return findings.flatMap((finding): Found | [] => {
     const count = remaining.get(keyOf(finding)) ?? 0;
     remaining.set(keyOf(finding), count - 1);
-    if (count <= 0) return finding;
-    return onlyNew ? [] : { ...finding, severity: 'warn' };
+    if (count <= 0) return { ...finding, new: true };
+    return onlyNew || !options.keepsOld(finding) ? [] : { ...finding, severity: 'warn', new: false };
   });
 }
 
-function placed({ cluster }: Build, { findings, failures }: Awaited<ReturnType<typeof judgeCluster>>): Reviewed {
+function placed(
+  { cluster }: Build,
+  { findings, failures }: Verdict<BuildFault> & { findings: BuildFinding[] },
+): Reviewed {
   const tracer = new Tracer(cluster);
   const place = (finding: BuildFinding): PlacedFinding => {
     const { rule, severity, object, doubt } = finding;
     const { elsewhere, ...location } = tracer.locate(finding.at ?? finding);
     const message = elsewhere ? `${finding.message} (in ${elsewhere})` : finding.message;
-    return { rule, severity, message, ...location, ...idOf(object?.value), field: formatField(finding.field), doubt };
+    const field = formatField(finding.field);
+    return { rule, severity, message, ...location, ...idOf(object?.value), field, doubt, new: finding.new };
   };
   return {
     findings: findings.map(place),
@@ -100,7 +147,9 @@ export function filesOf({ kustomizations }: Build): Set<RepositoryFile> {
   return new Set(kustomizations.flatMap(({ files }) => files));
 }
 
-function* textsOf(build: Build): Iterable<Input> {
-  const onDisk = [...filesOf(build)].filter(({ fetchedFrom }) => !fetchedFrom);
-  for (const file of onDisk) yield { path: file.path, text: decodeText(file.read()) };
+function* textsOf(build: Build, unchanged: ReadonlySet<RepositoryFile>): Iterable<Input> {
+  for (const file of [...filesOf(build)].filter(({ fetchedFrom }) => !fetchedFrom)) {
+    const text = decodeText(file.read());
+    if (!unchanged.has(file) || ABOUT_IMAGES.test(text)) yield { path: file.path, text };
+  }
 }

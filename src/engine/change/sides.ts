@@ -28,7 +28,11 @@ export class Side {
 
   constructor(readonly build: Build) {
     this.kustomizations = new Map(build.kustomizations.map((one) => [storageKeyOf(one.value), one]));
-    this.releases = new Map(build.releases.map((one) => [storageKeyOf(one.definition.value), one]));
+    // One without its chart has no reason to upgrade.
+    const all = [...build.releases, ...build.untouched.filter(({ chart }) => chart)];
+    const byDefinition = new Map(all.map((release) => [release.definition, release]));
+    const releases = allObjectsOf(build).flatMap((object) => byDefinition.get(object) ?? []);
+    this.releases = new Map(releases.map((one) => [storageKeyOf(one.definition.value), one]));
     for (const object of allObjectsOf(build).filter(isApplied)) {
       const id = placeOf(object);
       if (!this.objects.has(id)) this.objects.set(id, object);

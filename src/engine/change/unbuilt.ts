@@ -7,9 +7,9 @@ import type { ReleasePair } from './cause.js';
 
 // What can be said of a release when one side of it is not built.
 
-/** Empty for a release that is rendered. */
+/** Empty for a release that is rendered, or need not be. */
 export function whyUnrendered(release: BuiltRelease, side: 'before' | 'after'): Reason[] {
-  if (release.state === 'rendered') return [];
+  if (release.state === 'rendered' || release.state === 'untouched') return [];
   const verb = release.state === 'failed' ? 'does not render' : 'cannot be rendered';
   const why = release.faults[0]?.message ?? release.unchecked[0];
   return [{ text: `it ${verb} ${side} the change: ${why}` }];

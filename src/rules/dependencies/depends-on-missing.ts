@@ -7,6 +7,7 @@ export const dependsOnMissing: RelatedRule = {
   severity: 'warn',
   kinds: ['HelmRelease', 'Kustomization'],
   needs: 'related',
+  looksAt: 'cluster',
   *check(subject) {
     const { kind } = subject;
     const otherKind = kind === 'HelmRelease' ? 'Kustomization' : 'HelmRelease';

@@ -7,6 +7,7 @@ export const includeMissing: RelatedRule = {
   severity: 'warn',
   kinds: ['GitRepository'],
   needs: 'related',
+  looksAt: 'cluster',
   *check(subject) {
     for (const missing of missingDependenciesOf(subject, ['OCIRepository', 'Bucket', 'HelmRepository'])) {
       const { field, name, namespace, actualKind, actualNamespace } = missing;

@@ -17,7 +17,8 @@ export interface BrokenLink extends Link {
 }
 
 /** Every cluster has these, or its provider brings them. */
-const GIVEN_NAMESPACE = /^(?:default|flux-system|kube-(?:system|public|node-lease)|openshift(?:-.*)?|g[km][ep]-.*)$/;
+export const GIVEN_NAMESPACE =
+  /^(?:default|flux-system|kube-(?:system|public|node-lease)|openshift(?:-.*)?|g[km][ep]-.*)$/;
 
 export const brokenLinksOf = oncePer((build: Build): BrokenLink[] => {
   // A Kustomization that fails may hold anything, and has a finding of its own.

@@ -6,6 +6,7 @@ export const dependencyMissing: BuildRule = {
   summary: 'A dependsOn entry names an object that nothing creates',
   severity: 'warn',
   needs: 'build',
+  looksAt: 'cluster',
   supersedes: ['depends-on-missing'],
   check: (build) => faultsOfLinks(build, 'dependency', 'this one waits for ever'),
 };

@@ -6,5 +6,6 @@ export const healthCheckMissing: BuildRule = {
   summary: 'A health check names an object that nothing creates',
   severity: 'warn',
   needs: 'build',
+  looksAt: 'cluster',
   check: (build) => faultsOfLinks(build, 'health', 'the Kustomization never becomes ready'),
 };

@@ -25,10 +25,11 @@ export function mayBeMadeByChart(link: Link, build: Build): boolean {
 }
 
 /** The HelmReleases that make just what was rendered. */
-const fullyKnownIn = oncePer(({ releases }: Build): ReadonlySet<BuiltObject> => {
+const fullyKnownIn = oncePer(({ releases, untouched }: Build): ReadonlySet<BuiltObject> => {
   const isKnown = ({ state, unchecked, objects }: BuiltRelease): boolean =>
     state === 'rendered' && unchecked.length === 0 && !objects.some(mayLeadToMore);
-  return new Set(releases.filter(isKnown).map(({ definition }) => definition));
+  // A finding that is made without these is made again with them.
+  return new Set([...releases.filter(isKnown), ...untouched].map(({ definition }) => definition));
 });
 
 /** A pod needs rights to make an object, and a custom resource has an operator that may. */

@@ -6,5 +6,6 @@ export const namespaceMissing: BuildRule = {
   summary: 'Objects go to a namespace that nothing creates',
   severity: 'warn',
   needs: 'build',
+  looksAt: 'cluster',
   check: (build) => faultsOfLinks(build, 'namespace', 'nothing can be applied there'),
 };

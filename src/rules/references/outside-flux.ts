@@ -8,6 +8,24 @@ import { inventoryOf } from './inventory.js';
 
 // Signs, in the repository, that something besides Flux shapes the cluster.
 
+/** Charts whose name does not tell their API group. */
+const CHARTS_BY_GROUP: Readonly<Record<string, readonly string[]>> = {
+  'monitoring.coreos.com': ['kube-prometheus-stack', 'prometheus-operator', 'prometheus-operator-crds'],
+  'postgresql.cnpg.io': ['cloudnative-pg'],
+  'bitnami.com': ['sealed-secrets'],
+  'ceph.rook.io': ['rook-ceph'],
+  'networking.istio.io': ['base', 'istio-base'],
+};
+
+/** Goes by names: `cert-manager` brings `cert-manager.io`, and `grafana-operator` brings `grafana.integreatly.org`. */
+export function chartsBringing(group: string): string[] {
+  const labels = group.split('.');
+  const project = labels.at(-2) ?? '';
+  const roles = ['operator', 'controller', 'crds', 'crd'];
+  const makers = roles.flatMap((role) => [`${project}-${role}`, `${labels[0]}-${role}`]);
+  return [project, ...makers, ...(CHARTS_BY_GROUP[group] ?? [])];
+}
+
 /** The names under which a release's chart may be known. */
 export function chartNamesOf(release: JsonObject): string[] {
   const { chart, chartRef } = asRelease(release).spec;

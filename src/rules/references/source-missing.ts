@@ -6,6 +6,7 @@ export const sourceMissing: BuildRule = {
   summary: 'A sourceRef, chartRef or include names a source that nothing creates',
   severity: 'warn',
   needs: 'build',
+  looksAt: 'cluster',
   supersedes: ['include-missing'],
   check: (build) => faultsOfLinks(build, 'source', 'this object never gets its artifact'),
 };

@@ -6,6 +6,7 @@ export const valuesSourceMissing: BuildRule = {
   summary: 'A valuesFrom entry names an object that nothing creates',
   severity: 'warn',
   needs: 'build',
+  looksAt: 'cluster',
   supersedes: ['values-not-found'],
   check: (build) => faultsOfLinks(build, 'values', 'the release fails'),
 };

@@ -6,5 +6,6 @@ export const variableSourceMissing: BuildRule = {
   summary: 'A substituteFrom entry names an object that nothing creates in that namespace',
   severity: 'warn',
   needs: 'build',
+  looksAt: 'cluster',
   check: (build) => faultsOfLinks(build, 'variables', 'the Kustomization fails'),
 };

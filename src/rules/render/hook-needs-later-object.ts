@@ -30,6 +30,7 @@ export const hookNeedsLaterObject: BuildRule = {
   summary: "A pre-install hook's pod needs an object that the release makes only after its hooks",
   severity: 'warn',
   needs: 'build',
+  looksAt: 'cluster',
   *check(build) {
     for (const { objects } of build.releases) {
       for (const hook of objects.filter(runsBeforeInstall)) {

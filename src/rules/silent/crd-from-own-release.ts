@@ -7,22 +7,14 @@ import type { BuildRule } from '../../model/rule.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { append } from '../../syntax/lists.js';
 import { hasKubeConfig } from '../references/inventory.js';
-import { chartNamesOf, isBootstrappedByHelm } from '../references/outside-flux.js';
-
-/** Charts whose name does not tell their API group. */
-const CHARTS_BY_GROUP: Readonly<Record<string, readonly string[]>> = {
-  'monitoring.coreos.com': ['kube-prometheus-stack', 'prometheus-operator', 'prometheus-operator-crds'],
-  'postgresql.cnpg.io': ['cloudnative-pg'],
-  'bitnami.com': ['sealed-secrets'],
-  'ceph.rook.io': ['rook-ceph'],
-  'networking.istio.io': ['base', 'istio-base'],
-};
+import { chartNamesOf, chartsBringing, isBootstrappedByHelm } from '../references/outside-flux.js';
 
 export const crdFromOwnRelease: BuildRule = {
   id: 'crd-from-own-release',
   summary: 'A custom resource is applied together with the release that brings its CRD',
   severity: 'warn',
   needs: 'build',
+  looksAt: 'cluster',
   *check(build) {
     // A Kustomization that was not built may hold the CRDs.
     if (build.kustomizations.some(({ state }) => state !== 'built') || isBootstrappedByHelm(build)) return;
@@ -68,14 +60,7 @@ function customResourcesOf({ objects }: Build): Map<string, BuiltObject[]> {
   return byGroup;
 }
 
-/** Goes by names: `cert-manager` brings `cert-manager.io`, and `grafana-operator` brings `grafana.integreatly.org`. */
 function seemsToBring({ value }: BuiltObject, group: string): boolean {
-  const labels = group.split('.');
-  const project = labels.at(-2) ?? '';
-  const makers = ['operator', 'controller', 'crds', 'crd'].flatMap((role) => [
-    `${project}-${role}`,
-    `${labels[0]}-${role}`,
-  ]);
-  const charts = [project, ...makers, ...(CHARTS_BY_GROUP[group] ?? [])];
+  const charts = chartsBringing(group);
   return chartNamesOf(value).some((name) => charts.includes(name));
 }

@@ -28,6 +28,7 @@ export const imageSelectsNothing: BuildRule = {
   summary: "An entry of a kustomization's images sets the tag of an image that no object has",
   severity: 'warn',
   needs: 'build',
+  looksAt: 'kustomizations',
   isFallback: true,
   *check({ kustomizations }) {
     // An entry may be shared, by a file or by a parent's patch, and is for whichever build has the image.

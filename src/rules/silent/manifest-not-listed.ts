@@ -12,6 +12,7 @@ export const manifestNotListed: BuildRule = {
   summary: 'A manifest beside a kustomization.yaml that neither lists it nor names it in a comment',
   severity: 'warn',
   needs: 'build',
+  looksAt: 'cluster',
   *check(build) {
     // A Kustomization that fails may be the one to read the file, or may have its name mistyped.
     if (build.kustomizations.some(({ state }) => state === 'failed')) return;

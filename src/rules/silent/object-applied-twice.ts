@@ -14,6 +14,7 @@ export const objectAppliedTwice: BuildRule = {
   summary: 'Two Kustomizations apply the same object',
   severity: 'warn',
   needs: 'build',
+  looksAt: 'kustomizations',
   *check({ objects }) {
     const copies = new Map<string, BuiltObject[]>();
     for (const object of objects) if (isReapplied(object)) append(copies, identityOf(object), object);

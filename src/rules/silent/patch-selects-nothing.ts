@@ -15,6 +15,7 @@ export const patchSelectsNothing: BuildRule = {
   summary: "A patch's target selects no object in any build that uses it",
   severity: 'warn',
   needs: 'build',
+  looksAt: 'kustomizations',
   isFallback: true,
   *check({ kustomizations }) {
     const patches = kustomizations.flatMap((kustomization) => kustomization.patches);

@@ -20,6 +20,7 @@ export const variableNotSubstituted: BuildRule = {
   summary: "An object uses another Kustomization's variable, and its own Kustomization has none",
   severity: 'warn',
   needs: 'build',
+  looksAt: 'kustomizations',
   *check(build) {
     if (mayInjectVariables(build)) return;
     const substituters = substitutersIn(build);

@@ -9,6 +9,7 @@ export const variableUndefined: BuildRule = {
   summary: 'A postBuild variable that nothing defines',
   severity: 'deny',
   needs: 'build',
+  looksAt: 'kustomizations',
   *check(build) {
     if (mayInjectVariables(build)) return;
     for (const object of build.objects) {

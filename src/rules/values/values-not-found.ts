@@ -13,6 +13,7 @@ export const valuesNotFound: RelatedRule = {
   severity: 'warn',
   kinds: ['HelmRelease'],
   needs: 'data',
+  looksAt: 'cluster',
   *check(subject) {
     const { object, related } = subject;
     const namespace = namespaceOf(object);

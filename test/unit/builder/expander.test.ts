@@ -37,12 +37,10 @@ async function expand(makes, { only, signal = new AbortController().signal, wait
   };
   await new Expander(built(copier('root', { makes })), known, {
     makers: [maker],
-    isAsked: ({ key, parent }) => only === undefined || !parent || key.endsWith(`/${only}`),
-    hasFound: (parts) => parts.some(({ key }) => key.endsWith(`/${only}`)),
     expand: ({ definition }) => maker.expand(definition),
     onProgress() {},
     signal,
-  }).run();
+  }).run(({ key, parent }) => only === undefined || !parent || key.endsWith(`/${only}`));
   return { expanded, textOf: (name) => known.find(idOf(name))?.data.text };
 }
 
@@ -73,9 +71,8 @@ test('a part that feeds itself comes to an end', async () => {
   expect(expanded).toHaveLength(11);
 });
 
-test('what is not asked for is expanded only if something is missing', async () => {
+test('what is not asked for is not expanded', async () => {
   expect((await expand(CHAIN, { only: 'b' })).expanded).toEqual(['root', 'b']);
-  expect((await expand(CHAIN, { only: 'c' })).textOf('c')).toBe('x++');
 });
 
 test('a signal ends it without waiting for the work under way', async () => {

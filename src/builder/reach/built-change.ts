@@ -1,0 +1,71 @@
+import { typeOf } from '../../model/applied.js';
+import type { BuiltObject, Unchecked } from '../../model/build.js';
+import { formatId, idOf } from '../../model/object-id.js';
+import type { Extent } from '../../model/rule.js';
+import type { Cluster, ClusterBuilder } from '../cluster/cluster.js';
+import type { ChangedFiles } from './file-questions.js';
+import { Reach } from './reach.js';
+
+/** What a change touches, on its new side. Old faults and gaps elsewhere are not reported. */
+export interface Scope {
+  /** It is a Kustomization or release that the change touches, or one of those makes it. */
+  hasObject(object: BuiltObject): boolean;
+  hasFile(path: string): boolean;
+  hasGap(entry: Unchecked): boolean;
+}
+
+/** Both sides of one cluster, as far as the change needs them. */
+export interface BuiltChange {
+  readonly before: Cluster;
+  readonly after: Cluster;
+  readonly scope: Scope;
+  /** Whether all of that is built. */
+  covers(extent: Extent): boolean;
+  /** The same with all of that built. This one is of no use afterwards. */
+  widen(extent: Extent): Promise<BuiltChange>;
+}
+
+export async function buildChange(
+  before: ClusterBuilder,
+  after: ClusterBuilder,
+  changed: ChangedFiles,
+): Promise<BuiltChange> {
+  const reach = new Reach(before, after, changed);
+  const build = async (extent?: Extent): Promise<BuiltChange> => {
+    await reach.build(extent);
+    return {
+      before: await before.finish(),
+      after: await after.finish(),
+      scope: scopeOf(reach, after, changed),
+      covers: (asked) => reach.covers(asked),
+      widen: build,
+    };
+  };
+  return build();
+}
+
+function scopeOf({ touched, differences }: Reach, after: ClusterBuilder, changed: ChangedFiles): Scope {
+  const parts = after.parts.filter(({ key }) => touched.has(key));
+  const made = parts.flatMap(({ expansion }) => expansion?.objects ?? []);
+  const isPart = new Set(after.parts.map(({ definition }) => definition));
+  // A part within a touched one stands for itself, unless its own file is edited.
+  const isTouched = (object: BuiltObject): boolean =>
+    !isPart.has(object) || changed.hasAnyOf(object.file ? [object.file] : []);
+  const objects = new Set([...parts.map(({ definition }) => definition), ...made.filter(isTouched)]);
+  const files = parts.flatMap(({ expansion }) => expansion?.kustomization?.files ?? []);
+  const unread = parts
+    .flatMap(({ expansion }) => expansion?.kustomization?.folders ?? [])
+    .flatMap((folder) => folder.unread);
+  const paths = new Set([...files, ...unread].map(({ path }) => path));
+  const ids = new Set([...objects].map(({ value }) => formatId(idOf(value))));
+  const groups = differences.flatMap((difference) => (difference.after ? typeOf(difference.after.value).group : []));
+  return {
+    hasObject: (object) => objects.has(object),
+    hasFile: (path) => paths.has(path),
+    hasGap(entry) {
+      // Such an entry is named after the group that has no schema.
+      if (entry.kind === 'CustomResourceDefinition') return groups.some((group) => group.endsWith(entry.name));
+      return ids.has(formatId(entry));
+    },
+  };
+}

@@ -1,0 +1,25 @@
+import { chartNamesOf, chartsBringing } from '../../rules/references/outside-flux.js';
+import type { Candidate, Question } from './question.js';
+
+const DEFINITION = 'CustomResourceDefinition';
+
+/** Who defines an API group's kinds, as far as a name tells. */
+export function whoSeemsToDefine(group: string): Question {
+  const charts = chartsBringing(group);
+  const mayHoldIt = ({ outline }: Candidate): boolean =>
+    outline.mayMakeKind(DEFINITION) && outline.text.includes(group);
+  const namesItsChart = ({ outline }: Candidate): boolean =>
+    outline.mayMakeKind('HelmRelease') && charts.some((chart) => outline.text.mayName(chart));
+  return {
+    key: `defines ${group}`,
+    kustomization: (candidate) => mayHoldIt(candidate) || namesItsChart(candidate),
+    release: ({ definition }) => chartNamesOf(definition).some((name) => charts.includes(name)),
+  };
+}
+
+/** Where no name tells, any chart may. */
+export const WHO_DEFINES_ANYTHING: Question = {
+  key: 'defines anything',
+  kustomization: ({ outline }) => outline.mayMakeKind('HelmRelease'),
+  release: ({ outline }) => outline.mayMakeKind(DEFINITION),
+};

@@ -1,0 +1,99 @@
+import { posix } from 'node:path';
+import { KUSTOMIZATION_FILES } from '../../flux/kustomize-config.js';
+import type { RepositoryFile } from '../../model/build.js';
+import { oncePer } from '../../syntax/memoize.js';
+import { chartFilesAt, chartFoldersIn } from '../charts/chart-files.js';
+import type { Files } from '../files.js';
+import { makesFluxObjects } from '../release/outline.js';
+import { plainArtifactOf } from '../sources.js';
+import { ABOUT_FLUX } from './object-questions.js';
+import { type Candidate, type Question, whoReleases } from './question.js';
+
+// These decide which files a source has.
+const SHAPES_SOURCES = ['.sourceignore', '.gitmodules'];
+const AUTOMATION = 'ImageUpdateAutomation';
+const MARKER = '$imagepolicy';
+
+/** The files that differ between the two sides of a change. */
+export class ChangedFiles {
+  /** Of both sides. */
+  private readonly files: ReadonlySet<RepositoryFile>;
+  /** Only then can a part of the old side have read a file that the new side gives no sign of. */
+  readonly hasRemovals: boolean;
+  readonly reachesEverything: boolean;
+
+  constructor(
+    readonly paths: ReadonlySet<string>,
+    readonly sides: readonly [before: Files, after: Files],
+    readonly isNewCommit: boolean,
+  ) {
+    const all = [...paths];
+    this.files = new Set(sides.flatMap(({ regular }) => all.flatMap((path) => regular.get(path) ?? [])));
+    this.hasRemovals = all.some((path) => !sides[1].regular.has(path));
+    this.reachesEverything = all.some((path) => SHAPES_SOURCES.includes(posix.basename(path)));
+  }
+
+  /** Whether a manifest among them has this text. */
+  includes(text: string): boolean {
+    return [...this.files].some((file) => /\.ya?ml$/.test(file.path) && file.read().includes(text));
+  }
+
+  hasAnyOf(files: Iterable<RepositoryFile>): boolean {
+    for (const file of files) if (this.files.has(file)) return true;
+    return false;
+  }
+}
+
+/** Which Kustomizations may hold something that reads a changed file, or that every rule goes by. */
+export const questionsOnFiles = oncePer((changed: ChangedFiles): Question[] => {
+  const names = [...changed.paths].map((path) => posix.basename(path));
+  const mayBeIndirect: Question = {
+    key: 'passes files on',
+    kustomization: ({ outline }) =>
+      outline.mayMakeKind('HelmChart') ||
+      outline.mayMakeKind('ArtifactGenerator') ||
+      (outline.mayMakeKind('GitRepository') && outline.text.includes('include')),
+  };
+  const listsFile: Question = {
+    key: 'lists a values file',
+    kustomization: ({ outline: { text } }) => text.includes('valuesFile') && names.some((name) => text.includes(name)),
+  };
+  return [
+    { key: 'leads on', kustomization: ({ outline }) => outline.mayLeadOn, release: ({ outline }) => outline.mayLeadOn },
+    { key: 'tells of Flux', kustomization: ({ outline }) => ABOUT_FLUX.test(outline.text.whole) },
+    mayBeIndirect,
+    listsFile,
+    ...onMarkers(changed),
+    whoReleases(...chartsToFollow(changed), ...names.filter((name) => name.endsWith('.tgz'))),
+    ...(changed.isNewCommit ? [whoReleases('Revision')] : []),
+  ];
+});
+
+/** A marker is judged by the namespaces that have an ImageUpdateAutomation. */
+function onMarkers(changed: ChangedFiles): Question[] {
+  const hasAutomation = changed.includes(AUTOMATION);
+  if (!hasAutomation && !changed.includes(MARKER)) return [];
+  const isMeant = ({ outline }: Candidate): boolean =>
+    outline.mayMakeKind(AUTOMATION) || (hasAutomation && outline.text.includes(MARKER));
+  return [{ key: 'markers', kustomization: isMeant }];
+}
+
+/** The folder names of the charts that have changed, or that make Flux's objects. The root's is in every text. */
+function chartsToFollow(changed: ChangedFiles): string[] {
+  const folders = changed.sides.flatMap((side) => {
+    const artifact = plainArtifactOf(side);
+    return chartFoldersIn(artifact).filter((folder) => {
+      const { files } = chartFilesAt(artifact, folder);
+      return changed.hasAnyOf(files) || files.some(isFluxTemplate);
+    });
+  });
+  return [...new Set(folders.map((folder) => (folder === '.' ? '' : posix.basename(folder))))];
+}
+
+const isFluxTemplate = oncePer((file: RepositoryFile) => makesFluxObjects(file.read().toString()));
+
+/** A patch or an image that two builds share may have been for the one that no longer reads it. */
+export function whoElseReads(dropped: RepositoryFile): Question | undefined {
+  if (!KUSTOMIZATION_FILES.includes(posix.basename(dropped.path))) return undefined;
+  return { key: `reads ${dropped.path}`, kustomization: ({ outline }) => outline.files.has(dropped) };
+}

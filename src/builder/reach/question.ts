@@ -1,0 +1,56 @@
+import { postBuildOf } from '../../flux/post-build.js';
+import { isSet } from '../../flux/view.js';
+import type { ObjectId } from '../../model/object-id.js';
+import type { Outline } from '../cluster/outline.js';
+import type { JsonObject } from '../../syntax/json.js';
+
+/** A part that has not been built. */
+export interface Candidate {
+  readonly definition: JsonObject;
+  readonly outline: Outline;
+}
+
+/** Something that a rule or a plan needs to know of the rest of the cluster. Each part that may hold the answer is built. */
+export interface Question {
+  /** The same question is asked once. */
+  readonly key: string;
+  readonly kustomization?: (candidate: Candidate) => boolean;
+  readonly release?: (candidate: Candidate) => boolean;
+}
+
+export function whoMakes(id: ObjectId): Question {
+  return {
+    key: `makes ${id.kind} ${id.name}`,
+    kustomization: ({ outline }) => outline.mayMake(id),
+    release: ({ outline }) => outline.mayMake(id),
+  };
+}
+
+/** For an object that no manifest is. A controller or a chart may make it, also by adding a word to a name. */
+export function whoLeadsTo({ kind, name }: ObjectId): Question {
+  const start = name.replace(/-[a-z]+$/, '');
+  const mayLead = ({ outline: { text } }: Candidate): boolean =>
+    kind === 'Namespace'
+      ? text.includes('createNamespace') && text.mayName(name)
+      : text.mayName(name) || text.mayName(start);
+  return { key: `leads to ${kind} ${name}`, kustomization: mayLead };
+}
+
+export function whoNames(name: string): Question {
+  return { key: `names ${name}`, kustomization: ({ outline }) => outline.text.mayName(name) };
+}
+
+/** The Kustomizations with a release, and with one of these texts. */
+export function whoReleases(...texts: string[]): Question {
+  const isMeant = ({ outline }: Candidate): boolean =>
+    outline.mayMakeKind('HelmRelease') && texts.some((text) => outline.text.includes(text));
+  return { key: `releases ${JSON.stringify(texts)}`, kustomization: isMeant };
+}
+
+export function whoUsesVariable(name: string, { isDefinedHere }: { isDefinedHere: boolean }): Question {
+  return {
+    key: `uses ${name} ${isDefinedHere}`,
+    kustomization: ({ definition, outline }) =>
+      isSet(postBuildOf(definition)) !== isDefinedHere && outline.text.includes(`\${${name}`),
+  };
+}

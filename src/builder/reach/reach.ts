@@ -1,0 +1,194 @@
+import { kindOf } from '../../flux/kinds.js';
+import type { BuiltObject, RepositoryFile } from '../../model/build.js';
+import { formatId, type ObjectId } from '../../model/object-id.js';
+import type { Extent } from '../../model/rule.js';
+import { GIVEN_NAMESPACE } from '../../rules/references/broken-links.js';
+import { declaredBy } from '../../rules/references/declared.js';
+import { type Link, linksOf } from '../../rules/references/links.js';
+import { listAt } from '../../syntax/json.js';
+import { append } from '../../syntax/lists.js';
+import type { ClusterBuilder } from '../cluster/cluster.js';
+import type { Part } from '../cluster/expander.js';
+import type { Outline } from '../cluster/outline.js';
+import { WHO_DEFINES_ANYTHING, whoSeemsToDefine } from './definitions.js';
+import { type Difference, differencesIn } from './differences.js';
+import { type ChangedFiles, questionsOnFiles, whoElseReads } from './file-questions.js';
+import { questionsOn, reachesEverything, typeToDefine } from './object-questions.js';
+import { type Question, whoLeadsTo, whoMakes, whoReleases } from './question.js';
+import { isTouched, type Pair, pairsOf, Side } from './touched.js';
+
+// Both sides build the same parts: those that the change touches, and those that may hold the answer to a question.
+// What is left is the same on both sides, and no finding or plan rests on it.
+
+// Only their objects tell whether a release's chart is in the repository.
+const MAY_HOLD_CHECKOUT = ['GitRepository', 'HelmChart', 'ExternalArtifact'];
+
+/** Finds out how much of a cluster a change needs built, and builds that. */
+export class Reach {
+  /** As `KIND/NAMESPACE/NAME`. */
+  readonly touched = new Set<string>();
+  /** Between the objects of the touched parts. */
+  differences: readonly Difference[] = [];
+  private readonly sides: readonly [Side, Side];
+  private readonly wanted = new Set<string>();
+  private readonly questions = new Map<string, Question>();
+  /** How many of the questions each has been asked. */
+  private readonly askedOf = new WeakMap<Outline, number>();
+  private wantsAll: boolean;
+
+  constructor(
+    before: ClusterBuilder,
+    private readonly after: ClusterBuilder,
+    private readonly changed: ChangedFiles,
+  ) {
+    this.sides = [new Side(before), new Side(after)];
+    this.wantsAll = changed.reachesEverything;
+    this.ask(questionsOnFiles(changed));
+  }
+
+  /** Whether all of that is built. */
+  covers(extent: Extent): boolean {
+    const counts = ({ maker }: Part): boolean => extent === 'cluster' || maker === this.after.kustomizations;
+    return this.after.parts.filter(counts).every(({ expansion }) => expansion);
+  }
+
+  /** With `extent`, that much is built whatever the change. */
+  async build(extent?: Extent): Promise<void> {
+    this.wantsAll ||= extent === 'cluster';
+    if (extent === 'kustomizations') this.ask([{ key: 'all', kustomization: () => true }]);
+    const isAsked = ({ key, parent }: Part): boolean => this.wantsAll || !parent || this.wanted.has(key);
+    // One after the other, so that the second finds the first's results.
+    do for (const { builder } of this.sides) await builder.expand(isAsked);
+    while (await this.wantMore());
+  }
+
+  /** The surer and cheaper step comes first, since what it builds may settle the next. False when nothing is left. */
+  private async wantMore(): Promise<boolean> {
+    const pairs = pairsOf(...this.sides);
+    const couldGrow = !this.wantsAll;
+    if (await this.wantTouched(pairs)) return true;
+
+    const touched = pairs.filter(({ key }) => this.touched.has(key));
+    this.differences = touched.flatMap(({ before, after }) => differencesIn(before, after));
+    this.wantsAll ||= this.differences.some(reachesEverything) || touched.some(isRepaired);
+    if (this.wantsAll) return couldGrow;
+
+    for (const questions of this.questionsFor(touched)) {
+      this.ask(questions);
+      if (await this.wantAnswers()) return true;
+    }
+    return false;
+  }
+
+  private async wantTouched(pairs: readonly Pair[]): Promise<boolean> {
+    const count = this.wanted.size;
+    for (const pair of pairs) {
+      if (this.touched.has(pair.key) || !(await isTouched(pair, this.sides, this.changed))) continue;
+      this.touched.add(pair.key);
+      this.wanted.add(pair.key);
+    }
+    return this.wanted.size > count;
+  }
+
+  private *questionsFor(touched: readonly Pair[]): Iterable<Question[]> {
+    const objects = this.after.parts.flatMap(({ expansion }) => expansion?.objects ?? []);
+    const inventory = byKindAndName(objects);
+    const named = [...this.neededIds(), ...linkedIds(this.differences, inventory)];
+    yield [
+      ...this.differences.flatMap(questionsOn),
+      ...named.map((id) => ({ ...whoMakes(id), key: `holds ${id.kind} ${id.name}`, release: undefined })),
+      ...objects
+        .filter(passesFilesOn)
+        .flatMap(({ value }) => whoReleases(...declaredBy(value).map(({ name }) => name))),
+      ...touched.flatMap(droppedFilesOf).flatMap((file) => whoElseReads(file) ?? []),
+    ];
+
+    const missing = named.filter(({ kind, name }) => !inventory.has(`${kind} ${name}`) && name !== 'flux-system');
+    yield missing.flatMap((id) => [whoLeadsTo(id), whoMakes(id)]);
+
+    const lacked = touched.flatMap(({ after }) => after?.expansion?.lackedGroups ?? []);
+    const types = this.differences.flatMap((difference) => typeToDefine(difference) ?? []);
+    yield [...lacked, ...types.map(({ group }) => group)].map(whoSeemsToDefine);
+    if (lacked.length > 0 || !types.every((type) => this.after.known.types.knowsScopeOf(type)))
+      yield [WHO_DEFINES_ANYTHING];
+  }
+
+  /** What the built parts read, and what the outlines of the others rest on. */
+  private neededIds(): ObjectId[] {
+    const [, fresh] = this.sides;
+    const built = this.sides.flatMap(({ builder }) => builder.parts.flatMap(({ needs = [] }) => needs));
+    const outlined = this.after.parts.flatMap((part) => {
+      const needs = part.expansion ? [] : fresh.needsOf(part);
+      return part.maker === this.after.releases ? needs.filter(({ id }) => MAY_HOLD_CHECKOUT.includes(id.kind)) : needs;
+    });
+    return [...new Map([...built, ...outlined].map(({ id }) => [`${id.kind} ${id.name}`, id])).values()];
+  }
+
+  private ask(questions: readonly Question[]): void {
+    for (const question of questions) this.questions.set(question.key, question);
+  }
+
+  /** A part that is not wanted is the same on both sides, so the new side speaks for it. */
+  private async wantAnswers(): Promise<boolean> {
+    const count = this.wanted.size;
+    const questions = [...this.questions.values()];
+    for (const part of this.after.parts.filter(({ expansion }) => !expansion)) {
+      const outline = await this.sides[1].outlineOf(part);
+      const candidate = { definition: part.definition.value, outline };
+      const kind = part.maker === this.after.releases ? 'release' : 'kustomization';
+      const unasked = questions.slice(this.askedOf.get(outline) ?? 0);
+      this.askedOf.set(outline, questions.length);
+      if (outline.isOpaque || unasked.some((question) => question[kind]?.(candidate))) this.wanted.add(part.key);
+    }
+    return this.wanted.size > count;
+  }
+}
+
+/** While a Kustomization is not built, several rules keep silent about the whole cluster. */
+function isRepaired({ before, after }: Pair): boolean {
+  const [was, is] = [before, after].map((part) => part?.expansion?.kustomization?.state);
+  return was !== undefined && was !== 'built' && was !== is;
+}
+
+function droppedFilesOf({ before, after }: Pair): RepositoryFile[] {
+  const [old = [], kept] = [before, after].map((part) => part?.expansion?.kustomization?.files);
+  const isKept = new Set(kept);
+  return old.filter((file) => !isKept.has(file));
+}
+
+/** A chart's files may reach a release through it, under any path. */
+function passesFilesOn({ value }: BuiltObject): boolean {
+  return (
+    value.kind === 'HelmChart' || value.kind === 'ArtifactGenerator' || listAt(value, 'spec', 'include').length > 0
+  );
+}
+
+/** By `KIND NAME`, each object under all that it declares. */
+function byKindAndName(objects: readonly BuiltObject[]): Map<string, BuiltObject[]> {
+  const index = new Map<string, BuiltObject[]>();
+  for (const object of objects)
+    for (const { kind, name } of declaredBy(object.value)) append(index, `${kind} ${name}`, object);
+  return index;
+}
+
+/** What the changed objects newly name. Dependencies and includes are followed on, since they may form a cycle. */
+function linkedIds(differences: readonly Difference[], inventory: ReadonlyMap<string, BuiltObject[]>): ObjectId[] {
+  const links = new Set(differences.flatMap(newLinksOf));
+  const followed = new Set<BuiltObject>();
+  // It also visits the entries that it adds.
+  for (const { kind, name, owner } of links) {
+    const others = kind === kindOf(owner.value) ? (inventory.get(`${kind} ${name}`) ?? []) : [];
+    for (const other of others.filter((one) => !followed.has(one))) {
+      followed.add(other);
+      for (const link of linksOf(other)) if (link.kind === kind) links.add(link);
+    }
+  }
+  return [...links].filter(({ kind, name }) => kind !== 'Namespace' || !GIVEN_NAMESPACE.test(name));
+}
+
+function newLinksOf({ before, after }: Difference): Link[] {
+  if (!after || (after.rendering && !kindOf(after.value))) return [];
+  const keyOf = (link: Link): string => `${formatId(link)} ${link.optional}`;
+  const old = new Set(before && linksOf(before).map(keyOf));
+  return linksOf(after).filter((link) => !old.has(keyOf(link)));
+}

@@ -1,0 +1,91 @@
+import type { BuildFlags, Workspace } from '../builder/workspace.js';
+import { Tracer } from '../check/built/locate.js';
+import { forGaps, preflight } from '../check/built/preflight.js';
+import { formatJson } from '../check/output/json.js';
+import { describeUnchecked, formatText } from '../check/output/text.js';
+import type { Report } from '../check/report.js';
+import { describeChange, joinReports } from '../diff/describe-change.js';
+import { compareEnvironments, deployedIn } from '../diff/environments.js';
+import { formatDiffMarkdown } from '../diff/output/markdown.js';
+import { formatSideBySide, formatSideBySideMarkdown } from '../diff/output/side-by-side.js';
+import { formatDiffText } from '../diff/output/text.js';
+import type { Remark } from '../diff/report.js';
+import { defaultPolicy } from '../engine/policy/default.js';
+import { loadPolicy } from '../engine/policy/load.js';
+import { building } from './building.js';
+import { print, wantsColour } from './terminal.js';
+import { conclude, excludedBy, type VerdictFlags } from './verdict.js';
+
+export interface Flags extends BuildFlags, VerdictFlags {
+  readonly output: 'text' | 'markdown' | 'json';
+  readonly base?: string;
+  readonly values?: boolean;
+}
+
+interface Outcome {
+  readonly report: Report;
+  readonly formats: Record<Flags['output'], () => string>;
+}
+
+export async function run(entries: readonly string[], flags: Flags): Promise<void> {
+  if (flags.base === undefined && entries.length !== 2) {
+    throw new Error('pass --base REVISION to see what a change does, or name two entries to compare them');
+  }
+  const use = flags.base === undefined ? compare : plan;
+  const { report, formats } = await building(entries, flags, (workspace) => use(workspace, flags));
+  conclude(report, flags);
+  print(formats[flags.output]());
+}
+
+async function plan(workspace: Workspace, flags: Flags): Promise<Outcome> {
+  const { report, shown } = await preflight({
+    workspace,
+    policy: await loadPolicy(flags.policy),
+    base: flags.base,
+    isExcluded: excludedBy(flags, workspace.root),
+    onlyNew: true,
+    show({ build, change }) {
+      const tracer = new Tracer(build.cluster);
+      return change && describeChange(change, (spot) => tracer.locate(spot).file);
+    },
+  });
+  const diff = joinReports(shown);
+  const formats = {
+    text: () => `${formatDiffText(diff, wantsColour())}\n${formatText(report, wantsColour())}`,
+    markdown: () => formatDiffMarkdown(diff, remarksIn(report)),
+    json: () => formatJson({ ...diff, ...report }),
+  };
+  return { report, formats };
+}
+
+async function compare(workspace: Workspace, { values = false }: Flags): Promise<Outcome> {
+  const { entries } = workspace;
+  if (entries.length < 2) throw new Error('both entries are the same folder; name two');
+  const { report: whole, shown } = await preflight({
+    workspace,
+    policy: forGaps(defaultPolicy),
+    show: ({ build }) => ({ deployed: deployedIn(build, { values }) }),
+  });
+  const [left = [], right = []] = shown.map(({ deployed }) => deployed);
+  const rows = compareEnvironments(left, right);
+  // A schema that is missing explains no missing row.
+  const report = { ...whole, unchecked: whole.unchecked?.filter(({ kind }) => kind !== 'CustomResourceDefinition') };
+  const hasGaps = remarksIn(report).length > 0;
+  const formats = {
+    text: () =>
+      formatSideBySide(entries, rows, wantsColour()) + (hasGaps ? `\n${formatText(report, wantsColour())}` : ''),
+    markdown: () => formatSideBySideMarkdown(entries, rows, remarksIn(report)),
+    json: () => formatJson({ ...{ clusters: entries, rows }, ...report }),
+  };
+  return { report, formats };
+}
+
+function remarksIn({ findings, unchecked = [] }: Report): Remark[] {
+  return [
+    ...findings.map(({ severity, file, line, message, rule }) => ({
+      level: severity,
+      text: `${file}:${line} ${message} (${rule})`,
+    })),
+    ...describeUnchecked(unchecked).map((text) => ({ level: 'unchecked' as const, text })),
+  ];
+}

@@ -1,0 +1,104 @@
+import fc from 'fast-check';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { Tracer } from '../../../src/check/built/locate.js';
+import { preflight } from '../../../src/check/built/preflight.js';
+import { describeChange } from '../../../src/diff/describe-change.js';
+import { defaultPolicy } from '../../../src/engine/policy/default.js';
+import { changed, git } from '../../support/changes.js';
+import { startChartServer } from '../../support/chart-server.js';
+import { chart, fromRepository, helmRepository, releaseOf } from '../../support/charts.js';
+import { scratchDir } from '../../support/processes.js';
+import { checkRepository, inRepository } from '../../support/repository.js';
+import { configMap, kustomization } from '../../support/small-fleet.js';
+import { EDITS, tangledFleet, URL } from '../../support/tangled-fleet.js';
+
+async function repositoryFor(before, after) {
+  const [old, fresh] = [before, after].map(tangledFleet);
+  const removed = Object.keys(old).filter((path) => !(path in fresh));
+  const root = await changed(old, { ...fresh, ...Object.fromEntries(removed.map((path) => [path, null])) });
+  await git(root, 'remote', 'add', 'origin', URL);
+  return root;
+}
+
+/** What `diff` finds. With `isWhole`, every part of both sides is built first. */
+function outcomeIn(root, { isWhole }) {
+  return inRepository(root, { fluxVersion: '2.9' }, async (own) => {
+    const buildWhole = async (...args) => (await own.buildChange(...args)).widen('cluster');
+    const workspace = isWhole ? { ...own, buildChange: buildWhole } : own;
+    const tracer = new Tracer('');
+    const show = ({ change }) => describeChange(change, (spot) => tracer.locate(spot).file);
+    const { report, shown } = await preflight({ workspace, policy: defaultPolicy, base: 'HEAD', onlyNew: true, show });
+    expect(report.failures).toEqual([]);
+    return { findings: report.findings, summary: report.summary, ...shown[0] };
+  });
+}
+
+/** Gives the outcome, once it has proved equal to that of the whole. */
+async function compared(before, after) {
+  const root = await repositoryFor(before, after);
+  const { summary, ...partial } = await outcomeIn(root, { isWhole: false });
+  const whole = await outcomeIn(root, { isWhole: true });
+  expect({ ...partial, summary: whole.summary }).toEqual(whole);
+  return { ...partial, summary };
+}
+
+describe('the findings, the plan and the objects are those of building both sides whole', () => {
+  test.each(EDITS)('for %s', async (edit) => {
+    // These edits are within another one.
+    const isNested = /release name|nothing makes|bad value/.test(edit);
+    const given = isNested ? ['a Kustomization comes', "a generator's file"] : [];
+    const { releases, objects, findings } = await compared([], [...given, edit]);
+    const isSilent = edit === 'a file that nothing reads';
+    // Any commit upgrades one release.
+    expect(releases.length - 1 + objects.length + findings.length > 0).toBe(!isSilent);
+  });
+
+  const some = (maxLength) => fc.uniqueArray(fc.constantFrom(...EDITS), { minLength: 1, maxLength });
+  const seed = Number(process.env.REACH_SEED ?? 1);
+  const numRuns = Number(process.env.REACH_RUNS ?? 8);
+  test.each(fc.sample(fc.tuple(some(5), some(3)), { seed, numRuns }))('from %j, turning %j', async (before, turned) => {
+    await compared(before, [
+      ...before.filter((edit) => !turned.includes(edit)),
+      ...turned.filter((edit) => !before.includes(edit)),
+    ]);
+  });
+});
+
+test('a release that the change cannot reach is not rendered, also where a commit upgrades it', async () => {
+  const { summary, releases } = await outcomeIn(await repositoryFor([], ['a selector']), { isWhole: false });
+  expect(releases.map(({ name, action }) => `${action} ${name}`)).toEqual(['upgrade tracking', 'upgrade web']);
+  // The other is the one whose chart renders a release.
+  expect(summary.releases).toBe(2);
+});
+
+test('a chart that is not rendered is not fetched', async () => {
+  const [charts, cache] = [await startChartServer(), scratchDir()];
+  onTestFinished(() => [charts.stop(), cache.remove()]);
+  for (const version of ['1.0.0', '2.0.0']) await charts.publish(chart({ version }));
+  const files = (replicaCount) => ({
+    'clusters/prod/all.yaml': [helmRepository({ url: charts.url }), kustomization('basket'), kustomization('search')],
+    'basket/release.yaml': releaseOf({ ...fromRepository('1.0.0'), values: { replicaCount } }, 'basket'),
+    'search/release.yaml': releaseOf(fromRepository('2.0.0'), 'search'),
+  });
+  const flags = { base: 'HEAD', offline: false, cacheDir: cache.path };
+  const { summary } = await checkRepository(await changed(files(1), files(2)), flags);
+  expect(summary).toMatchObject({ kustomizations: 2, releases: 1 });
+  expect(charts.requests).toEqual(['/index.yaml', '/app-1.0.0.tgz']);
+});
+
+test('an old fault is a warning where the change touches it, and is left out elsewhere', async () => {
+  const faulty = (name) => configMap(name, { port: 80 });
+  const root = await changed(
+    {
+      'clusters/prod/all.yaml': ['touched', 'untouched', 'absent'].map((name) => kustomization(name)),
+      'touched/old.yaml': faulty('old'),
+      'untouched/old.yaml': faulty('far'),
+    },
+    { 'touched/new.yaml': faulty('new') },
+  );
+  const { findings } = await checkRepository(root, { base: 'HEAD' });
+  expect(findings.map((finding) => [finding.name, finding.severity, finding.new])).toEqual([
+    ['new', 'deny', true],
+    ['old', 'warn', false],
+  ]);
+});

@@ -1,0 +1,228 @@
+import { chart, CHECKOUT, configMapOf, DEFAULTS, DEPLOYMENT, fromChart, releaseOf } from './charts.js';
+import { applying } from './repository.js';
+import { configMap, deployment, object } from './small-fleet.js';
+
+// A repository in which a change can reach other parts in every way, and edits to it. Each edit is a switch.
+
+const inShop = { namespace: 'shop' };
+const inFlux = { namespace: 'flux-system' };
+const namespace = (name) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
+const release = (name, path, spec = {}, ofChart = {}) =>
+  releaseOf({ ...fromChart({ chart: `./charts/${path}`, ...ofChart }), ...spec }, name, inShop);
+const gitRepository = (name, spec) =>
+  object('source.toolkit.fluxcd.io/v1', 'GitRepository', name, { spec: { interval: '1m', url: URL, ...spec } }, inFlux);
+
+export const URL = 'https://git.example.com/team/fleet';
+
+function definition(kind, type) {
+  const plural = `${kind.toLowerCase()}s`;
+  const schema = { type: 'object', properties: { spec: { type: 'object', properties: { size: { type } } } } };
+  const versions = [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: schema } }];
+  const group = `${plural}.example.com`;
+  const spec = { group, scope: 'Namespaced', names: { kind, plural }, versions };
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `${plural}.${group}` },
+    spec,
+  };
+}
+
+const custom = (kind, name, size) =>
+  object(`${kind.toLowerCase()}s.example.com/v1`, kind, name, { spec: { size } }, inShop);
+
+/** `is` tells whether an edit is made. */
+function filesFor(is) {
+  const either = (edit, edited, usual) => (is(edit) ? edited : usual);
+  const unless = (edit, ...items) => (is(edit) ? [] : items);
+  const when = (edit, ...items) => (is(edit) ? items : []);
+  const app = (name, spec) => applying(name, `./apps/${name}`, spec);
+  const withSettings = { postBuild: { substituteFrom: [{ kind: 'ConfigMap', name: 'settings' }] } };
+  const ciphertext = `ENC[AES256_GCM,data:${either('an encrypted value', 'bmV3', 'b2xk')},type:str]`;
+  const sealed = object('v1', 'Secret', 'sealed', { stringData: { tag: ciphertext }, sops: { mac: 'ENC[x]' } }, inShop);
+  const interval = { op: 'add', path: '/spec/values', value: { replicaCount: either("a parent's patch", 4, 3) } };
+  const inherited = {
+    op: 'add',
+    path: '/spec/patches',
+    value: [{ target: { kind: 'HelmRelease' }, patch: JSON.stringify([interval]) }],
+  };
+
+  return {
+    'README.md': either('a file that nothing reads', 'new', 'old'),
+    '.sourceignore': either('an ignore file', 'apps/plain/extra.yaml\n', '*.md\n'),
+    'clusters/prod/sync.yaml': [gitRepository('flux-system'), applying('flux-system', './clusters/prod')],
+    'clusters/prod/parts.yaml': [
+      ...['namespaces', 'settings', 'sources', 'copy', 'crds', 'operator'].map((name) =>
+        applying(name, `./infra/${name}`),
+      ),
+      applying('sealed', './infra/sealed', { decryption: { provider: 'sops' } }),
+      applying('tenant', './tenant', {
+        patches: [{ target: { kind: 'Kustomization' }, patch: JSON.stringify([inherited]) }],
+      }),
+      ...unless('a Kustomization goes', app('plain', { suspend: is('a suspension') })),
+      ...when('a Kustomization comes', app('fresh', { dependsOn: [{ name: 'web' }] })),
+      app('web', { ...withSettings, dependsOn: when('a cycle of Kustomizations', { name: 'shop' }) }),
+      app('shop', {
+        dependsOn: [{ name: 'web' }],
+        path: either('a path that is not there', './apps/shpo', './apps/shop'),
+      }),
+      ...['blue', 'green', 'stack', 'custom', 'mirror', 'script', 'tracking'].map((name) => app(name)),
+    ],
+
+    'infra/namespaces/all.yaml': [namespace('tools'), ...unless('a namespace goes', namespace('shop'))],
+    'infra/settings/variables.yaml': configMap('settings', { TAG: either('a variable', 'v2', 'v1') }, inFlux),
+    'infra/settings/kustomization.yaml': {
+      resources: ['variables.yaml'],
+      generatorOptions: { disableNameSuffixHash: true },
+      configMapGenerator: unless('a values source goes', { name: 'common', ...inShop, files: ['values.yaml'] }),
+    },
+    'infra/settings/values.yaml': { replicaCount: either("a generator's file", is('a bad value') ? 'many' : 5, 2) },
+    'infra/sealed/secret.yaml': sealed,
+    'infra/copy/source.yaml': gitRepository('copy', {
+      ignore: either("a source's ignore rules", 'charts/web/templates/map.yaml', '*.md'),
+    }),
+    'infra/sources/all.yaml': [
+      gitRepository('spare'),
+      ...unless(
+        'a source goes',
+        gitRepository('both', {
+          include: [{ repository: { name: 'copy' }, fromPath: 'charts/lib', toPath: 'vendored' }],
+        }),
+      ),
+    ],
+    'infra/crds/widgets.yaml': definition('Widget', either('a definition', 'string', 'integer')),
+    'infra/operator/release.yaml': release('operator', 'operator'),
+
+    'tenant/apps.yaml': [app('nested')],
+    'apps/nested/release.yaml': release('nested', 'web', { dependsOn: when('a cycle of releases', { name: 'shop' }) }),
+    'apps/plain/map.yaml': configMap(
+      either('an object that another makes too', 'script', 'plain'),
+      { a: either('a manifest', 'c', 'b') },
+      inShop,
+    ),
+    'apps/plain/extra.yaml': [configMap('extra', undefined, inShop), ...when('an object moves', release('web', 'web'))],
+    'apps/fresh/release.yaml': release('fresh', 'web', {
+      releaseName: either('a release name that is taken', 'shop', 'fresh'),
+      valuesFrom: [{ kind: 'ConfigMap', name: either('a name that nothing makes', 'commom', 'common') }],
+    }),
+    'apps/web/all.yaml': [
+      configMap(
+        'web-settings',
+        { tag: '${TAG}', ...(is('a variable that another leaves') && { host: '${HOST:=web}' }) },
+        inShop,
+      ),
+      ...unless(
+        'an object moves',
+        release('web', 'web', { values: { image: { tag: '${TAG}' }, selector: either('a selector', 'new', 'old') } }),
+      ),
+    ],
+    'apps/shop/release.yaml': release('shop', 'web', {
+      dependsOn: [{ name: 'nested' }],
+      valuesFrom: [
+        { kind: 'ConfigMap', name: 'common' },
+        { kind: 'Secret', name: 'sealed', valuesKey: 'tag', targetPath: 'image.tag' },
+      ],
+    }),
+    'apps/script/map.yaml': configMap(
+      'script',
+      { run: either('a variable that is left', '${TAG}', '${HOST}') },
+      inShop,
+    ),
+    'apps/mirror/releases.yaml': [
+      release(
+        'copy',
+        'web',
+        {},
+        { sourceRef: { ...CHECKOUT, name: 'copy' }, valuesFiles: ['./apps/mirror/own.values'] },
+      ),
+      release('vendored', '../vendored', {}, { sourceRef: { ...CHECKOUT, name: 'both' } }),
+    ],
+    'apps/mirror/own.values': { ...DEFAULTS, replicaCount: either('a values file', 7, 6) },
+    'apps/tracking/release.yaml': release('tracking', 'lib', {}, { reconcileStrategy: 'Revision' }),
+    'apps/stack/release.yaml': release('stack', 'stack', {
+      values: { replicas: either('a release that a chart renders', 9, 8) },
+    }),
+    'apps/custom/all.yaml': [
+      custom('Widget', 'one', either('a custom resource', 'large', 1)),
+      custom('Gadget', 'two', either("a custom resource of a chart's kind", 'large', 1)),
+    ],
+    'apps/blue/kustomization.yaml': {
+      namespace: 'shop',
+      namePrefix: 'blue-',
+      resources: ['../../bases/worker', 'map.yaml'],
+      components: unless('a component is dropped', '../../components/tuned'),
+    },
+    'apps/blue/map.yaml': configMap('tuning'),
+    'apps/green/kustomization.yaml': {
+      namespace: 'shop',
+      namePrefix: 'green-',
+      resources: ['../../bases/worker'],
+      components: ['../../components/tuned'],
+    },
+    ...(is('a manifest that is not listed') && { 'apps/green/forgotten.yaml': configMap('forgotten') }),
+    'bases/worker/kustomization.yaml': { resources: ['worker.yaml'] },
+    ...(!is('a base loses a file') && {
+      'bases/worker/worker.yaml': deployment('worker', { image: either('a base', 'worker:2', 'worker:1') }),
+    }),
+    'components/tuned/kustomization.yaml': {
+      apiVersion: 'kustomize.config.k8s.io/v1alpha1',
+      kind: 'Component',
+      patches: [
+        {
+          target: { name: 'tuning' },
+          patch: JSON.stringify([{ op: 'add', path: '/data/level', value: either('a component', 'high', 'low') }]),
+        },
+      ],
+    },
+
+    ...chart(
+      {
+        name: 'site',
+        version: either("a chart's version", '1.1.0', '1.0.0'),
+        dependencies: [{ name: 'lib', version: '*', repository: 'file://../lib' }],
+        templates: {
+          'deployment.yaml': DEPLOYMENT,
+          'map.yaml': configMapOf([either('a template', 'a: new', 'a: old')], '{{ .Release.Name }}-map'),
+        },
+      },
+      'charts/web',
+    ),
+    ...chart(
+      {
+        name: 'lib',
+        values: {},
+        templates: {
+          'map.yaml': configMapOf([either("a chart's dependency", 'a: new', 'a: old')], '{{ .Release.Name }}-lib'),
+        },
+      },
+      'charts/lib',
+    ),
+    ...chart(
+      {
+        name: 'operator',
+        values: {},
+        templates: { 'crd.yaml': definition('Gadget', either("a chart's definition", 'string', 'integer')) },
+      },
+      'charts/operator',
+    ),
+    ...chart(
+      {
+        name: 'stack',
+        values: { replicas: 1 },
+        templates: {
+          'release.yaml': JSON.stringify(release('inner', 'web', { values: { replicaCount: 'COUNT' } })).replace(
+            '"COUNT"',
+            '{{ .Values.replicas }} ',
+          ),
+        },
+      },
+      'charts/stack',
+    ),
+  };
+}
+
+export const tangledFleet = (edits) => filesFor((edit) => edits.includes(edit));
+
+const asked = new Set();
+for (const answer of [true, false]) filesFor((edit) => asked.add(edit) && answer);
+export const EDITS = [...asked];
