@@ -1,6 +1,6 @@
 import { chartSourceOf, writtenVersionOf } from '../flux/chart-version.js';
 import { isDeleting, isSuspended, namespaceOf } from '../flux/metadata.js';
-import { conditionOf, generationOf } from '../flux/status.js';
+import { conditionOf, hasPendingRequest } from '../flux/status.js';
 import { isSet } from '../flux/view.js';
 import { asRelease } from '../flux/views/helm-release.js';
 import { hasCode, MERGE_PATCH } from '../kube/api-client.js';
@@ -96,10 +96,13 @@ function awaitsAppliers(release: JsonObject): boolean {
   return (pinStateOf(release)?.arriving?.appliers.length ?? 0) > 0;
 }
 
-/** A reconcile reads the release first and its chart later, so one that began before the values were taken must end. */
+/**
+ * A reconcile reads the release first and its chart later, so one that began before the values were taken must end.
+ * Only the answer to the request that came with them shows that: a condition gets the stored generation, whichever
+ * the reconcile has read.
+ */
 function mayRunEarlierSpec(release: JsonObject): boolean {
-  const observed = conditionOf(release, 'Ready')?.observedGeneration;
-  return observed !== undefined && observed < generationOf(release);
+  return conditionOf(release, 'Ready') !== undefined && hasPendingRequest(release);
 }
 
 /** A release that cannot take its values keeps its chart waiting, but not one that it borrows from another team. */

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startControlPlane } from '../support/control-plane.js';
 import { installChart, NAMESPACE } from '../support/installation.js';
@@ -67,6 +68,29 @@ describe.concurrent("a pinned release's chart", () => {
     await untilFree(release);
     expect(await release.pinned()).toBe('a: 2');
     expect(installation.forbidden()).toEqual([]);
+  });
+
+  test('stays held until helm-controller has answered the request that came with the values', async () => {
+    const release = await following();
+    const ready = (observedGeneration) => ({
+      ...{ type: 'Ready', status: 'False', reason: 'SourceNotReady', message: '', observedGeneration },
+      lastTransitionTime: '2025-01-01T00:00:00Z',
+    });
+    await objects.setStatus(release.manifest(), { conditions: [ready(1)] });
+    await release.build('2.0.0+b');
+    await eventually(async () => expect(await release.pinned()).toBe('a: 2'));
+
+    // As a reconcile of the earlier spec writes it.
+    const { metadata } = await objects.get(release.manifest());
+    await objects.setStatus(release.manifest(), { conditions: [ready(metadata.generation)] });
+    await sleep(2000);
+    expect(await release.status()).toMatchObject(HELD);
+
+    await objects.setStatus(release.manifest(), {
+      lastHandledReconcileAt: metadata.annotations['reconcile.fluxcd.io/requestedAt'],
+    });
+    await untilFree(release);
+    expect(metadata.annotations['reconcile.fluxcd.io/requestedAt']).toMatch(/^fluxgate-/);
   });
 
   test('is not held once the release has opted out', async () => {

@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { PIN_VALUES, PINNED_VALUES } from '../../flux/annotations.js';
+import { PIN_VALUES, PINNED_VALUES, REQUESTED_AT } from '../../flux/annotations.js';
 import { chartSourceOf } from '../../flux/chart-version.js';
-import { annotationField, nameOf } from '../../flux/metadata.js';
+import { annotationField, annotationOf, nameOf } from '../../flux/metadata.js';
 import type { ClusterView } from '../../model/cluster-view.js';
 import { annotate, type Decision, decision, type Edit } from '../../model/decision.js';
 import { Draft } from '../../model/draft.js';
 import { isOwnWrite, type ReviewRequest } from '../../model/request.js';
 import { needsServe, type Stamp, type StampInput } from '../../model/stamp.js';
+import { requestReconcile } from '../upgrades/reconcile-request.js';
 import { standingStateOf } from './lapsed-pins.js';
 import { choosePins, describeWrite } from './pin-choice.js';
 import { type Alias, aliasesAmong } from './pin-lookalikes.js';
@@ -91,7 +92,10 @@ async function decidePins(input: StampInput, cluster: ClusterView): Promise<Deci
     const movesSpec = changesSpec(input, pointAt(references, pins));
     const stored = { ...next, pins, generation: next.generation + (movesSpec ? 1 : 0) };
     return {
-      ...decision(state, reason, record(references, stored)),
+      ...decision(state, reason, [
+        ...record(references, stored),
+        ...(movesSpec ? askForSign(input, write.recorded, stored) : []),
+      ]),
       isBaseline: state === 'current' && !movesSpec && onlyCompletesPins(write.recorded, stored),
       snapshots: [...snapshots, ...restored.flatMap(({ snapshot }) => (snapshot ? [snapshot] : []))],
       faults: [...warnings(stored), ...unpinnedSecrets(forbidden), ...awaitedSnapshots(restored)],
@@ -143,6 +147,14 @@ function ownAmong(aliases: readonly Alias[], { object }: ReviewRequest): Pin[] {
 function onlyCompletesPins(recorded: PinState | undefined, stored: PinState): boolean {
   if (!recorded || recorded.pins.some(({ version }) => version)) return false;
   return formatPinState({ ...stored, pins: recorded.pins }) === formatPinState(recorded);
+}
+
+/** While a chart is held, helm-controller's answer to a request is the one sign that it has read the new values. */
+function askForSign({ object, request }: StampInput, recorded: PinState | undefined, stored: PinState): Edit[] {
+  if (!recorded?.chart || !stored.chart?.source.startsWith('HelmChart/')) return [];
+  const mayBeHeld = recorded.chart.version !== stored.chart.version || recorded.arriving !== undefined;
+  const isAsked = annotationOf(object, REQUESTED_AT) !== annotationOf(request.oldObject, REQUESTED_AT);
+  return mayBeHeld && !isAsked ? [requestReconcile(request, stored.chart.version)] : [];
 }
 
 /** No later stamp changes the spec, so this is what the API server will count as a new generation. */
