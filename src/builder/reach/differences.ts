@@ -5,10 +5,12 @@ import { storageKeyOf } from '../../model/object-id.js';
 import { append } from '../../syntax/lists.js';
 import type { Part } from '../cluster/expander.js';
 
-/** One object that a change adds, edits or removes. At least one side is there. */
+/** One object that a change adds, edits or removes. */
 export interface Difference {
   readonly before: BuiltObject | undefined;
   readonly after: BuiltObject | undefined;
+  /** The later of the two that is there. */
+  readonly object: BuiltObject;
 }
 
 // The same two are compared in each round.
@@ -29,8 +31,8 @@ export function differencesIn(old: Part | undefined, fresh: Part | undefined): D
   const differences: Difference[] = [];
   for (const after of fresh?.expansion?.objects ?? []) {
     const before = unmatched.get(storageKeyOf(after.value))?.shift();
-    if (!before || !isSame(before, after)) differences.push({ before, after });
+    if (!before || !isSame(before, after)) differences.push({ before, after, object: after });
   }
-  const removed = [...unmatched.values()].flat().map((before) => ({ before, after: undefined }));
+  const removed = [...unmatched.values()].flat().map((before) => ({ before, after: undefined, object: before }));
   return [...differences, ...removed];
 }

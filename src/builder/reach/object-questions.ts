@@ -26,16 +26,15 @@ export function reachesEverything({ before, after }: Difference): boolean {
 }
 
 export function questionsOn(difference: Difference): Question[] {
-  const object = difference.after ?? (difference.before as BuiltObject);
+  const { object } = difference;
   return [whoMakes(idOf(object.value)), ...onUsers(difference), ...onRivals(difference), ...onVariables(difference)];
 }
 
 /** Who uses a name that comes or goes, or the content of an object that a build reads. */
-function onUsers({ before, after }: Difference): Question[] {
+function onUsers({ before, after, object: { value } }: Difference): Question[] {
   const [old = [], fresh = []] = [before, after].map((side) => side && declaredBy(side.value));
   const [oldIds, freshIds] = [old, fresh].map((ids) => new Set(ids.map(formatId)));
   const gone = old.filter((id) => !freshIds?.has(formatId(id)));
-  const { value } = after ?? (before as BuiltObject);
   // Of a Kustomization or a release, others use only the name.
   const isRead = isNeeded(value) && kindOf(value) !== 'Kustomization' && kindOf(value) !== 'HelmRelease';
   const read = isRead ? fresh : [];
@@ -70,8 +69,8 @@ function onVariables({ before, after }: Difference): Question[] {
 }
 
 /** The type of a custom resource that is to be held against its schema. A chart's new version alone changes labels. */
-export function typeToDefine({ before, after }: Difference): ObjectType | undefined {
-  const type = typeOf((after ?? before)?.value);
+export function typeToDefine({ before, after, object }: Difference): ObjectType | undefined {
+  const type = typeOf(object.value);
   const { group } = type;
   if (isBuiltInGroup(group) || group.endsWith('.fluxcd.io')) return undefined;
   const withoutLabels = ({ value }: BuiltObject): unknown => ({ ...value, metadata: idOf(value) });
