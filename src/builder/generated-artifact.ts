@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { listOf, shape, text, type ViewOf } from '../flux/view.js';
+import { listOf, shape, text } from '../flux/view.js';
 import { reference } from '../flux/views/common.js';
 import type { RepositoryFile } from '../model/build.js';
 import type { ObjectId } from '../model/object-id.js';
@@ -19,11 +19,19 @@ const asGenerator = shape({
   }),
 }).view;
 
+interface Copy {
+  readonly from: string;
+  readonly to: string;
+  readonly strategy: string;
+  readonly hasExclusions: boolean;
+}
+
 /** How an ArtifactGenerator makes one ExternalArtifact. */
 export interface Recipe {
   /** By their aliases. */
   readonly sources: ReadonlyMap<string, ObjectId>;
-  readonly copies: readonly ViewOf<typeof copy>[];
+  /** As plain data, since recipes are compared. */
+  readonly copies: readonly Copy[];
 }
 
 export function recipeOf({ kind, namespace, name }: ObjectId, generators: readonly JsonObject[]): Recipe | undefined {
@@ -40,7 +48,13 @@ const recipesIn = oncePer((generator: JsonObject): ReadonlyMap<string, Recipe> =
       ({ alias = '', kind = '', name = '', namespace }) =>
         [alias, { kind, name, namespace: namespace || (metadata.namespace ?? '') }] as const,
     );
-    return [`${metadata.namespace}/${made.name}`, { sources: new Map(sources), copies: made.copy }] as const;
+    const copies = made.copy.map(({ from = '', to = '', strategy = 'Overwrite', exclude }) => ({
+      from,
+      to,
+      strategy,
+      hasExclusions: exclude.length > 0,
+    }));
+    return [`${metadata.namespace}/${made.name}`, { sources: new Map(sources), copies }] as const;
   });
   return new Map(recipes.toReversed());
 });
@@ -48,11 +62,10 @@ const recipesIn = oncePer((generator: JsonObject): ReadonlyMap<string, Recipe> =
 /** Follows the plain copies: of a file, of a folder, and of what a folder holds (`/**`). */
 export function generateFiles({ copies }: Recipe, artifacts: ReadonlyMap<string, Artifact>, wayOut: string): Files {
   const regular = new Map<string, RepositoryFile>();
-  for (const { from = '', to = '', strategy = 'Overwrite', exclude } of copies) {
+  for (const { from, to, strategy, hasExclusions } of copies) {
     const [, alias = '', written = '', content] = /^@([^/]+)\/([^*?[\]]*?)(\/?\*\*)?$/.exec(from) ?? [];
     const source = artifacts.get(alias);
-    const isPlain =
-      strategy === 'Overwrite' && exclude.length === 0 && (!content || written === '' || content === '/**');
+    const isPlain = strategy === 'Overwrite' && !hasExclusions && (!content || written === '' || content === '/**');
     if (!source || !isPlain)
       throw new CannotCheck(`its ArtifactGenerator merges, extracts, excludes or matches files; ${wayOut}`);
 

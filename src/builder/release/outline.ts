@@ -5,6 +5,7 @@ import { asRelease } from '../../flux/views/helm-release.js';
 import type { BuiltObject } from '../../model/build.js';
 import type { ObjectId } from '../../model/object-id.js';
 import { chartNamesOf } from '../../rules/references/outside-flux.js';
+import { valueAt } from '../../syntax/json.js';
 import { type Artifact, clampedPath } from '../artifact.js';
 import { listedFiles } from '../charts/as-packaged.js';
 import { chartFilesAt } from '../charts/chart-files.js';
@@ -36,7 +37,7 @@ export async function outlineOf(definition: BuiltObject, known: Known, sources: 
   const listed = spec ? listedFiles(spec) : [];
   const valuesFiles = listed.flatMap(({ path }) => artifact?.files.get(clampedPath(path)) ?? []);
   const text = new OutlineText(() => [
-    JSON.stringify([composeValues(definition, known).composed, asRelease(definition.value).spec.postRenderers]),
+    JSON.stringify([composeValues(definition, known).composed, valueAt(definition.value, 'spec', 'postRenderers')]),
     ...valuesFiles.map((file) => file.read().toString()),
   ]);
 

@@ -102,3 +102,35 @@ test('an old fault is a warning where the change touches it, and is left out els
     ['old', 'warn', false],
   ]);
 });
+
+describe('an ArtifactGenerator', () => {
+  const generating = (folder) => [
+    {
+      apiVersion: 'source.extensions.fluxcd.io/v1beta1',
+      kind: 'ArtifactGenerator',
+      metadata: { name: 'parts', namespace: 'flux-system' },
+      spec: {
+        sources: [{ alias: 'repo', kind: 'GitRepository', name: 'flux-system' }],
+        artifacts: [{ name: 'apps', copy: [{ from: `@repo/${folder}/**`, to: `@artifact/${folder}/` }] }],
+      },
+    },
+  ];
+  const applier = (path) => kustomization('apps', { path, sourceRef: { kind: 'ExternalArtifact', name: 'apps' } });
+  const FOLDERS = { 'prod/map.yaml': configMap('prod'), 'test/map.yaml': configMap('test') };
+
+  test("gives each cluster its own artifact, under the other's name too", async () => {
+    const clusters = ['prod', 'test'].map((name) => [
+      `clusters/${name}/all.yaml`,
+      [...generating(name), applier(name)],
+    ]);
+    const files = { ...FOLDERS, ...Object.fromEntries(clusters) };
+    const { summary } = await checkRepository(files, { entries: ['clusters/prod', 'clusters/test'] });
+    expect(summary).toMatchObject({ denied: 0, kustomizations: 4 });
+  });
+
+  test('that copies something else touches what is built from it', async () => {
+    const copying = (folder) => ({ ...FOLDERS, 'clusters/prod/all.yaml': [...generating(folder), applier('prod')] });
+    const { findings } = await checkRepository(await changed(copying('prod'), copying('test')), { base: 'HEAD' });
+    expect(findings).toMatchObject([{ rule: 'kustomization-path', severity: 'deny' }]);
+  });
+});
