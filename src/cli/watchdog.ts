@@ -6,6 +6,8 @@ import { Worker } from 'node:worker_threads';
 const BEAT_MS = 200;
 // Loading modules alone takes a good part of this, so a shorter limit would end sound runs.
 const LEAST_LIMIT_MS = 2000;
+// V8's limit includes the room for young objects, 192 MiB on Node 24, so it gives up well below that.
+const HEAP_SHARE = 2 / 3;
 
 // It counts CPU time, so that a loaded machine, a suspended process or a full pipe ends no run. The inspector is the
 // one way into a busy thread; in-process it opens no port. `process.exit` then cleans up as after any other run.
@@ -35,7 +37,7 @@ function end(line) {
 /** Ends the process with exit 2 if, during `work`, its own JavaScript stays busy for too long or fills the heap. */
 export async function watched<Result>(toolTimeoutMs: number, work: () => Promise<Result>): Promise<Result> {
   const limitMs = Math.max(toolTimeoutMs, LEAST_LIMIT_MS);
-  const maxBytes = getHeapStatistics().heap_size_limit;
+  const maxBytes = getHeapStatistics().heap_size_limit * HEAP_SHARE;
   const beats = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   const start = `${process.stderr.isTTY ? '\n' : ''}fluxgate: one step of its own work on this repository took over`;
   const tooLong = `${start} ${limitMs / 1000} s; raise --tool-timeout\n`;
