@@ -4,7 +4,7 @@ import { asRepository } from '../flux/views/git-repository.js';
 import { holdsPlaceholder } from '../model/build.js';
 import { formatId, type ObjectId } from '../model/object-id.js';
 import type { JsonObject } from '../syntax/json.js';
-import { oncePer } from '../syntax/memoize.js';
+import { oncePer, oncePerKey } from '../syntax/memoize.js';
 import { decodeText } from '../syntax/text.js';
 import { Artifact, clampedPath, type Gap, isWithin } from './artifact.js';
 import type { Known } from './cluster/known.js';
@@ -38,7 +38,7 @@ type Lookup = Pick<Known, 'find' | 'artifactGenerators'>;
 export const plainArtifactOf = oncePer((files: Files) => new Artifact(files));
 
 // By all that decides them, so that the clusters of a run share them.
-const artifactsOf = oncePer<SourceSupply, Map<string, Promise<Artifact>>>(() => new Map());
+const shared = oncePerKey<Promise<Artifact>>();
 
 /** One cluster's sources. */
 export class Sources {
@@ -65,11 +65,7 @@ export class Sources {
     const isInCycle = needs.some((need) => this.partsOf(need.id, known).some((part) => formatId(part) === id));
     if (isInCycle) throw new CannotCheck(`${id} includes itself; ${wayOut(id)}`);
 
-    const artifacts = artifactsOf(this.supply);
-    const key = JSON.stringify(needs);
-    const artifact = artifacts.get(key) ?? this.make(source, known);
-    artifacts.set(key, artifact);
-    return artifact;
+    return shared(this.supply, JSON.stringify(needs), () => this.make(source, known));
   }
 
   /** Whether it is the repository under review. */

@@ -22,3 +22,13 @@ export function oncePer<Key extends object, Result>(read: (key: Key) => Result):
     return results.get(key) as Result;
   };
 }
+
+/** The same for an object and a key, such as an artifact and a path in it. `make` runs once for the two. */
+export function oncePerKey<Result>(): (owner: object, key: unknown, make: () => Result) => Result {
+  const resultsOf = oncePer<object, Map<unknown, Result>>(() => new Map());
+  return (owner, key, make) => {
+    const results = resultsOf(owner);
+    if (!results.has(key)) results.set(key, make());
+    return results.get(key) as Result;
+  };
+}

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { RepositoryFile } from '../../model/build.js';
-import { oncePer } from '../../syntax/memoize.js';
+import { oncePer, oncePerKey } from '../../syntax/memoize.js';
 import { decodeText } from '../../syntax/text.js';
 import { type Artifact, clampedPath } from '../artifact.js';
 
@@ -17,12 +17,10 @@ export interface ChartFiles {
 }
 
 // Hundreds of releases may share one chart.
-const byPath = oncePer<Artifact, Map<string, ChartFiles>>(() => new Map());
+const gathered = oncePerKey<ChartFiles>();
 
 export function chartFilesAt(artifact: Artifact, path: string): ChartFiles {
-  const found = byPath(artifact).get(path) ?? gather(artifact, path);
-  byPath(artifact).set(path, found);
-  return found;
+  return gathered(artifact, path, () => gather(artifact, path));
 }
 
 function gather(artifact: Artifact, start: string): ChartFiles {

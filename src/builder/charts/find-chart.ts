@@ -5,7 +5,7 @@ import { type BuiltObject, holdsPlaceholder } from '../../model/build.js';
 import type { ObjectId } from '../../model/object-id.js';
 import { CHECKOUT, type ReleaseChart, type ValuesLayer } from '../../model/release.js';
 import { type JsonObject, listAt, objectAt } from '../../syntax/json.js';
-import { oncePer } from '../../syntax/memoize.js';
+import { oncePerKey } from '../../syntax/memoize.js';
 import type { Known } from '../cluster/known.js';
 import type { Sources } from '../sources.js';
 import { CannotCheck } from '../stop.js';
@@ -102,12 +102,10 @@ export class ChartFinder {
 }
 
 // Hundreds of releases may share one chart.
-const versionsOf = oncePer<Chart, Map<string, Chart>>(() => new Map());
+const packaged = oncePerKey<Chart>();
 
 function withBuild(original: Chart, build: string): Chart {
-  const chart = versionsOf(original).get(build) ?? asPackaged(original, build, undefined);
-  versionsOf(original).set(build, chart);
-  return chart;
+  return packaged(original, build, () => asPackaged(original, build, undefined));
 }
 
 function factsOf(

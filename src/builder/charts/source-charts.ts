@@ -7,7 +7,7 @@ import { doubtOnState } from '../../model/doubt.js';
 import { formatId, type ObjectId } from '../../model/object-id.js';
 import type { ReleaseFault } from '../../model/release.js';
 import { valueAt } from '../../syntax/json.js';
-import { oncePer } from '../../syntax/memoize.js';
+import { oncePerKey } from '../../syntax/memoize.js';
 import { compareVersions, parseVersion } from '../../syntax/semver.js';
 import { type Artifact, clampedPath } from '../artifact.js';
 import type { Known } from '../cluster/known.js';
@@ -31,7 +31,7 @@ export interface WholeArtifact {
 const HIDDEN = doubtOnState('with its own login, Flux may be shown more charts');
 
 // By source and path. The clusters of a run share an artifact, and so its charts.
-const chartsOf = oncePer<Artifact, Map<string, Promise<Chart>>>(() => new Map());
+const loaded = oncePerKey<Promise<Chart>>();
 
 /** Takes a chart, as its author wrote it, out of each kind of source. Rejects with CannotCheck or DoesNotRender. */
 export class SourceCharts {
@@ -45,9 +45,9 @@ export class SourceCharts {
   async atPath(artifact: Artifact, spec: ChartSpec, source: ObjectId, at: PlaceOf): Promise<Chart> {
     const from = formatId(source);
     const path = clampedPath(spec.chart);
-    const key = `${from} ${path}`;
-    const chart = chartsOf(artifact).get(key) ?? chartInArtifact(artifact, path, { from, supply: this.supply });
-    chartsOf(artifact).set(key, chart);
+    const chart = loaded(artifact, `${from} ${path}`, () =>
+      chartInArtifact(artifact, path, { from, supply: this.supply }),
+    );
     try {
       return await chart;
     } catch (error) {

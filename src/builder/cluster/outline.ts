@@ -59,6 +59,12 @@ export function hasName(text: string, name: string): boolean {
   return false;
 }
 
+/** `shop-web-config`, and `shop-web`: a chart or a controller adds a word to a name that it is given. */
+export function startsOf(name: string): string[] {
+  const start = name.replace(/-[a-z]+$/, '');
+  return start === name ? [name] : [name, start];
+}
+
 /** As `prodweb` is of `prod` and `web`. */
 function isMadeOf(word: string, parts: ReadonlySet<string>): boolean {
   const ends = new Set([0]);

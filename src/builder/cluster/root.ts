@@ -5,11 +5,11 @@ import { formatId, idOf } from '../../model/object-id.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { clampedPath } from '../artifact.js';
 import { pathOf, sourceOf, unbuilt } from '../kustomization/following.js';
-import { buildPath, type PrintedObject } from '../kustomize/build-path.js';
+import { buildPath } from '../kustomize/build-path.js';
 import type { Kustomize } from '../kustomize/program.js';
 import { repositoryOf } from '../remote-url.js';
 import { plainArtifactOf, type SourceSupply } from '../sources.js';
-import { CannotCheck, DoesNotBuild } from '../stop.js';
+import { stopOf } from '../stop.js';
 
 /** The Kustomization that builds an entry. */
 export interface Root {
@@ -38,14 +38,10 @@ export async function findRoot(entry: string, { kustomize, supply, offline }: Ro
   const [firstFile] = artifact.list(entry).flatMap((name) => artifact.files.get(clampedPath(`${entry}/${name}`)) ?? []);
   const place: Place = { file: firstFile, field: [] };
 
-  let printed: readonly PrintedObject[] = [];
-  try {
-    const request = { artifact, kustomization: implied, inSpec: () => place, offline };
-    printed = (await buildPath(request, kustomize)).objects;
-  } catch (error) {
-    // The root's expansion meets the same, and reports it.
-    if (!(error instanceof DoesNotBuild || error instanceof CannotCheck)) throw error;
-  }
+  const request = { artifact, kustomization: implied, inSpec: () => place, offline };
+  const built = await buildPath(request, kustomize).catch(stopOf);
+  // The root's expansion meets the same stop, and reports it.
+  const printed = built instanceof Error ? [] : built.objects;
   const objects = printed.map(({ value }) => value);
   const candidates = printed.filter(({ value }) => buildsEntry(value, entry) && mayUseCheckout(value, objects, supply));
   const own = candidates.find(({ value }) => idOf(value).name === 'flux-system') ?? candidates[0];

@@ -180,8 +180,9 @@ function hasSecretVariables(kustomization: JsonObject, known: Known): boolean {
 }
 
 function copiesSecrets(input: Input | Stop, printed: PrintedPath | Stop): boolean {
-  const varied = input instanceof Error ? input : variedInput(input, printed, input.kustomization, 'similar');
-  if (varied instanceof Error || input instanceof Error) return false;
+  if (input instanceof Error) return false;
+  const varied = variedInput(input, printed, input.kustomization, 'similar');
+  if (varied instanceof Error) return false;
   return (
     varied.artifact !== input.artifact || JSON.stringify(varied.kustomization) !== JSON.stringify(input.kustomization)
   );

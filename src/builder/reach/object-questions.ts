@@ -4,7 +4,7 @@ import { releaseTargetOf } from '../../flux/release-target.js';
 import { type ObjectType, typeOf } from '../../model/applied.js';
 import type { BuiltObject } from '../../model/build.js';
 import { formatId, idOf } from '../../model/object-id.js';
-import { isBuiltInGroup } from '../../rules/patches/built-in-kinds.js';
+import { isCustomGroup } from '../../rules/patches/built-in-kinds.js';
 import { declaredBy } from '../../rules/references/declared.js';
 import { valueAt } from '../../syntax/json.js';
 import { isDefinition } from '../api/definitions.js';
@@ -71,8 +71,7 @@ function onVariables({ before, after }: Difference): Question[] {
 /** The type of a custom resource that is to be held against its schema. A chart's new version alone changes labels. */
 export function typeToDefine({ before, after, object }: Difference): ObjectType | undefined {
   const type = typeOf(object.value);
-  const { group } = type;
-  if (isBuiltInGroup(group) || group.endsWith('.fluxcd.io')) return undefined;
+  if (!isCustomGroup(type.group)) return undefined;
   const withoutLabels = ({ value }: BuiltObject): unknown => ({ ...value, metadata: idOf(value) });
   const isRelabelled = before && after?.rendering && isDeepStrictEqual(withoutLabels(before), withoutLabels(after));
   return isRelabelled ? undefined : type;

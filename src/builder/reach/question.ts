@@ -1,7 +1,7 @@
 import { postBuildOf } from '../../flux/post-build.js';
 import { isSet } from '../../flux/view.js';
 import type { ObjectId } from '../../model/object-id.js';
-import type { Outline } from '../cluster/outline.js';
+import { type Outline, startsOf } from '../cluster/outline.js';
 import type { JsonObject } from '../../syntax/json.js';
 
 /** A part that has not been built. */
@@ -28,11 +28,10 @@ export function whoMakes(id: ObjectId): Question {
 
 /** For an object that no manifest is. A controller or a chart may make it, also by adding a word to a name. */
 export function whoLeadsTo({ kind, name }: ObjectId): Question {
-  const start = name.replace(/-[a-z]+$/, '');
   const mayLead = ({ outline: { text } }: Candidate): boolean =>
     kind === 'Namespace'
       ? text.includes('createNamespace') && text.mayName(name)
-      : text.mayName(name) || text.mayName(start);
+      : startsOf(name).some((start) => text.mayName(start));
   return { key: `leads to ${kind} ${name}`, kustomization: mayLead };
 }
 

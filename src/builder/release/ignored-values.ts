@@ -6,6 +6,7 @@ import { readingOf } from '../charts/chart-reading.js';
 import type { Chart } from '../charts/chart.js';
 import { isDeclared, likelyKey, usageOf } from '../charts/known-values.js';
 import type { RenderJob } from './job.js';
+import { halvesOf } from './trials.js';
 
 // A value is reported when three things hold: no values.yaml or schema has its key, no template could read it under
 // any condition, and Helm renders the same with another value there.
@@ -68,11 +69,8 @@ class Trial {
     const output = await this.render(withValues(this.values, candidates.flatMap(changesOf)));
     if (output !== undefined && (await this.isSame(output))) return [...candidates];
     if (candidates.length === 1) return [];
-    const half = Math.ceil(candidates.length / 2);
-    return [
-      ...(await this.withoutEffect(candidates.slice(0, half))),
-      ...(await this.withoutEffect(candidates.slice(half))),
-    ];
+    const [first = [], second = []] = halvesOf(candidates);
+    return [...(await this.withoutEffect(first)), ...(await this.withoutEffect(second))];
   }
 
   private async isSame(output: string): Promise<boolean> {

@@ -11,7 +11,7 @@ import { listedFiles } from '../charts/as-packaged.js';
 import { chartFilesAt } from '../charts/chart-files.js';
 import { keyIn, sourceOf } from '../charts/chart-references.js';
 import type { Known } from '../cluster/known.js';
-import { hasName, type Outline, OutlineText } from '../cluster/outline.js';
+import { hasName, type Outline, OutlineText, startsOf } from '../cluster/outline.js';
 import type { Sources } from '../sources.js';
 import { stopOf } from '../stop.js';
 import { composeValues } from './values.js';
@@ -65,12 +65,6 @@ export async function outlineOf(definition: BuiltObject, known: Known, sources: 
 
 export function makesFluxObjects(text: string): boolean {
   return text.includes('.fluxcd.io/v') && FLUX_OBJECT.test(text);
-}
-
-/** `shop-web-config`, and `shop-web`: a chart adds a word to a name that it is given. */
-function startsOf(name: string): string[] {
-  const start = name.replace(/-[a-z]+$/, '');
-  return start === name ? [name] : [name, start];
 }
 
 /** Undefined where `chartRef` names an artifact. */

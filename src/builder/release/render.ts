@@ -4,11 +4,10 @@ import type { BuiltObject, RepositoryFile } from '../../model/build.js';
 import { type Doubt, RENDER_DOUBTS } from '../../model/doubt.js';
 import type { BuiltRelease, ReleaseValues } from '../../model/release.js';
 import type { Variation } from '../../model/variation.js';
-import { oncePer } from '../../syntax/memoize.js';
+import { oncePerKey } from '../../syntax/memoize.js';
 import { readingOf } from '../charts/chart-reading.js';
 import { referencesOf } from '../charts/chart-references.js';
 import type { ChartSupply } from '../charts/chart-supply.js';
-import type { Chart } from '../charts/chart.js';
 import type { FoundChart } from '../charts/find-chart.js';
 import { type LocalSchemas, localSchemas } from '../charts/schema-references.js';
 import type { Known } from '../cluster/known.js';
@@ -62,7 +61,7 @@ const NOTHING = {
 
 const NO_VALUES: ReleaseValues = { composed: {}, layers: [], unknown: [], isOpen: false };
 
-const schemasOf = oncePer<ChartSupply, Map<Chart, Promise<LocalSchemas>>>(() => new Map());
+const localized = oncePerKey<Promise<LocalSchemas>>();
 
 export async function renderRelease(request: RenderRequest, varied?: Varied): Promise<Draft> {
   const { definition, found, known } = request;
@@ -151,9 +150,7 @@ async function schemasFor({ definition, found }: RenderJob, charts: ChartSupply)
   const { install, upgrade } = asRelease(definition.value).spec;
   // An installed release is upgraded, so a failure is certain only if both would validate.
   if (install.disableSchemaValidation || upgrade.disableSchemaValidation) return undefined;
-  const schemas = schemasOf(charts).get(found.original) ?? localSchemas(found.original, charts);
-  schemasOf(charts).set(found.original, schemas);
-  return schemas;
+  return localized(charts, found.original, () => localSchemas(found.original, charts));
 }
 
 function uncomposed(object: BuiltObject, { reason, field, isCertain }: ValuesFailure): Error {

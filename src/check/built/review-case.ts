@@ -7,7 +7,7 @@ import { isDenial, type Verdict } from '../../model/finding.js';
 import { idOf } from '../../model/object-id.js';
 import type { Policy } from '../../model/policy.js';
 import type { Extent } from '../../model/rule.js';
-import { isBuiltInGroup } from '../../rules/patches/built-in-kinds.js';
+import { isCustomGroup } from '../../rules/patches/built-in-kinds.js';
 import { formatField } from '../../syntax/json.js';
 import { decodeText } from '../../syntax/text.js';
 import { check } from '../check.js';
@@ -68,8 +68,7 @@ export async function reviewObjects(comparison: Comparison, options: ReviewOptio
 
 /** How much of the cluster could take the finding away. For a custom resource, a second definition of its kind could. */
 function extentOf(finding: BuildFinding, { rules }: Policy): Extent | undefined {
-  const { group } = typeOf(finding.object?.value);
-  const isCustom = !isBuiltInGroup(group) && !group.endsWith('.fluxcd.io');
+  const isCustom = isCustomGroup(typeOf(finding.object?.value).group);
   return isCustom && isDenial(finding) ? 'cluster' : rules.find(({ id }) => id === finding.rule)?.looksAt;
 }
 

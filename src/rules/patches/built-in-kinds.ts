@@ -47,3 +47,8 @@ export function selectsOnlyBuiltIn({ group, kind }: Target = {}): boolean {
   if (kind === undefined) return false;
   return literalsOf(kind)?.every((name) => builtInKind(name) !== undefined) ?? false;
 }
+
+/** Neither Kubernetes' nor Flux's, so that only a definition tells of its kinds. */
+export function isCustomGroup(group: string): boolean {
+  return !isBuiltInGroup(group) && !group.endsWith('.fluxcd.io');
+}
