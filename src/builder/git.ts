@@ -95,6 +95,11 @@ export class Git {
   }
 }
 
+/** For the standard input of a command that takes an id a line. */
+export function linesOf(ids: readonly string[]): string {
+  return ids.map((id) => `${id}\n`).join('');
+}
+
 /** The blobs in what `git cat-file --batch` printed, up to where that was cut off. */
 export function blobsIn(output: Buffer): Map<string, Buffer> {
   const blobs = new Map<string, Buffer>();

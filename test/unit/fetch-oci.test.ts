@@ -8,6 +8,7 @@ import { gzipSync } from 'node:zlib';
 import { Header } from 'tar';
 import { afterAll, afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { unpackArchive } from '../../src/builder/fetch/archive.js';
+import { dockerLogin } from '../../src/builder/fetch/docker-login.js';
 import { DownloadCache } from '../../src/builder/fetch/download-cache.js';
 import { fetchSource } from '../../src/builder/fetch/fetch-source.js';
 import { nextUrl } from '../../src/builder/fetch/http.js';
@@ -146,7 +147,7 @@ describe('transport', () => {
       statuses[0] && response.writeHead(statuses.shift(), { 'retry-after': 0 }).end();
     expect(await which({})).toBe('latest');
     statuses.push(502, 502, 502, 502, 502);
-    expect(await failure({})).toContain('the registry answers 502');
+    expect(await failure({ ref: { tag: 'new' } })).toContain('the registry answers 502');
     expect(statuses).toEqual([502]);
   });
 
@@ -209,6 +210,36 @@ describe('logins', () => {
     expect(await which({})).toBe('latest');
   });
 
+  test.each([{}, { identitytoken: 'hunter2' }])(
+    'with %j, the scope of the challenge is asked for first',
+    async (entry) => {
+      logIn(entry);
+      let scopes;
+      registry.intercept = async (request, response, url) => {
+        if (url.pathname === '/token') {
+          scopes = new URLSearchParams(url.search || (await text(request))).getAll('scope').join(' ');
+          response.end('{"token":"granted"}');
+        } else if (!request.headers.authorization) {
+          const challenge = `Bearer realm="${url.origin}/token",scope="repository:mirror/app:pull,list aws"`;
+          response.writeHead(401, { 'www-authenticate': challenge }).end();
+        }
+      };
+      await which({});
+      expect(scopes).toBe('repository:mirror/app:pull,list aws repository:app:pull');
+    },
+  );
+
+  test.each(['https://index.docker.io/v1/', 'docker.io', 'registry-1.docker.io'])(
+    "Docker Hub's login under %s serves each of its hosts, and no other",
+    async (key) => {
+      vi.stubEnv('HELM_CONFIG_HOME', home.path);
+      configure({ auths: { [key]: { auth: btoa('reader:hunter2') } } });
+      const userAt = async (host) => (await dockerLogin(host, tools))?.user;
+      const users = await Promise.all(['index.docker.io', 'registry-1.docker.io', 'docker.io.example'].map(userAt));
+      expect(users).toEqual(['reader', 'reader', undefined]);
+    },
+  );
+
   test('an identity token is exchanged', async () => {
     wantToken((_, asked) => asked.get('refresh_token') === 'hunter2');
     logIn({ identitytoken: 'hunter2' });
@@ -246,14 +277,29 @@ describe('logins', () => {
 });
 
 describe('the cache', () => {
-  test('a tag is looked up each time, and its layer is fetched once', async () => {
+  test('a tag that was seen before is asked about with HEAD, which is no pull', async () => {
+    let digest = publish('latest');
+    registry.intercept = (_, response) => response.setHeader('docker-content-digest', digest);
     await which({});
     registry.requests.length = 0;
     await which({});
-    expect(registry.requests.map(({ url }) => url)).toEqual(['/v2/app/manifests/latest']);
-    publish('latest', { layers: [layerOf('moved')] });
+    expect(registry.requests.map(({ method, url }) => `${method} ${url}`)).toEqual(['HEAD /v2/app/manifests/latest']);
+    digest = publish('latest', { layers: [layerOf('moved')] });
     expect(await which({})).toBe('moved');
   });
+
+  test.each([200, 405])(
+    'where HEAD gives %i and no digest, the manifest is fetched, and the layer once',
+    async (status) => {
+      registry.intercept = ({ method }, response) => method === 'HEAD' && response.writeHead(status).end();
+      await which({});
+      registry.requests.length = 0;
+      await which({});
+      expect(registry.requests.map(({ url }) => url)).toEqual(Array(2).fill('/v2/app/manifests/latest'));
+      publish('latest', { layers: [layerOf('moved')] });
+      expect(await which({})).toBe('moved');
+    },
+  );
 
   test('offline, only a digest that is in the cache is used', async () => {
     await which({});

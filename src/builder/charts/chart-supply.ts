@@ -2,7 +2,7 @@ import { formatId, idOf } from '../../model/object-id.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { Artifact } from '../artifact.js';
 import { DownloadCache } from '../fetch/download-cache.js';
-import { FetchFailed, VersionMissing } from '../fetch/failure.js';
+import { FetchFailed, VersionMissing, withoutLogins } from '../fetch/failure.js';
 import type { FetchOptions } from '../fetch/fetch-source.js';
 import type { RegistryOptions } from '../fetch/registry.js';
 import { ignoreRulesOf } from '../sources.js';
@@ -35,7 +35,7 @@ export class ChartSupply {
   fromRepository(url: string, name: string, range: string, { insecure = false } = {}): Promise<Chart> {
     return this.once(['chart', url, insecure, name, range], async () => {
       const repository = await this.once(['repository', url, insecure], () => this.open(url, insecure));
-      return new Chart(await loadArchive(await repository.archiveOf(name, range), url));
+      return new Chart(await loadArchive(await repository.archiveOf(name, range), withoutLogins(url)));
     });
   }
 

@@ -1,11 +1,13 @@
 import { nearest } from '../../syntax/nearest.js';
 import { compareVersions, parseVersion } from '../../syntax/semver.js';
-import type { VersionMissing } from '../fetch/failure.js';
+import { type VersionMissing, VersionUnusable } from '../fetch/failure.js';
 
 const SHOWN_ON_EACH_SIDE = 2;
 
 /** What the source lacks, and what it has instead. `where` names the source. */
-export function describeMissing({ wanted, versions, charts }: VersionMissing, chart: string, where: string): string {
+export function describeMissing(missing: VersionMissing, chart: string, where: string): string {
+  const { wanted, versions, charts } = missing;
+  if (missing instanceof VersionUnusable) return `${where} has ${chart} ${versions[0]}, but ${missing.message}`;
   if (versions.length === 0) {
     const meant = nearest(chart, charts);
     return `${where} has no chart "${chart}"; ${meant ? `write "${meant}"` : 'correct the name or the source'}`;

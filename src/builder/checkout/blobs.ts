@@ -1,4 +1,4 @@
-import { blobsIn, type Git } from '../git.js';
+import { blobsIn, type Git, linesOf } from '../git.js';
 import { readGitFailure } from '../git-failure.js';
 
 // Starting git costs as much as reading hundreds of manifests, and a build that needs one file needs those around it.
@@ -39,7 +39,7 @@ export class Blobs {
 
   /** Returns git's standard error. */
   private load(ids: readonly string[], maxBytes: number): string {
-    const { stdout, stderr } = this.git.runNow(['cat-file', '--batch'], linesOf(ids), maxBytes);
+    const { stdout, stderr } = this.git.runNow(['cat-file', '--batch'], linesOf([...new Set(ids)]), maxBytes);
     for (const [id, content] of blobsIn(stdout)) this.loaded.set(id, content);
     return stderr;
   }
@@ -51,8 +51,4 @@ export class Blobs {
     if (status !== 0) throw this.git.failed(readGitFailure(stderr));
     return new Set(stdout.toString().split('\n'));
   }
-}
-
-function linesOf(ids: readonly string[]): string {
-  return `${[...new Set(ids)].join('\n')}\n`;
 }

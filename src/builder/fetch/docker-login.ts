@@ -10,7 +10,8 @@ import { DOCKER_HUB } from './oci-address.js';
 
 export type Login = { readonly user: string; readonly password: string } | { readonly refreshToken: string };
 
-const HUB_KEY = 'https://index.docker.io/v1/';
+// `docker login` and Helm 4 store the Hub's login under the first. Other clients use the host that they were given.
+const HUB_KEYS = ['https://index.docker.io/v1/', DOCKER_HUB, 'registry-1.docker.io', 'docker.io'];
 
 const asConfig = shape({ auths: map, credHelpers: map, credsStore: text }).view;
 const asEntry = shape({ auth: text, username: text, password: text, identitytoken: text }).view;
@@ -26,13 +27,14 @@ export async function dockerLogin(host: string, tools: Tools): Promise<Login | u
 /** A helper that is missing or fails has none, so public registries still work. */
 async function loginIn(path: string, host: string, tools: Tools): Promise<Login | undefined> {
   const { auths = {}, credHelpers = {}, credsStore } = asConfig(readConfig(path));
-  const key = host === DOCKER_HUB ? HUB_KEY : host;
+  const keys = HUB_KEYS.includes(host) ? HUB_KEYS : [host];
+  const key = keys.find((one) => one in credHelpers) ?? keys.find((one) => one in auths) ?? keys[0] ?? host;
   const helper = credHelpers[key] ?? credsStore;
   const stored = typeof helper === 'string' ? await askHelper(helper, key, tools) : undefined;
   if (stored) return stored;
 
   // Older clients wrote a URL.
-  const written = Object.keys(auths).find((name) => /^(?:https?:\/\/)?([^/]*)/.exec(name)?.[1] === host);
+  const written = Object.keys(auths).find((name) => keys.includes(/^(?:https?:\/\/)?([^/]*)/.exec(name)?.[1] ?? ''));
   const { auth, username, password, identitytoken } = asEntry(auths[key] ?? auths[written ?? key]);
   if (identitytoken) return { refreshToken: identitytoken };
   const pair = /^([^:]*):(.*)$/s.exec(Buffer.from(auth ?? '', 'base64').toString());

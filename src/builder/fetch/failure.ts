@@ -25,3 +25,11 @@ export class VersionMissing extends FetchFailed {
     super(versions.length > 0 ? `it has no version "${wanted}"` : 'it has no such chart');
   }
 }
+
+/** It has the version, in a form that Flux cannot use. The message says what to do. */
+export class VersionUnusable extends VersionMissing {
+  constructor(wanted: string, version: string, why: string) {
+    super(wanted, [version]);
+    this.message = why;
+  }
+}

@@ -1,7 +1,7 @@
 import { gitEnvironment } from '../environment.js';
 import { pathOf } from '../files.js';
 import type { GitFailure } from '../git-failure.js';
-import { blobsIn, Git, GitFailed } from '../git.js';
+import { blobsIn, Git, GitFailed, linesOf } from '../git.js';
 import type { Tools } from '../tools.js';
 import { checkContent, type Content, MAX_CONTENT_MIB } from './content.js';
 import { FetchFailed } from './failure.js';
@@ -79,16 +79,15 @@ export class GitRemote {
 
   async contentAt(commit: string): Promise<Content> {
     const entries = await this.git.entriesAt(commit).catch(asFetchFailure);
-    const linesOf = (some: typeof entries): string => some.map(({ id }) => `${id}\n`).join('');
     const regular = entries.filter(({ kind }) => kind === 'file');
-    const sizes = (await this.run(['cat-file', '--batch-check=%(objectsize)'], linesOf(regular)))
+    const sizes = (await this.run(['cat-file', '--batch-check=%(objectsize)'], linesOf(regular.map(({ id }) => id))))
       .split('\n')
       .map(Number);
     const small = regular.filter((_, position) => (sizes[position] ?? 0) <= MAX_FILE_BYTES);
     const total = sizes.filter((size) => size <= MAX_FILE_BYTES).reduce((sum, size) => sum + size, 0);
     if (total > MAX_CONTENT_MIB * 2 ** 20) throw new FetchFailed(`its files take over ${MAX_CONTENT_MIB} MiB`);
 
-    const options = { input: linesOf(small), maxOutputMib: 2 * MAX_CONTENT_MIB };
+    const options = { input: linesOf(small.map(({ id }) => id)), maxOutputMib: 2 * MAX_CONTENT_MIB };
     const blobs = blobsIn(await this.git.run(['cat-file', '--batch'], options).catch(asFetchFailure));
     const files = new Map<string, Buffer>();
     for (const { raw, id } of small) {

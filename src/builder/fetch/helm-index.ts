@@ -4,7 +4,7 @@ import { type Json, listAt, valueAt } from '../../syntax/json.js';
 import { FetchFailed } from './failure.js';
 
 const asIndex = shape({ apiVersion: text, entries: map }).view;
-const asEntry = shape({ version: anything, digest: text, urls: listOf(text), created: text }).view;
+const asEntry = shape({ name: anything, version: anything, digest: text, urls: listOf(text), created: text }).view;
 
 export interface IndexEntry {
   readonly version: string;
@@ -25,10 +25,19 @@ export class HelmIndex {
 
   entriesOf(chart: string): IndexEntry[] {
     const entries = this.sectionOf(chart) ?? listAt(this.parsed(), 'entries', chart);
-    return entries.map(asEntry).flatMap(({ version, digest, urls, created = '' }) => {
+    return entries.map(asEntry).flatMap(({ name, version, digest, urls, created = '' }) => {
       const isVersion = typeof version === 'string' || typeof version === 'number';
-      return isVersion ? { version: String(version), digest, url: urls[0], created } : [];
+      // Flux drops an entry without a name.
+      return isVersion && name ? { version: String(version), digest, url: urls[0], created } : [];
     });
+  }
+
+  /** The start of a YAML file is mostly YAML too. A program dates each entry, and after them the index. */
+  isCutOff(): boolean {
+    if (/^generated:/m.test(this.text) || this.text.startsWith('{')) return false;
+    const last = Object.values(asIndex(this.parsed()).entries ?? {}).at(-1);
+    const { version } = asEntry(Array.isArray(last) ? last.at(-1) : undefined);
+    return version === undefined || /^ {4}created:/m.test(this.text);
   }
 
   /** An index may have tens of megabytes. In the layout that Helm writes, one chart's part can be cut out. */

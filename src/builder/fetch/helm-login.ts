@@ -5,6 +5,7 @@ import type { ConnectionOptions } from 'node:tls';
 import { flag, listOf, shape, text } from '../../flux/view.js';
 import { yamlToJson } from '../../syntax/go-yaml/to-json.js';
 import { FetchFailed } from './failure.js';
+import { basicOf } from './http.js';
 
 const asRepositories = shape({
   repositories: listOf(
@@ -43,9 +44,8 @@ export function helmLogin(url: string): RepositoryLogin {
     const { repositories } = asRepositories(existsSync(path) ? yamlToJson(readFileSync(path, 'utf8')) : {});
     const entry = repositories.find((repository) => bare(repository.url) === bare(url));
     const read = (file: string | undefined): Buffer | undefined => (file ? readFileSync(file) : undefined);
-    const pair = Buffer.from(`${entry?.username}:${entry?.password ?? ''}`);
     return {
-      authorization: entry?.username ? `Basic ${pair.toString('base64')}` : undefined,
+      authorization: entry?.username ? basicOf(entry.username, entry.password ?? '') : undefined,
       isForAllHosts: entry?.pass_credentials_all ?? false,
       tls: { ca: read(entry?.caFile), cert: read(entry?.certFile), key: read(entry?.keyFile) },
     };

@@ -10,7 +10,7 @@ const MAX_REDIRECTS = 10;
 const RETRIES: Undici.RetryHandler.RetryOptions = {
   maxRetries: 3,
   maxTimeout: 10_000,
-  methods: ['GET', 'POST'],
+  methods: ['GET', 'HEAD', 'POST'],
   statusCodes: [429, ...Array.from({ length: 100 }, (_, last) => 500 + last)],
   // A host that is down would cost every one of its charts the pauses.
   errorCodes: [],
@@ -20,7 +20,9 @@ const RETRIES: Undici.RetryHandler.RetryOptions = {
 export interface HttpOptions {
   readonly maxMib: number;
   readonly accept?: string;
-  /** Sent to the first URL's origin only. */
+  /** Asks for the headers alone. */
+  readonly isHead?: boolean;
+  /** Sent to the first URL's origin only. By default it is the URL's own login, as in Go. */
   readonly authorization?: string;
   /** For the first URL's origin only. */
   readonly tls?: SecureContextOptions;
@@ -43,7 +45,7 @@ export class Unreachable extends FetchFailed {}
 export async function download(url: URL, options: HttpOptions): Promise<Answer> {
   // Loading it takes a tenth of a second, which a run that fetches nothing must not pay.
   const undici = await import('undici');
-  const { accept, authorization, form, maxMib, tls } = options;
+  const { accept, authorization = loginIn(url), form, isHead, maxMib, tls } = options;
   let last = url;
   const agent = new undici.Agent({
     factory(origin) {
@@ -59,7 +61,8 @@ export async function download(url: URL, options: HttpOptions): Promise<Answer> 
     authorization,
     'content-type': form && 'application/x-www-form-urlencoded',
   };
-  const request = { dispatcher, headers, method: form ? 'POST' : 'GET', body: form?.toString() };
+  const reading = isHead ? 'HEAD' : 'GET';
+  const request = { dispatcher, headers, method: form ? 'POST' : reading, body: form?.toString() };
 
   const deadline = AbortSignal.timeout(TIMEOUT_MS);
   deadline.onabort = () => void agent.destroy();
@@ -92,14 +95,21 @@ export function nextUrl(location: string, from: URL): URL {
   throw new FetchFailed(`${from.host} points to an address that is not https`);
 }
 
+export function basicOf(user: string, password: string): string {
+  return `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`;
+}
+
+export function loginIn({ username, password }: URL): string | undefined {
+  return username || password ? basicOf(unescape(username), unescape(password)) : undefined;
+}
+
 function routeTo(server: URL, tls: HttpOptions['tls'], { Pool, ProxyAgent }: typeof Undici): Undici.Dispatcher {
   const proxy = proxyOfEnvironment(server);
   if (!proxy) return new Pool(server.origin, { connect: tls });
   // undici knows socks5h only as socks5, and sends a name without a password only if told to.
   const uri = `${proxy.protocol.replace('5h', '5')}//${proxy.host}`;
   const login = { username: unescape(proxy.username), password: unescape(proxy.password) };
-  const basic = Buffer.from(`${login.username}:${login.password}`).toString('base64');
-  return new ProxyAgent({ uri, requestTls: tls, ...(login.username && { ...login, token: `Basic ${basic}` }) });
+  return new ProxyAgent({ uri, requestTls: tls, ...(login.username && { ...login, token: loginIn(proxy) }) });
 }
 
 async function readBody(body: AsyncIterable<Buffer>, maxMib: number): Promise<Buffer> {

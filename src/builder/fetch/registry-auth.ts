@@ -1,7 +1,7 @@
 import { shape, text } from '../../flux/view.js';
 import type { Login } from './docker-login.js';
 import { FetchFailed } from './failure.js';
-import { type Answer, download, jsonIn, nextUrl } from './http.js';
+import { type Answer, basicOf, download, jsonIn, nextUrl } from './http.js';
 
 const asGrant = shape({ token: text, access_token: text }).view;
 
@@ -18,14 +18,20 @@ export async function authorize(refusal: Answer, repository: string, login?: Log
   const realm = parameter('realm');
   if (!realm) throw new FetchFailed('the registry wants a token, and does not say from where');
   const url = nextUrl(realm, refusal.url);
-  const wanted = { service: parameter('service') ?? refusal.url.host, scope: `repository:${repository}:pull` };
+  const service = parameter('service') ?? refusal.url.host;
+  // Some token services read only the first.
+  const scopes = new Set([...(parameter('scope')?.match(/\S+/g) ?? []), `repository:${repository}:pull`]);
 
   let answer: Answer;
   if (login && 'refreshToken' in login) {
     const grant = { grant_type: 'refresh_token', refresh_token: login.refreshToken, client_id: 'fluxgate' };
-    answer = await download(url, { maxMib: 1, form: new URLSearchParams({ ...wanted, ...grant }) });
+    answer = await download(url, {
+      maxMib: 1,
+      form: new URLSearchParams({ service, scope: [...scopes].join(' '), ...grant }),
+    });
   } else {
-    for (const [name, value] of Object.entries(wanted)) url.searchParams.set(name, value);
+    url.searchParams.set('service', service);
+    for (const scope of scopes) url.searchParams.append('scope', scope);
     answer = await download(url, { maxMib: 1, authorization: basic });
   }
   if (answer.status === 401 || answer.status === 403) return undefined;
@@ -34,8 +40,4 @@ export async function authorize(refusal: Answer, repository: string, login?: Log
   const token = grant.token || grant.access_token;
   if (!token) throw new FetchFailed("the registry's token service gives no token");
   return `Bearer ${token}`;
-}
-
-function basicOf(user: string, password: string): string {
-  return `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`;
 }

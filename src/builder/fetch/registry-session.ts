@@ -12,6 +12,7 @@ const LOOPBACK = /^(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?$/;
 export class RegistrySession {
   private origin: string;
   private authorization: string | undefined;
+  private hasLogin = false;
   private mayFallBack: boolean;
 
   constructor(
@@ -23,23 +24,25 @@ export class RegistrySession {
     this.mayFallBack = insecure || LOOPBACK.test(address.host);
   }
 
-  /** `path` goes on from the repository's, as in `tags/list`. Rejects unless the answer is 200. */
+  /** `path` goes on from the repository's, as in `tags/list`. */
+  async ask(path: string, options: HttpOptions): Promise<Answer> {
+    const answer = await this.send(path, options);
+    // Where a redirect has led, the login must not follow.
+    if (answer.status !== 401 || answer.url.origin !== new URL(this.origin).origin) return answer;
+    const login = await dockerLogin(this.address.host, this.tools);
+    this.hasLogin = login !== undefined;
+    this.authorization = await authorize(answer, this.address.repository, login);
+    return this.authorization ? this.send(path, options) : answer;
+  }
+
+  /** The same, but it rejects unless the answer is 200. */
   async get(path: string, options: HttpOptions): Promise<Answer> {
     const { host, repository } = this.address;
-    let answer = await this.send(path, options);
-    let hasLogin = this.authorization !== undefined;
-    // Where a redirect has led, the login must not follow.
-    if (answer.status === 401 && answer.url.origin === new URL(this.origin).origin) {
-      const login = await dockerLogin(host, this.tools);
-      hasLogin = login !== undefined;
-      this.authorization = await authorize(answer, repository, login);
-      if (this.authorization) answer = await this.send(path, options);
-    }
-
+    const answer = await this.ask(path, options);
     if (answer.status === 200) return answer;
     if (answer.status === 404) throw new NotFound(`the registry has no ${repository}/${path}`);
     if (answer.status !== 401 && answer.status !== 403) throw new FetchFailed(`the registry answers ${answer.status}`);
-    const reason = hasLogin ? "refused the login in Docker's config" : 'wants a login';
+    const reason = this.hasLogin ? "refused the login in Docker's config" : 'wants a login';
     throw new FetchFailed(`the registry ${reason} (docker login ${host})`);
   }
 

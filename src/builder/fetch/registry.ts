@@ -87,10 +87,24 @@ export class RegistryRepository {
   // The manifest goes into the cache, where `manifestAt` finds it.
   private async digestOf(tag: string): Promise<string> {
     if (!TAG.test(tag)) throw new FetchFailed(`${JSON.stringify(tag)} is neither a tag nor a digest`);
+    const { cache } = this.options;
+    const seen = `${this.url} has had ${tag}`;
+    // Registries count each GET of a manifest as a pull. The first time, one is needed anyway.
+    const announced = cache.get(seen) ? await this.announcedDigestOf(tag) : undefined;
+    if (announced) return announced;
+
     const { body } = await this.session.get(`manifests/${tag}`, MANIFEST);
     const digest = hash('sha256', body);
-    this.options.cache.set(`${this.url}@${digest}`, body);
+    cache.set(`${this.url}@${digest}`, body);
+    cache.set(seen, Buffer.from(digest));
     return digest;
+  }
+
+  /** Not every registry answers HEAD, or names the digest. */
+  private async announcedDigestOf(tag: string): Promise<string | undefined> {
+    const { status, headers } = await this.session.ask(`manifests/${tag}`, { ...MANIFEST, isHead: true });
+    const digest = String(headers['docker-content-digest']);
+    return status === 200 && DIGEST.test(digest) ? digest : undefined;
   }
 
   private async manifestAt(digest: string): Promise<Manifest> {

@@ -69,20 +69,9 @@ describe('fetching', () => {
     ]);
   });
 
-  test.each([
-    [
-      'another digest',
-      (index) => index.replace(/digest: \w+/g, 'digest: ab'),
-      /has another digest than its index says/,
-    ],
-    ['a page that is no index', () => '<html>Please log in</html>', /no Helm repository's index/],
-  ])('%s is no denial', async (name, change, reason) => {
-    const folder = name.replaceAll(' ', '-');
-    server.serve({
-      [`${folder}/index.yaml`]: change(server.read('index.yaml').toString()),
-      [`${folder}/app-1.1.0.tgz`]: server.read('app-1.1.0.tgz'),
-    });
-    expect(await verdictOn(served(`${server.url}/${folder}`), online())).toEqual([unchecked(reason)]);
+  test('a page that is no index is no denial', async () => {
+    server.serve({ 'page/index.yaml': '<html>Please log in</html>' });
+    expect(await verdictOn(served(`${server.url}/page`), online())).toEqual([unchecked(/no Helm repository's index/)]);
   });
 
   test("Helm's logins are used, and without them the reason names the command", async () => {
