@@ -1,5 +1,5 @@
 import type { ResultCache } from './cache.js';
-import { onThisMachine } from './machine.js';
+import { noteFailure, onThisMachine } from './machine.js';
 import { CannotCheck } from './stop.js';
 import type { Tools } from './tools.js';
 
@@ -15,10 +15,10 @@ export interface Printed {
   readonly output: string;
 }
 
-export interface ToolRun<Result> {
+export interface ToolRun<Result, Ending = Promise<Ended>> {
   /** Of all that decides the result. Undefined where that is not known. */
   readonly digest: Buffer | undefined;
-  readonly run: () => Promise<Ended>;
+  readonly run: () => Ending;
   /** The tool's adapter. Throws MachineFailed. */
   readonly read: (ended: Ended) => Result;
 }
@@ -45,16 +45,36 @@ export class CachedRuns {
     if (earlier) throw earlier;
     try {
       return await onThisMachine(this.tools, this.tool, async () => {
-        const cached = this.cache.get(key);
-        const ended = cached ? (JSON.parse(cached) as Ended) : await run();
-        // Read first, so that the machine's failure is never kept.
-        const result = read(ended);
-        if (!cached) this.cache.set(key, JSON.stringify(ended));
-        return result;
+        const cached = this.cached(key);
+        return cached ? read(cached) : this.keep(key, await run(), read);
       });
     } catch (error) {
       if (error instanceof CannotCheck) this.stopped.set(key.toString('hex'), error);
       throw error;
     }
+  }
+
+  /** The same for a run that blocks. Undefined where the machine fails. */
+  resultNow<Result>({ digest, run, read }: ToolRun<Result, Ended> & { digest: Buffer }): Result | undefined {
+    const key = Buffer.concat([FORMAT, digest]);
+    try {
+      const cached = this.cached(key);
+      return cached ? read(cached) : this.keep(key, run(), read);
+    } catch (error) {
+      noteFailure(this.tools, this.tool, error);
+      return undefined;
+    }
+  }
+
+  private cached(key: Buffer): Ended | undefined {
+    const cached = this.cache.get(key);
+    return cached ? (JSON.parse(cached) as Ended) : undefined;
+  }
+
+  private keep<Result>(key: Buffer, ended: Ended, read: (ended: Ended) => Result): Result {
+    // Read first, so that the machine's failure is never kept.
+    const result = read(ended);
+    this.cache.set(key, JSON.stringify(ended));
+    return result;
   }
 }

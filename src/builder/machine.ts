@@ -42,11 +42,16 @@ export async function onThisMachine<Result>(tools: Tools, tool: string, work: ()
   try {
     return await work();
   } catch (error) {
-    const failure = failureIn(error);
-    if (failure === undefined) throw error;
-    tools.failures.add(`${tool} ${failure}`);
-    throw new CannotCheck(`${tool} ${failure}`);
+    throw new CannotCheck(noteFailure(tools, tool, error));
   }
+}
+
+/** Returns the line that it has noted. Throws an error again that is not the machine's failure. */
+export function noteFailure(tools: Tools, tool: string, error: unknown): string {
+  const failure = failureIn(error);
+  if (failure === undefined) throw error;
+  tools.failures.add(`${tool} ${failure}`);
+  return `${tool} ${failure}`;
 }
 
 function failureIn(error: unknown): string | undefined {

@@ -6,7 +6,7 @@ import pLimit from 'p-limit';
 import { plainEnvironment, programFolders } from './environment.js';
 import { MAX_MEMORY_MIB, Reaper } from './reaper.js';
 
-const MAX_OUTPUT_MIB = 64;
+export const MAX_OUTPUT_MIB = 64;
 
 /** For a program written in Go. Its collector takes a quarter of a short run's time, so it starts only when memory gets short. */
 export const LAZY_COLLECTOR = { GOGC: 'off', GOMEMLIMIT: '512MiB' };

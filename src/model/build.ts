@@ -47,15 +47,32 @@ export interface BuildFault extends Fault, Spot {
   readonly doubt?: Doubt;
 }
 
-export interface BuiltObject {
-  /** As Flux would apply it. */
-  readonly value: JsonObject;
-  /** For an object of a chart, that of its HelmRelease. */
-  readonly applier: BuiltKustomization;
+/** Where an object comes from. Reading a field may run kustomize again, so a rule does that only for a finding. */
+export interface Origin {
   /** Its manifest, or the kustomization.yaml whose generator made it. Absent for a remote base's. */
   readonly file: RepositoryFile | undefined;
   /** Those that selected it, in order. */
   readonly patches: readonly BuiltPatch[];
+}
+
+/** Adds the origin's fields without reading them. */
+export function withOrigin<Rest extends object>(rest: Rest, origin: Origin): Rest & Origin {
+  return {
+    ...rest,
+    get file() {
+      return origin.file;
+    },
+    get patches() {
+      return origin.patches;
+    },
+  };
+}
+
+export interface BuiltObject extends Origin {
+  /** As Flux would apply it. */
+  readonly value: JsonObject;
+  /** For an object of a chart, that of its HelmRelease. */
+  readonly applier: BuiltKustomization;
   /** It is encrypted with SOPS. If its Kustomization decrypts, the encrypted values are placeholders. */
   readonly encrypted: boolean;
   /** For an encrypted one, its `data` and `stringData` as Git has them. They tell when it changes. */
@@ -74,8 +91,8 @@ export interface BuiltPatch {
   readonly file: RepositoryFile | undefined;
   readonly text: string;
   readonly target: JsonObject | undefined;
-  /** How many finished objects it selected. Undefined where that cannot be told, as for a patch that deletes. */
-  readonly selected: number | undefined;
+  /** False too where that cannot be told, as beside a patch that deletes. It may run kustomize again. */
+  selectsNothing(): boolean;
 }
 
 /** A folder with a kustomization.yaml that a build went through. */

@@ -14,6 +14,12 @@ export function memoize<Result>(
   return (text) => cache.memo(text).result;
 }
 
+/** Runs `make` when its result is first asked for. */
+export function once<Result>(make: () => Result): () => Result {
+  let made: { result: Result } | undefined;
+  return () => (made ??= { result: make() }).result;
+}
+
 /** Remembers what `read` made of an object for as long as that object lives. */
 export function oncePer<Key extends object, Result>(read: (key: Key) => Result): (key: Key) => Result {
   const results = new WeakMap<Key, Result>();

@@ -1,6 +1,6 @@
 import { kindOf } from '../../flux/kinds.js';
 import { asRepository } from '../../flux/views/git-repository.js';
-import type { BuiltKustomization, BuiltObject, Place } from '../../model/build.js';
+import { type BuiltKustomization, type BuiltObject, type Place, withOrigin } from '../../model/build.js';
 import { formatId, idOf } from '../../model/object-id.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { clampedPath } from '../artifact.js';
@@ -45,9 +45,9 @@ export async function findRoot(entry: string, { kustomize, supply, offline }: Ro
   const objects = printed.map(({ value }) => value);
   const candidates = printed.filter(({ value }) => buildsEntry(value, entry) && mayUseCheckout(value, objects, supply));
   const own = candidates.find(({ value }) => idOf(value).name === 'flux-system') ?? candidates[0];
-  const { value, file, patches } = own ?? { value: implied, file: undefined, patches: [] };
+  const { value, origin } = own ?? { value: implied, origin: { file: undefined, patches: [] } };
   const applier: BuiltKustomization = unbuilt(value, undefined);
-  const definition = { value, file, patches, applier, encrypted: false, substitution: undefined };
+  const definition = withOrigin({ value, applier, encrypted: false, substitution: undefined }, origin);
   return { definition, impliedAt: own ? undefined : place, objects };
 }
 

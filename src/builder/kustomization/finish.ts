@@ -1,7 +1,13 @@
 import { stringify } from 'yaml';
 import { map, shape, text } from '../../flux/view.js';
 import { asObject } from '../../flux/views/common.js';
-import { type BuiltKustomization, type BuiltObject, PLACEHOLDER, type Unchecked } from '../../model/build.js';
+import {
+  type BuiltKustomization,
+  type BuiltObject,
+  PLACEHOLDER,
+  type Unchecked,
+  withOrigin,
+} from '../../model/build.js';
 import { idOf } from '../../model/object-id.js';
 import { isObject, type Json, type JsonObject } from '../../syntax/json.js';
 import type { PrintedObject } from '../kustomize/build-path.js';
@@ -30,15 +36,14 @@ export function finishObjects(
     const encrypted = isSopsEncrypted(object.value) || holdsEncryptedFile(object.value);
     if (unchecked) reasons.add(unchecked);
     if (encrypted && asSpec(applier.value.spec).decryption) sealed.push({ ...idOf(value), reason: ENCRYPTED });
-    return {
+    const built = {
       value: withFluxMetadata(value, applier.value),
       applier,
-      file: object.file,
-      patches: object.patches,
       encrypted,
       ciphertext: encrypted ? { data: object.value.data, stringData: object.value.stringData } : undefined,
       substitution,
     };
+    return withOrigin(built, object.origin);
   });
   const ofApplier = [...reasons].map((reason) => ({ ...idOf(applier.value), reason }));
   return { objects, unchecked: [...sealed, ...ofApplier] };

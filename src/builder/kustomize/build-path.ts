@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { KUSTOMIZATION_FILES } from '../../flux/kustomize-config.js';
-import type { BuiltFolder, BuiltPatch, Place, RepositoryFile } from '../../model/build.js';
+import type { BuiltFolder, BuiltPatch, Origin, Place, RepositoryFile } from '../../model/build.js';
 import { type FieldPath, isObject, type JsonObject, valueAt } from '../../syntax/json.js';
 import { type Artifact, clampedPath } from '../artifact.js';
 import { CannotCheck, DoesNotBuild } from '../stop.js';
@@ -9,15 +9,16 @@ import { asKustomizeSpec, configPathIn, editedByFlux, generatedConfig } from './
 import { Inputs, readConfig } from './inputs.js';
 import { listedFilesOf } from './listed-files.js';
 import { whyMissing } from './missing-path.js';
+import { originsOf } from './origins.js';
 import { objectsPrinted } from './printed.js';
 import type { Kustomize } from './program.js';
 import type { KustomizeResult } from './result.js';
-import { type Origin, trace } from './trace.js';
 
 /** An object as kustomize printed it, before Flux's later steps. */
-export interface PrintedObject extends Origin {
+export interface PrintedObject {
   readonly text: string;
   readonly value: JsonObject;
+  readonly origin: Origin;
 }
 
 export interface PrintedPath {
@@ -49,11 +50,8 @@ export async function buildPath(request: PathRequest, kustomize: Kustomize): Pro
 
   const printed = objectsPrinted(result.output);
   const values = printed.map(({ value }) => value);
-  const { origins, patches } = await trace(inputs, values, kustomize);
-  const objects = printed.map((object, index) => {
-    const origin = origins.length === printed.length ? origins[index] : undefined;
-    return { ...object, file: origin?.file, patches: origin?.patches ?? [] };
-  });
+  const { origins, patches } = await originsOf(inputs, values, kustomize);
+  const objects = printed.map((object, index) => ({ ...object, origin: origins[index] as Origin }));
   return { objects, patches, folders: foldersOf(inputs), files: [...inputs.files.values()] };
 }
 

@@ -2,6 +2,7 @@ import { typeOf } from '../../model/applied.js';
 import type { BuiltObject, Unchecked } from '../../model/build.js';
 import { formatId, idOf } from '../../model/object-id.js';
 import type { Extent } from '../../model/rule.js';
+import { groupBy } from '../../syntax/lists.js';
 import type { Cluster, ClusterBuilder } from '../cluster/cluster.js';
 import type { ChangedFiles } from './file-questions.js';
 import { Reach } from './reach.js';
@@ -48,24 +49,25 @@ function scopeOf({ touched, differences }: Reach, after: ClusterBuilder, changed
   const parts = after.parts.filter(({ key }) => touched.has(key));
   const made = parts.flatMap(({ expansion }) => expansion?.objects ?? []);
   const isPart = new Set(after.parts.map(({ definition }) => definition));
+  const own = new Set(parts.map(({ definition }) => definition));
+  const objects = new Set([...own, ...made]);
   // A part within a touched one stands for itself, unless its own file is edited.
   const isTouched = (object: BuiltObject): boolean =>
-    !isPart.has(object) || changed.hasAnyOf(object.file ? [object.file] : []);
-  const objects = new Set([...parts.map(({ definition }) => definition), ...made.filter(isTouched)]);
+    own.has(object) || !isPart.has(object) || changed.hasAnyOf(object.file ? [object.file] : []);
   const files = parts.flatMap(({ expansion }) => expansion?.kustomization?.files ?? []);
   const unread = parts
     .flatMap(({ expansion }) => expansion?.kustomization?.folders ?? [])
     .flatMap((folder) => folder.unread);
   const paths = new Set([...files, ...unread].map(({ path }) => path));
-  const ids = new Set([...objects].map(({ value }) => formatId(idOf(value))));
+  const byId = groupBy(objects, ({ value }) => formatId(idOf(value)));
   const groups = differences.flatMap((difference) => (difference.after ? typeOf(difference.after.value).group : []));
   return {
-    hasObject: (object) => objects.has(object),
+    hasObject: (object) => objects.has(object) && isTouched(object),
     hasFile: (path) => paths.has(path),
     hasGap(entry) {
       // Such an entry is named after the group that has no schema.
       if (entry.kind === 'CustomResourceDefinition') return groups.some((group) => group.endsWith(entry.name));
-      return ids.has(formatId(entry));
+      return byId.get(formatId(entry))?.some(isTouched) ?? false;
     },
   };
 }

@@ -106,6 +106,6 @@ function patchesOf({ definition }: RenderJob, { patches, field }: Step, selected
     const target = objectAt(written, 'target');
     if (target && !selectedBy.includes(position)) return [];
     const entry = { object: definition, field: [...field, 'patches', position] };
-    return { entry, target, file: undefined, text: stringAt(written, 'patch') ?? '', selected: undefined };
+    return { entry, target, file: undefined, text: stringAt(written, 'patch') ?? '', selectsNothing: () => false };
   });
 }

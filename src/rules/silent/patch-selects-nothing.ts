@@ -4,6 +4,8 @@ import { shape, text } from '../../flux/view.js';
 import { type BuiltKustomization, type BuiltPatch, holdsPlaceholder } from '../../model/build.js';
 import type { BuildRule } from '../../model/rule.js';
 import { formatField } from '../../syntax/json.js';
+import { groupBy } from '../../syntax/lists.js';
+import { once } from '../../syntax/memoize.js';
 import { nearest, onlyOverlapping } from '../../syntax/nearest.js';
 import { builtInKind } from '../patches/built-in-kinds.js';
 import { keyOfFile } from '../references/unlisted-files.js';
@@ -19,20 +21,28 @@ export const patchSelectsNothing: BuildRule = {
   isFallback: true,
   *check({ kustomizations }) {
     const patches = kustomizations.flatMap((kustomization) => kustomization.patches);
-    const settled = new Set(patches.filter(({ selected }) => selected !== 0).map(keyOfPatch));
+    const copiesOf = once(() => groupBy(patches, keyOfPatch));
+    const reported = new Set<string>();
     // A Kustomization that was not built may hold what a shared patch is for.
     const unbuilt = kustomizations.filter(({ state }) => state !== 'built');
     const unbuiltFiles = new Set(unbuilt.flatMap(({ files }) => files.map(keyOfFile)));
     const unbuiltParents = new Set(unbuilt.map(({ definition }) => definition?.applier));
 
     for (const kustomization of kustomizations) {
-      if (awaitsBootstrap(kustomization)) continue;
       for (const patch of kustomization.patches) {
         const { entry, target } = patch;
-        if (settled.has(keyOfPatch(patch)) || holdsPlaceholder(target) || isStandingDefault(patch)) continue;
+        if (holdsPlaceholder(target) || isStandingDefault(patch) || !patch.selectsNothing()) continue;
+        const key = keyOfPatch(patch);
+        if (reported.has(key) || awaitsBootstrap(kustomization)) continue;
+        if (
+          copiesOf()
+            .get(key)
+            ?.some((copy) => !copy.selectsNothing())
+        )
+          continue;
         if (entry.file && unbuiltFiles.has(keyOfFile(entry.file))) continue;
         if (isInherited(patch) && unbuiltParents.has(entry.object?.applier)) continue;
-        settled.add(keyOfPatch(patch));
+        reported.add(key);
         const message = `the target selects no object, so the patch does nothing; ${adviceOn(patch, kustomization)}`;
         yield { ...entry, field: [...entry.field, 'target'], message };
       }

@@ -1,0 +1,76 @@
+import { posix } from 'node:path';
+import { nameOf } from '../../flux/metadata.js';
+import { typeOf } from '../../model/applied.js';
+import type { RepositoryFile } from '../../model/build.js';
+import { objectsIn } from '../../syntax/go-yaml/to-json.js';
+import { type JsonObject, listAt } from '../../syntax/json.js';
+import { append } from '../../syntax/lists.js';
+import { oncePer } from '../../syntax/memoize.js';
+import { decodeText } from '../../syntax/text.js';
+import { type Config, GENERATOR_LISTS } from './config.js';
+import type { Inputs } from './inputs.js';
+import type { WrittenPatch } from './trace.js';
+
+// What the manifests themselves tell of a build's origins. Each answer saves a second run of kustomize.
+
+const NAME = /\bname["']?\s*:\s*["']?([^\s"',}]+)/g;
+const RENAMER = /^(?:namePrefix|nameSuffix|replacements|transformers|generators)$/i;
+const RENAMING_PATCH = /\/metadata\/name\b|allow(?:Name|Kind)Change/i;
+
+/** The one manifest with the object's kind and name, where no other object can have been given them. */
+export function manifestOf(object: JsonObject, inputs: Inputs): RepositoryFile | undefined {
+  const isSet = (key: string): boolean => inputs.configs.some(({ value }) => listAt(value, key).length > 0);
+  const mayBeGenerated = (object.kind === 'ConfigMap' || object.kind === 'Secret') && GENERATOR_LISTS.some(isSet);
+  if (mayBeGenerated || mayRename(inputs)) return undefined;
+  const name = nameOf(object);
+  const isIt = (written: JsonObject): boolean => written.kind === object.kind && nameOf(written) === name;
+  const holders = (manifestsByName(inputs).get(name) ?? []).filter((file) => objectsOf(file).some(isIt));
+  return holders.length === 1 ? holders[0] : undefined;
+}
+
+/** Whether its kustomization.yaml has a manifest with all that the target says. A target also matches an old name. */
+export function surelySelects({ config, target = {} }: WrittenPatch, inputs: Inputs): boolean {
+  const isSelected = (written: JsonObject): boolean => {
+    const fields: JsonObject = { ...typeOf(written), name: nameOf(written) };
+    return Object.entries(target).every(([key, value]) => fields[key] === value);
+  };
+  const word = typeof target.name === 'string' ? target.name : '';
+  const candidates = manifestsBelow(config, inputs).filter((file) => textOf(file).includes(word));
+  return candidates.some((file) => objectsOf(file).some(isSelected));
+}
+
+const textOf = oncePer((file: RepositoryFile) => decodeText(file.read()));
+const objectsOf = oncePer((file: RepositoryFile) => objectsIn(textOf(file)) ?? []);
+
+const mayRename = oncePer(({ configs, files, root, hasRemote }: Inputs): boolean => {
+  const hasRenamer = ({ value }: Config): boolean => Object.keys(value).some((key) => RENAMER.test(key) && value[key]);
+  const texts = [JSON.stringify(root.value), ...[...files.values()].map(textOf)];
+  return hasRemote || configs.some(hasRenamer) || texts.some((text) => RENAMING_PATCH.test(text));
+});
+
+/** By each name in their text, so that only a few are parsed. */
+const manifestsByName = oncePer(({ manifests, files }: Inputs) => {
+  const index = new Map<string, RepositoryFile[]>();
+  for (const file of [...manifests].flatMap((path) => files.get(path) ?? [])) {
+    const names = [...textOf(file).matchAll(NAME)].map(([, name = '']) => name);
+    for (const name of new Set(names)) append(index, name, file);
+  }
+  return index;
+});
+
+/** Those that it lists under `resources`, and those of the bases that it lists there. */
+function manifestsBelow(config: Config, { configs, files }: Inputs): RepositoryFile[] {
+  const byFolder = new Map(configs.map((one) => [posix.dirname(one.path), one]));
+  const reached = new Set([config]);
+  const manifests: RepositoryFile[] = [];
+  // It also visits the entries that it adds.
+  for (const { path, value } of reached) {
+    for (const entry of listAt(value, 'resources').filter((one) => typeof one === 'string')) {
+      const listed = posix.join(posix.dirname(path), entry).replace(/\/$/, '');
+      const [base, file] = [byFolder.get(listed), files.get(listed)];
+      if (base) reached.add(base);
+      if (file) manifests.push(file);
+    }
+  }
+  return manifests;
+}
