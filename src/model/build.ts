@@ -45,6 +45,8 @@ export interface BuildFault extends Fault, Spot {
   readonly at?: Spot;
   /** With one, the fault stays a warning. */
   readonly doubt?: Doubt;
+  /** Faults that say the same and share this have one cause, wherever each lies. The report has the first. */
+  readonly origin?: string;
 }
 
 /** Where an object comes from. Reading a field may run kustomize again, so a rule does that only for a finding. */

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { fieldOf } from '../../flux/view.js';
 import type { ChartSpec } from '../../flux/views/helm-chart.js';
 import type { BuiltObject, RepositoryFile } from '../../model/build.js';
@@ -74,17 +75,17 @@ export function asPackaged(chart: Chart, build: string, defaults: readonly Value
     );
   };
 
-  const metadata = chart.textAt('Chart.yaml');
-  const version = withBuild(chart.version, build);
-  // The rest keeps its text where it can, since YAML may make a number of an appVersion.
-  if (VERSION_LINE.test(metadata))
-    change(
-      'Chart.yaml',
-      metadata.replace(VERSION_LINE, () => `version: "${version}"`),
-    );
-  else change('Chart.yaml', JSON.stringify({ ...chart.mapAt('Chart.yaml'), version }));
+  // Without a version, Helm has something to say about the file as it is.
+  if (chart.version !== '') change('Chart.yaml', metadataWith(chart, withBuild(chart.version, build)));
   if (defaults) change(VALUES, JSON.stringify(defaults.map(({ layer }) => layer.values).reduce(mergeMaps, {})));
   return new Chart(files);
+}
+
+/** The rest keeps its text where one line holds the version, since Helm's errors name lines. */
+function metadataWith(chart: Chart, version: string): string {
+  const wanted = { ...chart.mapAt('Chart.yaml'), version };
+  const edited = chart.textAt('Chart.yaml').replace(VERSION_LINE, () => `version: "${version}"`);
+  return isDeepStrictEqual(readMap(edited), wanted) ? edited : JSON.stringify(wanted);
 }
 
 /** Flux prints the version anew, so `v1.2` becomes `1.2.0`. */

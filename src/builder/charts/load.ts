@@ -1,7 +1,7 @@
 import type { RepositoryFile } from '../../model/build.js';
-import { isIgnored, parseIgnorePatterns } from '../../syntax/ignore-patterns.js';
 import { FetchFailed } from '../fetch/failure.js';
 import { type ChartFiles, fileWith } from './chart.js';
+import { readHelmIgnore } from './helmignore.js';
 
 const IGNORE_FILE = '.helmignore';
 const SUBCHART_ARCHIVE = /^(?:charts\/[^/]+\/)*charts\/[^/._][^/]*\.tgz$/;
@@ -29,18 +29,15 @@ export async function loadArchive(archive: Buffer, from: string): Promise<ChartF
   return withSubchartsUnpacked(withoutTopFolder(await filesOfArchive(archive, from)), from);
 }
 
-/** The chart in a folder of a source. */
+/** The chart in a folder of a source. Throws DoesNotRender. */
 export function loadFolder(source: ChartFiles, folder: string, from: string): Promise<ChartFiles> {
   const start = folder === '.' ? '' : `${folder}/`;
   const within = [...source].filter(([path]) => path.startsWith(start));
   const files = new Map(within.map(([path, file]) => [path.slice(start.length), file]));
-  // Helm drops a byte order mark, but knows no other encoding than UTF-8.
-  const patterns = parseIgnorePatterns(new TextDecoder().decode(files.get(IGNORE_FILE)?.read()));
-  // Helm's `!` is not Git's, so a file that uses it is left for Helm to apply.
-  if (patterns.some(({ negated }) => negated)) return withSubchartsUnpacked(files, from);
-
+  const ignoreFile = files.get(IGNORE_FILE);
+  const isIgnored = ignoreFile && readHelmIgnore(ignoreFile);
   // Applied here, so that it does not also hide the dependencies that are added later.
-  const kept = [...files].filter(([path]) => path !== IGNORE_FILE && !isIgnored(patterns, path));
+  const kept = [...files].filter(([path]) => path !== IGNORE_FILE && !isIgnored?.(path));
   return withSubchartsUnpacked(new Map(kept), from);
 }
 

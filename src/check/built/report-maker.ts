@@ -3,12 +3,15 @@ import { allObjectsOf, type Build, type Unchecked } from '../../model/build.js';
 import { describeDoubt } from '../../model/doubt.js';
 import { isDenial } from '../../model/finding.js';
 import type { Policy } from '../../model/policy.js';
+import { someOf } from '../../syntax/lists.js';
 import type { FileFinding, Report } from '../report.js';
 import { filesOf, type PlacedFinding, type Reviewed } from './review-case.js';
 
 /** Gathers the clusters of a run into one report. A finding that several share is in it once. */
 export class ReportMaker {
   private readonly findings = new Map<string, FileFinding & { clusters: string[] }>();
+  /** By a finding's key: the other objects that have its cause. */
+  private readonly others = new Map<string, Set<string>>();
   private readonly unchecked: NonNullable<Report['unchecked']> = [];
   private readonly failures: Report['failures'] = [];
   private readonly files = new Set<string>();
@@ -21,8 +24,8 @@ export class ReportMaker {
 
   add(build: Build, unchecked: readonly Unchecked[], reviews: readonly Reviewed[]): void {
     const { cluster } = build;
-    for (const finding of reviews.flatMap(({ findings }) => findings)) {
-      if (!this.isExcluded(finding.file)) this.addFinding(this.worded(finding), cluster);
+    for (const { origin, ...finding } of reviews.flatMap(({ findings }) => findings)) {
+      if (!this.isExcluded(finding.file)) this.addFinding(this.worded(finding), cluster, origin);
     }
     for (const failure of reviews.flatMap(({ failures }) => failures)) this.failures.push(failure);
     for (const entry of unchecked) this.unchecked.push({ cluster, ...entry });
@@ -35,7 +38,7 @@ export class ReportMaker {
   finish(): Report {
     const { unchecked, failures } = this;
     const { objects, kustomizations, releases } = this.counts;
-    const findings = [...this.findings.values()].sort(byPlace);
+    const findings = [...this.findings].map(([key, first]) => withOthers(first, this.others.get(key))).sort(byPlace);
     const denied = findings.filter(isDenial).length;
     const skipped = { notFlux: 0, template: 0, encrypted: 0 };
     const warnings = findings.length - denied;
@@ -55,13 +58,23 @@ export class ReportMaker {
     return { ...finding, message: doubt ? `${message} (${describeDoubt(doubt)})` : message };
   }
 
-  private addFinding(finding: FileFinding, cluster: string): void {
+  private addFinding(finding: FileFinding, cluster: string, origin: string | undefined): void {
     const { rule, severity, file, line, column, message } = finding;
-    const key = JSON.stringify([rule, severity, file, line, column, message, finding.new]);
+    const key = JSON.stringify([rule, severity, origin ?? [file, line, column], message, finding.new]);
     const first = this.findings.get(key) ?? { ...finding, cluster, clusters: [] };
     if (!first.clusters.includes(cluster)) first.clusters.push(cluster);
     this.findings.set(key, first);
+    if (origin === undefined || nameIn(finding) === nameIn(first)) return;
+    this.others.set(key, (this.others.get(key) ?? new Set<string>()).add(nameIn(finding)));
   }
+}
+
+function nameIn({ namespace, name }: FileFinding): string {
+  return `${namespace}/${name}`;
+}
+
+function withOthers(finding: FileFinding, others: ReadonlySet<string> | undefined): FileFinding {
+  return others ? { ...finding, message: `${finding.message} (also for ${someOf([...others])})` } : finding;
 }
 
 function byPlace(one: FileFinding, other: FileFinding): number {

@@ -2,7 +2,6 @@ import type { Scope } from '../../builder/reach/built-change.js';
 import { identityOf } from '../../engine/old-faults.js';
 import { typeOf } from '../../model/applied.js';
 import type { Build, BuildFault, RepositoryFile } from '../../model/build.js';
-import type { Doubt } from '../../model/doubt.js';
 import { isDenial, type Verdict } from '../../model/finding.js';
 import { idOf } from '../../model/object-id.js';
 import type { Policy } from '../../model/policy.js';
@@ -21,7 +20,7 @@ import { Tracer } from './locate.js';
 // Only the rules on image policies hold one file against another.
 const ABOUT_IMAGES = /imagepolicy|ImageUpdateAutomation|policy\.fluxgate\.dev/i;
 
-export type PlacedFinding = FileFinding & { readonly doubt?: Doubt };
+export type PlacedFinding = FileFinding & Pick<BuildFault, 'doubt' | 'origin'>;
 
 export interface Reviewed extends Pick<Report, 'failures'> {
   readonly findings: PlacedFinding[];
@@ -130,11 +129,11 @@ function placed(
 ): Reviewed {
   const tracer = new Tracer(cluster);
   const place = (finding: BuildFinding): PlacedFinding => {
-    const { rule, severity, object, doubt } = finding;
+    const { rule, severity, object, doubt, origin } = finding;
     const { elsewhere, ...location } = tracer.locate(finding.at ?? finding);
     const message = elsewhere ? `${finding.message} (in ${elsewhere})` : finding.message;
     const field = formatField(finding.field);
-    return { rule, severity, message, ...location, ...idOf(object?.value), field, doubt, new: finding.new };
+    return { rule, severity, message, ...location, ...idOf(object?.value), field, doubt, origin, new: finding.new };
   };
   return {
     findings: findings.map(place),

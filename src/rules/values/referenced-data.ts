@@ -1,6 +1,7 @@
 import { namespaceOf } from '../../flux/metadata.js';
 import { map, shape } from '../../flux/view.js';
 import { asObject } from '../../flux/views/common.js';
+import { holdsPlaceholder } from '../../model/build.js';
 import type { RelatedSubject } from '../../model/subject.js';
 import { type JsonObject, stringAt } from '../../syntax/json.js';
 import { likelyTargets } from '../lookup.js';
@@ -43,7 +44,8 @@ export function dataOf(subject: RelatedSubject, reference: ValuesReference): str
   const { key } = reference;
   if (key === undefined) return undefined;
   const [text, ...others] = holdersOf(subject, reference).map((holder) => textAt(holder, key));
-  return others.some((other) => other !== text) || mayBeSubstituted(subject, text) ? undefined : text;
+  const isUnknown = mayBeSubstituted(subject, text) || holdsPlaceholder(text);
+  return isUnknown || others.some((other) => other !== text) ? undefined : text;
 }
 
 /** Undefined where it is absent or encrypted. */
