@@ -1,5 +1,6 @@
 import { Document, Scalar, visit } from 'yaml';
 import type { Json } from '../syntax/json.js';
+import { jsonText } from '../syntax/large-integers.js';
 import { needsEscapes, withEscapes } from '../syntax/output-text.js';
 
 // Kubernetes reads YAML 1.1, where `on` needs quotes.
@@ -9,7 +10,7 @@ const STYLE = { lineWidth: 0, doubleQuotedAsJSON: true };
 /** Objects as they would be applied. JSON is a List. */
 export function objectsText(items: readonly Json[], format: 'yaml' | 'json'): string {
   if (format === 'yaml') return withEscapes(items.map(yamlOf).join(''));
-  return `${withEscapes(JSON.stringify({ apiVersion: 'v1', kind: 'List', items }, undefined, 2))}\n`;
+  return `${withEscapes(jsonText({ apiVersion: 'v1', kind: 'List', items }, 2))}\n`;
 }
 
 function yamlOf(item: Json): string {

@@ -7,6 +7,7 @@ import { idOf, type ObjectId } from '../model/object-id.js';
 import { askedVersionOf, type BuiltRelease, layerOf } from '../model/release.js';
 import { childrenOf, mergeMaps, nodesOf } from '../syntax/json-tree.js';
 import { formatField, type Json, valueAt } from '../syntax/json.js';
+import { jsonText } from '../syntax/large-integers.js';
 import { append } from '../syntax/lists.js';
 
 /** One fact about a release or a workload, in two clusters. A side is undefined where it has none. */
@@ -93,7 +94,7 @@ export function deployedIn({ releases, objects }: Build, { values }: { values: b
 }
 
 function factOf(field: string, value: Json): Fact {
-  return { field, value, digest: createHash('sha256').update(JSON.stringify(value)).digest('hex') };
+  return { field, value, digest: createHash('sha256').update(jsonText(value)).digest('hex') };
 }
 
 function imagesOf(objects: readonly BuiltObject[]): Fact[] {

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type FieldPath, formatField, isObject, type Json, valueAt } from './json.js';
+import { isNumeric } from './large-integers.js';
 
 /** One field that differs between two versions of an object. A side is undefined where it lacks the field. */
 export interface FieldChange {
@@ -86,7 +87,7 @@ function below({ field, fieldBefore }: Where, name: string, from: string | numbe
 
 function idOf(entry: Json, key: string): string | undefined {
   const id = valueAt(entry, ...key.split('.'));
-  return typeof id === 'string' || typeof id === 'number' ? String(id) : undefined;
+  return typeof id === 'string' || isNumeric(id) ? String(id) : undefined;
 }
 
 function tellsApart(key: string, list: readonly Json[]): boolean {

@@ -53,5 +53,6 @@ export function describeType(value: Json | undefined): string {
   if (value === undefined || value === null) return 'empty';
   if (Array.isArray(value)) return 'a list';
   if (isObject(value)) return 'a map';
+  if (typeof value === 'bigint') return 'a number';
   return typeof value === 'string' ? 'a text' : `a ${typeof value}`;
 }

@@ -1,4 +1,5 @@
-export type Json = null | boolean | number | string | Json[] | JsonObject;
+/** A bigint is a whole number that a number would round; see large-integers.ts. */
+export type Json = null | boolean | number | bigint | string | Json[] | JsonObject;
 export interface JsonObject {
   [key: string]: Json | undefined;
 }

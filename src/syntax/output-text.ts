@@ -1,3 +1,5 @@
+import { jsonText } from './large-integers.js';
+
 // Output is read by terminals and by CI runners, and neither may take a user's text for a command.
 
 // With those that reorder a line on the screen.
@@ -34,6 +36,5 @@ export function needsEscapes(text: string): boolean {
 
 /** A report as JSON, with a final newline. */
 export function jsonReport(report: unknown, indent = 2): string {
-  const masked = (_: string, value: unknown): unknown => (typeof value === 'string' ? withoutTokens(value) : value);
-  return `${withEscapes(JSON.stringify(report, masked, indent))}\n`;
+  return `${withEscapes(jsonText(report, indent, withoutTokens))}\n`;
 }

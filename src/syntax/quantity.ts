@@ -1,9 +1,11 @@
+import { isNumeric } from './large-integers.js';
+
 const QUANTITY = /^((?:\d*\.)?\d+)(m|[kMGTP]|[KMGTP]i)?$/;
 const POWERS = 'KMGTP';
 
 /** A Kubernetes quantity in thousandths, the finest that the API server keeps. Undefined for its rarer forms. */
 export function amountOf(quantity: unknown): number | undefined {
-  if (typeof quantity !== 'string' && typeof quantity !== 'number') return undefined;
+  if (typeof quantity !== 'string' && !isNumeric(quantity)) return undefined;
   const [, digits, suffix] = QUANTITY.exec(String(quantity)) ?? [];
   if (digits === undefined) return undefined;
   if (suffix === 'm') return Math.round(Number(digits));

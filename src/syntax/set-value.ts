@@ -1,4 +1,5 @@
 import { type FieldPath, isObject, type Json, type JsonObject, put, valueAt } from './json.js';
+import { wholeNumber } from './large-integers.js';
 import { parseSetPath } from './set-path.js';
 
 /** One `path=value` of Helm's `--set`. */
@@ -30,10 +31,12 @@ export function assignmentsOf(targetPath: string, text: string): Assignment[] | 
     const [, key, list, single = ''] = ASSIGNMENT.exec(line) ?? [];
     const path = parseSetPath(key ?? '');
     if (!Array.isArray(path) || single.startsWith('{')) return undefined;
-    const items = [...(list?.matchAll(LIST_ITEM) ?? [])].map(([, item = '']) => read(item).value);
+    const items = [...(list?.matchAll(LIST_ITEM) ?? [])].map(([, item = '']) => read(item));
     for (const step of path) padding += typeof step === 'number' ? step : 0;
     if (padding > MAX_PADDING) return undefined;
-    assignments.push({ path, ...(list === undefined ? read(single) : { value: items }) });
+    assignments.push({ path, ...(list === undefined ? read(single) : { value: items.map(({ value }) => value) }) });
+    for (const [index, item] of items.entries())
+      if (item.integer) assignments.push({ path: [...(path as FieldPath), index], ...item });
   }
   return assignments;
 }
@@ -41,7 +44,7 @@ export function assignmentsOf(targetPath: string, text: string): Assignment[] | 
 function typed(text: string): Omit<Assignment, 'path'> {
   if (/^(?:true|false|null)$/i.test(text)) return { value: JSON.parse(text.toLowerCase()) as Json };
   const isInteger = /^(?:0|[1-9]\d*|[+-]\d+)$/.test(text) && BigInt.asIntN(64, BigInt(text)) === BigInt(text);
-  return isInteger ? { value: Number(text), integer: text } : { value: text };
+  return isInteger ? { value: wholeNumber(BigInt(text)), integer: text } : { value: text };
 }
 
 /** Changes `root` in place, as Helm does. False where a value of another type is in the way. */

@@ -1,10 +1,11 @@
 import type { Schema } from '../../model/api.js';
 import { isObject, type Json } from '../../syntax/json.js';
+import { isNumeric } from '../../syntax/large-integers.js';
 
 type Test = (value: Json) => boolean;
 
 const isText: Test = (value) => typeof value === 'string';
-const isNumber: Test = (value) => typeof value === 'number';
+const isNumber: Test = isNumeric;
 const listOf =
   (isItem: Test): Test =>
   (value) =>

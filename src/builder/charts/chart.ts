@@ -4,6 +4,7 @@ import type { RepositoryFile } from '../../model/build.js';
 import { PastLimit } from '../../syntax/cannot-check.js';
 import { tryYamlToJson } from '../../syntax/go-yaml/to-json.js';
 import { isObject, type JsonObject } from '../../syntax/json.js';
+import { withLargeIntegers } from '../../syntax/large-integers.js';
 import { decodeText } from '../../syntax/text.js';
 
 /** By paths from the chart's root. A subchart's archive is unpacked into a folder. */
@@ -137,11 +138,16 @@ export function versionText(version: unknown): string {
   return typeof version === 'string' || typeof version === 'number' ? String(version) : '';
 }
 
-/** Undefined unless the text is YAML, and a map or empty. Throws PastLimit. */
+/** As Helm reads it. Undefined unless the text is YAML, and a map or empty. Throws PastLimit. */
 export function readMap(text: string): JsonObject | undefined {
   const value = tryYamlToJson(text);
   if (value === null) return {};
-  return isObject(value) ? value : undefined;
+  return isObject(value) ? withFloats(value) : undefined;
+}
+
+/** A copy, as Helm and helm-controller read values: every number is a float. */
+export function withFloats(values: JsonObject): JsonObject {
+  return withLargeIntegers(values, Number);
 }
 
 export function fileWith(path: string, content: Buffer | string, fetchedFrom: string): RepositoryFile {

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import type { JsonObject } from '../../syntax/json.js';
+import { jsonText } from '../../syntax/large-integers.js';
 import type { ResultCache } from '../cache.js';
 import { CachedRuns, type Ended } from '../cached-runs.js';
 import { readingOf } from '../charts/chart-reading.js';
@@ -57,7 +58,7 @@ export class Helm {
     const { path, version } = await (this.program ??= this.find());
     const schemas = request.schemas && [...request.schemas.rewritten, ...request.schemas.copies];
     const inputs = { ...request, chart: request.chart.digest, schemas };
-    const key = createHash('sha256').update(JSON.stringify(['helm', version, inputs]));
+    const key = createHash('sha256').update(jsonText(['helm', version, inputs]));
     const run = (): Promise<Ended> => this.withAllKinds(path, request);
     const result = await this.tools.inTurn(() => this.runs.resultOf({ digest: key.digest(), run, read: readHelm }));
     return result.type === 'objects-refused' ? { type: 'refused', cause: result.cause } : result;
@@ -104,7 +105,7 @@ export class Helm {
       ...(schemas ? [] : ['--skip-schema-validation']),
     ];
     // The values may hold Secrets, so they never touch the disk.
-    const options = { env: this.environment(), input: JSON.stringify(values) };
+    const options = { env: this.environment(), input: jsonText(values) };
     const helm = (...cluster: string[]): ReturnType<Tools['run']> =>
       this.tools.run(program, [...args, ...cluster, '--', name, join(folder, 'chart')], options);
     const { status, stdout, stderr } = await (types

@@ -9,6 +9,7 @@ import {
   withOrigin,
 } from '../../model/build.js';
 import { idOf } from '../../model/object-id.js';
+import { childrenOf } from '../../syntax/json-tree.js';
 import { isObject, type Json, type JsonObject } from '../../syntax/json.js';
 import type { PrintedObject } from '../kustomize/build-path.js';
 import { substitute } from './substitution.js';
@@ -60,9 +61,16 @@ export function decrypted(printed: PrintedObject, kustomization: JsonObject): Pi
   if (value.kind === 'Secret' && isObject(value.data)) value.data = withoutEncryptedFiles(value.data);
   if (!isSopsEncrypted(value) && !holdsEncryptedFile(printed.value)) return printed;
   delete value.sops;
-  const json = JSON.stringify(value).replace(CIPHERTEXT, PLACEHOLDER);
+  const plain = withoutCiphertext(value) as JsonObject;
   // Printed again as kustomize would, since quotes decide what a substituted value becomes.
-  return { value: JSON.parse(json) as JsonObject, text: stringify(JSON.parse(json), { version: '1.1', lineWidth: 0 }) };
+  return { value: plain, text: stringify(plain, { version: '1.1', lineWidth: 0 }) };
+}
+
+function withoutCiphertext(value: Json): Json {
+  if (typeof value === 'string') return value.replace(CIPHERTEXT, PLACEHOLDER);
+  if (Array.isArray(value)) return value.map(withoutCiphertext);
+  if (!isObject(value)) return value;
+  return Object.fromEntries(childrenOf(value).map(([key, item]) => [key, withoutCiphertext(item)]));
 }
 
 /** As a secretGenerator makes of an encrypted file. */

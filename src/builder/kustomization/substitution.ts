@@ -7,6 +7,7 @@ import { expand, expressionsIn, type Scope } from '../../syntax/envsubst/expand.
 import { EnvsubstError, type Expression, isDefaulting, parseTemplate, type Part } from '../../syntax/envsubst/parse.js';
 import { yamlToJson } from '../../syntax/go-yaml/to-json.js';
 import { isObject, type JsonObject, put, valueAt } from '../../syntax/json.js';
+import { isNumeric } from '../../syntax/large-integers.js';
 import { type FoundString, stringsHolding } from '../../syntax/strings.js';
 import { type Variables } from './variables.js';
 
@@ -133,7 +134,7 @@ function retypedIn(template: Template, object: JsonObject, variables: Variables,
   const [first] = expressions;
   if (!first || template.isKey || result === undefined || typeof result === 'string') return undefined;
   const from = expand(parts, scope).trim();
-  const isAltered = typeof result === 'number' && String(result) !== from && !usesSecret(parts, variables);
+  const isAltered = isNumeric(result) && String(result) !== from && !usesSecret(parts, variables);
   return {
     field,
     written: first.written,

@@ -3,6 +3,7 @@ import { KUSTOMIZATION_FILES } from '../../flux/kustomize-config.js';
 import { anything, flag, listOf, map, shape, text } from '../../flux/view.js';
 import type { Place } from '../../model/build.js';
 import { type FieldPath, isObject, type Json, type JsonObject, listAt, stringAt } from '../../syntax/json.js';
+import { isNumeric, jsonText } from '../../syntax/large-integers.js';
 import type { Artifact } from '../artifact.js';
 import { type Config, foldKey } from './config.js';
 
@@ -58,8 +59,11 @@ export function editedByFlux(own: Config, spec: Spec, artifact: Artifact, inSpec
   const exists = (component = ''): boolean => artifact.isFolder(posix.join(posix.dirname(own.path), component));
   const appended: Record<string, readonly (Json | undefined)[]> = {
     patches: spec.patches,
-    patchesStrategicMerge: spec.patchesStrategicMerge.map((patch) => JSON.stringify(patch)),
-    patchesJson6902: spec.patchesJson6902.map((entry) => ({ ...entry, patch: JSON.stringify(entry?.patch) })),
+    patchesStrategicMerge: spec.patchesStrategicMerge.map((patch) => jsonText(patch)),
+    patchesJson6902: spec.patchesJson6902.map((entry) => ({
+      ...entry,
+      patch: entry?.patch === undefined ? undefined : jsonText(entry.patch),
+    })),
     components: spec.components.map((path) => (spec.ignoreMissingComponents && !exists(path) ? undefined : path)),
   };
   const places = new Map<string, Place>();
@@ -83,7 +87,7 @@ function asText(value: Json | undefined, key = ''): Json | undefined {
   if (Array.isArray(value)) return value.map((item) => asText(item, key) ?? null);
   if (isObject(value))
     return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, asText(item, name)]));
-  const isTyped = typeof value === 'number' || typeof value === 'boolean';
+  const isTyped = isNumeric(value) || typeof value === 'boolean';
   return isTyped && !NOT_TEXT.test(foldKey(key)) ? String(value) : value;
 }
 

@@ -3,6 +3,7 @@ import type { BuildProblem, Place, RepositoryFile } from '../../model/build.js';
 import { PastLimit } from '../../syntax/cannot-check.js';
 import { objectsIn, yamlToJson } from '../../syntax/go-yaml/to-json.js';
 import { type FieldPath, isObject, type Json, type JsonObject, stringAt } from '../../syntax/json.js';
+import { jsonText } from '../../syntax/large-integers.js';
 import { decodeText } from '../../syntax/text.js';
 import type { Artifact } from '../artifact.js';
 import { withoutLogins } from '../fetch/failure.js';
@@ -127,7 +128,7 @@ export class Inputs {
       return text;
     };
     const known = plugins.flatMap(withoutLists).map((plugin) => inspected(plugin, fieldsOfPlugin(plugin), inspect));
-    return known.map((plugin) => `${JSON.stringify(plugin)}\n`).join('---\n');
+    return known.map((plugin) => `${jsonText(plugin)}\n`).join('---\n');
   }
 
   /** One that is missing is left for kustomize to report, since it does not load every field that is set. */

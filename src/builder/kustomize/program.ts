@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { realpathSync, rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { JsonObject } from '../../syntax/json.js';
+import { jsonText } from '../../syntax/large-integers.js';
 import { decodeText } from '../../syntax/text.js';
 import type { ResultCache } from '../cache.js';
 import { CachedRuns, type Ended } from '../cached-runs.js';
@@ -121,7 +122,7 @@ export class Kustomize {
 
 function jobOf(inputs: Inputs, edit: Edit): Job {
   const contents = new Map<string, Content>(inputs.rewritten);
-  for (const config of inputs.configs) contents.set(config.path, JSON.stringify(edit(config)));
+  for (const config of inputs.configs) contents.set(config.path, jsonText(edit(config)));
   for (const [path, file] of inputs.files) if (!contents.has(path)) contents.set(path, file.read());
   return { folder: posix.dirname(inputs.root.path), contents, hasRemote: inputs.hasRemote };
 }

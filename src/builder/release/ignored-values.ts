@@ -96,6 +96,7 @@ function changesOf(node: JsonNode): JsonNode[] {
   return leaves.map(({ path, value }) => {
     if (typeof value === 'boolean') return { path, value: !value };
     if (typeof value === 'number') return { path, value: value + 1 };
+    if (typeof value === 'bigint') return { path, value: value + 1n };
     if (typeof value === 'string') return { path, value: value + MARK };
     return { path, value: Array.isArray(value) ? [MARK] : { [MARK]: MARK } };
   });

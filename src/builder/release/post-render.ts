@@ -11,7 +11,14 @@ import type { RenderJob } from './job.js';
 import { explainOutput } from './output-failure.js';
 import { plainObjects } from './plain-objects.js';
 import { explainPostRenderer } from './post-renderer-failure.js';
-import { holdsMarks, type PostRenderer, type Probed, probedIn, runPostRenderer } from './post-renderer.js';
+import {
+  holdsMarks,
+  mayBeRounded,
+  type PostRenderer,
+  type Probed,
+  probedIn,
+  runPostRenderer,
+} from './post-renderer.js';
 import { unmatchedIn } from './unmatched.js';
 
 const LEGACY_LISTS = ['patchesStrategicMerge', 'patchesJson6902'];
@@ -59,7 +66,7 @@ export async function postRender(
     if (probed.type === 'printed') unmatched.push(...(await unmatchedIn(job, step, { input, objects, skipped })));
 
     const isLast = index >= steps.length - 1;
-    if (isLast && probed.type === 'printed' && !holdsMarks(objects)) break;
+    if (isLast && probed.type === 'printed' && !holdsMarks(objects) && !mayBeRounded(probed.output)) break;
     // What fails, and what the next one is given, must be exactly as in Flux.
     const result = await runPostRenderer(job.kustomize, input, step);
     if (result.type !== 'printed') {

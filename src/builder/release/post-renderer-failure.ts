@@ -13,6 +13,7 @@ import {
   stringAt,
   valueAt,
 } from '../../syntax/json.js';
+import { jsonText } from '../../syntax/large-integers.js';
 import { someOf } from '../../syntax/lists.js';
 import type { TextPosition } from '../../syntax/text-position.js';
 import { positionOfField } from '../../syntax/yaml-position.js';
@@ -48,7 +49,7 @@ export async function explainPostRenderer(
   const target = objectAt(entry, 'target');
   const operations = listAt(readLeniently(text));
   const withOperations = (some: readonly Json[]): Json[] =>
-    some.length > 0 ? [{ target, patch: JSON.stringify(some) }] : [];
+    some.length > 0 ? [{ target, patch: jsonText(some) }] : [];
   if (target && operations.length > 0) {
     const failing = await firstFailing(operations, (some) => fails([...earlier, ...withOperations(some)]));
     const done = [...earlier, ...withOperations(operations.slice(0, failing))];

@@ -58,6 +58,11 @@ export function holdsMarks(objects: readonly Probed[]): boolean {
   return objects.some(({ value }) => JSON.stringify(value).includes(PROBE));
 }
 
+/** A mark is a JSON patch, and such a patch makes a float of each number in its object. */
+export function mayBeRounded(output: string): boolean {
+  return /[:-] -?\d(?:\d{15}|[.\d]*e\+1[5-8])/.test(output);
+}
+
 /** The objects as they are just before a patch, and which of them it selects. Undefined if kustomize fails. */
 export async function beforePatch(
   kustomize: Kustomize,

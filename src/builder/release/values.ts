@@ -14,7 +14,7 @@ import { parseSetPath } from '../../syntax/set-path.js';
 import { assign, type Assignment, assignmentsOf, formatSetPath } from '../../syntax/set-value.js';
 import { decodeText } from '../../syntax/text.js';
 import { positionOfField } from '../../syntax/yaml-position.js';
-import { readMap } from '../charts/chart.js';
+import { readMap, withFloats } from '../charts/chart.js';
 import type { Known } from '../cluster/known.js';
 import { isFilledElsewhere } from '../kustomization/variables.js';
 import { decoyText, decoyValues } from '../secrets/decoys.js';
@@ -45,7 +45,7 @@ export function composeValues(
 ): ComposedValues {
   const { valuesFrom, values: written = {} } = asRelease(release.value).spec;
   // Flux's merge shares maps, so a `targetPath` may write into the inline values. That is kept, on a copy.
-  const inline = structuredClone(written);
+  const inline = withFloats(written);
   let composed: JsonObject = {};
   let failure: ValuesFailure | undefined;
   const layers: ValuesLayer[] = [];
@@ -113,7 +113,7 @@ export function composeValues(
   }
 
   composed = mergeMaps(composed, inline);
-  layers.push(inlineLayer(release, written));
+  layers.push(inlineLayer(release, withFloats(written)));
   const integers = assigned
     .filter(({ path, value, integer }) => integer !== undefined && valueAt(composed, ...path) === value)
     .map(({ path, integer }) => `${formatSetPath(path)}=${integer}`);

@@ -4,6 +4,7 @@ import type { RepositoryFile } from '../../model/build.js';
 import type { Decoy } from '../../model/variation.js';
 import { objectsIn } from '../../syntax/go-yaml/to-json.js';
 import { isObject, type Json, type JsonObject, listAt, stringAt } from '../../syntax/json.js';
+import { jsonText } from '../../syntax/large-integers.js';
 import { decodeText } from '../../syntax/text.js';
 import { Artifact } from '../artifact.js';
 import { withUsualKeys } from '../kustomize/config.js';
@@ -24,7 +25,7 @@ export function mayCopySecrets(files: readonly RepositoryFile[]): boolean {
 /** What SOPS has encrypted is unknown, and stays. */
 export function changeFor(decoy: Decoy): Change {
   return (value, isEncoded) => {
-    const text = typeof value === 'string' ? value : JSON.stringify(value);
+    const text = typeof value === 'string' ? value : jsonText(value);
     if (text.includes('ENC[AES256_GCM,')) return value;
     if (!isEncoded) return decoyText(text, decoy);
     return Buffer.from(decoyText(Buffer.from(text, 'base64').toString(), decoy)).toString('base64');
@@ -65,7 +66,7 @@ class DecoyTexts {
 
   /** For a kustomization.yaml or a plugin's configuration. Undefined if it has no data of its own. */
   private inConfigs(configs: readonly JsonObject[], folder: string): string | undefined {
-    const print = (objects: readonly Json[]): string => objects.map((one) => JSON.stringify(one)).join('\n---\n');
+    const print = (objects: readonly Json[]): string => objects.map((one) => jsonText(one)).join('\n---\n');
     const usual = configs.map(withUsualKeys);
     const changed = usual.map((config) => {
       if (config.kind === 'SecretGenerator') return this.inGenerator(config, folder);

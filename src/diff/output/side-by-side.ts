@@ -1,5 +1,6 @@
 import colors from 'picocolors';
 import type { Json } from '../../syntax/json.js';
+import { jsonText } from '../../syntax/large-integers.js';
 import { printable } from '../../syntax/text.js';
 import type { Comparison } from '../environments.js';
 import type { Remark } from '../report.js';
@@ -10,11 +11,7 @@ const ABSENT = '-';
 
 function cellsOf({ kind, namespace, name, field, left, right }: Comparison): string[] {
   const textOf = (value: Json | undefined): string =>
-    value === undefined
-      ? ABSENT
-      : typeof value === 'string' && !field.startsWith('values')
-        ? value
-        : JSON.stringify(value);
+    value === undefined ? ABSENT : typeof value === 'string' && !field.startsWith('values') ? value : jsonText(value);
   const cells = [`${kind} ${[namespace, name].filter(Boolean).join('/')}`, field, textOf(left), textOf(right)];
   return cells.map((cell) => printable(cell.length > MAX_CELL ? `${cell.slice(0, MAX_CELL)}…` : cell));
 }

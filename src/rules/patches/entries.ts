@@ -4,6 +4,7 @@ import { shape, text } from '../../flux/view.js';
 import type { Fault } from '../../model/finding.js';
 import type { Subject } from '../../model/subject.js';
 import { type FieldPath, isObject, type Json, type JsonObject } from '../../syntax/json.js';
+import { jsonText } from '../../syntax/large-integers.js';
 import { MAX_PATCH_LENGTH } from '../../syntax/patch/read-patch.js';
 import { compileCost, MAX_PATTERN_COST } from '../../syntax/patch/target-pattern.js';
 import { type Reading, readingOf } from './reading.js';
@@ -116,9 +117,9 @@ class InputReader {
     const patch = isObject(item) ? (item.patch ?? '') : undefined;
     if (list === 'patches') return typeof patch === 'string' ? patch : undefined;
     try {
-      if (list === 'patchesStrategicMerge') return item === null ? undefined : JSON.stringify(item);
+      if (list === 'patchesStrategicMerge') return item === null ? undefined : jsonText(item);
       // One operation a line, so that a line number gives its index.
-      return Array.isArray(patch) ? `[${patch.map((operation) => JSON.stringify(operation)).join(',\n')}]` : undefined;
+      return Array.isArray(patch) ? `[${patch.map((operation) => jsonText(operation)).join(',\n')}]` : undefined;
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;
       this.cost += MAX_PATCH_LENGTH;

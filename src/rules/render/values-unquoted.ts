@@ -3,6 +3,7 @@ import type { BuildRule } from '../../model/rule.js';
 import { yamlToJson } from '../../syntax/go-yaml/to-json.js';
 import { type JsonNode, nodesOf } from '../../syntax/json-tree.js';
 import { formatField, type Json, valueAt } from '../../syntax/json.js';
+import { withLargeIntegers } from '../../syntax/large-integers.js';
 import { literally } from '../../syntax/text.js';
 
 // Keys whose value is a name, even when it looks like a number.
@@ -65,5 +66,5 @@ function isPrintedWithExponent(value: number, { objects }: BuiltRelease): boolea
 function writtenForms(key: string, value: Json, texts: readonly string[]): string[] {
   const pattern = new RegExp(`(?<![\\w.-])${literally(key)}["']?:[ \\t]+(?:&\\S+ +)?([-+.]?\\w[\\w.+-]*)`, 'g');
   const forms = texts.flatMap((text) => [...text.matchAll(pattern)].map(([, form = '']) => form));
-  return forms.filter((form) => yamlToJson(form) === value);
+  return forms.filter((form) => withLargeIntegers(yamlToJson(form), Number) === value);
 }

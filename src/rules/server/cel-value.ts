@@ -1,6 +1,7 @@
 import type { Schema } from '../../model/api.js';
 import { Converted } from '../../syntax/cel/values.js';
 import { isObject, type Json } from '../../syntax/json.js';
+import { isNumeric } from '../../syntax/large-integers.js';
 import { schemaOfKey } from './defaults.js';
 
 const RESERVED = new Set(
@@ -13,7 +14,7 @@ const ESCAPES: Readonly<Record<string, string>> = { __: 'underscores', '.': 'dot
 
 /** The value as a definition's rules see it: typed by its schema, and with field names that CEL can spell. */
 export function celValueOf(value: Json, schema: Schema): unknown {
-  if (typeof value === 'number' && schema.type === 'number') return new Converted('double', value);
+  if (isNumeric(value) && schema.type === 'number') return new Converted('double', Number(value));
   if (typeof value === 'string' && schema.format === 'duration') return new Converted('duration', value);
   if (typeof value === 'string' && schema.format === 'date-time') return new Converted('timestamp', value);
   if (Array.isArray(value)) return value.map((item) => celValueOf(item, schema.items ?? {}));

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import type * as Re2 from 're2js';
 import type { Schema } from '../../model/api.js';
+import { isNumeric } from '../../syntax/large-integers.js';
 import { memoize } from '../../syntax/memoize.js';
 import { nearest } from '../../syntax/nearest.js';
 import type { Violation } from './violation.js';
@@ -15,9 +16,10 @@ const HOURS = { d: 24, w: 168 };
 const MAX_CHOICES = 12;
 
 /** What is wrong with a string, number or boolean of the right type. */
-export function scalarViolation(value: string | number | boolean, schema: Schema): Problem | undefined {
+export function scalarViolation(value: string | number | bigint | boolean, schema: Schema): Problem | undefined {
   if (schema.enum?.length && !schema.enum.includes(value)) return notInEnum(value, schema.enum);
-  if (typeof value === 'number') return outOfRange(value, schema);
+  // The API server holds a schema's bounds as floats.
+  if (isNumeric(value)) return outOfRange(Number(value), schema);
   if (typeof value === 'string') return wrongFormat(value, schema) ?? wrongLength(value, schema);
   return undefined;
 }
@@ -30,10 +32,11 @@ function notInEnum(value: unknown, allowed: readonly unknown[]): Problem {
   return { cause: 'enum', message: `not a value that this field takes; ${advice}`, isSlip: meant !== undefined };
 }
 
-function outOfRange(value: number, { minimum, maximum, ...schema }: Schema): Problem | undefined {
-  if (minimum !== undefined && (schema.exclusiveMinimum ? value <= minimum : value < minimum))
+function outOfRange(value: number, schema: Schema): Problem | undefined {
+  const { minimum, maximum } = schema;
+  if (minimum !== undefined && (schema.exclusiveMinimum ? value <= Number(minimum) : value < Number(minimum)))
     return { cause: 'limit', message: `must be ${schema.exclusiveMinimum ? 'over' : 'at least'} ${minimum}` };
-  if (maximum !== undefined && (schema.exclusiveMaximum ? value >= maximum : value > maximum))
+  if (maximum !== undefined && (schema.exclusiveMaximum ? value >= Number(maximum) : value > Number(maximum)))
     return { cause: 'limit', message: `must be ${schema.exclusiveMaximum ? 'under' : 'at most'} ${maximum}` };
   return undefined;
 }

@@ -1,6 +1,8 @@
 import type { Schema } from '../../model/api.js';
 import { holdsPlaceholder, PLACEHOLDER } from '../../model/build.js';
+import { describeType } from '../../syntax/json-tree.js';
 import { type FieldPath, isObject, type Json, type JsonObject, valueAt } from '../../syntax/json.js';
+import { isNumeric } from '../../syntax/large-integers.js';
 import { nearest } from '../../syntax/nearest.js';
 import { schemaOfKey } from './defaults.js';
 import { scalarViolation } from './scalar-violation.js';
@@ -45,16 +47,21 @@ function typesOf(schema: Schema): string[] {
 }
 
 function hasType(value: Json, type: string): boolean {
-  if (type === 'integer') return Number.isInteger(value);
+  if (type === 'integer') return Number.isInteger(value) || typeof value === 'bigint';
+  if (type === 'number') return isNumeric(value);
   if (type === 'array') return Array.isArray(value);
   if (type === 'object') return isObject(value);
   return typeof value === type;
 }
 
 function wrongType(value: Json, types: readonly string[], field: FieldPath): Violation {
-  const isPlain = typeof value === 'number' || typeof value === 'boolean';
+  const isPlain = isNumeric(value) || typeof value === 'boolean';
   if (isPlain && types.join() === 'string')
-    return { cause: 'not-string', field, message: `YAML reads this as a ${typeof value}, but it must be a string` };
+    return {
+      cause: 'not-string',
+      field,
+      message: `YAML reads this as ${describeType(value)}, but it must be a string`,
+    };
 
   const wanted = types.map((type) => TYPE_NAMES[type]).join(' or ');
   if (value === null)
@@ -77,9 +84,8 @@ function unquoted(text: string): Json {
 }
 
 function describe(value: Json): string {
-  if (Array.isArray(value)) return 'a list';
-  if (isObject(value)) return 'a map';
-  return typeof value === 'number' && !Number.isInteger(value) ? 'a fraction' : `a ${typeof value}`;
+  if (typeof value === 'string') return 'a string';
+  return typeof value === 'number' && !Number.isInteger(value) ? 'a fraction' : describeType(value);
 }
 
 function* inList(list: readonly Json[], schema: Schema, field: FieldPath, walk: Walk): Iterable<Violation> {

@@ -1,6 +1,7 @@
 import { parse, YAMLError } from 'yaml';
 import { PastLimit } from '../cannot-check.js';
 import { isObject, type Json, type JsonObject, put } from '../json.js';
+import { wholeNumber, withLargeIntegers } from '../large-integers.js';
 import { aliasesGrowTooMuch, nestsTooDeep, withinLimits } from '../value-limits.js';
 import { readDocument } from './document.js';
 import { ValueExtent } from './extent.js';
@@ -25,7 +26,8 @@ export function yamlToJson(text: string): Json {
 /** Our reader gives up on a few forms, which the `yaml` package reads well enough. */
 function readRareForm(text: string): Json {
   try {
-    return withinLimits(parse(text, { version: '1.1', uniqueKeys: false, logLevel: 'error' }) as Json, text);
+    const value = parse(text, { version: '1.1', uniqueKeys: false, logLevel: 'error', intAsBigInt: true }) as Json;
+    return withLargeIntegers(withinLimits(value, text), wholeNumber);
   } catch (error) {
     const isOutOfStack =
       error instanceof RangeError || (error instanceof YAMLError && error.code === 'RESOURCE_EXHAUSTION');
@@ -74,6 +76,7 @@ function scalarValue(node: Scalar): Json {
     case 'bool':
       return /^(?:y|yes|on|true)$/i.test(node.value);
     case 'int':
+      return integerOf(node.value.replaceAll('_', ''));
     case 'float':
       return numberOf(node.value.replaceAll('_', ''));
     default:
@@ -81,10 +84,21 @@ function scalarValue(node: Scalar): Json {
   }
 }
 
+function integerOf(text: string): number | bigint {
+  const rounded = numberOf(text);
+  if (Number.isSafeInteger(rounded) || !Number.isFinite(rounded)) return rounded;
+  const magnitude = BigInt(magnitudeOf(text));
+  return wholeNumber(rounded < 0 ? -magnitude : magnitude);
+}
+
 function numberOf(text: string): number {
-  // Number() takes no sign before a base, and a leading zero means octal.
-  const magnitude = Number(text.replace(/^[+-]/, '').replace(/^0(?=[0-7]+$)/, '0o'));
+  const magnitude = Number(magnitudeOf(text));
   return text.startsWith('-') ? -magnitude : magnitude;
+}
+
+/** JavaScript takes no sign before a base, and a leading zero means octal. */
+function magnitudeOf(text: string): string {
+  return text.replace(/^[+-]/, '').replace(/^0(?=[0-7]+$)/, '0o');
 }
 
 /** Undefined unless the text is YAML within the limits, and holds nothing but mappings. */
