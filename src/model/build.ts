@@ -2,6 +2,7 @@ import type { FieldPath, JsonObject } from '../syntax/json.js';
 import type { KnownApi } from './api.js';
 import type { Doubt } from './doubt.js';
 import type { Fault } from './finding.js';
+import { storageKeyOf } from './object-id.js';
 import type { BuiltRelease, Rendering } from './release.js';
 import type { Substitution } from './substitution.js';
 
@@ -145,6 +146,11 @@ export interface Build {
   readonly releases: readonly BuiltRelease[];
   /** The other HelmReleases among the objects, which nothing has asked for, such as those that a change leaves alone. */
   readonly untouched: readonly BuiltRelease[];
+  /**
+   * With a base: the storage keys of the objects that the change leaves alone, and that are not reported on. They are
+   * built for what they tell of others, and a rule that judges an object by itself passes them over.
+   */
+  readonly unaffected: ReadonlySet<string>;
   /** What exists outside Git: from `--with` and `--kubeconfig`, and the implied source of the root. */
   readonly outside: readonly JsonObject[];
   /** Every Kustomization was built, and nothing makes objects of its own, Helm releases aside. */
@@ -168,6 +174,12 @@ export function appliersOf({ applier }: BuiltObject): BuiltKustomization[] {
 /** What the Kustomizations apply, and then what Helm applies. */
 export function allObjectsOf({ objects, releases }: Pick<Build, 'objects' | 'releases'>): BuiltObject[] {
   return [...objects, ...releases.flatMap((release) => release.objects)];
+}
+
+/** Those of all objects that are judged by themselves. */
+export function affectedIn(build: Pick<Build, 'objects' | 'releases' | 'unaffected'>): BuiltObject[] {
+  const all = allObjectsOf(build);
+  return build.unaffected.size === 0 ? all : all.filter(({ value }) => !build.unaffected.has(storageKeyOf(value)));
 }
 
 /** The release that renders the object, the one that renders its HelmRelease, and so on. */

@@ -14,8 +14,8 @@ const MODEL_NAMES: Readonly<Record<string, string>> = {
   'resource.k8s.io/v1/ResourceClaim': 'ResourceV1ResourceClaim',
 };
 
-/** Kubernetes' own kinds. Only the types in use get a schema, since loading all takes half a second. */
-export async function builtInKinds(used: readonly ObjectType[], kubeVersion: string | undefined): Promise<KnownKind[]> {
+/** Kubernetes' own kinds. Only the types in use get a schema. */
+export function builtInKinds(used: readonly ObjectType[], kubeVersion: string | undefined): KnownKind[] {
   const mayBeNewer = isKubernetesNewerThan(MODELS_VERSION, kubeVersion) !== 'no';
   const doubt = mayBeNewer ? schemaDoubt(`the schema is that of Kubernetes ${MODELS_VERSION}`) : undefined;
 
@@ -32,7 +32,7 @@ export async function builtInKinds(used: readonly ObjectType[], kubeVersion: str
     const { apiVersion, version, kind } = type;
     const known = kinds.get(keyOf(type));
     if (!known || !/^v\d+(?:(?:alpha|beta)\d+)?$/.test(version)) continue;
-    const schema = await schemaOfModel(MODEL_NAMES[`${apiVersion}/${kind}`] ?? `V${version.slice(1)}${kind}`);
+    const schema = schemaOfModel(MODEL_NAMES[`${apiVersion}/${kind}`] ?? `V${version.slice(1)}${kind}`);
     // A model's name has no group, so that of a stable version may be another group's.
     if (schema && (known.versions.has(version) || /alpha|beta/.test(version))) known.versions.set(version, schema);
   }

@@ -1,6 +1,7 @@
 import { fluxDoes } from '../../flux/versions/flux.js';
 import { objectsIn, splitDocuments } from '../../syntax/go-yaml/to-json.js';
 import type { JsonObject } from '../../syntax/json.js';
+import { oncePerKey } from '../../syntax/memoize.js';
 import { minorVersionOf } from '../../syntax/minor-version.js';
 import type { ResultCache } from '../cache.js';
 import { endedUnexplained, MachineFailed, onThisMachine, systemReasonIn } from '../machine.js';
@@ -13,27 +14,39 @@ export interface FluxExport {
   readonly definitions: readonly JsonObject[];
 }
 
-// One run serves every cluster of a repository.
-const exports = new WeakMap<Tools, Promise<FluxExport>>();
+// Each that it prints takes a part of a second.
+const COMPONENTS: Readonly<Record<string, readonly string[]>> = {
+  'source.toolkit.fluxcd.io': ['source-controller'],
+  'kustomize.toolkit.fluxcd.io': ['kustomize-controller'],
+  'helm.toolkit.fluxcd.io': ['helm-controller'],
+  'notification.toolkit.fluxcd.io': ['notification-controller'],
+  'image.toolkit.fluxcd.io': ['image-reflector-controller', 'image-automation-controller'],
+  'source.extensions.fluxcd.io': ['source-watcher'],
+};
 
-/** The CustomResourceDefinitions that the `flux` on PATH carries. Rejects with CannotCheck. */
-export function exportedByFlux(tools: Tools, cache: ResultCache): Promise<FluxExport> {
-  const exported = exports.get(tools) ?? runExport(tools, cache);
-  exports.set(tools, exported);
-  return exported;
+// One run serves every cluster that has the same kinds.
+const onceFor = oncePerKey<Promise<FluxExport>>();
+
+/** The definitions that the `flux` on PATH carries for these API groups. Rejects with CannotCheck. */
+export function exportedByFlux(groups: readonly string[], tools: Tools, cache: ResultCache): Promise<FluxExport> {
+  // A newer flux may have any group in any component.
+  const needed = groups.flatMap((group) => COMPONENTS[group] ?? Object.values(COMPONENTS).flat());
+  const components = [...new Set(needed)].sort();
+  return onceFor(tools, components.join(), () => runExport(components, tools, cache));
 }
 
-async function runExport(tools: Tools, cache: ResultCache): Promise<FluxExport> {
+async function runExport(wanted: readonly string[], tools: Tools, cache: ResultCache): Promise<FluxExport> {
   const program = findProgram('flux');
   if (!program) throw new CannotCheck('flux is not on PATH');
   const version = (await runFlux(tools, program, ['--version'])).trim();
   const release = minorVersionOf(version.split(' ').at(-1));
   if (!release) throw new CannotCheck('the flux on PATH does not tell its version');
 
-  const extras = ['image-reflector-controller', 'image-automation-controller'];
-  if (fluxDoes('hasSourceWatcher', release) === 'yes') extras.push('source-watcher');
+  const hasWatcher = fluxDoes('hasSourceWatcher', release) === 'yes';
+  const components = wanted.filter((name) => hasWatcher || name !== 'source-watcher');
+  if (components.length === 0) return { release, definitions: [] };
   // Without --version it prints the manifests that it carries, and fetches nothing.
-  const args = ['install', '--export', `--components-extra=${extras.join(',')}`];
+  const args = ['install', '--export', `--components=${components.join(',')}`];
   const inputs = Buffer.from(JSON.stringify([version, args]));
   const cached = cache.get(inputs);
   if (cached !== undefined) return { release, definitions: JSON.parse(cached) as JsonObject[] };

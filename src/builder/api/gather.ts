@@ -1,7 +1,7 @@
 import { splitApiVersion } from '../../flux/kinds.js';
 import type { KnownApi, KnownKind } from '../../model/api.js';
 import { isApplied, type ObjectType, typeOf } from '../../model/applied.js';
-import { allObjectsOf, type Build, holdsPlaceholder, type Unchecked } from '../../model/build.js';
+import { affectedIn, type Build, holdsPlaceholder, type Unchecked } from '../../model/build.js';
 import { whyNotServed } from '../../rules/server/serving.js';
 import { append } from '../../syntax/lists.js';
 import type { ResultCache } from '../cache.js';
@@ -31,9 +31,14 @@ export async function gatherApi(
   let exported: FluxExport | undefined;
   let whyNoExport: string | undefined;
   const definedKeys = new Set(defined.map(keyOf));
-  if (used.some((type) => isOfFlux(type.group) && !definedKeys.has(keyOf(type)))) {
+  const lacking = used.filter((type) => isOfFlux(type.group) && !definedKeys.has(keyOf(type)));
+  if (lacking.length > 0) {
     try {
-      exported = await exportedByFlux(tools, cache);
+      exported = await exportedByFlux(
+        lacking.map(({ group }) => group),
+        tools,
+        cache,
+      );
     } catch (error) {
       if (!(error instanceof CannotCheck)) throw error;
       whyNoExport = error.message;
@@ -43,7 +48,7 @@ export async function gatherApi(
   // Of two that know a kind, the later knows it better.
   const candidates = [
     ...listedKinds(cluster),
-    ...(await builtInKinds(used, build.kubeVersion)),
+    ...builtInKinds(used, build.kubeVersion),
     ...fluxKinds(exported, build.fluxVersion),
     ...defined,
   ];
@@ -63,7 +68,7 @@ function isOfFlux(group: string): boolean {
 }
 
 function typesIn(build: Omit<Build, 'api'>): ObjectType[] {
-  const types = allObjectsOf(build)
+  const types = affectedIn(build)
     .filter(isApplied)
     .map(({ value }) => typeOf(value));
   const distinct = new Map(types.map((type) => [`${type.apiVersion}/${type.kind}`, type]));

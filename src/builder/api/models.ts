@@ -1,4 +1,8 @@
+import { readdirSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
 import type { Schema } from '../../model/api.js';
+import { memoize, once } from '../../syntax/memoize.js';
 import { constraintsOf, isQuantity, requiredOf } from './model-constraints.js';
 
 // @kubernetes/client-node's models, as schemas. Each is a file that imports nothing, so the client itself never loads.
@@ -14,53 +18,45 @@ interface Attribute {
 
 type ModelFile = Record<string, { attributeTypeMap: readonly Attribute[] } | undefined>;
 
-const loaded = new Map<string, Schema | undefined>();
-let lastLoad: Promise<unknown> = Promise.resolve();
+// A Deployment leads to a hundred models, and uses a few. Rules cannot await an import, so each is required when read.
+const require = createRequire(import.meta.url);
+const folder = once(() => dirname(require.resolve('@kubernetes/client-node/dist/gen/models/all.js')));
+const fileNames = once(() => new Set(readdirSync(folder())));
 
 /** Undefined when there is no such model. */
-export function schemaOfModel(name: string): Promise<Schema | undefined> {
-  // One at a time, so that no caller is given a schema that is still being filled.
-  const schema = lastLoad.then(() => load(name));
-  lastLoad = schema.catch(() => undefined);
-  return schema;
-}
+export const schemaOfModel = memoize((name): Schema | undefined => {
+  if (!fileNames().has(`${name}.js`)) return undefined;
+  const properties = once(() => propertiesOf(name));
+  return {
+    type: 'object',
+    required: requiredOf(name),
+    get properties() {
+      return properties();
+    },
+  };
+});
 
-async function load(name: string): Promise<Schema | undefined> {
-  if (loaded.has(name)) return loaded.get(name);
-  const attributes = await attributesOf(name);
+function propertiesOf(name: string): Record<string, Schema> {
+  const file = require(join(folder(), `${name}.js`)) as ModelFile;
   const properties: Record<string, Schema> = {};
-  const schema = attributes && { type: 'object', properties, required: requiredOf(name) };
-  // Before its fields, since a model may hold itself.
-  loaded.set(name, schema);
-  for (const { baseName, type, format } of attributes ?? []) {
-    const field = await schemaOfType(type, isQuantity(name, baseName) ? 'quantity' : format);
+  for (const { baseName, type, format } of file[name]?.attributeTypeMap ?? []) {
+    const field = schemaOfType(type, isQuantity(name, baseName) ? 'quantity' : format);
     const constraints = constraintsOf(name, baseName);
     properties[baseName] = constraints ? { ...field, ...constraints } : field;
   }
-  return schema;
+  return properties;
 }
 
-async function attributesOf(name: string): Promise<readonly Attribute[] | undefined> {
-  try {
-    const file = (await import(`@kubernetes/client-node/dist/gen/models/${name}.js`)) as ModelFile;
-    return file[name]?.attributeTypeMap;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ERR_MODULE_NOT_FOUND') return undefined;
-    throw error;
-  }
-}
-
-async function schemaOfType(type: string, format: string): Promise<Schema> {
+function schemaOfType(type: string, format: string): Schema {
   const item = /^Array<(.+)>$/.exec(type)?.[1];
-  if (item) return { type: 'array', items: await schemaOfType(item, format) };
+  if (item) return { type: 'array', items: schemaOfType(item, format) };
   const entry = /^\{ \[key: string\]: (.+); \}$/.exec(type)?.[1];
-  if (entry) return { type: 'object', additionalProperties: await schemaOfType(entry, format) };
+  if (entry) return { type: 'object', additionalProperties: schemaOfType(entry, format) };
 
   if (format === 'quantity') return { format };
   if (type === 'string' || type === 'boolean') return { type, format };
   if (type === 'number') return { type: format.startsWith('int') ? 'integer' : 'number', format };
   if (type === 'Date') return { type: 'string' };
   if (type === 'IntOrString') return { 'x-kubernetes-int-or-string': true };
-  const model = type === 'any' ? undefined : await load(type);
-  return model ?? { 'x-kubernetes-preserve-unknown-fields': true };
+  return schemaOfModel(type) ?? { 'x-kubernetes-preserve-unknown-fields': true };
 }

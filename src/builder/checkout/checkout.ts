@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { blobIdOf, type Files, type FileWithId, onDisk, pathOf, shownBelow } from '../files.js';
 import { type Entry, Git, workTreeAround } from '../git.js';
 import { CannotCheck } from '../stop.js';
@@ -12,6 +13,8 @@ import { listIndex, listWorkTree } from './listing.js';
 
 // A larger file on disk is most likely not its blob, but what a filter such as LFS made of it.
 const MAX_DISK_BYTES = 16 * 2 ** 20;
+// A manifest is read for its outline, and again for each build.
+const KEPT = { maxSize: 16 * 2 ** 20, sizeCalculation: ({ length }: Buffer) => length + 200 };
 
 /** Files as Git has them, or would have them after `git add --all`. Those of checked-out submodules are among them. */
 export interface View extends Files {
@@ -25,6 +28,7 @@ type FileAt = (entry: Entry, path: string) => FileWithId;
 /** A folder of a Git work tree. It is only read: no filter or hook runs, and nothing is fetched. */
 export class Checkout {
   private readonly shown: (path: string) => string;
+  private readonly contents = new LRUCache<string, Buffer>(KEPT);
   private readonly submodules = new Map<string, Promise<Checkout | undefined>>();
 
   private constructor(
@@ -51,7 +55,7 @@ export class Checkout {
     const fileAt: FileAt = (entry, path) => ({
       path: this.shown(path),
       id: entry.id,
-      read: () => this.fromDisk(entry) ?? blobs.read(entry.id) ?? notCheckedOut(this.shown(path)),
+      read: () => this.contentOf(entry) ?? blobs.read(entry.id) ?? notCheckedOut(this.shown(path)),
     });
     const view = await this.viewOf(entries, fileAt, (inner, { id }) => (staged ? inner.atIfHeld(id) : inner.current()));
     for (const [path, file] of edited) view.regular.set(path, file);
@@ -118,6 +122,12 @@ export class Checkout {
     const submodule = this.submodules.get(path) ?? open(join(this.git.folder, path));
     this.submodules.set(path, submodule);
     return submodule;
+  }
+
+  private contentOf(entry: Entry): Buffer | undefined {
+    const content = this.contents.get(entry.id) ?? this.fromDisk(entry);
+    this.contents.set(entry.id, content);
+    return content;
   }
 
   /** That saves starting git. The id proves that it is the blob, whatever Git's settings and attributes are. */

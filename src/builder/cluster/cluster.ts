@@ -72,15 +72,15 @@ export class ClusterBuilder {
   }
 
   /** What has been built by now. */
-  async finish(): Promise<Cluster> {
-    const build = await this.assemble(this.expander, this.known);
-    return { build, vary: async (variation, releases) => (await this.vary(variation, releases)) ?? build };
+  async finish(unaffected: Build['unaffected'] = new Set()): Promise<Cluster> {
+    const build = await this.assemble(this.expander, this.known, unaffected);
+    return { build, vary: (variation, releases) => this.vary(build, variation, releases) };
   }
 
-  private async vary(variation: Variation, releases: ReadonlySet<string> | undefined): Promise<Build | undefined> {
+  private async vary(real: Build, variation: Variation, releases: ReadonlySet<string> | undefined): Promise<Build> {
     const { parts, makers, options } = this;
     const isKept = ({ key, maker }: Part): boolean => maker === this.releases && releases?.has(key) === false;
-    if (!parts.some((part) => !isKept(part) && part.expansion?.reads(variation))) return undefined;
+    if (!parts.some((part) => !isKept(part) && part.expansion?.reads(variation))) return real;
 
     const byKey = new Map(parts.map((part) => [part.key, part]));
     const byPosition = new Map(parts.map((part) => [part.position, part]));
@@ -99,10 +99,14 @@ export class ClusterBuilder {
       onProgress: () => undefined,
     });
     await again.run(() => true);
-    return this.assemble(again, varied);
+    return this.assemble(again, varied, real.unaffected);
   }
 
-  private async assemble({ parts, unfollowed }: Expander, known: Known): Promise<Build> {
+  private async assemble(
+    { parts, unfollowed }: Expander,
+    known: Known,
+    unaffected: Build['unaffected'],
+  ): Promise<Build> {
     const { entry, root, options } = this;
     const expansions = parts.flatMap(({ expansion }) => expansion ?? []);
     const kustomizations = expansions.flatMap(({ kustomization }) => kustomization ?? []);
@@ -117,6 +121,7 @@ export class ClusterBuilder {
       objects,
       releases,
       untouched: await Promise.all(passedOver.map(({ definition }) => this.releases.untouched(definition, known))),
+      unaffected,
       outside: [...options.outside, ...options.live, ...impliedObjects(root, objects)],
       complete: isWhole && kustomizations.every(({ state }) => state === 'built'),
       fluxVersion: known.fluxVersion,

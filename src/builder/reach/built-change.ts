@@ -1,6 +1,6 @@
 import { typeOf } from '../../model/applied.js';
 import type { BuiltObject, Unchecked } from '../../model/build.js';
-import { formatId, idOf } from '../../model/object-id.js';
+import { formatId, idOf, storageKeyOf } from '../../model/object-id.js';
 import type { Extent } from '../../model/rule.js';
 import { groupBy } from '../../syntax/lists.js';
 import type { Cluster, ClusterBuilder } from '../cluster/cluster.js';
@@ -34,15 +34,27 @@ export async function buildChange(
   const reach = new Reach(before, after, changed);
   const build = async (extent?: Extent): Promise<BuiltChange> => {
     await reach.build(extent);
+    const scope = scopeOf(reach, after, changed);
+    const unaffected = unaffectedBy(reach, after, scope);
     return {
-      before: await before.finish(),
-      after: await after.finish(),
-      scope: scopeOf(reach, after, changed),
+      before: await before.finish(unaffected),
+      after: await after.finish(unaffected),
+      scope,
       covers: (asked) => reach.covers(asked),
       widen: build,
     };
   };
   return build();
+}
+
+function unaffectedBy({ differences, wantsAll }: Reach, after: ClusterBuilder, scope: Scope): Set<string> {
+  // A new definition or version of Flux may find fault with any object.
+  if (wantsAll) return new Set();
+  const objects = after.parts.flatMap(({ expansion }) => expansion?.objects ?? []);
+  const affected = [...objects.filter((object) => scope.hasObject(object)), ...differences.map(({ object }) => object)];
+  const keys = new Set(objects.map(({ value }) => storageKeyOf(value)));
+  for (const { value } of affected) keys.delete(storageKeyOf(value));
+  return keys;
 }
 
 function scopeOf({ touched, differences }: Reach, after: ClusterBuilder, changed: ChangedFiles): Scope {

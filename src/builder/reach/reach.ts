@@ -29,12 +29,12 @@ export class Reach {
   readonly touched = new Set<string>();
   /** Between the objects of the touched parts. */
   differences: readonly Difference[] = [];
+  wantsAll: boolean;
   private readonly sides: readonly [Side, Side];
   private readonly wanted = new Set<string>();
   private readonly questions = new Map<string, Question>();
   /** How many of the questions each has been asked. */
   private readonly askedOf = new WeakMap<Outline, number>();
-  private wantsAll: boolean;
 
   constructor(
     before: ClusterBuilder,

@@ -2,7 +2,14 @@ import { ONLY_RULES, review } from '../../engine/review.js';
 import { judgeBuild } from '../../engine/judge-repository.js';
 import { kindOf } from '../../flux/kinds.js';
 import { isSuspended, nameOf, namespaceOf } from '../../flux/metadata.js';
-import { allObjectsOf, appliersOf, type BuildFault, holdsPlaceholder, releasesAbove } from '../../model/build.js';
+import {
+  affectedIn,
+  allObjectsOf,
+  appliersOf,
+  type BuildFault,
+  holdsPlaceholder,
+  releasesAbove,
+} from '../../model/build.js';
 import { type Finding, isDenial, type Verdict } from '../../model/finding.js';
 import type { Policy } from '../../model/policy.js';
 import { indexRelated } from '../../model/related.js';
@@ -14,7 +21,8 @@ import type { Case } from './comparison.js';
 
 export type BuildFinding = Finding<BuildFault> & Pick<FileFinding, 'new'>;
 
-const NEEDS = ['object', 'manifest', 'related', 'data'] as const;
+const ON_OTHERS = ['related', 'data'] as const;
+const ALL_NEEDS = ['object', 'manifest', ...ON_OTHERS] as const;
 
 /** Every rule on one cluster's finished objects, with one finding for one cause. */
 export async function judgeCluster({ build, change }: Case, policy: Policy): Promise<Verdict<BuildFault>> {
@@ -22,6 +30,7 @@ export async function judgeCluster({ build, change }: Case, policy: Policy): Pro
   const objects = allObjectsOf(build);
   const values = [...objects.map(({ value }) => value), ...build.outside];
   const related = indexRelated(values, { complete: build.complete, together: () => true });
+  const affected = new Set(affectedIn(build));
 
   for (const object of objects) {
     const { value } = object;
@@ -29,7 +38,8 @@ export async function judgeCluster({ build, change }: Case, policy: Policy): Pro
     // Without decryption, Flux never applies what the ciphertext stands for.
     if (!kind || value.sops !== undefined) continue;
     const request = { kind, namespace: namespaceOf(value), name: nameOf(value), object: value };
-    const verdict = await review(request, policy, { ...ONLY_RULES, needs: NEEDS, related, unbounded: true });
+    const needs = affected.has(object) ? ALL_NEEDS : ON_OTHERS;
+    const verdict = await review(request, policy, { ...ONLY_RULES, needs, related, unbounded: true });
     failures.push(...verdict.failures);
     const known = verdict.findings.filter(({ field }) => !restsOnPlaceholder(value, field));
     findings.push(...known.map((finding) => ({ ...finding, object })));

@@ -1,7 +1,7 @@
 import { annotationOf } from '../../flux/metadata.js';
 import type { KnownKind } from '../../model/api.js';
 import { hasSetting, isApplied, isRemote, type ObjectType, typeOf } from '../../model/applied.js';
-import { allObjectsOf, type Build, type BuiltObject, holdsPlaceholder } from '../../model/build.js';
+import { affectedIn, type Build, type BuiltObject, holdsPlaceholder } from '../../model/build.js';
 import { oncePer } from '../../syntax/memoize.js';
 import { type NotServed, whyNotServed } from './serving.js';
 
@@ -18,7 +18,7 @@ export interface Submitted {
 
 export const submittedIn = oncePer((build: Build): readonly Submitted[] => {
   const verdicts = new Map<string, NotServed | undefined>();
-  return allObjectsOf(build)
+  return affectedIn(build)
     .filter(isApplied)
     .flatMap((object) => {
       const type = typeOf(object.value);
