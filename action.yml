@@ -36,7 +36,7 @@ runs:
         }
         command -v npm > /dev/null || fail 'Node is not on PATH; add actions/setup-node before this step'
         command -v kustomize > /dev/null || fail 'kustomize is not on PATH; install it before this step'
-        command -v helm > /dev/null || fail 'helm is not on PATH; install version 4 before this step'
+        command -v helm > /dev/null || fail 'helm is not on PATH; install it before this step'
         [[ $OFFLINE == true || $OFFLINE == false ]] || fail 'the input "offline" must be true or false'
         if [[ -n $BASE ]]; then
           git rev-parse --git-dir > /dev/null || fail 'git cannot read the checkout; its reason is above'

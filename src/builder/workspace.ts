@@ -18,6 +18,8 @@ import { Helm } from './helm/program.js';
 import { Kustomize } from './kustomize/program.js';
 import { buildChange, type BuiltChange } from './reach/built-change.js';
 import { ChangedFiles } from './reach/file-questions.js';
+import { actionsAfter } from './release/action.js';
+import type { ReleaseOptions } from './release/job.js';
 import { type Base, openRepository, type RepositoryFlags } from './repository.js';
 import type { SourceSupply } from './sources.js';
 import { Tools } from './tools.js';
@@ -107,9 +109,14 @@ async function open(
       ? undefined
       : await (await import('./api/cluster.js')).readCluster(flags.kubeconfig, { offline });
 
-  const builderOf = (entry: string, files: Files, signal = new AbortController().signal): Promise<ClusterBuilder> =>
+  const builderOf = (
+    entry: string,
+    files: Files,
+    signal = new AbortController().signal,
+    actionOf?: ReleaseOptions['actionOf'],
+  ): Promise<ClusterBuilder> =>
     ClusterBuilder.open(entry, {
-      ...{ tools, cache, cluster, kustomize, helm, charts, offline, outside, signal },
+      ...{ tools, cache, cluster, kustomize, helm, charts, offline, outside, signal, actionOf },
       supply: supplyOf(files),
       listed: cluster?.listed,
       live: cluster?.objects ?? [],
@@ -134,8 +141,9 @@ async function open(
       return builder.finish();
     },
     async buildChange(entry, base, signal) {
-      const before = await builderOf(entry, base.files, signal);
-      return buildChange(before, await builderOf(entry, checkout, signal), changedSince(base));
+      // Both sides are rendered alike, or what only an upgrade prints would show as a change.
+      const before = await builderOf(entry, base.files, signal, () => 'upgrade');
+      return buildChange(before, await builderOf(entry, checkout, signal, actionsAfter(before)), changedSince(base));
     },
     baseAt,
   };

@@ -48,6 +48,8 @@ export interface BuildFault extends Fault, Spot {
   readonly doubt?: Doubt;
   /** Faults that say the same and share this have one cause, wherever each lies. The report has the first. */
   readonly origin?: string;
+  /** A release has it only if the change upgrades it. */
+  readonly isOfUpgrade?: boolean;
 }
 
 /** Where an object comes from. Reading a field may run kustomize again, so a rule does that only for a finding. */

@@ -6,6 +6,7 @@ export interface Doubt {
     | 'lookup'
     | 'kube-version'
     | 'flux-version'
+    | 'helm-version'
     | 'apis'
     | 'schema'
     /** It depends on what the cluster holds or does by then. */
@@ -27,6 +28,13 @@ export const RENDER_DOUBTS = {
     remedy: 'pass --kube-version',
   },
   apis: { cause: 'apis', reason: 'its APIs are assumed', remedy: 'pass --kubeconfig' },
+  helm: {
+    cause: 'helm-version',
+    reason: 'the Helm inside Flux may render it otherwise',
+    remedy: 'put that version of helm on PATH',
+  },
+  upgrade: { cause: 'cluster-state', reason: 'the chart renders otherwise on an upgrade' },
+  revision: { cause: 'cluster-state', reason: "its name may have the release's revision in it" },
   rareHook: { cause: 'cluster-state', reason: 'this hook runs only on a rollback or an uninstall' },
 } as const satisfies Record<string, Doubt>;
 

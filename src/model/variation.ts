@@ -14,7 +14,9 @@ export type Decoy = 'similar' | 'unlike' | 'absent';
 export type Trial =
   /** For each unknown value. Undefined leaves it to the chart's default. */
   | { readonly of: 'variable'; readonly value: Json | undefined }
-  | { readonly of: 'kube-version'; readonly version: string };
+  | { readonly of: 'kube-version'; readonly version: string }
+  /** A chart's defaults that are null, as the Helm inside Flux treats them. */
+  | { readonly of: 'helm-version' };
 
 /** `chance` changes nothing, so what moves is random, or a time. */
 export type Variation = Trial | { readonly of: 'secrets'; readonly decoy: Decoy } | { readonly of: 'chance' };

@@ -267,6 +267,16 @@ describe('a table of changes', () => {
 });
 
 test.concurrent.each([
+  ['.Release.IsUpgrade', ['render-failed'], []],
+  ['and .Release.IsUpgrade (not (lookup "v1" "ConfigMap" .Release.Namespace "shared"))', [], ['upgrade']],
+])('a chart that fails if %s', async (condition, denied, happened) => {
+  const text = `a{{ if ${condition} }}{{ fail "not now" }}{{ end }}`;
+  const change = await fleetIn({ text });
+  expect(await change({ text, spec: { interval: '2h' } })).toEqual({ predicted: [], denied: [], happened: [] });
+  expect(await change({ text, shared: 'b' })).toEqual({ predicted: ['upgrade'], denied, happened });
+});
+
+test.concurrent.each([
   ['Default', {}],
   ['Skip', { crds: 'Skip' }],
   ['Create', { crds: 'Create' }],

@@ -173,6 +173,38 @@ export function deployedRows({ http, privateHttp, registry, privateRegistry, dig
       },
       { postRenderers: [patching({}, { op: 'add', path: '/metadata/annotations/seen', value: 'yes' })] },
     ],
+    'not-a-definition': [{ ...showing('a: b'), files: { 'crds/map.yaml': map('in-crds', { a: 'b' }) } }],
+    'skip-crds': [
+      { ...showing('a: b'), files: { 'crds/things.yaml': DEFINITION('skipped.example.com') } },
+      { install: { skipCRDs: true, disableWait: true } },
+    ],
+    'test-filters': [
+      {
+        templates: {
+          'map.yaml': configMapOf(['a: b']),
+          ...Object.fromEntries(['a', 'b', 'c'].map((name) => [`${name}.yaml`, hookOf(name, 'test')])),
+        },
+      },
+      { test: { enable: true, filters: [{ name: 'a' }, { name: 'b' }, { name: 'b', exclude: true }] } },
+    ],
+    anchors: [
+      {
+        ...showing('a: "{{ .Chart.Version }} {{ .Chart.AppVersion }}"'),
+        files: { 'Chart.yaml': 'apiVersion: v2\nname: app\nversion: &version 1.0.0\nappVersion: *version\n' },
+      },
+      fromChart({ chart: '~', reconcileStrategy: 'Revision' }),
+    ],
+    'ignore-dialect': [
+      {
+        ...showing('files: "{{ range $path, $_ := .Files.Glob "data/**" }}{{ $path }} {{ end }}"'),
+        files: { 'data/a.txt': 'a', 'data/b.txt': 'b', 'data/c/b.txt': 'b', '.helmignore': '  a.txt\n*/b.txt\nx*[' },
+      },
+    ],
+    'large-integers': [
+      showing('inline: "{{ int64 .Values.inline }}"', 'set: "{{ .Values.set }}"', 'list: "{{ .Values.list }}"'),
+      { values: { inline: 9007199254740993n }, valuesFrom: [setting('set', 'one'), setting('list', 'list')] },
+      map('set', { one: '9007199254740993', list: '{1000000,9007199254740993}' }),
+    ],
     'api-list': [
       showing(
         ...[
@@ -299,6 +331,13 @@ export function failingRows({ http, registry }) {
   return {
     schema: ['values-schema', /additional properties 'tga'/, strict, { values: { image: { tga: '2' } } }],
     required: ['render-failed', /give a host/, showing('a: {{ required "give a host" .Values.host }}')],
+    'double-star': ['chart-invalid', /double-star/, { files: { '.helmignore': '**/*.bak' } }],
+    'no-openapi': [
+      'field-not-in-schema',
+      /field not declared in schema/,
+      { templates: { 'map.yaml': `${configMapOf(['a: b'])}datum: {}\n` } },
+      { install: { disableOpenAPIValidation: true } },
+    ],
     'nil-pointer': ['render-failed', /nil pointer/, {}, { values: { image: null } }],
     shape: ['render-failed', /can't evaluate field/, {}, { values: { image: 'app:2' } }],
     'values-text': [

@@ -88,10 +88,11 @@ describe('build equals what helm-controller deploys', () => {
     expect(denialsIn(row)).toEqual([]);
   });
 
-  test('a test hook is left out, and the others are not', async () => {
-    const { items } = await flux.plane.api('GET', '/api/v1/namespaces/hooks/configmaps');
-    const built = releasesIn('hooks')[0].objects.map(({ value }) => value.metadata.name);
-    expect(built.sort()).toEqual(items.map(({ metadata }) => metadata.name));
+  test.each(['hooks', 'test-filters', 'not-a-definition'])('%s: what is outside the inventory too', async (row) => {
+    const [{ definition, objects }] = releasesIn(row);
+    await flux.ready(definition.value);
+    const { items } = await flux.plane.api('GET', `/api/v1/namespaces/${row}/configmaps`);
+    expect(objects.map(({ value }) => value.metadata.name).sort()).toEqual(items.map(({ metadata }) => metadata.name));
   });
 });
 

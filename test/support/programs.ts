@@ -12,6 +12,9 @@ const PACKAGES = {
   flux: 'flux=2.8',
   kustomize: 'kustomize=5.8',
   helm: 'kubernetes-helm=4',
+  helm3: 'kubernetes-helm=3.19',
+  // The oldest that fluxgate takes. It has another validator for schemas.
+  'helm3.14': 'kubernetes-helm=3.14',
   crane: 'crane',
   actionlint: 'actionlint',
   opa: 'opa',
@@ -23,21 +26,26 @@ const DEBIAN_PACKAGES = { promtool: ['promtool', 'prometheus'], 'docker-registry
 // Programs that come in another's package, and so are installed in its folder.
 const INSTALLED_WITH = { 'kube-controller-manager': 'kube-apiserver' };
 
+// Other versions of a program. They have its name, so PATH is not asked.
+const VERSION_OF = { helm3: 'helm', 'helm3.14': 'helm' };
+
 /** The path of a real program: from PATH, or installed into `.tools`. Throws when it cannot be had. */
 export function program(name) {
   const folder = INSTALLED_WITH[name] ?? name;
   const prefix = join(ROOT, '.tools', folder);
+  const onPath = VERSION_OF[name] ? [] : (process.env.PATH ?? '').split(delimiter);
   const find = () =>
-    [...(process.env.PATH ?? '').split(delimiter), join(prefix, 'bin')].map((dir) => join(dir, name)).find(existsSync);
+    [...onPath, join(prefix, 'bin')].map((dir) => join(dir, VERSION_OF[name] ?? name)).find(existsSync);
   if (find()) return find();
   if (DEBIAN_PACKAGES[name]) return unpackFromDebian(name, prefix);
 
   const args = ['create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', PACKAGES[folder]];
   const install = spawnSync('micromamba', args, { encoding: 'utf8' });
   if (find()) return find();
+  const place = VERSION_OF[name] ? `at ${join(prefix, 'bin', VERSION_OF[name])}` : 'on PATH';
   throw new Error(
-    `${name} is not on PATH, and micromamba could not install it (${install.error?.message ?? install.stderr.trim()}).\n` +
-      `Put ${name} on PATH, or install micromamba (https://mamba.readthedocs.io) to get conda-forge's ${PACKAGES[folder]}.`,
+    `${name} is not ${place}, and micromamba could not install it (${install.error?.message ?? install.stderr.trim()}).\n` +
+      `Put it there, or install micromamba (https://mamba.readthedocs.io) to get conda-forge's ${PACKAGES[folder]}.`,
   );
 }
 

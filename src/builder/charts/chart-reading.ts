@@ -24,6 +24,8 @@ export class ChartReading {
   readonly readsClock: boolean;
   /** One template can leave what it found in the values, for any other. */
   private readonly sharesLookup: boolean;
+  /** All that is between braces, without the quoted texts. */
+  private readonly actions: string;
   private readonly answers = new Map<string, boolean>();
   private readonly templates: ReadonlyMap<string, string>;
   private readonly defines = new Map<string, string>();
@@ -36,12 +38,17 @@ export class ChartReading {
     const sharing = (text: string): boolean => LOOKUP.test(text) && CHANGES_VALUES.test(text);
     this.sharesLookup = this.usesLookup && [...this.templates.values()].some(sharing);
     const actions = (this.text.match(ACTION) ?? []).join('').replace(/"[^"\n]*"/g, '');
+    this.actions = actions;
     this.readsClock = CLOCK.test(actions);
     this.mayVary = this.readsClock || RANDOM.test(actions.replaceAll(/[})|]/g, ' '));
     for (const piece of this.text.split(DEFINE)) {
       const name = /^\{\{-?\s*define\s+"([^"]+)"/.exec(piece)?.[1];
       if (name) this.defines.set(name, (this.defines.get(name) ?? '') + piece);
     }
+  }
+
+  calls(name: string): boolean {
+    return new RegExp(`(?<![\\w.$])${name}\\b`).test(this.actions);
   }
 
   /** Whether what a template prints may come from `lookup`. Helm's name for it is given. */

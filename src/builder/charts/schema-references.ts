@@ -10,9 +10,9 @@ import { isBuiltIn, LITERALS, SCHEMAS_BY_NAME, splitFragment } from './schema-dr
 // Helm follows a schema's references itself, to any URL or file, at each render. So it is given none of the author's
 // addresses. A remote document is fetched here, once, and named by its copy. An id becomes a URN, which Helm never loads.
 
-const SCHEMA_PATH = /^(?:charts\/[^/]+\/)*values\.schema\.json$/;
+export const SCHEMA_PATH = /^(?:charts\/[^/]+\/)*values\.schema\.json$/;
 // The address that Helm gives a chart's schema.
-const OWN_URL = 'file:///values.schema.json';
+export const OWN_URL = 'file:///values.schema.json';
 const MAX_DOCUMENTS = 200;
 // In place of a schema that is no JSON. It leads nowhere, and Helm refuses it wherever it would refuse the original.
 const NO_JSON = '{';

@@ -128,6 +128,7 @@ export class ClusterBuilder {
       kubeVersion: minorVersionOf(options.serverVersion),
       unchecked: [
         ...expansions.flatMap(({ unchecked }) => unchecked),
+        ...(await this.releases.remarksOn(releases, known)),
         ...unfollowed,
         ...resourceSets.map(({ value }) => ({ ...idOf(value), reason: NOT_EXPANDED })),
       ],

@@ -8,7 +8,6 @@ import type { ServedType } from './api-list.js';
 // Without a cluster, Helm claims API versions that none has served for years, and can be told of no fewer. This
 // stands in for an empty cluster: it answers discovery, and has no objects.
 
-const AGGREGATED = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList';
 const NOT_FOUND = { kind: 'Status', apiVersion: 'v1', status: 'Failure', reason: 'NotFound', code: 404 };
 const VERBS = ['get', 'list'];
 
@@ -41,10 +40,12 @@ function answer({ version, types }: EmptyCluster, request: IncomingMessage, resp
   if (path === '/version') return send(200, { major, minor, gitVersion: version });
   if (path === '/api' || path === '/apis') {
     const own = types.filter(({ apiVersion }) => apiVersion.includes('/') === (path === '/apis'));
+    // Helm 3.14 knows only the beta, which has the same form.
+    const form = request.headers.accept?.includes(';v=v2;') ? 'v2' : 'v2beta1';
     return send(
       200,
-      { apiVersion: 'apidiscovery.k8s.io/v2', kind: 'APIGroupDiscoveryList', items: groupsOf(own) },
-      AGGREGATED,
+      { apiVersion: `apidiscovery.k8s.io/${form}`, kind: 'APIGroupDiscoveryList', items: groupsOf(own) },
+      `application/json;g=apidiscovery.k8s.io;v=${form};as=APIGroupDiscoveryList`,
     );
   }
 

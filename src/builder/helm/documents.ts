@@ -5,6 +5,7 @@ import { splitDocuments, tryYamlToJson } from '../../syntax/go-yaml/to-json.js';
 import type { Json, JsonObject } from '../../syntax/json.js';
 import { append } from '../../syntax/lists.js';
 import type { Chart } from '../charts/chart.js';
+import type { Helms } from './version.js';
 
 export const HOOK = 'helm.sh/hook';
 
@@ -14,7 +15,7 @@ export interface HelmDocument extends Pick<Rendering, 'template' | 'role'> {
 }
 
 /** Only what may be a hook is parsed, since kustomize will print the rest anew. */
-export function documentsIn(output: string, chart: Chart): HelmDocument[] {
+export function documentsIn(output: string, chart: Chart, helms: Helms): HelmDocument[] {
   let template = '';
   const documents = splitDocuments(output).flatMap((printed): HelmDocument | [] => {
     // Helm adds that to each. It would become part of a text that ends the document.
@@ -26,10 +27,24 @@ export function documentsIn(output: string, chart: Chart): HelmDocument[] {
     const isHook = text.includes(HOOK) && annotationOf(readLeniently(text), HOOK) !== undefined;
     return { template, text, role: isDefinition ? 'definition' : isHook ? 'hook' : 'resource' };
   });
-  // `helm template` also trims the last resource, so its template has to tell how that ended.
+  return withEndsAsInFlux(documents, chart, helms);
+}
+
+/** A text in a block that ends its document has that document's last line breaks. */
+function withEndsAsInFlux(documents: readonly HelmDocument[], chart: Chart, { own, flux }: Helms): HelmDocument[] {
   const last = documents.findLast(({ role }) => role === 'resource');
-  const endsLine = last && /(?<!-\}\}\s*)\n$/.test(chart.textAt(chart.pathOf(last.template)));
-  return documents.map((one) => (one === last && endsLine ? { ...one, text: `${one.text}\n` } : one));
+  const lastOfTemplates = new Map(documents.map((one) => [one.template, one]));
+  const endsLine = (document: HelmDocument): boolean =>
+    lastOfTemplates.get(document.template) !== document ||
+    /(?<!-\}\}\s*)\n$/.test(chart.textAt(chart.pathOf(document.template)));
+  return documents.map((document) => {
+    if (document.role === 'definition') return document;
+    // Helm 3 ends each in one line break.
+    if (flux.major === 3) return { ...document, text: `${document.text.trimEnd()}\n` };
+    // Of Helm 4's, `helm template` trims only the last resource. The template has to tell how it ended.
+    const isTrimmed = own.major === 3 || document === last;
+    return isTrimmed && endsLine(document) ? { ...document, text: `${document.text}\n` } : document;
+  });
 }
 
 /** The documents as files for kustomize. One that may end within a text, with no line break, ends its file. */

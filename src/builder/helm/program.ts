@@ -10,18 +10,23 @@ import type { ResultCache } from '../cache.js';
 import { CachedRuns, type Ended } from '../cached-runs.js';
 import { readingOf } from '../charts/chart-reading.js';
 import type { Chart } from '../charts/chart.js';
-import { COPIES, type LocalSchemas } from '../charts/schema-references.js';
+import { COPIES, type LocalSchemas, SCHEMA_PATH } from '../charts/schema-references.js';
 import { writeFiles } from '../files.js';
+import { MachineFailed, onThisMachine } from '../machine.js';
+import { CannotCheck } from '../stop.js';
 import { findProgram, LAZY_COLLECTOR, type Tools } from '../tools.js';
 import { readHelm } from './adapter/read.js';
 import type { ServedType } from './api-list.js';
 import { filesAsController } from './as-controller.js';
 import { withDiscovery } from './discovery.js';
 import type { HelmResult } from './result.js';
+import { type HelmVersion, OLDEST_HELM, readHelmVersion } from './version.js';
 
-const INSTALL = 'install version 4 from https://helm.sh/docs/intro/install/';
+const INSTALL = 'install it from https://helm.sh/docs/intro/install/';
 // Nothing listens there. It stops any request that Helm would make of its own.
 const NO_PROXY_THERE = 'http://127.0.0.1:0';
+// Under `--dry-run=server` alone, Helm 3 keeps its own API list.
+const WITH_CLUSTER = { 3: '--validate', 4: '--dry-run=server' };
 
 export interface TemplateRequest {
   readonly chart: Chart;
@@ -36,13 +41,22 @@ export interface TemplateRequest {
   readonly kubeVersion: string;
   /** The cluster's API list, where Helm's own would not do. */
   readonly types: readonly ServedType[] | undefined;
+  /** As `.Release.IsUpgrade`. */
+  readonly isUpgrade?: true;
   /** A second render of the same, which the cache keeps apart from the first. */
   readonly again?: boolean;
 }
 
+interface Program {
+  readonly path: string;
+  /** By `helm version`. */
+  readonly printed: string;
+  readonly version: HelmVersion;
+}
+
 /** The real `helm`, with its results cached. It is looked for when the first chart needs it. */
 export class Helm {
-  private program: Promise<{ path: string; version: string }> | undefined;
+  private program: Promise<Program> | undefined;
   private readonly folders = new Map<string, string>();
   private readonly runs: CachedRuns;
 
@@ -55,29 +69,35 @@ export class Helm {
 
   /** With hooks and `crds/`. Rejects with CannotCheck where the machine fails. */
   async template(request: TemplateRequest): Promise<HelmResult> {
-    const { path, version } = await (this.program ??= this.find());
+    const program = await this.find();
     const schemas = request.schemas && [...request.schemas.rewritten, ...request.schemas.copies];
     const inputs = { ...request, chart: request.chart.digest, schemas };
-    const key = createHash('sha256').update(jsonText(['helm', version, inputs]));
-    const run = (): Promise<Ended> => this.withAllKinds(path, request);
+    const key = createHash('sha256').update(jsonText(['helm', program.printed, inputs]));
+    const run = (): Promise<Ended> => this.withAllKinds(program, request);
     const result = await this.tools.inTurn(() => this.runs.resultOf({ digest: key.digest(), run, read: readHelm }));
     return result.type === 'objects-refused' ? { type: 'refused', cause: result.cause } : result;
   }
 
-  private async find(): Promise<{ path: string; version: string }> {
-    const path = findProgram('helm');
-    if (!path) throw new Error(`rendering charts needs helm on PATH; ${INSTALL}`);
-    const env = this.environment();
-    const { status, stdout } = await this.tools.run(path, ['version', '--short'], { env }).catch((error: Error) => {
-      throw new Error(`${path} version ${error.message}`);
-    });
-    const version = stdout.toString().trim();
-    if (status !== 0 || /^v?[1-3]\./.test(version)) throw new Error(`${path} is too old or broken; ${INSTALL}`);
-    return { path, version };
+  /** Rejects with CannotCheck where there is no helm that will do. */
+  async version(): Promise<HelmVersion> {
+    return (await this.find()).version;
+  }
+
+  private find(): Promise<Program> {
+    return (this.program ??= onThisMachine(this.tools, 'helm', async () => {
+      const path = findProgram('helm');
+      if (!path) throw new CannotCheck(`rendering charts needs helm on PATH; ${INSTALL}`);
+      const { status, stdout } = await this.tools.run(path, ['version', '--short'], { env: this.environment() });
+      if (status !== 0) throw new MachineFailed(`at ${path} cannot tell its version; ${INSTALL}`);
+      const printed = stdout.toString().trim();
+      const version = readHelmVersion(printed);
+      if (!version) throw new CannotCheck(`rendering charts needs helm ${OLDEST_HELM} or later; ${INSTALL}`);
+      return { path, printed, version };
+    }));
   }
 
   /** Against a cluster, Helm insists on each rendered kind. The real one has them, or a rule says that it cannot. */
-  private async withAllKinds(program: string, request: TemplateRequest): Promise<Ended> {
+  private async withAllKinds(program: Program, request: TemplateRequest): Promise<Ended> {
     // Or a time in whole seconds would look as steady as the rest.
     if (request.again && readingOf(request.chart).readsClock) await sleep(1000);
     const { types } = request;
@@ -95,22 +115,27 @@ export class Helm {
     return this.run(program, { ...request, types: undefined }, [`--api-versions=${[...apis].join()}`]);
   }
 
-  private async run(program: string, request: TemplateRequest, flags: readonly string[] = []): Promise<Ended> {
-    const { schemas, name, namespace, values, integers, kubeVersion, types } = request;
+  private async run(program: Program, request: TemplateRequest, flags: readonly string[] = []): Promise<Ended> {
+    const { name, namespace, values, integers, kubeVersion, types, isUpgrade } = request;
     const folder = this.folderOf(request);
     const args = [
       ...['template', `--namespace=${namespace}`, '--include-crds', '--values=-'],
       ...flags,
       ...integers.map((assignment) => `--set=${assignment}`),
-      ...(schemas ? [] : ['--skip-schema-validation']),
+      ...(isUpgrade ? ['--is-upgrade'] : []),
     ];
     // The values may hold Secrets, so they never touch the disk.
     const options = { env: this.environment(), input: jsonText(values) };
     const helm = (...cluster: string[]): ReturnType<Tools['run']> =>
-      this.tools.run(program, [...args, ...cluster, '--', name, join(folder, 'chart')], options);
+      this.tools.run(program.path, [...args, ...cluster, '--', name, join(folder, 'chart')], options);
     const { status, stdout, stderr } = await (types
       ? withDiscovery({ version: kubeVersion, types }, (url) =>
-          helm(`--kube-apiserver=${url}`, '--dry-run=server', '--disable-openapi-validation', '--qps=1000'),
+          helm(
+            `--kube-apiserver=${url}`,
+            WITH_CLUSTER[program.version.major],
+            '--disable-openapi-validation',
+            '--qps=1000',
+          ),
         )
       : helm(`--kube-version=${kubeVersion}`));
     return { status, stdout: stdout.toString(), stderr: stderr.replaceAll(folder, '') };
@@ -125,10 +150,10 @@ export class Helm {
     const copies = join(folder, 'schemas');
     const linked = (texts: ReadonlyMap<string, string> = new Map()): [string, string][] =>
       [...texts].map(([path, text]) => [path, text.replaceAll(COPIES, () => pathToFileURL(copies).href)]);
-    writeFiles(
-      join(folder, 'chart'),
-      new Map<string, Buffer | string>([...filesAsController(chart), ...linked(schemas?.rewritten)]),
-    );
+    const files = new Map([...filesAsController(chart), ...linked(schemas?.rewritten)]);
+    // Not every Helm 3 has a flag for that.
+    if (!schemas) for (const path of files.keys()) if (SCHEMA_PATH.test(path)) files.delete(path);
+    writeFiles(join(folder, 'chart'), files);
     writeFiles(copies, new Map(linked(schemas?.copies)));
     this.folders.set(key, folder);
     return folder;

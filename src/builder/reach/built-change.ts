@@ -77,6 +77,7 @@ function scopeOf({ touched, differences }: Reach, after: ClusterBuilder, changed
     hasObject: (object) => objects.has(object) && isTouched(object),
     hasFile: (path) => paths.has(path),
     hasGap(entry) {
+      if (entry.kind === 'Program') return true;
       // Such an entry is named after the group that has no schema.
       if (entry.kind === 'CustomResourceDefinition') return groups.some((group) => group.endsWith(entry.name));
       return byId.get(formatId(entry))?.some(isTouched) ?? false;

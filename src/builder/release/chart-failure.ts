@@ -7,6 +7,7 @@ import type { ChartPart } from '../charts/chart.js';
 import type { ChartRefusal } from '../helm/result.js';
 import { doubtAboutFailure } from './failure-doubt.js';
 import { placeOfTemplate, type RenderJob } from './job.js';
+import { functionLackedByFlux } from './other-helm.js';
 
 // The failures that lie in no template and no schema.
 
@@ -26,6 +27,14 @@ export function emptyLibrary(job: RenderJob): ReleaseFault {
 export function badReleaseName({ definition }: RenderJob): ReleaseFault {
   const message = 'Helm takes only lower-case letters, digits, dashes and dots in a release name; correct it';
   return { object: definition, field: ['spec', 'releaseName'], cause: 'render-failed', message };
+}
+
+/** The chart renders here, and the Helm inside Flux cannot parse it. A subchart that is switched off is not parsed. */
+export function lackedFunction(job: RenderJob): ReleaseFault[] {
+  const name = functionLackedByFlux(job);
+  if (name === undefined) return [];
+  const message = `the chart calls ${name}, which Helm 3 lacks; upgrade Flux, or choose an older version of the chart`;
+  return [{ ...placeOfTemplate(job, ''), cause: 'render-failed', message, doubt: RENDER_DOUBTS.helm }];
 }
 
 /** Each subchart whose key holds no map. */

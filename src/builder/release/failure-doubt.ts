@@ -3,6 +3,7 @@ import { documentsIn } from '../helm/documents.js';
 import { DoesNotRender, renderStopOf } from '../stop.js';
 import { manifestsOf } from './hooks.js';
 import { onKubernetes, type RenderJob } from './job.js';
+import { withNullsAsInFlux } from './other-helm.js';
 import { type Answer, answersFor, halvesOf, linesNaming, trialsOf, unknownValuesOf, withAnswers } from './trials.js';
 import { untriedDoubtAbout } from './untried-doubt.js';
 
@@ -33,7 +34,9 @@ export async function doubtAboutFailure(
   const search = new Search(job, await failureOf(job));
   for (const trial of trials) {
     if (trial.of === 'variable' && (await search.mends(answersFor(job, trial.value)))) return RENDER_DOUBTS.variable;
-    if (trial.of === 'kube-version' && (await search.mendsOn(trial.version))) return RENDER_DOUBTS.kubeVersion;
+    if (trial.of === 'kube-version' && (await search.movesUnder(onKubernetes(job, trial.version))))
+      return RENDER_DOUBTS.kubeVersion;
+    if (trial.of === 'helm-version' && (await search.movesUnder(withNullsAsInFlux(job)))) return RENDER_DOUBTS.helm;
   }
   return undefined;
 }
@@ -62,8 +65,7 @@ class Search {
     return false;
   }
 
-  async mendsOn(version: string): Promise<boolean> {
-    const job = onKubernetes(this.job, version);
+  async movesUnder(job: RenderJob | undefined): Promise<boolean> {
     return job !== undefined && (await failureOf(job))?.place !== this.original?.place;
   }
 }
@@ -73,7 +75,7 @@ async function failureOf(job: RenderJob): Promise<Failure> {
   if (result.type !== 'printed') {
     return { place: JSON.stringify([result.type, 'place' in result && result.place]), words: JSON.stringify(result) };
   }
-  const finished = await manifestsOf(job, documentsIn(result.output, job.found.chart)).catch(renderStopOf);
+  const finished = await manifestsOf(job, documentsIn(result.output, job.found.chart, job.helms)).catch(renderStopOf);
   const [fault] = finished instanceof DoesNotRender ? finished.faults : [];
   return fault && { place: JSON.stringify([fault.cause, fault.field]), words: fault.evidence ?? fault.message };
 }

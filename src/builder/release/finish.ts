@@ -1,5 +1,6 @@
 import { annotationOf, nameOf, namespaceOf } from '../../flux/metadata.js';
 import { releaseTargetOf } from '../../flux/release-target.js';
+import { assumedFlux, fluxDoes } from '../../flux/versions/flux.js';
 import { asObject } from '../../flux/views/common.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import { typeOf } from '../../model/applied.js';
@@ -7,6 +8,8 @@ import type { BuiltObject } from '../../model/build.js';
 import { RENDER_DOUBTS } from '../../model/doubt.js';
 import type { BuiltRelease, Rendering } from '../../model/release.js';
 import { isObject, type JsonObject, objectAt } from '../../syntax/json.js';
+import { isDefinition } from '../api/definitions.js';
+import type { Known } from '../cluster/known.js';
 import type { AddedTypes } from '../helm/api-list.js';
 import { HOOK } from '../helm/documents.js';
 import type { Manifests } from './hooks.js';
@@ -16,7 +19,7 @@ import type { Draft } from './render.js';
 
 const ORIGIN = 'helm.toolkit.fluxcd.io';
 
-export function finishRelease(draft: Draft, types: AddedTypes): BuiltRelease {
+export function finishRelease(draft: Draft, { types, fluxVersion }: Known): BuiltRelease {
   const { manifests, doubtAbout, fileOf, ...facts } = draft;
   const { definition } = facts;
   const objects: BuiltObject[] = [];
@@ -25,7 +28,8 @@ export function finishRelease(draft: Draft, types: AddedTypes): BuiltRelease {
     const template = manifest.document?.template ?? '';
     const events = annotationOf(manifest.value, HOOK);
     const role = roleOf(manifest.document?.role, events);
-    if (!isApplied(definition.value, role, events ?? '')) continue;
+    if (role === 'definition' && !isTaken(manifest.value, definition.value, fluxVersion)) continue;
+    if (role === 'hook' && !isRun(manifest.value, events ?? '', definition.value)) continue;
     const isOfInstall = role !== 'hook' || /install|upgrade|test/.test(events ?? '');
     const doubt = isOfInstall ? doubtAbout(template) : RENDER_DOUBTS.rareHook;
     objects.push({
@@ -47,15 +51,26 @@ function roleOf(rendered: Rendering['role'] | undefined, events: string | undefi
   return events === undefined ? 'resource' : 'hook';
 }
 
-function isApplied(release: JsonObject, role: Rendering['role'], events: string): boolean {
-  const { install, upgrade, test } = asRelease(release).spec;
-  if (role === 'definition')
-    return (install.crds !== 'Skip' && !install.skipCRDs) || /^Create/.test(upgrade.crds ?? '');
-  if (role === 'resource') return true;
+/** For an object in a chart's `crds/`. Flux's own option is `crds`; it has long ceased to read `skipCRDs`. */
+function isTaken(value: JsonObject, release: JsonObject, fluxVersion: string | undefined): boolean {
+  const { install, upgrade } = asRelease(release).spec;
+  const flux = assumedFlux(fluxVersion);
+  if (!isDefinition(value) && fluxDoes('takesOnlyDefinitionsFromCrds', flux) === 'yes') return false;
+  const isSkipped = install.crds === 'Skip' || (install.skipCRDs && fluxDoes('ignoresSkipCrds', flux) === 'no');
+  return !isSkipped || /^Create/.test(upgrade.crds ?? '');
+}
+
+/** Whether any of a hook's events runs it. */
+function isRun(hook: JsonObject, events: string, release: JsonObject): boolean {
+  const { install, upgrade, rollback, uninstall, test } = asRelease(release).spec;
+  const actions = Object.entries({ install, upgrade, rollback, delete: uninstall });
+  const namesOf = (exclude: boolean): unknown[] =>
+    test.filters.filter((filter) => (filter.exclude ?? false) === exclude).map(({ name }) => name);
+  const [wanted, unwanted] = [namesOf(false), namesOf(true)];
+  const isWanted = (wanted.length === 0 || wanted.includes(nameOf(hook))) && !unwanted.includes(nameOf(hook));
   return events.split(',').some((event) => {
-    if (event.includes('test')) return test.enable;
-    if (event.includes('install')) return !install.disableHooks;
-    return !event.includes('upgrade') || !upgrade.disableHooks;
+    if (event.includes('test')) return test.enable && isWanted;
+    return !actions.some(([word, { disableHooks }]) => event.includes(word) && disableHooks);
   });
 }
 

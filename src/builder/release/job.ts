@@ -12,10 +12,13 @@ import type { Known } from '../cluster/known.js';
 import type { AddedTypes, ServedType } from '../helm/api-list.js';
 import { kubeVersionFor } from '../helm/kube-version.js';
 import type { Helm, TemplateRequest } from '../helm/program.js';
+import { helmInFlux, type Helms } from '../helm/version.js';
 import type { Kustomize } from '../kustomize/program.js';
 import { CannotCheck } from '../stop.js';
 import { unmetKubeVersion } from './kube-version-failure.js';
 import type { ComposedValues } from './values.js';
+
+export type HelmAction = 'install' | 'upgrade';
 
 export interface ReleaseOptions {
   readonly helm: Helm;
@@ -23,6 +26,8 @@ export interface ReleaseOptions {
   readonly charts: ChartSupply;
   /** As it was given: `1.34`, or `v1.34.3-eks-1`. */
   readonly serverVersion: string | undefined;
+  /** Absent without a base. */
+  readonly actionOf?: (definition: BuiltObject, chartName: string) => HelmAction;
 }
 
 /** One release whose chart and values are at hand. */
@@ -31,7 +36,12 @@ export interface RenderJob {
   readonly found: FoundChart;
   readonly values: ReleaseValues;
   readonly request: TemplateRequest;
+  /** Undefined where it may be either. An install is then rendered. */
+  readonly action: HelmAction | undefined;
+  /** An install is rendered, since the upgrade could not be. */
+  readonly standsForUpgrade?: boolean;
   readonly helm: Helm;
+  readonly helms: Helms;
   readonly kustomize: Kustomize;
   readonly fluxVersion: string | undefined;
   readonly types: AddedTypes;
@@ -41,8 +51,12 @@ export interface RenderJob {
 
 type Inputs = Pick<RenderJob, 'definition' | 'found'> & { readonly values: ComposedValues };
 
-/** Without the chart's schemas. Throws DoesNotRender or CannotCheck. */
-export function jobFor(inputs: Inputs, { types, fluxVersion }: Known, options: ReleaseOptions): RenderJob {
+/** Without the chart's schemas. Rejects with DoesNotRender or CannotCheck. */
+export async function jobFor(
+  inputs: Inputs,
+  { types, fluxVersion }: Known,
+  options: ReleaseOptions,
+): Promise<RenderJob> {
   const { definition, found, values } = inputs;
   const { helm, kustomize } = options;
   const { chart } = found;
@@ -59,7 +73,9 @@ export function jobFor(inputs: Inputs, { types, fluxVersion }: Known, options: R
   const apis = apiListFor(inputs, types, kubeVersion);
   const request = { chart, schemas: undefined, name, namespace, values: composed, integers, kubeVersion, types: apis };
   const knows = { kubeVersion: serverVersion !== undefined, apis: types.listed !== undefined && !kubeConfig };
-  return { ...inputs, request, helm, kustomize, fluxVersion, types, knows };
+  const helms = { own: await helm.version(), flux: helmInFlux(fluxVersion) };
+  const action = options.actionOf?.(definition, chart.name);
+  return { ...inputs, request, action, helm, helms, kustomize, fluxVersion, types, knows };
 }
 
 /** `minor` is as `1.34`. Undefined where the chart does not take that Kubernetes. */

@@ -2,7 +2,7 @@ import { kindOf } from '../../flux/kinds.js';
 import { namespaceOf } from '../../flux/metadata.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import { isApplied, isRemote, typeOf } from '../../model/applied.js';
-import { type BuiltObject, holdsPlaceholder, releasesAbove } from '../../model/build.js';
+import { type BuiltObject, holdsPlaceholder, releasesAbove, type Unchecked } from '../../model/build.js';
 import { idOf } from '../../model/object-id.js';
 import type { BuiltRelease } from '../../model/release.js';
 import type { Variation } from '../../model/variation.js';
@@ -12,11 +12,13 @@ import { ChartFinder, type FoundChart } from '../charts/find-chart.js';
 import type { Known } from '../cluster/known.js';
 import type { Expansion, Maker, Need } from '../cluster/maker.js';
 import type { Outline } from '../cluster/outline.js';
+import { helmInFlux } from '../helm/version.js';
 import { isFilledElsewhere } from '../kustomization/variables.js';
 import type { Sources } from '../sources.js';
 import { CannotCheck, renderStopOf, WITHHELD } from '../stop.js';
 import { finishRelease } from './finish.js';
 import type { ReleaseOptions } from './job.js';
+import { remarkOn } from './other-helm.js';
 import { followsCommits, outlineOf } from './outline.js';
 import { type Draft, renderRelease, type RenderRequest, untouchedRelease } from './render.js';
 
@@ -73,16 +75,30 @@ export class ReleaseMaker implements Maker {
     const found = await this.chartOf(definition, known).catch(renderStopOf);
     const way = wayToChart(definition, known);
     const real = await renderRelease({ ...this.options, definition, found, known });
+    const { action, chart: facts } = real;
 
     const vary: Expansion['vary'] = async (varied, seen, variation) => {
       // Without its chart there is nothing to run again, and the reason may quote what has changed.
       const isWithheld = found instanceof Error && wayToChart(varied, seen) !== way;
       const chart = isWithheld ? new CannotCheck(WITHHELD) : handedOver(found, definition, varied);
-      const request = { ...this.options, definition: varied, found: chart, known: seen };
+      // A made-up name is not the base's.
+      const actionOf = action && (() => action);
+      const request = { ...this.options, actionOf, definition: varied, found: chart, known: seen };
       return { ...finish(await renderRelease(request, { variation, real }), seen), reads: () => false, vary };
     };
     const expansion = finish(real, known);
-    return { ...expansion, reads: (variation) => reads(expansion.release, variation), vary };
+    // The base is built bit by bit too.
+    const hasSameAction = (): boolean => !action || action === this.options.actionOf?.(definition, facts?.name ?? '');
+    const isCurrent = (now: Known): boolean => expansion.isCurrent(now) && hasSameAction();
+    return { ...expansion, isCurrent, reads: (variation) => reads(expansion.release, variation), vary };
+  }
+
+  /** What holds for all of a cluster's releases, and so is said once. */
+  async remarksOn(releases: readonly BuiltRelease[], { fluxVersion }: Known): Promise<Unchecked[]> {
+    const own = releases.some(({ chart }) => chart) && (await this.options.helm.version().catch(renderStopOf));
+    if (!own || own instanceof Error) return [];
+    const remark = remarkOn({ own, flux: helmInFlux(fluxVersion) }, fluxVersion);
+    return remark ? [remark] : [];
   }
 
   /** Rejects with CannotCheck or DoesNotRender. */
@@ -109,11 +125,9 @@ function handedOver(found: RenderRequest['found'], from: BuiltObject, to: BuiltO
   return { ...found, facts: { ...found.facts, owner: to.value } };
 }
 
-function finish(
-  draft: Draft,
-  { types, fluxVersion }: Known,
-): Omit<Expansion, 'reads' | 'vary'> & { release: BuiltRelease } {
-  const release = finishRelease(draft, types);
+function finish(draft: Draft, known: Known): Omit<Expansion, 'reads' | 'vary'> & { release: BuiltRelease } {
+  const { types, fluxVersion } = known;
+  const release = finishRelease(draft, known);
   const { definition, objects } = release;
   const kinds = objects.map(({ value }) => typeOf(value));
   const scopes = kinds.map((type) => types.isNamespaced(type));
@@ -139,6 +153,7 @@ function reads({ values, mayVary, trials }: BuiltRelease, variation: Variation):
     case 'variable':
       return holdsPlaceholder(values.composed);
     case 'kube-version':
-      return trials().some(({ of }) => of === 'kube-version');
+    case 'helm-version':
+      return trials().some(({ of }) => of === variation.of);
   }
 }

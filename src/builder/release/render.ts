@@ -2,23 +2,25 @@ import { splitApiVersion } from '../../flux/kinds.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import type { BuiltObject, RepositoryFile } from '../../model/build.js';
 import { type Doubt, RENDER_DOUBTS } from '../../model/doubt.js';
-import type { BuiltRelease, ReleaseValues } from '../../model/release.js';
+import type { BuiltRelease, ReleaseFault, ReleaseValues } from '../../model/release.js';
 import type { Variation } from '../../model/variation.js';
 import { oncePerKey } from '../../syntax/memoize.js';
 import { readingOf } from '../charts/chart-reading.js';
 import { referencesOf } from '../charts/chart-references.js';
 import type { ChartSupply } from '../charts/chart-supply.js';
 import type { FoundChart } from '../charts/find-chart.js';
-import { type LocalSchemas, localSchemas } from '../charts/schema-references.js';
+import { type LocalSchemas, localSchemas, OWN_URL } from '../charts/schema-references.js';
 import type { Known } from '../cluster/known.js';
 import type { AddedTypes } from '../helm/api-list.js';
 import { documentsIn } from '../helm/documents.js';
 import { CannotCheck, DoesNotRender, renderStopOf } from '../stop.js';
+import { tellsActionsApart } from './action.js';
+import { lackedFunction } from './chart-failure.js';
 import { doubtAboutFailure } from './failure-doubt.js';
 import { type Manifests, manifestsOf } from './hooks.js';
 import { ignoredValues } from './ignored-values.js';
-import { apiListFor, jobFor, type ReleaseOptions, type RenderJob } from './job.js';
-import { runHelm, unlistedApis } from './run-helm.js';
+import { apiListFor, type HelmAction, jobFor, type ReleaseOptions, type RenderJob } from './job.js';
+import { runHelm, unlistedApis, WITHOUT_SCHEMA } from './run-helm.js';
 import { trialsOf, underTrial } from './trials.js';
 import { untriedDoubtAbout } from './untried-doubt.js';
 import { type ComposedValues, composeValues, type ValuesFailure } from './values.js';
@@ -30,6 +32,8 @@ export interface Draft extends Omit<BuiltRelease, 'objects'> {
   readonly fileOf: (template: string) => RepositoryFile | undefined;
   /** Why its values were not held against the chart's schema. It is among `unchecked`. */
   readonly withoutSchema?: string;
+  /** What it was rendered for, where a base tells. */
+  readonly action?: HelmAction;
   /** For a chart that reads the cluster's API list, which grows when another chart brings a definition. */
   readonly apis?: { readonly lacked: readonly string[]; isCurrent(types: AddedTypes): boolean };
 }
@@ -72,9 +76,9 @@ export async function renderRelease(request: RenderRequest, varied?: Varied): Pr
     const values: ComposedValues = { ...own, layers: [...found.layers, ...own.layers] };
     draft = { ...draft, values, chart: found.facts };
     if (own.failure) throw uncomposed(definition, own.failure);
-    const job = jobFor({ definition, found, values }, known, request);
-    draft = { ...draft, apis: apisOf(job) };
-    return { ...draft, ...(await render(job, request.charts, varied)) };
+    const job = await jobFor({ definition, found, values }, known, request);
+    draft = { ...draft, apis: apisOf(job), action: job.action };
+    return { ...draft, ...(await renderAction(job, request.charts, varied)) };
   } catch (error) {
     const stop = renderStopOf(error);
     if (stop instanceof DoesNotRender) return { ...draft, state: 'failed', faults: stop.faults };
@@ -97,6 +101,28 @@ function apisOf(job: RenderJob): Draft['apis'] {
   return { lacked, isCurrent };
 }
 
+/** A chart that fails only on an upgrade is shown as an install, since the plan has to tell whether one is due. */
+async function renderAction(job: RenderJob, charts: ChartSupply, varied: Varied | undefined): Promise<Partial<Draft>> {
+  if (job.action !== 'upgrade' || !tellsActionsApart(job)) return render(job, charts, varied);
+  const asUpgrade: RenderJob = { ...job, request: { ...job.request, isUpgrade: true } };
+  const upgrade = await render(asUpgrade, charts, varied).catch(renderStopOf);
+  if (!(upgrade instanceof Error)) return upgrade;
+
+  const asInstall: RenderJob = { ...job, action: 'install', standsForUpgrade: true };
+  const install = await render(asInstall, charts, varied).catch(renderStopOf);
+  if (install instanceof Error) throw upgrade instanceof DoesNotRender ? upgrade : install;
+  const { faults = [], unchecked = [] } = install;
+  if (upgrade instanceof DoesNotRender) return { ...install, faults: [...faults, ...upgrade.faults.map(ofUpgrade)] };
+  return {
+    ...install,
+    unchecked: [...unchecked, `it is rendered as an install, since on an upgrade ${upgrade.message}`],
+  };
+}
+
+function ofUpgrade(fault: ReleaseFault): ReleaseFault {
+  return { ...fault, message: `on an upgrade, ${fault.message}`, isOfUpgrade: true };
+}
+
 async function render(plain: RenderJob, charts: ChartSupply, varied: Varied | undefined): Promise<Partial<Draft>> {
   // A made-up value need not meet a schema that the real one has met.
   const hasPassed = varied?.real.state === 'rendered';
@@ -110,7 +136,7 @@ async function render(plain: RenderJob, charts: ChartSupply, varied: Varied | un
   const { values, found } = job;
   const assumed = assumedApis === undefined ? undefined : RENDER_DOUBTS.apis;
 
-  const manifests = await manifestsOf(job, documentsIn(output, found.chart)).catch(renderStopOf);
+  const manifests = await manifestsOf(job, documentsIn(output, found.chart, job.helms)).catch(renderStopOf);
   if (manifests instanceof DoesNotRender) {
     const doubt = assumed ?? (await doubtAboutFailure(job));
     throw new DoesNotRender(manifests.faults.map((fault) => ({ ...fault, doubt: fault.doubt ?? doubt })));
@@ -126,7 +152,10 @@ async function render(plain: RenderJob, charts: ChartSupply, varied: Varied | un
     state: 'rendered',
     manifests: manifests.objects,
     // What an unknown source switches on may be what a target is for.
-    faults: manifests.faults.filter(({ cause }) => isWhole || cause !== 'postrenderer-matches-nothing'),
+    faults: [
+      ...manifests.faults.filter(({ cause }) => isWhole || cause !== 'postrenderer-matches-nothing'),
+      ...lackedFunction(job),
+    ],
     ignored: isReported ? await ignoredValues(job, output) : [],
     unchecked: [isWhole ? undefined : withoutValues, withoutSchema, assumedApis].filter(
       (reason) => reason !== undefined,
@@ -146,11 +175,18 @@ async function variedJob(job: RenderJob, variation: Variation | undefined): Prom
   return underTrial(job, variation);
 }
 
-async function schemasFor({ definition, found }: RenderJob, charts: ChartSupply): Promise<LocalSchemas | undefined> {
-  const { install, upgrade } = asRelease(definition.value).spec;
-  // An installed release is upgraded, so a failure is certain only if both would validate.
-  if (install.disableSchemaValidation || upgrade.disableSchemaValidation) return undefined;
-  return localized(charts, found.original, () => localSchemas(found.original, charts));
+async function schemasFor(
+  { definition, found, action, helms }: RenderJob,
+  charts: ChartSupply,
+): Promise<LocalSchemas | undefined> {
+  const { spec } = asRelease(definition.value);
+  // Where it may be either, a failure is certain only if both would validate.
+  const actions: HelmAction[] = action ? [action] : ['install', 'upgrade'];
+  if (actions.some((one) => spec[one].disableSchemaValidation)) return undefined;
+  const schemas = await localized(charts, found.original, () => localSchemas(found.original, charts));
+  // The older validator would look for that address on the disk.
+  const namesItself = !helms.own.hasNewDrafts && [...schemas.rewritten.values()].some((text) => text.includes(OWN_URL));
+  return namesItself ? { ...schemas, unchecked: `${WITHOUT_SCHEMA}: Helm cannot read it` } : schemas;
 }
 
 function uncomposed(object: BuiltObject, { reason, field, isCertain }: ValuesFailure): Error {

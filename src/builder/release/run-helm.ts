@@ -8,10 +8,10 @@ import type { TemplateRefusal } from '../helm/result.js';
 import { DoesNotRender, renderStopOf } from '../stop.js';
 import { badReleaseName, emptyLibrary, refusal, subchartFaults, unloadableChart } from './chart-failure.js';
 import type { RenderJob } from './job.js';
-import { brokenSchema, schemaFaults } from './schema-failure.js';
+import { brokenSchema, schemaFaults, withHelmDoubts } from './schema-failure.js';
 import { explainTemplate } from './template-failure.js';
 
-const WITHOUT_SCHEMA = "its values are not held against the chart's schema";
+export const WITHOUT_SCHEMA = "its values are not held against the chart's schema";
 
 export interface HelmOutput {
   readonly output: string;
@@ -29,7 +29,7 @@ export async function runHelm(job: RenderJob): Promise<HelmOutput> {
   switch (result.type) {
     case 'printed': {
       const { chart } = job.found;
-      if (isLibrary(chart) && documentsIn(result.output, chart).length === 0)
+      if (isLibrary(chart) && documentsIn(result.output, chart, job.helms).length === 0)
         throw new DoesNotRender([emptyLibrary(job)]);
       return { output: result.output, job };
     }
@@ -39,7 +39,7 @@ export async function runHelm(job: RenderJob): Promise<HelmOutput> {
     case 'template-prints-no-object':
       return afterTemplateRefusal(result, job);
     case 'schema-unmet': {
-      const faults = schemaFaults(result.complaints, job);
+      const faults = await withHelmDoubts(schemaFaults(result.complaints, job), job);
       if (faults.length > 0) throw new DoesNotRender(faults);
       return withoutSchemas(job, 'some are unknown; pass their sources in --with');
     }

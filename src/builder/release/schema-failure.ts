@@ -1,19 +1,20 @@
 import { FLUX_SINCE, fluxDoes } from '../../flux/versions/flux.js';
 import { holdsPlaceholder } from '../../model/build.js';
-import type { Doubt } from '../../model/doubt.js';
+import { type Doubt, RENDER_DOUBTS } from '../../model/doubt.js';
 import { layerOf, placeOfValue, type ReleaseFault } from '../../model/release.js';
 import { type FieldPath, formatField, valueAt } from '../../syntax/json.js';
 import type { ChartPart } from '../charts/chart.js';
 import { likelyKey, likelyWord } from '../charts/known-values.js';
 import type { Complaint, SchemaRefusal } from '../helm/result.js';
 import { placeOfTemplate, type RenderJob } from './job.js';
+import { hasDisputedNulls, mayValidateOtherwise, withNullsAsInFlux } from './other-helm.js';
 
 /** A complaint, by its path in the release's values. */
 interface Placed extends Pick<Complaint, 'isOfOneChoice'> {
   readonly path: FieldPath;
 }
 
-const LENIENT: Doubt = { cause: 'flux-version', reason: `Flux before ${FLUX_SINCE.usesHelm4} may take it` };
+const LENIENT: Doubt = { cause: 'flux-version', reason: `Flux before ${FLUX_SINCE.knowsNewSchemaDrafts} may take it` };
 
 export function brokenSchema({ chart, pointer, cause }: SchemaRefusal, job: RenderJob): ReleaseFault {
   const where = pointer === undefined ? '' : ` at ${pointer}`;
@@ -21,7 +22,7 @@ export function brokenSchema({ chart, pointer, cause }: SchemaRefusal, job: Rend
     ...placeOfTemplate(job, `${partNamed(chart, job)?.helmPath}/values.schema.json`),
     cause: 'chart-invalid',
     message: `values.schema.json is no valid JSON Schema${where}: ${cause}; correct it`,
-    doubt: fluxDoes('usesHelm4', job.fluxVersion) === 'yes' ? undefined : LENIENT,
+    doubt: fluxDoes('knowsNewSchemaDrafts', job.fluxVersion) === 'yes' ? undefined : LENIENT,
   };
 }
 
@@ -29,6 +30,16 @@ export function brokenSchema({ chart, pointer, cause }: SchemaRefusal, job: Rend
 export function schemaFaults(complaints: readonly Complaint[], job: RenderJob): ReleaseFault[] {
   const faults = complaints.flatMap((complaint) => faultsOf(complaint, job));
   return [...new Map(faults.map((fault) => [fault.message, fault])).values()];
+}
+
+/** Doubts those that the Helm inside Flux may not find. */
+export async function withHelmDoubts(faults: ReleaseFault[], job: RenderJob): Promise<ReleaseFault[]> {
+  const doubted = (fault: ReleaseFault): ReleaseFault => ({ ...fault, doubt: RENDER_DOUBTS.helm });
+  if (mayValidateOtherwise(job)) return faults.map(doubted);
+  if (faults.length === 0 || !hasDisputedNulls(job)) return faults;
+  const result = await job.helm.template(withNullsAsInFlux(job).request);
+  const left = result.type === 'schema-unmet' ? schemaFaults(result.complaints, job) : [];
+  return faults.map((fault) => (left.some(({ message }) => message === fault.message) ? fault : doubted(fault)));
 }
 
 function faultsOf(complaint: Complaint, job: RenderJob): ReleaseFault[] {
@@ -60,7 +71,14 @@ function partNamed(name: string, { found: { chart } }: RenderJob): ChartPart | u
 
 function pathOf({ chart, steps }: Complaint, job: RenderJob): FieldPath {
   const path: FieldPath[number][] = [...(partNamed(chart, job)?.prefix ?? [])];
-  for (const step of steps) path.push(Array.isArray(valueAt(job.values.composed, ...path)) ? Number(step) : step);
+  const rest = [...steps];
+  while (rest.length > 0) {
+    const parent = valueAt(job.values.composed, ...path);
+    // The older validator's paths do not tell a dot within a key from one between two.
+    const last = rest.findIndex((_, at) => valueAt(parent, rest.slice(0, at + 1).join('.')) !== undefined);
+    const step = rest.splice(0, job.helms.own.hasNewDrafts ? 1 : Math.max(last, 0) + 1).join('.');
+    path.push(Array.isArray(parent) ? Number(step) : step);
+  }
   return path;
 }
 

@@ -9,6 +9,7 @@ import type { TemplateRefusal } from '../helm/result.js';
 import { CannotCheck } from '../stop.js';
 import { doubtAboutFailure } from './failure-doubt.js';
 import { placeOfTemplate, type RenderJob } from './job.js';
+import { lacksNewerFunction } from './other-helm.js';
 
 // Each costs a render.
 const MAX_SUSPECTS = 8;
@@ -19,6 +20,7 @@ export async function explainTemplate(refusal: TemplateRefusal, job: RenderJob):
   const { type, place: last, templates, cause } = refusal;
   const where = found.chart.pathOf(last.template) + (last.line > 0 ? `:${last.line}` : '');
   const fault = { cause: 'render-failed', message: `the chart fails in ${where}: ${cause}`, evidence: cause } as const;
+  if (lacksNewerFunction(refusal, job)) throw new CannotCheck(`${fault.message}; put a newer helm on PATH`);
   // No value can mend that.
   if (type === 'template-unparsable') return { ...fault, ...placeOfTemplate(job, last.template, last.line) };
 

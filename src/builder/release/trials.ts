@@ -7,6 +7,7 @@ import { literally } from '../../syntax/text.js';
 import { readingOf } from '../charts/chart-reading.js';
 import { defaultsOf } from '../charts/known-values.js';
 import { onKubernetes, type RenderJob, templateTextsOf, withComposed } from './job.js';
+import { hasDisputedNulls, withNullsAsInFlux } from './other-helm.js';
 
 // The other answers to what the repository does not tell of a release: its unknown values, and the cluster's version.
 
@@ -33,6 +34,7 @@ export function trialsOf(job: RenderJob): Trial[] {
   return [
     ...answers.map((value) => ({ of: 'variable', value }) as const),
     ...versions.map((version) => ({ of: 'kube-version', version }) as const),
+    ...(hasDisputedNulls(job) ? [{ of: 'helm-version' } as const] : []),
   ];
 }
 
@@ -74,6 +76,7 @@ export function withAnswers(job: RenderJob, answers: readonly Answer[]): RenderJ
 
 /** The job under a trial. A value with which the chart does not render is no answer, so that one stays unknown. */
 export async function underTrial(job: RenderJob, trial: Trial): Promise<RenderJob> {
+  if (trial.of === 'helm-version') return withNullsAsInFlux(job);
   if (trial.of === 'kube-version') return (job.knows.kubeVersion ? undefined : onKubernetes(job, trial.version)) ?? job;
 
   const taken: Answer[] = [];

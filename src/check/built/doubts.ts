@@ -13,6 +13,7 @@ import { type BuildFinding, judgeCluster } from './judge-cluster.js';
 const DOUBT_OF: Record<Trial['of'], Doubt> = {
   variable: RENDER_DOUBTS.variable,
   'kube-version': RENDER_DOUBTS.kubeVersion,
+  'helm-version': RENDER_DOUBTS.helm,
 };
 
 /** A denial of an object that a chart renders. */

@@ -10,6 +10,7 @@ import {
   holdsPlaceholder,
   releasesAbove,
 } from '../../model/build.js';
+import { doubtOnState } from '../../model/doubt.js';
 import { type Finding, isDenial, type Verdict } from '../../model/finding.js';
 import type { Policy } from '../../model/policy.js';
 import { indexRelated } from '../../model/related.js';
@@ -23,6 +24,7 @@ export type BuildFinding = Finding<BuildFault> & Pick<FileFinding, 'new'>;
 
 const ON_OTHERS = ['related', 'data'] as const;
 const ALL_NEEDS = ['object', 'manifest', ...ON_OTHERS] as const;
+const MAY_BE_INSTALL = doubtOnState('the release may not be installed yet');
 
 /** Every rule on one cluster's finished objects, with one finding for one cause. */
 export async function judgeCluster({ build, change }: Case, policy: Policy): Promise<Verdict<BuildFault>> {
@@ -44,7 +46,15 @@ export async function judgeCluster({ build, change }: Case, policy: Policy): Pro
     const known = verdict.findings.filter(({ field }) => !restsOnPlaceholder(value, field));
     findings.push(...known.map((finding) => ({ ...finding, object })));
   }
-  return { findings: oneForEachCause(findings, policy).map(unlessSuspended), failures };
+  const due = findings.flatMap((finding) => (finding.isOfUpgrade ? ifUpgraded(finding, change) : finding));
+  return { findings: oneForEachCause(due, policy).map(unlessSuspended), failures };
+}
+
+/** A base is judged without a change, so it has no such fault: it is taken to be deployed. */
+function ifUpgraded(finding: BuildFinding, change: Case['change']): BuildFinding[] {
+  const plan = change?.releases.find(({ after }) => after?.definition.value === finding.object?.value);
+  if (plan?.action === 'unknown') return [{ ...finding, severity: 'warn', doubt: MAY_BE_INSTALL }];
+  return plan?.action === 'upgrade' ? [finding] : [];
 }
 
 /** The field holds a placeholder, or is absent because one stands for its parent. */

@@ -9,9 +9,13 @@ const SUPPORTED_FLUX = minorVersionsBetween('2.0', NEWEST_FLUX);
 
 /** The release from which Flux behaves so. */
 export const FLUX_SINCE = {
+  ignoresSkipCrds: '2.2',
   hasSourceWatcher: '2.7',
-  /** Helm 3 takes a `values.schema.json` that Helm 4 refuses. */
+  /** Before, its Helm takes a `values.schema.json` that is invalid, and passes over the newer keywords. */
+  knowsNewSchemaDrafts: '2.7',
   usesHelm4: '2.8',
+  /** From 2.8.8. Before, it applies whatever is in a chart's `crds/`. */
+  takesOnlyDefinitionsFromCrds: '2.8',
   /** By default, for a release that it installs. */
   appliesReleasesServerSide: '2.8',
   /** Unless the HelmRelease says otherwise. */

@@ -42,8 +42,9 @@ export const helmRelease = shape({
     commonMetadata: shape({ labels: map, annotations: map }),
     install: shape({ ...actionFields, skipCRDs: flag, serverSideApply: flag }),
     upgrade: shape({ ...actionFields, strategy: shape({ name: text }), force: flag, serverSideApply: text }),
-    uninstall: shape({ keepHistory: flag }),
-    test: shape({ enable: flag, ignoreFailures: flag }),
+    rollback: shape({ disableHooks: flag }),
+    uninstall: shape({ keepHistory: flag, disableHooks: flag }),
+    test: shape({ enable: flag, ignoreFailures: flag, filters: listOf(shape({ name: text, exclude: flag })) }),
   }),
   status: shape({
     ...statusFields,

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { Header } from 'tar';
@@ -343,18 +343,5 @@ describe('the command', () => {
     );
     expect(stdout).toContain('a: defaultmap[]');
     expect(server.requests).toEqual([]);
-  });
-
-  test.each([
-    [undefined, /rendering charts needs helm on PATH; install version 4/],
-    ['echo v3.19.0', /too old or broken; install version 4/],
-  ])('without a usable helm it says so, with status 2', (script, message) => {
-    const bin = folderWith({});
-    const programs = process.env.PATH.split(':').filter((folder) => !existsSync(join(folder, 'helm')));
-    if (script) writeFileSync(join(bin, 'helm'), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
-    const { status, stderr } = run(withRelease(), ['check', '--build'], {
-      env: { PATH: [bin, ...programs].join(':') },
-    });
-    expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringMatching(message) });
   });
 });

@@ -9,11 +9,11 @@ import { templateRefusalIn } from './template.js';
 
 const ADVICE = /\s*Use --debug flag to render out invalid YAML\s*$/;
 const NO_ANSWER =
-  /^(?:cluster reachability check failed|could not get (?:server version|apiVersions|Kubernetes discovery))/;
+  /^(?:cluster reachability check failed|Kubernetes cluster unreachable|could not get (?:server version|apiVersions|Kubernetes discovery))/;
 const AFTER_RENDERING =
-  /^unable to (?:build kubernetes objects|continue with install)|^.*\b(?:labels|annotations) could not be updated/;
+  /^[Uu]nable to (?:build kubernetes objects|continue with install)|^.*\b(?:labels|annotations) could not be updated/;
 const UNLISTED = /no matches for kind "([^"]*)" in version "([^"]*)"/g;
-const SUBCHART = /error unpacking subchart (\S+) in \S+: /gy;
+const SUBCHART = /error unpacking (?:subchart )?(\S+) in \S+: /gy;
 const UNLOADABLE = /^(?:validation: |cannot load |Chart\.yaml file is missing|chart illegally|chart file ")/;
 const BAD_IGNORE_FILE = /^(?:double-star \(\*\*\) syntax|syntax error in pattern)/;
 
@@ -33,7 +33,7 @@ export function readHelm(ended: Ended): HelmResult | ClusterRefusal {
   if (reason) throw new MachineFailed(`cannot run: ${reason}`);
   if (NO_ANSWER.test(error)) throw new MachineFailed('cannot reach the stand-in for a cluster, on loopback');
   if (error.trim() === 'context canceled') throw new MachineFailed('was stopped by a signal');
-  if (error.startsWith('release name check failed')) return { type: 'release-name' };
+  if (/^release name (?:check failed|")/.test(error)) return { type: 'release-name' };
   return chartRefusalIn(error) ?? clusterRefusalIn(error) ?? { type: 'refused', cause: oneLine(error) };
 }
 

@@ -2,6 +2,7 @@ import { stepsOfPointer } from '../../../syntax/json.js';
 import { MachineFailed, systemReasonIn } from '../../machine.js';
 import { oneLine } from '../../one-line.js';
 import type { Complaint, HelmRefusal, Problem } from '../result.js';
+import { oldComplaintsIn } from './old-schema.js';
 
 // Helm prints a tree of lines such as `- at '/image/tag': got number, want string`, under the name of each chart. Lines
 // beside each other come in any order, except the forms of a `oneOf` or an `anyOf`.
@@ -25,6 +26,8 @@ type Leaf = Pick<Line, 'chart' | 'pointer' | 'text'> & Pick<Complaint, 'isOfOneC
 export function schemaRefusalIn(error: string): HelmRefusal | undefined {
   if (!error.startsWith(HEADING)) return undefined;
   const printed = error.trimEnd().split('\n').slice(1);
+  const old = oldComplaintsIn(printed);
+  if (old) return { type: 'schema-unmet', complaints: old };
   const flawAt = printed.findIndex((text) => text !== '' && !CHART.test(text) && !LINE.test(text));
   const flaw = printed[flawAt];
   if (flaw === undefined) return { type: 'schema-unmet', complaints: leavesIn(printed).map(complaintOf) };

@@ -1,8 +1,21 @@
-import { chart, RELEASE_FILE, releaseOf } from '../../../support/charts.js';
+import { chart, DEPLOYMENT, hookOf, patching, RELEASE_FILE, releaseOf } from '../../../support/charts.js';
+import { definitionOf } from '../../../support/refusals.js';
 import { changing, each, followed, inert, passedOn } from './classes.js';
 
 const VIEW = 'flux/views/helm-release.ts';
 const COMMON = 'flux/views/common.ts';
+const FINISH = 'builder/release/finish.ts';
+
+// It has all that a field could switch on or off.
+const HOOKS = ['pre-install', 'pre-upgrade', 'pre-rollback', 'pre-delete', 'test'];
+const CHART = chart({
+  templates: {
+    'deployment.yaml': DEPLOYMENT,
+    ...Object.fromEntries(HOOKS.map((event) => [`${event}.yaml`, hookOf(event, event)])),
+  },
+  files: { 'crds/things.yaml': definitionOf('Thing', { type: 'object' }) },
+});
+const NOTING = patching({ kind: 'Deployment|ConfigMap' }, { op: 'add', path: '/metadata/annotations/a', value: 'b' });
 
 const inActions = (actions, fields) =>
   actions
@@ -15,22 +28,37 @@ const AFTER_FAILURE = inert('It acts only after a failure in the cluster.');
 const LIVE = inert('It depends on what is in the cluster.');
 
 export const HelmRelease = {
-  subject: releaseOf(),
-  scene: (subject) => ({ files: { ...chart(), [RELEASE_FILE]: subject } }),
+  subject: releaseOf({ test: { enable: true } }),
+  scene: (subject) => ({ files: { ...CHART, [RELEASE_FILE]: subject } }),
   fields: {
     'chart.spec': followed('flux/views/helm-chart.ts', COMMON),
     ...each('chartRef dependsOn', followed(VIEW, COMMON)),
-    ...each('releaseName targetNamespace storageNamespace postRenderStrategy suspend', followed(VIEW)),
-    ...each('valuesFrom commonMetadata install upgrade test uninstall.keepHistory', followed(VIEW)),
-    ...each('kubeConfig postRenderers driftDetection', passedOn(VIEW)),
+    ...each('storageNamespace suspend valuesFrom upgrade uninstall.keepHistory', followed(VIEW)),
+    ...each('kubeConfig driftDetection', passedOn(VIEW)),
+    releaseName: changing(followed(VIEW), { releaseName: 'other' }),
+    targetNamespace: changing(followed(VIEW), { targetNamespace: 'other' }),
+    commonMetadata: changing(followed(VIEW), { commonMetadata: { labels: { team: 'shop' } } }),
+    postRenderers: changing(passedOn(VIEW), { postRenderers: [NOTING] }),
+    postRenderStrategy: changing(followed(VIEW), { postRenderStrategy: 'nohooks' }),
+    install: changing(followed(VIEW), { install: { crds: 'Skip' } }),
+    test: changing(followed(VIEW), { test: { enable: false } }),
+    'test.filters': changing(followed(FINISH), { test: { filters: [{ name: 'test', exclude: true }] } }),
+    ...Object.fromEntries(
+      ['install', 'upgrade', 'rollback', 'uninstall'].map((action) => [
+        `${action}.disableHooks`,
+        changing(followed(FINISH), { [action]: { disableHooks: true } }),
+      ]),
+    ),
     values: changing(followed(VIEW), { values: { replicaCount: 2 } }),
     'install.createNamespace': followed('rules/references/declared.ts'),
 
     ...each('interval timeout waitStrategy healthCheckExprs chart.spec.interval test.timeout', WHEN),
     ...each(inActions('install upgrade', 'timeout disableWait disableWaitForJobs strategy.retryInterval'), WHEN),
     ...each('rollback upgrade.cleanupOnFail', AFTER_FAILURE),
-    ...each(inActions('install upgrade', 'disableTakeOwnership disableOpenAPIValidation'), LIVE),
-    ...each('install.replace upgrade.preserveValues uninstall test.filters', LIVE),
+    ...each(inActions('install upgrade', 'disableTakeOwnership'), LIVE),
+    ...each(inActions('install upgrade', 'disableOpenAPIValidation'), inert('The API server still validates.')),
+    'install.skipCRDs': inert('helm-controller has not read it since Flux 2.2.'),
+    ...each('install.replace upgrade.preserveValues uninstall', LIVE),
     'upgrade.chartNameChangeStrategy': inert('It depends on what is in the cluster.', 'InPlaceUpdate'),
     ...each('maxHistory persistentClient', inert('It concerns only how the controller runs Helm.')),
     'chart.metadata': inert('It goes on the HelmChart, which is not printed.'),
