@@ -3,7 +3,7 @@ import type { RepositoryFile } from '../model/build.js';
 import { type IgnorePattern, isIgnored, parseIgnorePatterns } from '../syntax/ignore-patterns.js';
 import type { Files } from './files.js';
 
-const IGNORE_FILE = '.sourceignore';
+export const IGNORE_FILE = '.sourceignore';
 const ALWAYS_IGNORED = '.git/ .gitignore .gitmodules .gitattributes';
 // A single pattern of the user's switches these off.
 const IGNORED_BY_DEFAULT = [
@@ -11,6 +11,8 @@ const IGNORED_BY_DEFAULT = [
   '.github/ .circleci/ .travis.yml .gitlab-ci.yml appveyor.yml .drone.yml cloudbuild.yaml',
   'codeship-services.yml codeship-steps.yml .goreleaser.yml .sops.yaml .flux.yaml',
 ].join(' ');
+
+export const DEFAULT_PATTERNS = patternsOf(`${ALWAYS_IGNORED} ${IGNORED_BY_DEFAULT}`);
 
 /** A folder whose content is not to be had, such as an include that cannot be fetched. */
 export interface Gap {
@@ -21,7 +23,11 @@ export interface Gap {
 export interface ArtifactOptions {
   /** The source's `spec.ignore`. */
   readonly ignore?: string;
+  /** In place of all other rules. */
+  readonly patterns?: readonly IgnorePattern[];
   readonly gaps?: readonly Gap[];
+  /** For a path that was dropped before the rules apply. */
+  readonly whyOmitted?: (path: string) => string | undefined;
 }
 
 /** A source's files as source-controller hands them on. Paths are clean and relative; the root is `.`. */
@@ -29,27 +35,34 @@ export class Artifact {
   readonly files = new Map<string, RepositoryFile>();
   readonly commit: string | undefined;
   private readonly folders = new Map<string, Set<string>>([['.', new Set()]]);
-  private readonly gaps: readonly Gap[];
+  readonly gaps: readonly Gap[];
 
   constructor(
     private readonly source: Files,
-    { ignore = '', gaps = [] }: ArtifactOptions = {},
+    private readonly options: ArtifactOptions = {},
   ) {
-    this.gaps = gaps;
+    this.gaps = options.gaps ?? [];
     this.commit = source.commit;
-    const own = [...patternsIn(source), ...parseIgnorePatterns(ignore)];
-    const builtIn = own.length > 0 ? ALWAYS_IGNORED : `${ALWAYS_IGNORED} ${IGNORED_BY_DEFAULT}`;
-    const patterns = [...parseIgnorePatterns(builtIn.replaceAll(' ', '\n')), ...own];
+    const patterns = options.patterns ?? rulesOf(source, options.ignore);
+    const dropped = [...source.links];
     for (const [path, file] of source.regular) {
-      if (isIgnored(patterns, path)) continue;
+      if (isIgnored(patterns, path)) {
+        dropped.push(path);
+        continue;
+      }
       this.files.set(path, file);
       this.enter(path);
     }
+    this.keepFolders(patterns, [...dropped.map((path) => posix.dirname(path)), ...(source.folders ?? [])]);
   }
 
-  /** An artifact has no empty folders. */
   isFolder(path: string): boolean {
     return this.folders.has(path);
+  }
+
+  /** It is a file or a folder, or may be one for what a gap holds. */
+  mayHave(path: string): boolean {
+    return this.files.has(path) || this.isFolder(path) || this.gapAt(path, { orBelow: true }) !== undefined;
   }
 
   /** The names in a folder, in Go's order. */
@@ -64,10 +77,25 @@ export class Artifact {
 
   /** For a path that the repository has and the artifact lacks. */
   whyLeftOut(path: string): string | undefined {
+    const omitted = this.options.whyOmitted?.(path);
+    if (omitted) return omitted;
     const link = [...this.source.links].find((candidate) => isWithin(path, candidate));
     if (link) return `${link} is a symbolic link, which Flux drops; name its target instead`;
     const ignored = [...this.source.regular.keys()].some((candidate) => isWithin(candidate, path));
     return ignored ? `the source's ignore rules leave it out; add "!/${path}" to ${IGNORE_FILE}` : undefined;
+  }
+
+  /** Flux judges each folder by itself, so one stays when all that it holds is dropped. */
+  private keepFolders(patterns: readonly IgnorePattern[], innermost: Iterable<string>): void {
+    const folders = new Set(innermost);
+    // It also visits the entries that it adds.
+    for (const folder of folders) {
+      if (this.isFolder(folder)) continue;
+      folders.add(posix.dirname(folder));
+      if (isIgnored(patterns, folder, { isFolder: true })) continue;
+      this.folders.set(folder, new Set());
+      this.enter(folder);
+    }
   }
 
   private enter(path: string): void {
@@ -85,6 +113,15 @@ export function isWithin(path: string, folder: string): boolean {
 /** As Flux resolves `spec.path` and an include's paths: `..` stops at the root. */
 export function clampedPath(path = ''): string {
   return posix.resolve('/', path).slice(1) || '.';
+}
+
+function rulesOf(source: Files, ignore = ''): readonly IgnorePattern[] {
+  const own = [...patternsIn(source), ...parseIgnorePatterns(ignore)];
+  return own.length > 0 ? [...patternsOf(ALWAYS_IGNORED), ...own] : DEFAULT_PATTERNS;
+}
+
+function patternsOf(words: string): IgnorePattern[] {
+  return parseIgnorePatterns(words.replaceAll(' ', '\n'));
 }
 
 // Those of a deeper folder come later, and so win.

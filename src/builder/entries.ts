@@ -10,8 +10,11 @@ import { clampedPath, isWithin } from './artifact.js';
 import type { Files } from './files.js';
 import { CannotCheck } from './stop.js';
 
-const instance = shape({ sync: shape({ kind: text, name: text, path: text }), distribution: shape({ version: text }) });
-type Instance = ViewOf<typeof instance>;
+const instance = shape({
+  sync: shape({ kind: text, name: text, path: text, url: text, ref: text }),
+  distribution: shape({ version: text }),
+});
+export type Instance = ViewOf<typeof instance>;
 
 // A FluxInstance, a release of flux-operator's chart for one, and a file with that chart's values.
 const asInstance = shape({ spec: instance }).view;

@@ -10,6 +10,10 @@ export interface Files {
   readonly regular: ReadonlyMap<string, RepositoryFile>;
   /** Flux drops symbolic links, so they are never followed. */
   readonly links: ReadonlySet<string>;
+  /** Those that are there even if nothing lies below them. */
+  readonly folders?: ReadonlySet<string>;
+  /** Their paths, whether or not their files are among the others. */
+  readonly submodules?: ReadonlySet<string>;
   /** The commit, where they come from Git. For the work tree, that of HEAD. */
   readonly commit?: string;
 }
@@ -78,6 +82,7 @@ export function fileOf(
 export function folderFiles(root: string): Files {
   const regular = new Map<string, RepositoryFile>();
   const links = new Set<string>();
+  const submodules = new Set<string>();
   const shown = shownBelow(root);
   const folders: RawPath[] = [''];
   for (const folder of folders) {
@@ -88,13 +93,14 @@ export function folderFiles(root: string): Files {
       const raw = folder + entry.name;
       const path = pathOf(raw);
       const read = (): Buffer => reading(shown(path), () => readFileSync(onDisk(root, raw)));
+      if (entry.name === '.git' && folder) submodules.add(pathOf(folder.slice(0, -1)));
       if (entry.name === '.git') continue;
       if (entry.isDirectory()) folders.push(`${raw}/`);
       else if (entry.isSymbolicLink()) links.add(path);
       else if (entry.isFile()) regular.set(path, fileOf({ path: shown(path) }, read));
     }
   }
-  return { regular, links };
+  return { regular, links, submodules };
 }
 
 /** For a tool to read. */

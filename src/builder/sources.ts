@@ -1,24 +1,19 @@
-import { posix } from 'node:path';
-import { shape, text } from '../flux/view.js';
-import { asRepository } from '../flux/views/git-repository.js';
-import { holdsPlaceholder } from '../model/build.js';
+import { type BuiltObject, holdsPlaceholder } from '../model/build.js';
 import { formatId, type ObjectId } from '../model/object-id.js';
 import type { JsonObject } from '../syntax/json.js';
 import { oncePer, oncePerKey } from '../syntax/memoize.js';
-import { decodeText } from '../syntax/text.js';
-import { Artifact, clampedPath, type Gap, isWithin } from './artifact.js';
+import { Artifact } from './artifact.js';
 import type { Known } from './cluster/known.js';
 import type { Need } from './cluster/maker.js';
 import type { Files } from './files.js';
-import { generateFiles, type Recipe, recipeOf } from './generated-artifact.js';
-import { repositoryOf } from './remote-url.js';
+import { SourceFails, wayOut } from './source/failure.js';
+import { generate, type Recipe, recipesFor } from './source/generator.js';
+import { type Cloning, cloningOf, treeOf } from './source/git-tree.js';
+import { bucketArtifactOf, ignoreRulesOf, prefixOf } from './source/ignoring.js';
+import { type Include, includesOf, withIncludes } from './source/includes.js';
+import { holdsCheckout, type Origin, originOf } from './source/own-source.js';
 import { CannotCheck } from './stop.js';
 
-const asIgnoring = shape({ spec: shape({ ignore: text, layerSelector: shape({ operation: text }) }) }).view;
-// Any pattern switches the default ones off.
-const NOTHING_IGNORED = '!*';
-// Sources that include each other twice over would double this at each level.
-const MAX_FILES = 200_000;
 const MAX_SOURCES = 50;
 
 /** Where the content of sources comes from. One serves all the clusters of a run. */
@@ -32,7 +27,10 @@ export interface SourceSupply {
   fetch(source: JsonObject): Promise<Files>;
 }
 
-type Lookup = Pick<Known, 'find' | 'artifactGenerators'>;
+type Lookup = Pick<Known, 'find' | 'builtAs' | 'artifactGenerators' | 'instances'>;
+
+/** All that a source's object says about how its files become an artifact. */
+type Shaping = Cloning & { ignore: string | undefined; prefix: string; includes: readonly Include[] };
 
 /** The artifact of files that no source object says anything about. */
 export const plainArtifactOf = oncePer((files: Files) => new Artifact(files));
@@ -46,6 +44,8 @@ export class Sources {
     readonly supply: SourceSupply,
     /** The root Kustomization's source. */
     private readonly rootSource: ObjectId,
+    /** That source as the entry has it. A root that fails on its own source makes nothing, and so not that either. */
+    private readonly inEntry?: BuiltObject,
   ) {}
 
   /** The source, and all that it is made of. */
@@ -53,19 +53,20 @@ export class Sources {
     const ids = new Map([[formatId(source), source]]);
     // It also visits the entries that it adds.
     for (const id of ids.values()) for (const part of this.partsOf(id, known)) ids.set(formatId(part), part);
-    return [...ids.values()].map((id) => ({ id, content: this.contentOf(id, known) }));
+    return [...ids.values()].map((id) => ({ id, ...this.contentOf(id, known) }));
   }
 
-  /** Rejects with CannotCheck. */
+  /** Rejects with CannotCheck or DoesNotBuild. */
   async artifactOf(source: ObjectId, known: Lookup): Promise<Artifact> {
-    const id = formatId(source);
-    const needs = this.needsOf(source, known);
-    if (needs.length > MAX_SOURCES)
-      throw new CannotCheck(`${id} is made of over ${MAX_SOURCES} sources; ${wayOut(id)}`);
-    const isInCycle = needs.some((need) => this.partsOf(need.id, known).some((part) => formatId(part) === id));
-    if (isInCycle) throw new CannotCheck(`${id} includes itself; ${wayOut(id)}`);
-
-    return shared(this.supply, JSON.stringify(needs), () => this.make(source, known));
+    try {
+      return await this.sharedArtifactOf(source, known);
+    } catch (error) {
+      if (!(error instanceof SourceFails)) throw error;
+      const value = this.find(error.source, known);
+      const built = value && known.builtAs(value);
+      const mayBeInEntry = this.isRoots(error.source) && JSON.stringify(value) === JSON.stringify(this.inEntry?.value);
+      throw error.at(built ?? (mayBeInEntry ? this.inEntry : undefined));
+    }
   }
 
   /** Whether it is the repository under review. */
@@ -73,107 +74,125 @@ export class Sources {
     return this.localFiles(source, known) === this.supply.checkout;
   }
 
+  /** Whether another source copies from it. */
+  isMadeOfCheckout(source: ObjectId, known: Lookup): boolean {
+    const [, ...parts] = this.needsOf(source, known);
+    return parts.some(({ id }) => this.isCheckout(id, known));
+  }
+
+  /** Whether a generator gives it the revision of another source. */
+  borrowsRevision(source: ObjectId, known: Lookup): boolean {
+    return this.recipesFor(source, known).some(({ borrowsRevision }) => borrowsRevision);
+  }
+
+  private async sharedArtifactOf(source: ObjectId, known: Lookup): Promise<Artifact> {
+    const id = formatId(source);
+    const needs = this.needsOf(source, known);
+    if (needs.length > MAX_SOURCES)
+      throw new CannotCheck(`${id} is made of over ${MAX_SOURCES} sources; ${wayOut(source)}`);
+    const isInCycle = needs.some((need) => this.partsOf(need.id, known).some((part) => formatId(part) === id));
+    if (isInCycle) throw new CannotCheck(`${id} includes itself; ${wayOut(source)}`);
+
+    return shared(this.supply, JSON.stringify(needs), () => this.make(source, known));
+  }
+
+  private isRoots(source: ObjectId): boolean {
+    return formatId(source) === formatId(this.rootSource);
+  }
+
+  private find(source: ObjectId, known: Lookup): JsonObject | undefined {
+    return known.find(source) ?? (this.isRoots(source) ? this.inEntry?.value : undefined);
+  }
+
   private partsOf(source: ObjectId, known: Lookup): ObjectId[] {
-    const recipe = this.recipeOf(source, known);
-    return recipe ? [...recipe.sources.values()] : includesOf(source, known).map((include) => include.source);
+    const generated = this.recipesFor(source, known).flatMap(({ sources }) => sources.map(([, part]) => part));
+    return [...generated, ...includesOf(source, this.find(source, known)).map((include) => include.source)];
   }
 
   /** Of a local source, only what shapes its artifact counts. So it makes no difference when a plain one turns up. */
-  private contentOf(source: ObjectId, known: Lookup): unknown {
-    const recipe = this.recipeOf(source, known);
-    if (recipe) return { sources: [...recipe.sources], copies: recipe.copies };
-    const value = known.find(source);
-    if (!this.localFiles(source, known)) return value && { spec: value.spec };
-    return { ignore: ignoreRulesOf(value), includes: includesOf(source, known) };
+  private contentOf(source: ObjectId, known: Lookup): Omit<Need, 'id'> {
+    const recipes = this.recipesFor(source, known);
+    if (recipes.length > 0) return { content: recipes, namesPaths: true };
+    const value = this.find(source, known);
+    const files = this.localFiles(source, known);
+    if (!files) return { content: value && { spec: value.spec, isInDoubt: this.isInDoubt(source, known) } };
+    const content = shapingOf(source, value, files);
+    return { content, namesPaths: content.sparse.length + content.includes.length > 0 };
   }
 
-  private recipeOf(source: ObjectId, known: Lookup): Recipe | undefined {
+  private recipesFor(source: ObjectId, known: Lookup): Recipe[] {
     const isGenerated = source.kind === 'ExternalArtifact' && !this.supply.given.has(formatId(source));
-    return isGenerated ? recipeOf(source, known.artifactGenerators()) : undefined;
+    return isGenerated ? recipesFor(source, known.artifactGenerators()) : [];
   }
 
   private async make(source: ObjectId, known: Lookup): Promise<Artifact> {
-    const id = formatId(source);
-    const recipe = this.recipeOf(source, known);
-    if (recipe) {
-      const parts = new Map<string, Artifact>();
-      for (const [alias, part] of recipe.sources) parts.set(alias, await this.artifactOf(part, known));
-      return new Artifact(generateFiles(recipe, parts, wayOut(id)), { ignore: NOTHING_IGNORED });
-    }
+    const artifactOf = (part: ObjectId): Promise<Artifact> => this.sharedArtifactOf(part, known);
+    const recipes = this.recipesFor(source, known);
+    if (recipes.length > 0) return generate(source, recipes, artifactOf);
 
+    const value = this.find(source, known);
     const own = this.localFiles(source, known) ?? (await this.fetched(source, known));
-    const ignore = ignoreRulesOf(known.find(source));
-    const includes = includesOf(source, known);
-    const gaps = submodulesOf(own, wayOut(id));
-    if (ignore === undefined && includes.length + gaps.length === 0) return plainArtifactOf(own);
+    const shaping = shapingOf(source, value, own);
+    const { ignore, includes } = shaping;
+    if (
+      holdsPlaceholder([
+        ignore ?? '',
+        shaping.prefix,
+        ...shaping.sparse,
+        ...includes.flatMap(({ from, to }) => [from, to]),
+      ])
+    )
+      throw new CannotCheck(`its source ${formatId(source)} has a value that is unknown; pass its variables in --with`);
+    if (source.kind === 'Bucket') return bucketArtifactOf(own, value);
+    // Whatever made it has packed it.
+    if (source.kind === 'ExternalArtifact') return new Artifact(own, { patterns: [] });
 
-    const regular = new Map(own.regular);
-    for (const { source: included, from, to } of includes) {
-      try {
-        for (const [path, file] of (await this.artifactOf(included, known)).files) {
-          if (isWithin(path, from)) regular.set(posix.join(to, posix.relative(from, path)), file);
-        }
-      } catch (error) {
-        if (!(error instanceof CannotCheck)) throw error;
-        gaps.push({ folder: to, reason: `${to} is included from elsewhere, and ${error.message}` });
-      }
-      if (regular.size > MAX_FILES) throw new CannotCheck(`${id} has over ${MAX_FILES} files with its includes`);
-    }
-    return new Artifact({ ...own, regular }, { ignore, gaps });
+    const { files, gaps, whyOmitted } = treeOf(source, own, shaping);
+    if (files === own && ignore === undefined && includes.length + gaps.length === 0) return plainArtifactOf(own);
+    const mayHoldThem = this.supply.given.has(formatId(source));
+    const staging = await withIncludes(files, { source, includes, mayHoldThem, artifactOf });
+    return new Artifact(staging, { ignore, whyOmitted, gaps: [...gaps, ...staging.gaps] });
   }
 
   private fetched(source: ObjectId, known: Lookup): Promise<Files> {
+    const cannot = (why: string): CannotCheck => new CannotCheck(`${why} ${wayOut(source)}`);
     const id = formatId(source);
     const value = known.find(source);
-    if (!value) throw new CannotCheck(`its source ${id} is not in the build; pass it in --with, or ${wayOut(id)}`);
-    if (holdsPlaceholder(value.spec))
-      throw new CannotCheck(`its source ${id} has a value that is unknown; ${wayOut(id)}`);
-    if (source.kind !== 'GitRepository' && source.kind !== 'OCIRepository') {
-      throw new CannotCheck(`fluxgate does not fetch its source ${id}; ${wayOut(id)}`);
-    }
+    if (!value) throw cannot(`its source ${id} is not in the build; pass it in --with, or`);
+    if (holdsPlaceholder(value.spec)) throw cannot(`its source ${id} has a value that is unknown;`);
+    if (!/^(?:Git|OCI)Repository$/.test(source.kind)) throw cannot(`fluxgate does not fetch its source ${id};`);
+    if (this.isInDoubt(source, known))
+      throw cannot(
+        `nothing tells whether the branch of ${id} is the one under review; pass the root's source in --with, or`,
+      );
     return this.supply.fetch(value);
   }
 
   private localFiles(source: ObjectId, known: Lookup): Files | undefined {
-    const { given, checkout, remoteUrls } = this.supply;
-    const id = formatId(source);
-    if (given.has(id)) return given.get(id);
-    const isBootstraps =
-      source.namespace === 'flux-system' && source.name === 'flux-system' && source.kind.endsWith('Repository');
-    if (isBootstraps || id === formatId(this.rootSource)) return checkout;
+    const { given, checkout } = this.supply;
+    return given.get(formatId(source)) ?? (this.holdsCheckout(source, known) ? checkout : undefined);
+  }
 
-    const { url, ref } = asRepository(known.find(source)).spec;
-    const isBranch = !ref.commit && !ref.semver && (ref.name ? ref.name.startsWith('refs/heads/') : !ref.tag);
-    const isRemote = url !== undefined && remoteUrls.some((remote) => repositoryOf(remote) === repositoryOf(url));
-    return source.kind === 'GitRepository' && isBranch && isRemote ? checkout : undefined;
+  private isInDoubt(source: ObjectId, known: Lookup): boolean {
+    return this.holdsCheckout(source, known) === undefined;
+  }
+
+  private holdsCheckout(source: ObjectId, known: Lookup): boolean | undefined {
+    if (this.isRoots(source)) return true;
+    const origin = originOf(known.find(source));
+    const root = originOf(this.find(this.rootSource, known));
+    const isBootstraps = /^\w+Repository\/flux-system\/flux-system$/.test(formatId(source));
+    if (isBootstraps && !(origin && root)) return true;
+    return origin ? holdsCheckout(origin, root ?? syncedByOperator(known), this.supply.remoteUrls) : false;
   }
 }
 
-function wayOut(id: string): string {
-  return `pass --source ${id}=DIR`;
+function shapingOf(source: ObjectId, value: JsonObject | undefined, files: Files): Shaping {
+  const includes = includesOf(source, value);
+  return { ...cloningOf(value, files), includes, ignore: ignoreRulesOf(value), prefix: prefixOf(value) };
 }
 
-function includesOf(source: ObjectId, known: Lookup): { source: ObjectId; from: string; to: string }[] {
-  if (source.kind !== 'GitRepository') return [];
-  return asRepository(known.find(source)).spec.include.map(({ repository: { name = '' }, fromPath, toPath }) => ({
-    source: { ...source, name },
-    from: clampedPath(fromPath),
-    to: clampedPath(toPath || name),
-  }));
-}
-
-/** A layer that is copied is the artifact as it stands. */
-export function ignoreRulesOf(source: JsonObject | undefined): string | undefined {
-  const { ignore, layerSelector } = asIgnoring(source).spec;
-  return layerSelector.operation === 'copy' ? NOTHING_IGNORED : ignore;
-}
-
-/** A submodule may not be checked out here, while Flux fetches it. */
-function submodulesOf({ regular }: Files, wayOut: string): Gap[] {
-  const listing = regular.get('.gitmodules');
-  if (!listing) return [];
-  return [...decodeText(listing.read()).matchAll(/^\s*path\s*=\s*(.+?)\s*$/gm)].map(([, path]) => ({
-    folder: clampedPath(path),
-    reason: `${path} is a Git submodule; check it out, or ${wayOut}`,
-  }));
+function syncedByOperator(known: Lookup): Origin | undefined {
+  const { kind = 'GitRepository', url, ref } = known.instances().find(({ sync }) => sync.url)?.sync ?? {};
+  return url && ref && !holdsPlaceholder([url, ref]) ? { kind, url, ref } : undefined;
 }

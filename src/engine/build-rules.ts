@@ -2,6 +2,7 @@ import type { Rule } from '../model/rule.js';
 import { buildFailed } from '../rules/kustomize/build-failed.js';
 import { buildFileInvalid } from '../rules/kustomize/build-file-invalid.js';
 import { buildInputMissing } from '../rules/kustomize/build-input-missing.js';
+import { sourceFails } from '../rules/kustomize/source-fails.js';
 import { kustomizationCycle } from '../rules/kustomize/kustomization-cycle.js';
 import { kustomizationPath } from '../rules/kustomize/kustomization-path.js';
 import { changeDeletesData } from '../rules/changes/change-deletes-data.js';
@@ -51,6 +52,7 @@ import { variableUndefined } from '../rules/substitution/variable-undefined.js';
 export const buildRules: readonly Rule[] = [
   kustomizationPath,
   kustomizationCycle,
+  sourceFails,
   buildInputMissing,
   buildFileInvalid,
   buildFailed,

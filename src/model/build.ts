@@ -110,7 +110,12 @@ export interface BuiltFolder {
 /** Why a Kustomization does not build. Each cause is a rule. */
 export interface BuildProblem extends BuildFault {
   readonly cause:
-    'kustomization-path' | 'kustomization-cycle' | 'build-input-missing' | 'build-file-invalid' | 'build-failed';
+    | 'source-fails'
+    | 'kustomization-path'
+    | 'kustomization-cycle'
+    | 'build-input-missing'
+    | 'build-file-invalid'
+    | 'build-failed';
 }
 
 /** A Flux Kustomization. */

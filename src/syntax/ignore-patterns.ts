@@ -3,7 +3,7 @@ import { compileGlob } from './glob.js';
 /** One line of a `.sourceignore`, as go-git reads it. */
 export interface IgnorePattern {
   readonly negated: boolean;
-  matches(steps: readonly string[]): boolean;
+  matches(steps: readonly string[], isFolder: boolean): boolean;
 }
 
 type Step = '**' | ((name: string) => boolean);
@@ -11,7 +11,7 @@ type Step = '**' | ((name: string) => boolean);
 /** `folder` is where the patterns apply, as steps from the root. */
 export function parseIgnorePatterns(text: string, folder: readonly string[] = []): IgnorePattern[] {
   const lines = text.split(/\r?\n/).filter((line) => line.trim() !== '' && !line.startsWith('#'));
-  return lines.map((line) => patternOf(line, folder));
+  return lines.map((line) => (isDead(line) ? { negated: false, matches: () => false } : patternOf(line, folder)));
 }
 
 /** The values of `--exclude`, in which `./` stands for the root. */
@@ -20,9 +20,16 @@ export function parseExclusions(globs: readonly string[]): IgnorePattern[] {
 }
 
 /** The last pattern that matches decides. Unlike Git, go-git lets it bring back a file of an ignored folder. */
-export function isIgnored(patterns: readonly IgnorePattern[], path: string): boolean {
+export function isIgnored(patterns: readonly IgnorePattern[], path: string, { isFolder = false } = {}): boolean {
   const steps = path.split('/');
-  return patterns.findLast((pattern) => pattern.matches(steps))?.negated === false;
+  return patterns.findLast((pattern) => pattern.matches(steps, isFolder))?.negated === false;
+}
+
+/** With a slash in it, go-git matches nothing for `**` beside other text, or with no name at all. */
+function isDead(line: string): boolean {
+  const steps = line.replace(/^!|\/? *$/g, '').split('/');
+  if (steps.length === 1) return false;
+  return steps.some((step) => step !== '**' && step.includes('**')) || steps.every((step) => /^(?:\*\*)?$/.test(step));
 }
 
 function patternOf(line: string, folder: readonly string[]): IgnorePattern {
@@ -33,6 +40,8 @@ function patternOf(line: string, folder: readonly string[]): IgnorePattern {
     .split('/')
     .filter(Boolean)
     .filter((name, at, all) => name !== '**' || all[at - 1] !== '**');
+  // For go-git, `apps/**` is the folder too.
+  if (names.length > 1 && names.at(-1) === '**') names.pop();
   // A name without a slash is looked for at any depth.
   const isAnchored = written.replace(/\/$/, '').includes('/');
   const steps = names.map((name): Step => (name === '**' ? name : (compileGlob(name) ?? (() => false))));
@@ -40,9 +49,9 @@ function patternOf(line: string, folder: readonly string[]): IgnorePattern {
   if (!isAnchored) steps.unshift('**');
   return {
     negated,
-    matches(path) {
+    matches(path, isFolder) {
       if (!folder.every((name, depth) => path[depth] === name)) return false;
-      const below = path.slice(folder.length, onlyFolders ? -1 : undefined);
+      const below = path.slice(folder.length, onlyFolders && !isFolder ? -1 : undefined);
       return !isAnchored && typeof first === 'function' ? below.some(first) : startsWith(below, steps);
     },
   };

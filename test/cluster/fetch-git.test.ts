@@ -81,16 +81,20 @@ test('among tags of one version, the latest commit wins', async () => {
   expect(await which({ url: server.urlOf('builds'), ref: { semver: '1.0.0' } })).toBe('b');
 });
 
-test('a sparse checkout has only its folders, and each file names its source', async () => {
-  const { regular } = await fetchGit({ sparseCheckout: ['./apps'] });
-  expect([...regular.values()]).toMatchObject([{ path: 'apps/a.yaml', fetchedFrom: 'GitRepository/team/app' }]);
+test('each file names its source', async () => {
+  const { regular } = await fetchGit({});
+  expect(regular.get('apps/a.yaml')).toMatchObject({ path: 'apps/a.yaml', fetchedFrom: 'GitRepository/team/app' });
 });
 
-test('submodules that Flux would fetch leave the source unchecked', async () => {
-  await server.commit('modules', { which: 'outer', '.gitmodules': '' });
+test('a file that is too large is there and cannot be read, and a submodule is known, also from the cache', async () => {
+  const commit = await server.commit('modules', { large: 'a'.repeat(17 * 2 ** 20) });
+  await server.git('modules', ['update-index', '--add', '--cacheinfo', `160000,${commit},vendor`]);
+  await server.git('modules', ['commit', '-qm', 'Add a submodule']);
   const spec = { url: server.urlOf('modules'), ref: { branch: 'main' } };
-  expect(await which(spec)).toBe('outer');
-  expect(await failure({ ...spec, recurseSubmodules: true })).toContain('submodules are not fetched');
+  for (const { regular, submodules } of [await fetchGit(spec), await fetchGit(spec)]) {
+    expect(() => regular.get('large').read()).toThrow(/large is over 16 MiB.*--source/);
+    expect([...submodules]).toEqual(['vendor']);
+  }
 });
 
 test.each([

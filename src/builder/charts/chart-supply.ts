@@ -5,7 +5,7 @@ import { DownloadCache } from '../fetch/download-cache.js';
 import { FetchFailed, VersionMissing, withoutLogins } from '../fetch/failure.js';
 import type { FetchOptions } from '../fetch/fetch-source.js';
 import type { RegistryOptions } from '../fetch/registry.js';
-import { ignoreRulesOf } from '../sources.js';
+import { ignoreRulesOf } from '../source/ignoring.js';
 import { Chart } from './chart.js';
 import { filesOfArchive, loadArchive, withoutTopFolder, withSubchartsUnpacked } from './load.js';
 

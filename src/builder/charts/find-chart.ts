@@ -60,7 +60,10 @@ export class ChartFinder {
     const source = keyIn(owner, spec.sourceRef);
     const at = placesIn(owner, release, this.known);
 
-    const artifact = source.kind === 'HelmRepository' ? undefined : await this.sources.artifactOf(source, this.known);
+    const artifact =
+      source.kind === 'HelmRepository'
+        ? undefined
+        : await this.charts.artifactOf(source, at(fieldOf(spec, 'sourceRef')));
     const original = await (artifact
       ? this.charts.atPath(artifact, spec, source, at)
       : this.charts.inRepository(spec, source, at));

@@ -13,8 +13,9 @@ import { type Artifact, clampedPath } from '../artifact.js';
 import type { Known } from '../cluster/known.js';
 import { VersionMissing } from '../fetch/failure.js';
 import { cannotFetch } from '../fetch/fetch-source.js';
+import { wayOut } from '../source/failure.js';
 import type { Sources } from '../sources.js';
-import { CannotCheck, DoesNotRender } from '../stop.js';
+import { CannotCheck, DoesNotBuild, DoesNotRender } from '../stop.js';
 import { knownObject, type PlaceOf, placesIn } from './chart-references.js';
 import type { ChartSupply } from './chart-supply.js';
 import type { Chart } from './chart.js';
@@ -40,6 +41,17 @@ export class SourceCharts {
     private readonly sources: Sources,
     private readonly supply: ChartSupply,
   ) {}
+
+  /** `reference` is where a fault of a source from outside Git is reported. */
+  async artifactOf(source: ObjectId, reference: Place): Promise<Artifact> {
+    try {
+      return await this.sources.artifactOf(source, this.known);
+    } catch (error) {
+      if (!(error instanceof DoesNotBuild)) throw error;
+      const { problem } = error;
+      throw new DoesNotRender([{ ...problem, ...(problem.object ? {} : reference), cause: 'chart-not-found' }]);
+    }
+  }
 
   /** At a path in a GitRepository or Bucket. */
   async atPath(artifact: Artifact, spec: ChartSpec, source: ObjectId, at: PlaceOf): Promise<Chart> {
@@ -89,7 +101,12 @@ export class SourceCharts {
     const id = formatId(source);
     const folder = this.sources.supply.given.get(id);
     if (source.kind === 'OCIRepository' && !folder) return this.inRegistry(source, release);
-    const regular = folder?.regular ?? (await this.sources.artifactOf(source, this.known)).files;
+    if (this.sources.borrowsRevision(source, this.known))
+      throw new CannotCheck(
+        `its chart's version rests on the revision that a generator gives ${id}; ${wayOut(source)}`,
+      );
+    const reference = { object: release, field: ['spec', 'chartRef'] };
+    const regular = folder?.regular ?? (await this.artifactOf(source, reference)).files;
     return { chart: await chartInFolder({ regular }, id), digest: '' };
   }
 

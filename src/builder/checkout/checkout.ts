@@ -96,6 +96,7 @@ export class Checkout {
     const regular = new Map<string, FileWithId>();
     const links = new Set<string>();
     const absent = new Map<string, string>();
+    const submodules = new Set<string>();
     for (const entry of entries) {
       const path = pathOf(entry.raw);
       if (entry.kind === 'file') regular.set(path, fileAt(entry, path));
@@ -104,12 +105,14 @@ export class Checkout {
 
       const submodule = await this.submoduleAt(path);
       const inner = submodule && (await viewInside(submodule, entry, path));
+      submodules.add(path);
       if (!inner) absent.set(path, entry.id);
+      for (const below of inner?.submodules ?? []) submodules.add(`${path}/${below}`);
       for (const [below, file] of inner?.regular ?? []) regular.set(`${path}/${below}`, file);
       for (const below of inner?.links ?? []) links.add(`${path}/${below}`);
       for (const [below, id] of inner?.absent ?? []) absent.set(`${path}/${below}`, id);
     }
-    return { regular, links, absent };
+    return { regular, links, absent, submodules };
   }
 
   private submoduleAt(path: string): Promise<Checkout | undefined> {

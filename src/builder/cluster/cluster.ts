@@ -47,7 +47,7 @@ export class ClusterBuilder {
     private readonly root: Root,
     private readonly options: ClusterOptions,
   ) {
-    const sources = new Sources(options.supply, sourceOf(root.definition.value));
+    const sources = new Sources(options.supply, sourceOf(root.definition.value), root.source);
     this.kustomizations = new KustomizationMaker(root, sources, options);
     this.releases = new ReleaseMaker(sources, options);
     this.makers = [this.kustomizations, this.releases];

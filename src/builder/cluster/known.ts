@@ -5,6 +5,7 @@ import { formatId, idOf, type ObjectId } from '../../model/object-id.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { oncePer } from '../../syntax/memoize.js';
 import { isDefinition } from '../api/definitions.js';
+import { type Instance, instanceOf } from '../entries.js';
 import { fluxVersionIn } from '../flux-version.js';
 import { AddedTypes } from '../helm/api-list.js';
 import type { Expansion } from './maker.js';
@@ -32,7 +33,7 @@ export class Known {
   private readonly builtObjects = new WeakMap<JsonObject, BuiltObject>();
   private readonly definitions = new Set<JsonObject>();
   private addedTypes: AddedTypes | undefined;
-  private generators: JsonObject[] | undefined;
+  private all: JsonObject[] | undefined;
 
   /** A varied build has an `original`, whose versions and kinds it keeps. */
   constructor(
@@ -56,10 +57,12 @@ export class Known {
   }
 
   artifactGenerators(): readonly JsonObject[] {
-    this.generators ??= [...new Map([...this.earlier, ...this.made, ...this.outside]).values()].filter(
-      ({ kind }) => kind === 'ArtifactGenerator',
-    );
-    return this.generators;
+    return generatorsAmong(this.everything());
+  }
+
+  /** What flux-operator is told, also through the values of its chart. */
+  instances(): readonly Instance[] {
+    return instancesAmong(this.everything());
   }
 
   /** The kinds that the cluster has besides Kubernetes' own. */
@@ -90,15 +93,19 @@ export class Known {
     }
     this.earlier = new Map([...this.earlier, ...this.made].filter(([key]) => !made.has(key)));
     this.made = made;
-    this.generators = undefined;
+    this.all = undefined;
   }
 
   /** Drops the objects that nothing makes any more. False if there are none. */
   forget(): boolean {
     const hadSome = this.earlier.size > 0;
     this.earlier = new Map();
-    this.generators = undefined;
+    this.all = undefined;
     return hadSome;
+  }
+
+  private everything(): JsonObject[] {
+    return (this.all ??= [...new Map([...this.earlier, ...this.made, ...this.outside]).values()]);
   }
 
   private define(value: JsonObject): void {
@@ -117,6 +124,7 @@ export class Known {
 /** Whether it is of a kind that a part may need. */
 export function isNeeded(value: JsonObject): boolean {
   const { group, kind } = typeOf(value);
+  if (kind === 'FluxInstance') return true;
   return group === '' ? kind === 'ConfigMap' || kind === 'Secret' : group.endsWith('.fluxcd.io');
 }
 
@@ -124,6 +132,9 @@ function indexOf(values: readonly JsonObject[]): Index {
   const entries = values.filter(isNeeded).map((value) => [formatId(idOf(value)), value] as const);
   return new Map(entries.toReversed());
 }
+
+const generatorsAmong = oncePer((all: JsonObject[]) => all.filter(({ kind }) => kind === 'ArtifactGenerator'));
+const instancesAmong = oncePer((all: JsonObject[]) => all.flatMap((value) => instanceOf(value) ?? []));
 
 const factsOf = oncePer(({ objects, kustomization }: Expansion) => {
   const own = objects.filter((object) => !isRemote(object));

@@ -21,6 +21,8 @@ export interface Need {
   readonly id: ObjectId;
   /** What matters of that object. Undefined while nothing makes it. */
   readonly content: unknown;
+  /** It fails without certain paths, whether or not the part reads them. */
+  readonly namesPaths?: boolean;
 }
 
 /** What one object of such a kind has made. */

@@ -16,6 +16,8 @@ export interface Root {
   readonly definition: BuiltObject;
   /** Under flux-operator it is not in Git. A fault in its spec is then reported at this place. */
   readonly impliedAt: Place | undefined;
+  /** Its source, where the entry has that and no variable is in it. */
+  readonly source: BuiltObject | undefined;
   /** What the entry holds as it stands. */
   readonly objects: readonly JsonObject[];
 }
@@ -47,8 +49,12 @@ export async function findRoot(entry: string, { kustomize, supply, offline }: Ro
   const own = candidates.find(({ value }) => idOf(value).name === 'flux-system') ?? candidates[0];
   const { value, origin } = own ?? { value: implied, origin: { file: undefined, patches: [] } };
   const applier: BuiltKustomization = unbuilt(value, undefined);
-  const definition = withOrigin({ value, applier, encrypted: false, substitution: undefined }, origin);
-  return { definition, impliedAt: own ? undefined : place, objects };
+  const unapplied = { applier, encrypted: false, substitution: undefined };
+  const definition = withOrigin({ value, ...unapplied }, origin);
+  const isSource = (one: JsonObject): boolean => formatId(idOf(one)) === formatId(sourceOf(value));
+  const written = printed.find((one) => isSource(one.value) && !one.text.includes('${'));
+  const source = written && withOrigin({ value: written.value, ...unapplied }, written.origin);
+  return { definition, source, impliedAt: own ? undefined : place, objects };
 }
 
 function buildsEntry(value: JsonObject, entry: string): boolean {

@@ -12,14 +12,16 @@ const FILE_TYPES = ['File', 'OldFile', 'ContiguousFile', 'Link'];
 export async function unpackArchive(archive: Buffer): Promise<Content> {
   const files = new Map<string, Buffer>();
   const links = new Set<string>();
+  const folders: string[] = [];
   for (const { entry, chunks } of await entriesOf(decompress(archive))) {
     // The names that Flux refuses.
     if (/^\/|\\|\.\.\//.test(entry.path)) throw new FetchFailed('it has a path that leads out of its folder');
     const path = posix.normalize(entry.path);
     if (entry.type === 'SymbolicLink') links.add(path);
+    else if (entry.type === 'Directory') folders.push(path.replace(/\/$/, ''));
     else if (FILE_TYPES.includes(entry.type)) files.set(path, Buffer.concat(chunks));
   }
-  return checkContent({ files, links });
+  return checkContent({ files, links, folders: folders.filter((path) => path !== '.') });
 }
 
 function decompress(archive: Buffer): Buffer {

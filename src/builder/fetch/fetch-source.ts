@@ -5,7 +5,7 @@ import type { JsonObject } from '../../syntax/json.js';
 import { fileOf, type Files } from '../files.js';
 import { CannotCheck } from '../stop.js';
 import { LimitReached, type Tools } from '../tools.js';
-import type { Content } from './content.js';
+import { type Content, MAX_GIT_FILE_MIB } from './content.js';
 import { DownloadCache } from './download-cache.js';
 import { FetchFailed, withoutLogins } from './failure.js';
 import { fetchGitSource } from './git-source.js';
@@ -23,17 +23,20 @@ export async function fetchSource(source: JsonObject, options: FetchOptions): Pr
   const { kind, metadata, spec } = asSource(source);
   const fetchedFrom = `${kind}/${metadata.namespace}/${metadata.name}`;
   try {
-    const { files, links, commit } = await fetchContent(source, options);
+    const { files, links, folders, submodules, tooLarge = [], commit } = await fetchContent(source, options);
     const regular = new Map<string, RepositoryFile>();
-    for (const [path, bytes] of files)
-      regular.set(
-        path,
-        fileOf({ path, fetchedFrom }, () => bytes),
-      );
-    return { regular, links, commit };
+    for (const path of [...files.keys(), ...tooLarge]) {
+      const read = (): Buffer => files.get(path) ?? notRead(path, fetchedFrom);
+      regular.set(path, fileOf({ path, fetchedFrom }, read));
+    }
+    return { regular, links, commit, folders: new Set(folders), submodules: new Set(submodules) };
   } catch (error) {
     throw cannotFetch(error, spec.url ?? fetchedFrom, `pass --source ${fetchedFrom}=DIR`);
   }
+}
+
+function notRead(path: string, source: string): never {
+  throw new CannotCheck(`${path} is over ${MAX_GIT_FILE_MIB} MiB, and is not fetched; pass --source ${source}=DIR`);
 }
 
 /** The error to go on with. Any other than a failed fetch is handed back as it is. */

@@ -1,14 +1,13 @@
 import { gitEnvironment } from '../environment.js';
 import { pathOf } from '../files.js';
 import type { GitFailure } from '../git-failure.js';
-import { blobsIn, Git, GitFailed, linesOf } from '../git.js';
+import { blobsIn, type EntryKind, Git, GitFailed, linesOf } from '../git.js';
 import type { Tools } from '../tools.js';
-import { checkContent, type Content, MAX_CONTENT_MIB } from './content.js';
+import { checkContent, type Content, MAX_CONTENT_MIB, MAX_GIT_FILE_MIB } from './content.js';
 import { FetchFailed } from './failure.js';
 
 const FETCH = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', '--no-auto-gc'];
-// No manifest or chart file is anywhere near this.
-const MAX_FILE_BYTES = 16 * 2 ** 20;
+const MAX_FILE_BYTES = MAX_GIT_FILE_MIB * 2 ** 20;
 const REASONS: Partial<Record<GitFailure['cause'], string>> = {
   'no-login': 'it wants a login, and git has none for it',
   'login-refused': "it refused git's login",
@@ -95,8 +94,10 @@ export class GitRemote {
       if (!content) throw new FetchFailed(`it did not send ${pathOf(raw)}`);
       files.set(pathOf(raw), content);
     }
-    const links = entries.filter(({ kind }) => kind === 'link').map(({ raw }) => pathOf(raw));
-    return checkContent({ files, links: new Set(links) });
+    const pathsOf = (wanted: EntryKind): string[] =>
+      entries.filter(({ kind }) => kind === wanted).map(({ raw }) => pathOf(raw));
+    const tooLarge = pathsOf('file').filter((path) => !files.has(path));
+    return checkContent({ files, tooLarge, links: new Set(pathsOf('link')), submodules: pathsOf('submodule') });
   }
 
   private async run(args: readonly string[], input?: string): Promise<string> {

@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { flag, listOf, shape, text, type ViewOf } from '../../flux/view.js';
+import { shape, text, type ViewOf } from '../../flux/view.js';
 import type { JsonObject } from '../../syntax/json.js';
 import type { Tools } from '../tools.js';
 import { type Content, packContent, unpackContent } from './content.js';
@@ -14,8 +14,6 @@ const TAGS = 'refs/tags/';
 const gitSpec = shape({
   url: text,
   ref: shape({ commit: text, name: text, tag: text, semver: text, branch: text }),
-  sparseCheckout: listOf(text),
-  recurseSubmodules: flag,
 });
 type Spec = ViewOf<typeof gitSpec>;
 
@@ -25,20 +23,15 @@ interface Options {
   readonly offline: boolean;
 }
 
-/** What source-controller checks out for a GitRepository, before includes and ignore rules. */
-export async function fetchGitSource(source: JsonObject, options: Options): Promise<Content> {
-  const spec = gitSpec.view(source.spec);
-  const content = await wholeContent(spec, options);
-  if (spec.recurseSubmodules && content.files.has('.gitmodules')) throw new FetchFailed('submodules are not fetched');
-  return { ...sparse(content, spec.sparseCheckout), commit: content.commit };
-}
-
-async function wholeContent({ url = '', ref }: Spec, { tools, cache, offline }: Options): Promise<Content> {
+/** The commit that a GitRepository names, without its submodules. */
+export async function fetchGitSource(source: JsonObject, { tools, cache, offline }: Options): Promise<Content> {
+  const { url = '', ref } = gitSpec.view(source.spec);
   if (!/^(?:https?|ssh):\/\/[^\s\0]+$/.test(url)) throw new FetchFailed('spec.url is no https, http or ssh URL');
   if (ref.commit && !/^[\da-f]{40}$/i.test(ref.commit)) throw new FetchFailed('spec.ref.commit is no full commit hash');
 
+  const addressOf = (commit: string): string => `${url} tree ${commit}`;
   const cached = (commit: string): Content | undefined => {
-    const packed = cache.get(`${url} ${commit}`);
+    const packed = cache.get(addressOf(commit));
     return packed && { ...unpackContent(packed), commit };
   };
   const pinned = ref.commit ? cached(ref.commit) : undefined;
@@ -60,7 +53,7 @@ async function wholeContent({ url = '', ref }: Spec, { tools, cache, offline }: 
       commit = await remote.fetchRef(found.name);
     }
     const content = await remote.contentAt(commit);
-    cache.set(`${url} ${commit}`, packContent(content));
+    cache.set(addressOf(commit), packContent(content));
     return { ...content, commit };
   } finally {
     rmSync(folder, { recursive: true, force: true });
@@ -98,15 +91,4 @@ async function findVersion(remote: GitRemote, range: string): Promise<Found> {
     if (time > latest.time) latest = { name, time };
   }
   return { name: latest.name, commit: refs.get(latest.name) ?? '' };
-}
-
-// Flux's Git client compares the start of the path as text, so `app` takes `apps/` too.
-function sparse(content: Content, folders: readonly (string | undefined)[]): Content {
-  if (folders.length === 0) return content;
-  const starts = folders.map((folder = '') => folder.replace(/^\.\//, ''));
-  const isTaken = (path: string): boolean => starts.some((start) => path.startsWith(start));
-  return {
-    files: new Map([...content.files].filter(([path]) => isTaken(path))),
-    links: new Set([...content.links].filter(isTaken)),
-  };
 }

@@ -70,7 +70,10 @@ export class KustomizationMaker implements Maker {
   async outline(definition: BuiltObject, known: Known): Promise<Outline> {
     const { value } = definition;
     const artifact = await this.artifactFor(definition, known).catch(stopOf);
-    if (artifact instanceof Error) return stoppedOutline({ reason: artifact.message, mayHideFiles: false });
+    if (artifact instanceof Error) {
+      const mayHideFiles = artifact instanceof CannotCheck && this.sources.isMadeOfCheckout(sourceOf(value), known);
+      return stoppedOutline({ reason: artifact.message, mayHideFiles });
+    }
     try {
       // Nothing is run, so a remote base is no reason to stop.
       const inputs = inputsOf({ artifact, kustomization: value, inSpec: () => ({ field: [] }), offline: false });

@@ -10,7 +10,7 @@ import { valueAt } from '../../syntax/json.js';
 import { isDefinition } from '../api/definitions.js';
 import { isNeeded } from '../cluster/known.js';
 import type { Difference } from './differences.js';
-import { type Question, whoMakes, whoNames, whoUsesVariable } from './question.js';
+import { type Question, whoMakes, whoNames, whoUsesVariable, wordFor } from './question.js';
 
 // What the rules and the plan want to know of the rest of the cluster when one object changes.
 
@@ -40,7 +40,7 @@ function onUsers({ before, after, object: { value } }: Difference): Question[] {
   const read = isRead ? fresh : [];
   // A new dependency may close a cycle.
   const come = isNeeded(value) ? fresh.filter((id) => !oldIds?.has(formatId(id))) : [];
-  return [...gone, ...read, ...come].map(({ name }) => whoNames(name));
+  return [...gone, ...read, ...come].map(wordFor).map(whoNames);
 }
 
 /** Another HelmRelease may have the same Helm release, also by its default name of namespace and name. */

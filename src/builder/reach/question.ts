@@ -1,5 +1,6 @@
 import { postBuildOf } from '../../flux/post-build.js';
 import { isSet } from '../../flux/view.js';
+import { PLACEHOLDER } from '../../model/build.js';
 import type { ObjectId } from '../../model/object-id.js';
 import { type Outline, startsOf } from '../cluster/outline.js';
 import type { JsonObject } from '../../syntax/json.js';
@@ -33,6 +34,11 @@ export function whoLeadsTo({ kind, name }: ObjectId): Question {
       ? text.includes('createNamespace') && text.mayName(name)
       : startsOf(name).some((start) => text.mayName(start));
   return { key: `leads to ${kind} ${name}`, kustomization: mayLead };
+}
+
+/** What a reference to it must hold. A generator's pattern leaves only the kind. */
+export function wordFor({ kind, name }: ObjectId): string {
+  return kind === 'ExternalArtifact' && name.includes(PLACEHOLDER) ? kind : name;
 }
 
 export function whoNames(name: string): Question {

@@ -10,11 +10,12 @@ import { append } from '../../syntax/lists.js';
 import type { ClusterBuilder } from '../cluster/cluster.js';
 import type { Part } from '../cluster/expander.js';
 import type { Outline } from '../cluster/outline.js';
+import { recipesFor } from '../source/generator.js';
 import { WHO_DEFINES_ANYTHING, whoSeemsToDefine } from './definitions.js';
 import { type Difference, differencesIn } from './differences.js';
 import { type ChangedFiles, questionsOnFiles, whoElseReads } from './file-questions.js';
 import { questionsOn, reachesEverything, typeToDefine } from './object-questions.js';
-import { type Question, whoLeadsTo, whoMakes, whoReleases } from './question.js';
+import { type Question, whoLeadsTo, whoMakes, whoReleases, wordFor } from './question.js';
 import { isTouched, type Pair, pairsOf, Side } from './touched.js';
 
 // Both sides build the same parts: those that the change touches, and those that may hold the answer to a question.
@@ -97,13 +98,13 @@ export class Reach {
     yield [
       ...this.differences.flatMap(questionsOn),
       ...named.map((id) => ({ ...whoMakes(id), key: `holds ${id.kind} ${id.name}`, release: undefined })),
-      ...objects
-        .filter(passesFilesOn)
-        .flatMap(({ value }) => whoReleases(...declaredBy(value).map(({ name }) => name))),
+      ...objects.filter(passesFilesOn).flatMap(({ value }) => whoReleases(...declaredBy(value).map(wordFor))),
       ...touched.flatMap(droppedFilesOf).flatMap((file) => whoElseReads(file) ?? []),
     ];
 
-    const missing = named.filter(({ kind, name }) => !inventory.has(`${kind} ${name}`) && name !== 'flux-system');
+    const isGenerated = (id: ObjectId): boolean => recipesFor(id, this.after.known.artifactGenerators()).length > 0;
+    const isThere = (id: ObjectId): boolean => inventory.has(`${id.kind} ${id.name}`) || isGenerated(id);
+    const missing = named.filter((id) => !isThere(id) && id.name !== 'flux-system');
     yield missing.flatMap((id) => [whoLeadsTo(id), whoMakes(id)]);
 
     const lacked = touched.flatMap(({ after }) => after?.expansion?.lackedGroups ?? []);

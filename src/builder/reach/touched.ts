@@ -51,7 +51,7 @@ export async function isTouched(
   const outline = await fresh.outlineOf(after, needs);
   if (changed.hasAnyOf(outline.files)) return true;
   if (outline.stop?.mayHideFiles) return changed.paths.size > 0;
-  if (!outline.stop && !changed.hasRemovals) return false;
+  if (!outline.stop && !changed.hasRemovals && !needs.some(({ namesPaths }) => namesPaths)) return false;
   const oldOutline = await old.outlineOf(before, needs);
   return changed.hasAnyOf(oldOutline.files) || oldOutline.stop?.reason !== outline.stop?.reason;
 }

@@ -13,7 +13,7 @@ import { keyIn, sourceOf } from '../charts/chart-references.js';
 import type { Known } from '../cluster/known.js';
 import { hasName, type Outline, OutlineText, startsOf } from '../cluster/outline.js';
 import type { Sources } from '../sources.js';
-import { stopOf } from '../stop.js';
+import { CannotCheck, stopOf } from '../stop.js';
 import { composeValues } from './values.js';
 
 const FLUX_OBJECT = /\.(?:toolkit|extensions)\.fluxcd\.io\/v\d/;
@@ -32,7 +32,8 @@ export function followsCommits(definition: BuiltObject, known: Known, sources: S
  */
 export async function outlineOf(definition: BuiltObject, known: Known, sources: Sources): Promise<Outline> {
   const spec = chartSpecOf(definition, known);
-  const artifact = await localArtifactOf(definition, known, sources);
+  const local = await localArtifactOf(definition, known, sources);
+  const artifact = local instanceof Error ? undefined : local;
   const chart = artifact && chartFilesAt(artifact, clampedPath(spec?.chart));
   const listed = spec ? listedFiles(spec) : [];
   const valuesFiles = listed.flatMap(({ path }) => artifact?.files.get(clampedPath(path)) ?? []);
@@ -53,6 +54,7 @@ export async function outlineOf(definition: BuiltObject, known: Known, sources: 
   return {
     files: new Set([...(chart?.files ?? []), ...valuesFiles]),
     isOpaque: false,
+    stop: local instanceof Error ? { reason: local.message, mayHideFiles: local instanceof CannotCheck } : undefined,
     text,
     mayMakeKind,
     mayMake,
@@ -75,9 +77,12 @@ function chartSpecOf({ value }: BuiltObject, known: Known): ChartSpec | undefine
 }
 
 /** Undefined unless the repository under review is a part of the chart's source. */
-async function localArtifactOf(definition: BuiltObject, known: Known, sources: Sources): Promise<Artifact | undefined> {
+async function localArtifactOf(
+  definition: BuiltObject,
+  known: Known,
+  sources: Sources,
+): Promise<Artifact | Error | undefined> {
   const source = sourceOf(definition, known);
   if (!sources.needsOf(source, known).some(({ id }) => sources.isCheckout(id, known))) return undefined;
-  const artifact = await sources.artifactOf(source, known).catch(stopOf);
-  return artifact instanceof Error ? undefined : artifact;
+  return sources.artifactOf(source, known).catch(stopOf);
 }

@@ -2,7 +2,9 @@ import { kindOf } from '../../flux/kinds.js';
 import { nameOf, namespaceOf } from '../../flux/metadata.js';
 import { ownChartOf } from '../../flux/own-chart.js';
 import { flag, listOf, map, shape, text } from '../../flux/view.js';
+import { CAPTURE } from '../../flux/views/artifact-generator.js';
 import { asRelease } from '../../flux/views/helm-release.js';
+import { PLACEHOLDER } from '../../model/build.js';
 import type { JsonObject } from '../../syntax/json.js';
 import type { Reference } from '../lookup.js';
 import { isReplicated } from '../values/referenced-data.js';
@@ -77,7 +79,12 @@ function madeFor(object: JsonObject, { kind, name, namespace }: Reference): Refe
     case 'ClusterPolicy':
       return spec.rules.map(({ generate }) => everywhere(generate.kind ?? '', generate.name ?? ''));
     case 'ArtifactGenerator':
-      return spec.artifacts.map((artifact) => ({ kind: 'ExternalArtifact', name: artifact.name ?? '', namespace }));
+      // What a `pathPattern` captures is as unknown here as a variable can be.
+      return spec.artifacts.map(({ name: made = '' }) => ({
+        kind: 'ExternalArtifact',
+        name: made.replace(CAPTURE, PLACEHOLDER),
+        namespace,
+      }));
     case 'ResourceSet':
       // Those without a template in their name are known as written.
       return spec.resources.flatMap((one) =>

@@ -202,7 +202,7 @@ describe('sources', () => {
         sources: [{ alias: 'repo', kind: 'GitRepository', name: 'flux-system' }],
         artifacts: [
           { name: 'plain', copy },
-          { name: 'merged', copy: [{ ...copy[0], strategy: 'Merge' }] },
+          { name: 'merged', copy: [copy[0], { ...copy[0], strategy: 'Merge' }] },
         ],
       },
     };

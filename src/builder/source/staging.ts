@@ -1,0 +1,50 @@
+import { posix } from 'node:path';
+import type { RepositoryFile } from '../../model/build.js';
+import { type Artifact, type Gap, isWithin } from '../artifact.js';
+import type { Files } from '../files.js';
+import { PastLimit } from '../../syntax/cannot-check.js';
+
+// Sources that include each other twice over would double this at each level.
+const MAX_PATHS = 200_000;
+
+/** A folder into which Flux copies from other artifacts, and which it then packs. */
+export class Staging implements Files {
+  readonly regular: Map<string, RepositoryFile>;
+  readonly links: ReadonlySet<string>;
+  readonly folders: Set<string>;
+  readonly commit: string | undefined;
+  readonly gaps: Gap[] = [];
+  private copied = 0;
+
+  constructor(own?: Files) {
+    this.regular = new Map(own?.regular);
+    this.links = own?.links ?? new Set();
+    this.folders = new Set(own?.folders);
+    this.commit = own?.commit;
+  }
+
+  /** Whether anything lies below that path, or it was made as a folder. */
+  hasFolder(path: string): boolean {
+    const paths = [...this.regular.keys(), ...this.links, ...this.folders];
+    return path === '.' || this.folders.has(path) || paths.some((one) => one.startsWith(`${path}/`));
+  }
+
+  /** A file, or a folder with all that `isTaken` below it. What is unknown of it stays unknown. */
+  copy(artifact: Artifact, from: string, to: string, isTaken: (path: string) => boolean = () => true): void {
+    const placeOf = (path: string): string => posix.join(to, posix.relative(from, path));
+    for (const { folder, reason } of artifact.gaps) {
+      if (isWithin(from, folder)) this.gaps.push({ folder: to, reason });
+      else if (isWithin(folder, from)) this.gaps.push({ folder: placeOf(folder), reason });
+    }
+
+    const paths = [from];
+    // It also visits the entries that it adds.
+    for (const path of paths) {
+      if (++this.copied > MAX_PATHS) throw new PastLimit(`its source is put together from over ${MAX_PATHS} files`);
+      const file = artifact.files.get(path);
+      if (file) this.regular.set(placeOf(path), file);
+      else if (artifact.isFolder(path)) this.folders.add(placeOf(path));
+      for (const name of artifact.list(path)) if (isTaken(posix.join(path, name))) paths.push(posix.join(path, name));
+    }
+  }
+}
