@@ -182,7 +182,7 @@ describe('sources', () => {
     const build = await buildRepository({
       'clusters/prod/all.yaml': [
         gitRepository(NAMESPACE, 'flux-system', { include }),
-        gitRepository(NAMESPACE, 'other'),
+        gitRepository(NAMESPACE, 'other', { url: `${URL}-2` }),
         applying('apps', './shared/apps'),
       ],
     });
