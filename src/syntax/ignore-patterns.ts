@@ -27,7 +27,10 @@ export function isIgnored(patterns: readonly IgnorePattern[], path: string, { is
 
 /** With a slash in it, go-git matches nothing for `**` beside other text, or with no name at all. */
 function isDead(line: string): boolean {
-  const steps = line.replace(/^!|\/? *$/g, '').split('/');
+  const steps = line
+    .trimEnd()
+    .replace(/^!|\/$/g, '')
+    .split('/');
   if (steps.length === 1) return false;
   return steps.some((step) => step !== '**' && step.includes('**')) || steps.every((step) => /^(?:\*\*)?$/.test(step));
 }

@@ -8,11 +8,11 @@ import { call } from './https.js';
 import { freePort, mustRun, run, scratchDir, startProcess, until } from './processes.js';
 import { program } from './programs.js';
 
-export async function fluxCrds() {
+export async function fluxCrds(...extras) {
   const manifests = await mustRun(program('flux'), [
     'install',
     '--export',
-    '--components-extra=image-reflector-controller,image-automation-controller',
+    `--components-extra=${['image-reflector-controller', 'image-automation-controller', ...extras].join(',')}`,
   ]);
   return parseAllDocuments(manifests)
     .map((document) => document.toJS())

@@ -12,7 +12,7 @@ export function controllersCrds() {
   return documents.map((document) => document.toJS()).filter((crd) => crd?.kind === 'CustomResourceDefinition');
 }
 
-const crds = [...controllersCrds(), ...(await fluxCrds())];
+const crds = [...controllersCrds(), ...(await fluxCrds('source-watcher'))];
 
 function specSchemasOf(kind) {
   const versions = crds.filter(({ spec }) => spec.names.kind === kind).flatMap(({ spec }) => spec.versions);

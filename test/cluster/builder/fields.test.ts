@@ -26,8 +26,9 @@ function wordsOfCode(files) {
 }
 
 describe.each(Object.entries({ ...kustomization, ...helmRelease, ...sources }))('%s', (kind, table) => {
-  const { subject, scene, start, fields } = table;
-  const known = specFieldsOf(kind);
+  const { subject, scene, start, fields, newer = [] } = table;
+  // `newer` lists those of a later Flux than the CRDs at hand.
+  const known = [...specFieldsOf(kind), ...newer];
   const paths = Object.keys(fields).sort((a, b) => b.length - a.length);
   const rowOf = (field) => paths.find((path) => isAtOrBelow(field, path));
   const rowsThat = (holds) => Object.entries(fields).filter(([, row]) => holds(row));

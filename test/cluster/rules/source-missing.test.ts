@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { chart } from '../../support/charts.js';
 import {
   apps,
   APPS_FILE,
@@ -54,7 +55,7 @@ test("passes an ArtifactGenerator's artifact, and a release on another cluster",
     },
   });
   const chartRef = { kind: 'ExternalArtifact', name: 'basket' };
-  expect(await findingsIn(apps(generator, release('basket', { chartRef })))).toEqual([]);
+  expect(await findingsIn({ ...apps(generator, release('basket', { chartRef })), ...chart({}, 'chart') })).toEqual([]);
   const remote = kustomization('apps', { kubeConfig: { secretRef: { name: 'edge' } } });
   expect(await findingsIn({ ...apps(release('basket')), [APPS_FILE]: remote })).toEqual([]);
 });
