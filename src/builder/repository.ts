@@ -1,9 +1,9 @@
 import { realpathSync, statSync } from 'node:fs';
-import { join, relative, sep } from 'node:path';
+import { isAbsolute, join, posix, relative, sep } from 'node:path';
 import { readFailure } from '../syntax/text.js';
 import { Checkout, differingPaths, type View } from './checkout/checkout.js';
 import { mergeBaseOf } from './checkout/merge-base.js';
-import { existsIn, namedEntries } from './entries.js';
+import { existsIn, type Layout, layoutsIn, namedEntries, pathsWrittenIn } from './entries.js';
 import { type Files, folderFiles, shownPath } from './files.js';
 import { workTreeAround } from './git.js';
 import type { Tools } from './tools.js';
@@ -42,10 +42,14 @@ export async function openRepository(
   tools: Tools,
 ): Promise<Repository> {
   const folders = written.map((entry) => realFolder(entry, 'the entry'));
-  const root = flags.root === undefined ? rootAround(folders[0]) : realFolder(flags.root, '--root');
-  const { clone, view, files: checkout } = await readFolder(root, tools);
-  const entries =
-    folders.length > 0 ? folders.map((folder) => entryOf(folder, root, checkout)) : foundEntries(checkout, root);
+  const top = flags.root === undefined ? rootAround(folders[0]) : realFolder(flags.root, '--root');
+  const whole = await readFolder(top, tools);
+  const remoteUrls = whole.clone?.facts.remoteUrls ?? [];
+  const named = folders.map((folder) => entryOf(folder, top, whole.files));
+  const search = { top, files: whole.files, remoteUrls, mayDescend: flags.root === undefined };
+  const { folder: subfolder, entries } = named.length > 0 ? layoutAround(named, search) : foundLayout(search);
+  const root = join(top, subfolder);
+  const { clone, view, files: checkout } = root === top ? whole : await readFolder(root, tools);
   const given = new Map<string, Files>();
   for (const [id, path] of flags.source ?? []) {
     const folder = realFolder(path, `--source ${id}`);
@@ -56,7 +60,7 @@ export async function openRepository(
     root,
     entries: [...new Set(entries)],
     checkout,
-    remoteUrls: clone?.facts.remoteUrls ?? [],
+    remoteUrls,
     given,
     async baseAt(revision) {
       if (!clone || !view) throw new Error(`--base needs git on PATH, and ${shownPath(root)} to be in a Git work tree`);
@@ -89,7 +93,11 @@ function rootAround(entry: string | undefined): string {
   const here = realpathSync('.');
   const workTree = workTreeAround(entry ?? here);
   if (workTree || entry === undefined) return workTree ?? here;
-  const path = namedEntries(folderFiles(entry)).find((named) => entry.endsWith(sep + join(named)));
+  const files = folderFiles(entry);
+  const fromHere = relative(here, entry);
+  const isElsewhere = fromHere.startsWith('..') || isAbsolute(fromHere);
+  const paths = [...namedEntries(files), ...(isElsewhere ? pathsWrittenIn(files, '.') : [])];
+  const path = paths.find((named) => entry.endsWith(sep + join(named)));
   return path === undefined ? here : entry.slice(0, -path.length - 1);
 }
 
@@ -102,12 +110,39 @@ function entryOf(folder: string, root: string, checkout: Files): string {
   return entry;
 }
 
-function foundEntries(checkout: Files, root: string): string[] {
-  const named = namedEntries(checkout);
-  const entries = named.filter((entry) => existsIn(checkout, entry));
-  if (entries.length > 0) return entries;
-  const remedy = named[0]
-    ? `${named[0]} is synced but not there; if it is in a subfolder, pass that as --root`
-    : "name a cluster's folder, as given to `flux bootstrap --path`";
-  throw new Error(`found no entry in ${shownPath(root)}: ${remedy}`);
+interface Search {
+  readonly top: string;
+  readonly files: Files;
+  readonly remoteUrls: readonly string[];
+  /** The source may start at a subfolder, as one does that is pushed to a registry. */
+  readonly mayDescend: boolean;
+}
+
+/** The whole repository is searched only where the first entry names paths, and none exists from its top. */
+function layoutAround(entries: readonly string[], { files, remoteUrls, mayDescend }: Search): Layout {
+  const [first = '.'] = entries;
+  const fromTop = { folder: '.', entries };
+  if (!mayDescend || !first.includes('/')) return fromTop;
+  let namesSome = false;
+  for (const path of pathsWrittenIn(files, first)) {
+    if (existsIn(files, path)) return fromTop;
+    namesSome = true;
+  }
+  if (!namesSome) return fromTop;
+
+  const holdsAll = ({ folder, entries: found }: Layout): boolean =>
+    entries.every((entry) => found.includes(posix.relative(folder, entry)));
+  const { folder } = layoutsIn(files, remoteUrls).find(holdsAll) ?? fromTop;
+  return { folder, entries: entries.map((entry) => posix.relative(folder, entry)) };
+}
+
+function foundLayout({ top, files, remoteUrls, mayDescend }: Search): Layout {
+  const layouts = layoutsIn(files, remoteUrls);
+  const [only, second] = layouts;
+  if (only && !second && (mayDescend || only.folder === '.')) return only;
+  const [missing] = namedEntries(files);
+  let remedy = "name a cluster's folder, as given to `flux bootstrap --path`";
+  if (missing) remedy = `${missing} is synced but not there; correct that, or name the source's folder with --root`;
+  if (only) remedy = `name its source's folder with --root: ${layouts.map(({ folder }) => folder).join(', or ')}`;
+  throw new Error(`found no entry in ${shownPath(top)}: ${remedy}`);
 }
