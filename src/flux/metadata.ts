@@ -40,3 +40,8 @@ export function stateOf(object: unknown, annotation: string): JsonObject | undef
     return undefined;
   }
 }
+
+/** Of labels or annotations. A null counts as an empty string. */
+export function keysWithoutString(entries: JsonObject = {}): string[] {
+  return Object.keys(entries).filter((key) => typeof (entries[key] ?? '') !== 'string');
+}

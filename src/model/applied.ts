@@ -32,7 +32,7 @@ export function isApplied(object: BuiltObject): boolean {
   if (hasSetting(object, 'ssa', 'ignore')) return false;
   if (hasSetting(object, 'reconcile', 'disabled')) return false;
   const { apiVersion, group } = typeOf(object.value);
-  // kustomize lets both through, and Flux then takes neither for an object.
+  // kustomize lets both through. Flux fails on the first, and takes the second for no object.
   return apiVersion !== '' && group !== 'kustomize.config.k8s.io';
 }
 

@@ -1,3 +1,4 @@
+import type { Answer } from '../flux/versions/answer.js';
 import type { FieldPath, JsonObject } from '../syntax/json.js';
 import type { KnownApi } from './api.js';
 import type { Doubt } from './doubt.js';
@@ -82,6 +83,8 @@ export interface BuiltObject extends Origin {
   readonly encrypted: boolean;
   /** For an encrypted one, its `data` and `stringData` as Git has them. They tell when it changes. */
   readonly ciphertext?: JsonObject;
+  /** Its own labels or annotations, where Flux drops them all because one is no string. */
+  readonly dropped?: { readonly labels?: JsonObject; readonly annotations?: JsonObject };
   /** Absent where Flux substitutes nothing. */
   readonly substitution: Substitution | undefined;
   /** For an object that a chart renders. It has no `file`, and its `patches` are the post-renderers'. */
@@ -164,6 +167,8 @@ export interface Build {
   readonly complete: boolean;
   /** As `2.8`; undefined when neither a flag nor the repository says. */
   readonly fluxVersion: string | undefined;
+  /** Whether Flux fails on an undefined variable, by its version and its feature gates. */
+  readonly failsOnUndefined: Answer;
   /** As `1.34`; undefined when no flag says. */
   readonly kubeVersion: string | undefined;
   readonly api: KnownApi;

@@ -19,8 +19,8 @@ export interface VariableUse {
 
 /** Why Flux fails on the object, an undefined variable aside. */
 export interface SubstitutionFailure {
-  /** An expression is malformed, or a value makes the object's text something other than an object in YAML. */
-  readonly cause: 'expression' | 'yaml';
+  /** An expression is malformed, a value breaks the object's YAML, or it gives the object another one's name. */
+  readonly cause: 'expression' | 'yaml' | 'same-name';
   readonly field: FieldPath;
   readonly written: string;
   /** What is wrong with the expression. */

@@ -28,6 +28,7 @@ const pod = (...images) => ({
   template: { spec: { containers: images.map((image, position) => ({ name: `c${position}`, image })) } },
 });
 const A = { 'a.yaml': map('a', { key: 'value' }) };
+const COMPONENT = { apiVersion: 'kustomize.config.k8s.io/v1alpha1', kind: 'Component' };
 const CIPHERTEXT = 'ENC[AES256_GCM,data:AA==,iv:AA==,tag:AA==,type:str]';
 const encrypted = (field) => ({
   'a.yaml': {
@@ -59,11 +60,7 @@ const APPLIED = {
     {
       ...A,
       'kustomization.yaml': { resources: ['a.yaml'], patches: [adding('order', 'own'), adding('own', 'kept')] },
-      'part/kustomization.yaml': {
-        apiVersion: 'kustomize.config.k8s.io/v1alpha1',
-        kind: 'Component',
-        patches: [adding('part', 'added')],
-      },
+      'part/kustomization.yaml': { ...COMPONENT, patches: [adding('part', 'added')] },
     },
     { patches: [adding('order', 'flux')], components: ['part', 'absent'], ignoreMissingComponents: true },
   ],
@@ -139,6 +136,48 @@ const APPLIED = {
     source('ignoring'),
   ],
   'default-ignore': [{ ...A, '.sops.yaml': 'stray: yes', '.github/ci.yaml': 'stray: yes' }],
+  'dropped-labels': [
+    {
+      'a.yaml': [map('a', {}, { labels: { number: 1, text: 'a' } }), map('b', {}, { labels: { empty: null } })]
+        .map((one) => stringify(one))
+        .join('---\n'),
+    },
+    { commonMetadata: { annotations: {} } },
+  ],
+  'dropped-annotations': [
+    { 'a.yaml': map('a', {}, { annotations: { number: '${A}', text: 'a' } }) },
+    { ...substituting({ A: '1' }), commonMetadata: { annotations: { team: 'shop' } } },
+  ],
+  'at-sign': [
+    {
+      'kustomization.yaml': { resources: ['a@v1/b'] },
+      'a@v1/b/kustomization.yaml': { resources: ['a.yaml'] },
+      'a@v1/b/a.yaml': map('a'),
+    },
+  ],
+  'only-component': [{ 'README.md': 'Empty.' }, { components: ['../with-part/part'] }],
+  'with-part': [
+    {
+      'kustomization.yaml': { components: ['part'] },
+      'part/kustomization.yaml': { ...COMPONENT, resources: ['a.yaml'] },
+      'part/a.yaml': map('a'),
+    },
+  ],
+  fraction: [
+    {
+      'pod.yaml': pod('one:1'),
+      'kustomization.yaml': 'resources: [pod.yaml]\nimages: [{name: one, newTag: 1.23456789}]',
+    },
+  ],
+  'decrypt-disabled': [
+    {
+      'a.yaml': {
+        ...encrypted('stringData')['a.yaml'],
+        metadata: { name: 'a', annotations: { 'kustomize.toolkit.fluxcd.io/decrypt': 'disabled' } },
+      },
+    },
+    { decryption: { provider: 'sops' } },
+  ],
   linked: [A],
   included: [{ 'kustomization.yaml': { resources: ['../../copy'] } }, source('including')],
   ciphertext: [encrypted('stringData')],
@@ -160,6 +199,21 @@ const FAILING = {
   undefined: [{ 'a.yaml': withData(['key: a${U}']) }, substituting({ A: 'a' })],
   'not-bash': [{ 'a.yaml': withData(['key: a${A-d}']) }, substituting({ A: 'a' })],
   retyped: [{ 'a.yaml': withData(['key: "${A}"']) }, substituting({ A: 'on' })],
+  'two-files': [
+    { ...A, 'kustomization.yaml': { resources: ['a.yaml'] }, 'kustomization.yml': { resources: ['a.yaml'] } },
+  ],
+  'latin-1': [{ ...A, 'kustomization.yaml': Buffer.from('# Ren\xe9\nresources: [a.yaml]\n', 'latin1') }],
+  'remote-component': [A, { components: ['https://git.example/parts'], ignoreMissingComponents: true }],
+  'file-as-component': [A, { components: ['a.yaml'], ignoreMissingComponents: true }],
+  'as-git-address': [
+    {
+      'kustomization.yaml': { resources: ['a@v1/b/c'] },
+      'a@v1/b/c/kustomization.yaml': { resources: ['a.yaml'] },
+      'a@v1/b/c/a.yaml': map('a'),
+    },
+  ],
+  'same-name': [{ ...A, 'b.yaml': map('${A}') }, substituting({ A: 'a' })],
+  'no-api-version': [{ 'a.yaml': 'kind: ConfigMap\nmetadata: { name: a }' }],
   'encrypted-data': [encrypted('data')],
 };
 
@@ -177,7 +231,11 @@ beforeAll(async () => {
   flux = await startFlux({ crds });
 
   const repository = (name, spec) => gitRepository('flux-system', name, { url: flux.git.urlOf('fleet'), ...spec });
-  const bootstrap = [repository('flux-system'), applying('flux-system', './clusters/prod')];
+  // It gives itself a patch, which only its next run applies.
+  const second = { ...adding('second', 'run'), target: { kind: 'ConfigMap', name: 'variables' } };
+  const patch = JSON.stringify([{ op: 'add', path: '/spec/patches/-', value: second }]);
+  const patches = [{ target: { kind: 'Kustomization', name: 'flux-system' }, patch }];
+  const bootstrap = [repository('flux-system'), applying('flux-system', './clusters/prod', { patches })];
   const namespaces = ['flux-system', ...Object.keys(ROWS)].map((name) => ({
     apiVersion: 'v1',
     kind: 'Namespace',
@@ -269,6 +327,12 @@ describe('build equals what kustomize-controller applies', () => {
     }
     expect(denialsFor(name)).toEqual([]);
   });
+});
+
+test('a root goes by the spec that it gives itself', async () => {
+  const { value } = builtAs('flux-system').objects.find((object) => object.value.metadata.name === 'variables');
+  await expect.poll(async () => (await flux.plane.api('GET', pathOf(value))).data.second).toBe('run');
+  expect(value.data.second).toBe('run');
 });
 
 describe('what kustomize-controller fails on is denied, once', () => {

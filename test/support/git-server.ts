@@ -42,13 +42,14 @@ export async function startGitServer({ login } = {}) {
     /** Runs git in a repository. */
     git: gitIn,
     urlOf: (name) => `http://127.0.0.1:${server.address().port}/${name}`,
-    /** Files by path; one that is no string is written as JSON, which is YAML. Resolves with the commit's hash. */
+    /** Files by path; one that is no string or Buffer is written as JSON, which is YAML. Resolves with the commit's hash. */
     async commit(name, files) {
       const cwd = join(scratch.path, name);
       const git = (...args) => gitIn(name, args);
       for (const [path, content] of Object.entries(files)) {
         mkdirSync(dirname(join(cwd, path)), { recursive: true });
-        writeFileSync(join(cwd, path), typeof content === 'string' ? content : JSON.stringify(content));
+        const isWritten = typeof content === 'string' || Buffer.isBuffer(content);
+        writeFileSync(join(cwd, path), isWritten ? content : JSON.stringify(content));
       }
       if (!existsSync(join(cwd, '.git'))) await git('init', '-q', '-b', 'main');
       await git('add', '-A');

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { substitute } from '../../src/builder/kustomization/substitution.js';
 import { variablesOf, variableSourcesOf } from '../../src/builder/kustomization/variables.js';
+import { fluxDoes } from '../../src/flux/versions/flux.js';
 import { PLACEHOLDER } from '../../src/model/build.js';
 import { yamlToJson } from '../../src/syntax/go-yaml/to-json.js';
 
@@ -11,7 +12,7 @@ const from = (...names) => names.map((name) => ({ kind: name.startsWith('secret'
 function run(data, postBuild, { sources = {}, decoy = undefined, flux = '2.9', head = HEAD } = {}) {
   const text = `${head}data:\n${data.map((line) => `  ${line}\n`).join('')}`;
   const variables = variablesOf(kustomization(postBuild), { find: ({ name }) => sources[name], decoy });
-  const result = substitute({ text, value: yamlToJson(text) }, variables, flux);
+  const result = substitute({ text, value: yamlToJson(text) }, variables, fluxDoes('failsOnUndefinedVariable', flux));
   return { ...result, data: result.value.data };
 }
 

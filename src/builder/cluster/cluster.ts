@@ -125,6 +125,7 @@ export class ClusterBuilder {
       outside: [...options.outside, ...options.live, ...impliedObjects(root, objects)],
       complete: isWhole && kustomizations.every(({ state }) => state === 'built'),
       fluxVersion: known.fluxVersion,
+      failsOnUndefined: known.failsOnUndefined,
       kubeVersion: minorVersionOf(options.serverVersion),
       unchecked: [
         ...expansions.flatMap(({ unchecked }) => unchecked),

@@ -1,3 +1,4 @@
+import type { Answer } from '../../flux/versions/answer.js';
 import type { KnownApi } from '../../model/api.js';
 import { isRemote, typeOf } from '../../model/applied.js';
 import type { BuiltObject } from '../../model/build.js';
@@ -8,6 +9,7 @@ import { isDefinition } from '../api/definitions.js';
 import { type Instance, instanceOf } from '../entries.js';
 import { fluxVersionIn } from '../flux-version.js';
 import { AddedTypes } from '../helm/api-list.js';
+import { mayInstallFlux, strictnessOf } from '../strict-substitution.js';
 import type { Expansion } from './maker.js';
 
 /** What the user says of a cluster. */
@@ -34,6 +36,8 @@ export class Known {
   private readonly definitions = new Set<JsonObject>();
   private addedTypes: AddedTypes | undefined;
   private all: JsonObject[] | undefined;
+  private installers: readonly JsonObject[] = [];
+  private strictness: Answer | undefined;
 
   /** A varied build has an `original`, whose versions and kinds it keeps. */
   constructor(
@@ -74,6 +78,13 @@ export class Known {
     return (this.addedTypes = types);
   }
 
+  /** Whether this cluster's Flux fails on an undefined variable. */
+  get failsOnUndefined(): Answer {
+    if (this.original) return this.original.failsOnUndefined;
+    const installers = (): JsonObject[] => [...this.given.outside.filter(mayInstallFlux), ...this.installers];
+    return (this.strictness ??= strictnessOf(installers(), (id) => this.find(id), this.fluxVersion));
+  }
+
   /** Objects that the build is likely to make. They only save a second expansion. */
   expect(values: readonly JsonObject[]): void {
     this.earlier = indexOf(values.filter((value) => !JSON.stringify(value).includes('${')));
@@ -94,6 +105,8 @@ export class Known {
     this.earlier = new Map([...this.earlier, ...this.made].filter(([key]) => !made.has(key)));
     this.made = made;
     this.all = undefined;
+    this.installers = expansions.flatMap((expansion) => factsOf(expansion).installers);
+    this.strictness = undefined;
   }
 
   /** Drops the objects that nothing makes any more. False if there are none. */
@@ -101,6 +114,7 @@ export class Known {
     const hadSome = this.earlier.size > 0;
     this.earlier = new Map();
     this.all = undefined;
+    this.strictness = undefined;
     return hadSome;
   }
 
@@ -142,6 +156,7 @@ const factsOf = oncePer(({ objects, kustomization }: Expansion) => {
   return {
     named: named.map((object) => [formatId(idOf(object.value)), object] as const),
     definitions: own.map(({ value }) => value).filter(isDefinition),
+    installers: own.map(({ value }) => value).filter(mayInstallFlux),
     fluxVersion: kustomization && fluxVersionIn(objects.map(({ value }) => value)),
   };
 });

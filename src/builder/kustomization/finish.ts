@@ -1,4 +1,6 @@
 import { stringify } from 'yaml';
+import { annotationOf, keysWithoutString } from '../../flux/metadata.js';
+import type { Answer } from '../../flux/versions/answer.js';
 import { map, shape, text } from '../../flux/view.js';
 import { asObject } from '../../flux/views/common.js';
 import {
@@ -10,8 +12,9 @@ import {
 } from '../../model/build.js';
 import { idOf } from '../../model/object-id.js';
 import { childrenOf } from '../../syntax/json-tree.js';
-import { isObject, type Json, type JsonObject } from '../../syntax/json.js';
+import { isObject, type Json, type JsonObject, objectAt } from '../../syntax/json.js';
 import type { PrintedObject } from '../kustomize/build-path.js';
+import { withSameNameFailures } from './same-name.js';
 import { substitute } from './substitution.js';
 import type { Variables } from './variables.js';
 
@@ -28,17 +31,21 @@ export function finishObjects(
   printed: readonly PrintedObject[],
   applier: BuiltKustomization,
   variables: Variables,
-  fluxVersion: string | undefined,
+  failsOnUndefined: Answer,
 ): { objects: BuiltObject[]; unchecked: Unchecked[] } {
   const sealed: Unchecked[] = [];
   const reasons = new Set<string>();
   const objects = printed.map((object): BuiltObject => {
-    const { value, substitution, unchecked } = substitute(decrypted(object, applier.value), variables, fluxVersion);
+    const { value, substitution, unchecked } = substitute(
+      decrypted(object, applier.value),
+      variables,
+      failsOnUndefined,
+    );
     const encrypted = isSopsEncrypted(object.value) || holdsEncryptedFile(object.value);
     if (unchecked) reasons.add(unchecked);
-    if (encrypted && asSpec(applier.value.spec).decryption) sealed.push({ ...idOf(value), reason: ENCRYPTED });
+    if (encrypted && isDecrypted(object.value, applier.value)) sealed.push({ ...idOf(value), reason: ENCRYPTED });
     const built = {
-      value: withFluxMetadata(value, applier.value),
+      ...withFluxMetadata(value, applier.value),
       applier,
       encrypted,
       ciphertext: encrypted ? { data: object.value.data, stringData: object.value.stringData } : undefined,
@@ -47,16 +54,21 @@ export function finishObjects(
     return withOrigin(built, object.origin);
   });
   const ofApplier = [...reasons].map((reason) => ({ ...idOf(applier.value), reason }));
-  return { objects, unchecked: [...sealed, ...ofApplier] };
+  return { objects: withSameNameFailures(objects, variables), unchecked: [...sealed, ...ofApplier] };
 }
 
 function isSopsEncrypted(value: Json): boolean {
   return asEncrypted(value).sops.mac !== undefined;
 }
 
+function isDecrypted(value: JsonObject, kustomization: JsonObject): boolean {
+  const optsOut = annotationOf(value, `${OWNER}/decrypt`)?.toLowerCase() === 'disabled';
+  return asSpec(kustomization.spec).decryption !== undefined && !optsOut;
+}
+
 /** Where Flux decrypts, each encrypted value becomes a placeholder. fluxgate never has the keys. */
-export function decrypted(printed: PrintedObject, kustomization: JsonObject): Pick<PrintedObject, 'text' | 'value'> {
-  if (!asSpec(kustomization.spec).decryption) return printed;
+function decrypted(printed: PrintedObject, kustomization: JsonObject): Pick<PrintedObject, 'text' | 'value'> {
+  if (!isDecrypted(printed.value, kustomization)) return printed;
   const value = { ...printed.value };
   if (value.kind === 'Secret' && isObject(value.data)) value.data = withoutEncryptedFiles(value.data);
   if (!isSopsEncrypted(value) && !holdsEncryptedFile(printed.value)) return printed;
@@ -88,12 +100,20 @@ function withoutEncryptedFiles(data: JsonObject): JsonObject {
   return Object.fromEntries(entries.map(([key, value]) => [key, isEncryptedFile(value) ? PLACEHOLDER : value]));
 }
 
-function withFluxMetadata(value: JsonObject, kustomization: JsonObject): JsonObject {
+/** Where Flux adds labels or annotations, it reads the object's own as strings or, failing that, as none. */
+function withFluxMetadata(value: JsonObject, kustomization: JsonObject): Pick<BuiltObject, 'value' | 'dropped'> {
   const { name, namespace } = asObject(kustomization).metadata;
   const common = asSpec(kustomization.spec).commonMetadata;
-  const own = asObject(value).metadata;
+  const labels = { [`${OWNER}/name`]: name, [`${OWNER}/namespace`]: namespace, ...common.labels };
   const metadata: JsonObject = { ...(isObject(value.metadata) && value.metadata) };
-  metadata.labels = { ...own.labels, [`${OWNER}/name`]: name, [`${OWNER}/namespace`]: namespace, ...common.labels };
-  if (common.annotations) metadata.annotations = { ...own.annotations, ...common.annotations };
-  return { ...value, metadata };
+  let dropped: BuiltObject['dropped'];
+  for (const [key, added = {}] of Object.entries({ labels, annotations: common.annotations })) {
+    if (Object.keys(added).length === 0) continue;
+    const own = objectAt(metadata, key) ?? {};
+    const isDropped = keysWithoutString(own).length > 0;
+    const kept = isDropped ? [] : Object.entries(own).map(([entry, text]) => [entry, text ?? ''] as const);
+    metadata[key] = { ...Object.fromEntries(kept), ...added };
+    if (isDropped) dropped = { ...dropped, [key]: own };
+  }
+  return { value: { ...value, metadata }, dropped };
 }

@@ -1,6 +1,6 @@
-import { shape, text } from '../../flux/view.js';
+import { listOf, shape, text } from '../../flux/view.js';
 import { reference } from '../../flux/views/common.js';
-import { isRemote } from '../../model/applied.js';
+import { isApplied, isRemote } from '../../model/applied.js';
 import { type BuiltKustomization, type BuiltObject, holdsPlaceholder, type Place } from '../../model/build.js';
 import { formatId, idOf, type ObjectId } from '../../model/object-id.js';
 import type { FieldPath, JsonObject } from '../../syntax/json.js';
@@ -12,7 +12,7 @@ import { CannotCheck, DoesNotBuild } from '../stop.js';
 // Real trees have three or four levels.
 const MAX_DEPTH = 20;
 
-const asSpec = shape({ path: text, sourceRef: reference }).view;
+const asSpec = shape({ path: text, components: listOf(text), sourceRef: reference }).view;
 
 interface Way {
   /** The Kustomizations that lead to it, the nearest first. */
@@ -49,14 +49,19 @@ export function refuseToFollow(
   { value, definition }: BuiltKustomization,
   { ancestors, inSpec, isExcluded }: Way,
 ): void {
-  const { path, sourceRef } = asSpec(value.spec);
-  if (holdsPlaceholder([path, sourceRef.name, sourceRef.namespace])) {
-    throw new CannotCheck('its path or source rests on a variable that is unknown; pass its source in --with');
+  const { path, components, sourceRef } = asSpec(value.spec);
+  if (holdsPlaceholder([path, components, sourceRef.name, sourceRef.namespace])) {
+    throw new CannotCheck(
+      'its path, a component or its source rests on a variable that is unknown; pass its source in --with',
+    );
   }
   if (isExcluded(clampedPath(path))) throw new CannotCheck('--exclude leaves its path out');
   if (ancestors.length > MAX_DEPTH) throw new CannotCheck(`it lies more than ${MAX_DEPTH} Kustomizations deep`);
   if (definition && isRemote(definition)) {
     throw new CannotCheck("it is applied to another cluster, whose Flux builds it; check that cluster's entry");
+  }
+  if (definition && ancestors.length > 0 && !isApplied(definition)) {
+    throw new CannotCheck('Flux does not apply this definition, so the cluster may have another or none');
   }
 
   const contentOf = (kustomization: JsonObject): string =>

@@ -17,6 +17,7 @@ import type { Expansion, Maker, Need } from '../cluster/maker.js';
 import { type Outline, stoppedOutline } from '../cluster/outline.js';
 import type { Root } from '../cluster/root.js';
 import { buildPath, inputsOf, type PrintedPath } from '../kustomize/build-path.js';
+import { editsOtherwise } from '../kustomize/flux-config.js';
 import type { Kustomize } from '../kustomize/program.js';
 import { changeFor, mayCopySecrets, withDecoys } from '../secrets/decoy-files.js';
 import { withSecretData } from '../secrets/secret-data.js';
@@ -29,6 +30,7 @@ import { isFilledElsewhere, variablesOf, variableSourcesOf } from './variables.j
 
 const OBJECT_NAME = /^[a-z0-9](?:[-a-z0-9.]*[a-z0-9])?$/;
 const FAILS_ON_UNKNOWN = 'it does not build with a variable that is unknown; pass its source in --with';
+const UNSETTLED = 'it patches its own patches, so Flux goes by another spec each time; keep them from selecting it';
 
 export interface KustomizationOptions {
   readonly kustomize: Kustomize;
@@ -43,6 +45,7 @@ type Stop = CannotCheck | DoesNotBuild;
 interface Input {
   readonly artifact: Artifact;
   readonly kustomization: JsonObject;
+  readonly fluxVersion: string | undefined;
 }
 
 /** Builds a Flux Kustomization as kustomize-controller would. */
@@ -87,7 +90,8 @@ export class KustomizationMaker implements Maker {
   async expand(definition: BuiltObject, known: Known): Promise<Expansion> {
     const { value } = definition;
     const artifact = await this.artifactFor(definition, known).catch(stopOf);
-    const input = artifact instanceof Error ? artifact : { artifact, kustomization: value };
+    const input =
+      artifact instanceof Error ? artifact : { artifact, kustomization: value, fluxVersion: known.fluxVersion };
     const printed = await this.print(definition, input);
     const wayToFiles = (one: BuiltObject, seen: Known): string =>
       JSON.stringify([valueAt(one.value, 'spec', 'path'), this.sources.needsOf(sourceOf(one.value), seen)]);
@@ -102,7 +106,10 @@ export class KustomizationMaker implements Maker {
     };
     const reads: Expansion['reads'] = ({ of }) =>
       of === 'secrets' && (hasSecretVariables(value, known) || copiesSecrets(input, printed));
-    return { ...this.finish(definition, printed, known, undefined), reads, vary };
+    const finished = this.finish(definition, printed, known, undefined);
+    const isCurrent: Expansion['isCurrent'] = (now) =>
+      finished.isCurrent(now) && (input instanceof Error || !editsOtherwise(value, input.fluxVersion, now.fluxVersion));
+    return { ...finished, isCurrent, reads, vary };
   }
 
   /** Rejects with CannotCheck or DoesNotBuild. */
@@ -149,22 +156,24 @@ export class KustomizationMaker implements Maker {
     if (printed instanceof DoesNotBuild) {
       const { problem } = printed;
       const failing = problem.object && valueAt(problem.object.value, ...problem.field);
-      const restsOnUnknown = problem.cause === 'build-failed' && holdsPlaceholder(failing);
+      const restsOnUnknown = holdsPlaceholder(failing);
       return restsOnUnknown
         ? ended({}, { ...idOf(value), reason: FAILS_ON_UNKNOWN })
         : ended({ state: 'failed', problem });
     }
 
-    const { fluxVersion } = known;
+    const { failsOnUndefined } = known;
     const variables = variablesOf(value, { find: (id) => known.find(id), decoy });
-    const { objects, unchecked } = finishObjects(printed.objects, kustomization, variables, fluxVersion);
+    const { objects, unchecked } = finishObjects(printed.objects, kustomization, variables, failsOnUndefined);
     // Bootstrap's root applies its own definition.
     const own = isRoot ? objects.find((object) => this.takes(object) && hasSameId(object.value, value)) : undefined;
     Object.assign(kustomization, printed, { state: 'built', objects }, own && { definition: own });
     const usesUndefined = objects.some(({ substitution }) =>
       substitution?.uses.some(({ state }) => state === 'undefined'),
     );
-    return { kustomization, objects, unchecked, isCurrent: (now) => !usesUndefined || now.fluxVersion === fluxVersion };
+    if (isRoot && this.root.isUnsettled) unchecked.push({ ...idOf(value), reason: UNSETTLED });
+    const isCurrent: Expansion['isCurrent'] = (now) => !usesUndefined || now.failsOnUndefined === failsOnUndefined;
+    return { kustomization, objects, unchecked, isCurrent };
   }
 }
 
@@ -205,6 +214,7 @@ function variedInput(
   const kustomization = { ...varied, spec };
   if (!decoy || !mayCopySecrets(printed.files)) return { ...input, kustomization };
   return {
+    ...input,
     artifact: withDecoys(input.artifact, printed.files, decoy) ?? input.artifact,
     kustomization: withSecretData(kustomization, changeFor(decoy)),
   };

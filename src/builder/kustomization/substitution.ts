@@ -1,5 +1,5 @@
 import { optsOutOfSubstitution } from '../../flux/post-build.js';
-import { fluxDoes } from '../../flux/versions/flux.js';
+import type { Answer } from '../../flux/versions/answer.js';
 import { PLACEHOLDER } from '../../model/build.js';
 import type { Retyped, Substitution, SubstitutionFailure, VariableUse } from '../../model/substitution.js';
 import { PastLimit } from '../../syntax/cannot-check.js';
@@ -41,12 +41,12 @@ const TOO_LARGE = 'its variables expand to more than fluxgate works out; shorten
 const MAX_SUSPECTS = 50;
 
 /** Never throws. What is unknown, or makes Flux fail, leaves a placeholder. */
-export function substitute(printed: Printed, variables: Variables, fluxVersion: string | undefined): Substituted {
+export function substitute(printed: Printed, variables: Variables, failsOnUndefined: Answer): Substituted {
   if (variables.runs === 'no' || optsOutOfSubstitution(printed.value)) return { value: printed.value };
   const untouched: Substitution = { variables: variables.names, uses: [], failures: [], retyped: [] };
   if (!printed.text.includes('$')) return { value: printed.value, substitution: untouched };
 
-  const scope = scopeOf(variables, fluxVersion);
+  const scope = scopeOf(variables, failsOnUndefined);
   const templates = [...stringsHolding('${', printed.value)].map((found) => readTemplate(found, scope));
   const uses = templates.flatMap((template) => usesIn(template, variables));
   const isUnknown = ({ name, state }: VariableUse): boolean =>
@@ -66,8 +66,8 @@ export function substitute(printed: Printed, variables: Variables, fluxVersion: 
   return { value, substitution: { ...untouched, uses, failures }, unchecked };
 }
 
-function scopeOf({ byName, isOpen }: Variables, fluxVersion: string | undefined): Scope {
-  const becomesEmpty = fluxDoes('failsOnUndefinedVariable', fluxVersion) === 'no';
+function scopeOf({ byName, isOpen }: Variables, failsOnUndefined: Answer): Scope {
+  const becomesEmpty = failsOnUndefined === 'no';
   return {
     unknown: PLACEHOLDER,
     valueOf({ name, operator }) {

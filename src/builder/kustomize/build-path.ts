@@ -34,6 +34,7 @@ export interface PathRequest {
   readonly kustomization: JsonObject;
   readonly inSpec: (field: FieldPath) => Place;
   readonly offline: boolean;
+  readonly fluxVersion?: string;
 }
 
 /** Flux's steps up to and with kustomize. Throws DoesNotBuild or CannotCheck. */
@@ -56,7 +57,7 @@ export async function buildPath(request: PathRequest, kustomize: Kustomize): Pro
 }
 
 /** Throws DoesNotBuild or CannotCheck. */
-export function inputsOf({ artifact, kustomization, inSpec, offline }: PathRequest): Inputs {
+export function inputsOf({ artifact, kustomization, inSpec, offline, fluxVersion }: PathRequest): Inputs {
   const spec = asKustomizeSpec(kustomization.spec);
   const folder = clampedPath(spec.path);
   if (!artifact.isFolder(folder)) {
@@ -66,7 +67,7 @@ export function inputsOf({ artifact, kustomization, inSpec, offline }: PathReque
   const gap = path === undefined ? artifact.gapAt(folder, { orBelow: true }) : undefined;
   if (gap) throw new CannotCheck(gap.reason);
   const own = path === undefined ? generatedConfig(artifact, folder, inSpec(['path'])) : readConfig(artifact, path);
-  return new Inputs(artifact, editedByFlux(own, spec, artifact, inSpec), { offline });
+  return new Inputs(artifact, editedByFlux(own, spec, { artifact, inSpec, fluxVersion }), { offline });
 }
 
 /** In the file that it edits, Flux drops the fields that kustomize would refuse as unknown. */

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { KUSTOMIZATION_FILES } from '../../flux/kustomize-config.js';
 import type { BuildProblem, Place, RepositoryFile } from '../../model/build.js';
 import { PastLimit } from '../../syntax/cannot-check.js';
 import { objectsIn, yamlToJson } from '../../syntax/go-yaml/to-json.js';
@@ -10,12 +11,15 @@ import { withoutLogins } from '../fetch/failure.js';
 import { CannotCheck, DoesNotBuild } from '../stop.js';
 import { type Config, withUsualKeys } from './config.js';
 import { configPathIn } from './flux-config.js';
-import { faultInConfig, syntaxFaultIn } from './invalid-file.js';
+import { encodingFaultIn, faultInConfig, syntaxFaultIn } from './invalid-file.js';
 import { fieldsOfPlugin, type Inspect, inspected, KUSTOMIZATION, type Reference } from './known-fields.js';
 import { whyMissing } from './missing-path.js';
 
 const URL_FORM = /^(?:https?:|git::|[a-z][a-z0-9+.-]*:\/\/)/i;
-const GIT_SHORT_FORM = /^(?:gh:|github\.com[:/]|[a-z][\w-]*@)/i;
+// A host, and then a repository: two segments, or one that ends in `.git`. So `web@v1/base` is a folder.
+const GIT_SHORT_FORM = /^(?:github\.com|[a-z][a-z\d-]*@[^:/?]*)[:/][^?]*(?:\/|\.git)/i;
+// Git takes that for a path, in a folder of kustomize's own.
+const GIT_PATH_FORM = /^[a-z][a-z\d-]*@(?!github\.com\/)[^:/]*\//i;
 
 // Real repositories stay under ten.
 const MAX_BASE_DEPTH = 100;
@@ -92,6 +96,7 @@ export class Inputs {
     const file = this.take(path, config.placeOf(field));
     this.manifests.add(path);
     if (role === 'resources') return;
+    refuseForeignBytes(file);
     const plugins = objectsIn(decodeText(file.read()));
     const fault = plugins ? undefined : syntaxFaultIn(file);
     if (fault) throw new DoesNotBuild(fault);
@@ -159,7 +164,10 @@ export class Inputs {
         `${name} is outside the source, where Flux reads nothing; move it in`,
       );
     }
-    if (!URL_FORM.test(name) && (!GIT_SHORT_FORM.test(name) || this.artifact.files.has(path))) return path;
+    const mayBeCloned = (reference === 'base' || reference === 'plugin') && !this.artifact.files.has(path);
+    if (!URL_FORM.test(name) && !(mayBeCloned && GIT_SHORT_FORM.test(name))) return path;
+    if (GIT_PATH_FORM.test(name) && this.artifact.isFolder(path))
+      fail('build-failed', config.placeOf(field), `kustomize takes ${name} for a Git address; write "./${name}"`);
     this.noteRemote(name);
     return undefined;
   }
@@ -179,6 +187,13 @@ export class Inputs {
 
 export function readConfig(artifact: Artifact, path: string): Config {
   const file = artifact.files.get(path) as RepositoryFile;
+  const beside = KUSTOMIZATION_FILES.map((name) => posix.join(posix.dirname(path), name));
+  const second = beside.flatMap((other) => (other === path ? [] : (artifact.files.get(other) ?? []))).at(0);
+  if (second) {
+    const message = `kustomize refuses a second kustomization file beside ${posix.basename(path)}; keep one`;
+    fail('build-failed', { file: second, field: [] }, message);
+  }
+  refuseForeignBytes(file);
   let value: Json;
   try {
     value = yamlToJson(decodeText(file.read())) ?? {};
@@ -189,6 +204,12 @@ export function readConfig(artifact: Artifact, path: string): Config {
   if (!isObject(value))
     fail('build-file-invalid', { file, field: [] }, 'this is no kustomization; list files under "resources:"');
   return { path, value: withUsualKeys(value), placeOf: (field) => ({ file, field }) };
+}
+
+/** For a file that kustomize gets as fluxgate has read it, and so would not refuse. */
+function refuseForeignBytes(file: RepositoryFile): void {
+  const fault = encodingFaultIn(file);
+  if (fault) throw new DoesNotBuild(fault);
 }
 
 function isOutside(path: string): boolean {

@@ -19,14 +19,17 @@ export function faultInConfig(file: RepositoryFile, error: unknown): BuildProble
   return { cause, file, field: [], offset: problem.offset, message: problem.message };
 }
 
+export function encodingFaultIn(file: RepositoryFile): BuildProblem | undefined {
+  if (!hasForeignBytes(file.read())) return undefined;
+  const message = 'this file is not in UTF-8; save it in that encoding';
+  return { cause, file, field: [], offset: decodeText(file.read()).indexOf('\ufffd'), message };
+}
+
 /** Why kustomize would refuse this file as a resource; undefined if nothing shows. */
 export function faultInManifest(file: RepositoryFile): BuildProblem | undefined {
-  const text = decodeText(file.read());
-  if (hasForeignBytes(file.read())) {
-    const message = 'this file is not in UTF-8; save it in that encoding';
-    return { cause, file, field: [], offset: text.indexOf('\ufffd'), message };
-  }
-  const { documents, problem } = parseDocuments(text);
+  const inEncoding = encodingFaultIn(file);
+  if (inEncoding) return inEncoding;
+  const { documents, problem } = parseDocuments(decodeText(file.read()));
   if (problem) return { cause, file, field: [], offset: problem.offset, message: problem.message };
 
   for (const [document, parsed] of documents.entries()) {

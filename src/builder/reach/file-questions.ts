@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { KUSTOMIZATION_FILES } from '../../flux/kustomize-config.js';
+import { nameOf } from '../../flux/metadata.js';
 import type { RepositoryFile } from '../../model/build.js';
 import { oncePer } from '../../syntax/memoize.js';
 import { chartFilesAt, chartFoldersIn } from '../charts/chart-files.js';
@@ -60,7 +61,11 @@ export const questionsOnFiles = oncePer((changed: ChangedFiles): Question[] => {
   };
   return [
     { key: 'leads on', kustomization: ({ outline }) => outline.mayLeadOn, release: ({ outline }) => outline.mayLeadOn },
-    { key: 'tells of Flux', kustomization: ({ outline }) => ABOUT_FLUX.test(outline.text.whole) },
+    {
+      key: 'tells of Flux',
+      kustomization: ({ outline }) => ABOUT_FLUX.test(outline.text.whole),
+      release: hasFeatureGate,
+    },
     mayBeIndirect,
     listsFile,
     ...onMarkers(changed),
@@ -68,6 +73,13 @@ export const questionsOnFiles = oncePer((changed: ChangedFiles): Question[] => {
     ...(changed.isNewCommit ? [whoReleases('Revision')] : []),
   ];
 });
+
+/** A chart of the checkout may set it in its own files. */
+function hasFeatureGate({ definition, outline }: Candidate): boolean {
+  return (
+    nameOf(definition).includes('flux') && [...outline.files].some((file) => file.read().includes('StrictPostBuild'))
+  );
+}
 
 /** A marker is judged by the namespaces that have an ImageUpdateAutomation. */
 function onMarkers(changed: ChangedFiles): Question[] {

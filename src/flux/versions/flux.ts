@@ -22,6 +22,8 @@ export const FLUX_SINCE = {
   postRendersHooks: '2.9',
   /** Unless a feature gate says otherwise. Before, the variable becomes empty. */
   failsOnUndefinedVariable: '2.9',
+  /** From kustomize-controller 1.9.4. Before, an entry of `spec.images` replaces the kustomization.yaml's. */
+  mergesImages: '2.9',
 } as const;
 
 // The oldest and the newest Kubernetes of each release, by its announcement or the installation page of its day.

@@ -12,13 +12,8 @@ export const apiVersionNotServed: BuildRule = {
   *check(build) {
     for (const object of allObjectsOf(build)) {
       if (typeOf(object.value).apiVersion !== '') continue;
-      const effect = object.rendering ? 'Helm fails on' : 'Flux silently skips';
-      yield {
-        object,
-        field: ['kind'],
-        message: `without an apiVersion, ${effect} this object`,
-        doubtful: !object.rendering,
-      };
+      const failing = object.rendering ? 'Helm' : 'Flux';
+      yield { object, field: ['kind'], message: `without an apiVersion, ${failing} fails on this object` };
     }
     for (const { object, notServed, isRemote, mayBeSkipped } of submittedIn(build)) {
       if (!notServed) continue;

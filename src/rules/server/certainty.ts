@@ -13,7 +13,8 @@ import type { Violation } from './violation.js';
 /** A violation, or a failed CEL rule. */
 export type Refusal = Omit<Violation, 'cause' | 'message'> & { readonly cause: Violation['cause'] | 'rule' };
 
-// Their schemas differ in new fields, new values of these enums, and the fields and rules that go with those values.
+// Their schemas differ in new fields, new values of these enums, the fields and rules that go with those values, and what
+// `mayBeNew` names.
 const COMPARED_FLUX = ['2.8', NEWEST_FLUX];
 const GROWING_ENUMS: readonly unknown[] = ['provider', 'type'];
 const OPERATOR_KINDS: readonly unknown[] = ['FluxInstance', 'ResourceSet', 'ResourceSetInputProvider'];
@@ -89,6 +90,8 @@ function mayBePartial({ object }: Submitted): boolean {
 
 function mayBeNew(refusal: Refusal, all: readonly Refusal[]): boolean {
   if (refusal.cause === 'unknown' || isNewValue(refusal)) return true;
+  // Flux 2.9 has dropped the pattern for an artifact's name, which may now be a template.
+  if (refusal.cause === 'limit' && refusal.field[1] === 'artifacts' && refusal.field[3] === 'name') return true;
   if (refusal.cause !== 'required' && refusal.cause !== 'rule') return false;
   // Optional from Flux 2.9.
   if (refusal.value === 'kind' && refusal.field[1] === 'healthCheckExprs') return true;

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { kindOf } from '../../flux/kinds.js';
 import type { Build, BuildFault } from '../../model/build.js';
 import type { BuildRule } from '../../model/rule.js';
+import { quote } from '../patches/wording.js';
 import { faultOf, type Validated, validatedIn } from './validation.js';
 import type { Violation } from './violation.js';
 
@@ -26,7 +27,7 @@ export const fieldNotInSchema: BuildRule = {
 function unknownField(violation: Violation, validated: Validated, build: Build): BuildFault | undefined {
   const { object, known, violations } = validated;
   const { cause, field, message: advice } = violation;
-  const lacking = `not a field of ${known.kind}`;
+  const lacking = `${quote(String(field.at(-1)))} is not a field of ${known.kind}`;
 
   const missing = violations.find((other) => isRequiredAs(other, violation));
   if (missing) return { ...faultOf(missing, `${lacking}; ${advice}, which is required`, validated, build), field };

@@ -2,7 +2,6 @@ import { asObject } from '../../flux/views/common.js';
 import { type BuiltObject, holdsPlaceholder } from '../../model/build.js';
 import type { BuildRule } from '../../model/rule.js';
 import { type FieldPath, objectAt, stringAt } from '../../syntax/json.js';
-import { isDroppedByFlux } from './dropped-metadata.js';
 import {
   annotationKey,
   dataKey,
@@ -81,9 +80,8 @@ function* namesIn(submitted: Submitted): Iterable<Named> {
   };
   if (known?.namespaced && namespace)
     yield { field: ['metadata', 'namespace'], text: namespace, what: 'a namespace', grammar: dnsLabel };
-  if (!isDroppedByFlux(object, 'labels')) yield* labelsAt(object.value, ['metadata', 'labels']);
-  if (!isDroppedByFlux(object, 'annotations'))
-    yield* keysAt(object.value, ['metadata', 'annotations'], 'an annotation key', annotationKey);
+  yield* labelsAt(object.value, ['metadata', 'labels']);
+  yield* keysAt(object.value, ['metadata', 'annotations'], 'an annotation key', annotationKey);
   if (known?.origin === 'kubernetes') yield* inBuiltIn(object.value, type.kind);
 }
 

@@ -1,7 +1,7 @@
+import { keysWithoutString } from '../../flux/metadata.js';
 import { asObject } from '../../flux/views/common.js';
 import type { BuildFault } from '../../model/build.js';
 import type { BuildRule } from '../../model/rule.js';
-import { isDroppedByFlux, keysWithoutString } from './dropped-metadata.js';
 import { servedIn, type Submitted } from './submitted.js';
 import { faultOf, validatedIn } from './validation.js';
 
@@ -24,11 +24,11 @@ export const valueNotString: BuildRule = {
 
 function* inMetadata({ object, mayBeSkipped }: Submitted): Iterable<BuildFault> {
   for (const name of ['labels', 'annotations'] as const) {
-    const isDropped = isDroppedByFlux(object, name);
-    const effect = isDropped ? `Flux silently drops all of this object's own ${name}` : 'the API server refuses it';
-    for (const key of keysWithoutString(asObject(object.value).metadata[name])) {
+    const dropped = object.dropped?.[name];
+    const effect = dropped ? `Flux silently drops all of this object's own ${name}` : 'the API server refuses it';
+    for (const key of keysWithoutString(dropped ?? asObject(object.value).metadata[name])) {
       const message = `not a string, so ${effect}; quote it`;
-      yield { object, field: ['metadata', name, key], message, doubtful: isDropped || mayBeSkipped };
+      yield { object, field: ['metadata', name, key], message, doubtful: dropped !== undefined || mayBeSkipped };
     }
   }
 }

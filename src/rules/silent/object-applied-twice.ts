@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { splitApiVersion } from '../../flux/kinds.js';
 import { annotationOf, labelOf, nameOf, namespaceOf } from '../../flux/metadata.js';
 import { asObject } from '../../flux/views/common.js';
+import { typeOf } from '../../model/applied.js';
 import { type BuiltObject, holdsPlaceholder } from '../../model/build.js';
 import type { BuildRule } from '../../model/rule.js';
 import { type JsonObject, valueAt } from '../../syntax/json.js';
@@ -21,7 +22,11 @@ export const objectAppliedTwice: BuildRule = {
 
     // Two paths that overlap share many objects, for one cause.
     const reported = new Set<string>();
-    for (const [identity, [first, ...others]] of copies) {
+    for (const [identity, [first, ...rest]] of copies) {
+      // Within one Kustomization, it is `substitution-fails`, or one object in two versions.
+      const others = rest.filter(
+        ({ applier, value }) => applier !== first?.applier || value.apiVersion !== first.value.apiVersion,
+      );
       if (!first || others.length === 0 || holdsPlaceholder(identity)) continue;
       const differing = others.find((other) => differs(first.value, other.value));
       const object = differing ?? ([first, ...others].some(isPruned) ? others[0] : undefined);
@@ -29,6 +34,11 @@ export const objectAppliedTwice: BuildRule = {
       const effect = differing
         ? 'with other content, so they overwrite each other at every reconciliation'
         : 'and removing it from one can delete it under the other';
+      if (object.applier === first.applier) {
+        const message = `Kustomization ${labelFor(first)} also has this object as ${typeOf(first.value).apiVersion}, so the two overwrite each other; remove one`;
+        yield { object, field: ['apiVersion'], message };
+        continue;
+      }
       const cause = `Kustomizations ${labelFor(first)} and ${labelFor(object)} both apply this object`;
       if (reported.has(cause + effect)) continue;
       reported.add(cause + effect);

@@ -21,6 +21,7 @@ export const substitutionFails: BuildRule = {
 };
 
 function remedyFor({ cause, written }: SubstitutionFailure): string {
+  if (cause === 'same-name') return 'rename one of the two';
   if (cause === 'yaml')
     return 'kustomize drops the quotes around it, so put quotes into the value, or use a "|-" block';
   const escape = `write "$\${" to keep the text, or annotate the object with ${SUBSTITUTE}: disabled`;

@@ -1,8 +1,7 @@
 import { kindOf, splitApiVersion } from '../../flux/kinds.js';
 import { asObject } from '../../flux/views/common.js';
-import type { BuiltObject } from '../../model/build.js';
 import type { BuildRule } from '../../model/rule.js';
-import { type FieldPath, type Json, type JsonObject, objectAt, valueAt } from '../../syntax/json.js';
+import { type FieldPath, type Json, type JsonObject, valueAt } from '../../syntax/json.js';
 import { isBuiltInGroup } from '../patches/built-in-kinds.js';
 import { shown } from './uses.js';
 
@@ -21,12 +20,13 @@ export const substitutionType: BuildRule = {
   *check({ objects }) {
     for (const object of objects) {
       for (const { field, written, altered, isCertain } of object.substitution?.retyped ?? []) {
-        const result = valueAt(object.value, ...field) ?? null;
+        const dropped = valueAt({ metadata: object.dropped }, ...field);
+        const result = dropped ?? valueAt(object.value, ...field) ?? null;
         const place = { object, field, excerpt: written };
         const variable = shown(object, written);
-        // The API server takes a null for an absent value.
-        if (result === null) continue;
-        if (dropsItsMap(object, field)) {
+        // The API server takes a null for an absent value, and Flux makes a label's an empty string.
+        if (result === null || (dropped === undefined && typeof result === 'string')) continue;
+        if (dropped !== undefined) {
           const message = `${variable} becomes ${typeOf(result)}, so Flux drops all of the object's ${field[1]}; ${REMEDY}`;
           yield { ...place, message, doubtful: true };
         } else if (needsString(object.value, field)) {
@@ -40,13 +40,6 @@ export const substitutionType: BuildRule = {
     }
   },
 };
-
-/** Flux reads these maps to add its own entries, and takes one that holds anything but strings for empty. */
-function dropsItsMap({ applier }: BuiltObject, [section, map, key]: FieldPath): boolean {
-  if (section !== 'metadata' || key === undefined) return false;
-  const common = objectAt(applier.value, 'spec', 'commonMetadata', 'annotations') ?? {};
-  return map === 'labels' || (map === 'annotations' && Object.keys(common).length > 0);
-}
 
 function needsString(object: JsonObject, field: FieldPath): boolean {
   const { apiVersion = '', kind } = asObject(object);

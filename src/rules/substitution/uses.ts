@@ -1,31 +1,16 @@
-import { nameOf } from '../../flux/metadata.js';
-import type { Answer } from '../../flux/versions/answer.js';
-import { FLUX_SINCE, fluxDoes } from '../../flux/versions/flux.js';
+import { FLUX_SINCE } from '../../flux/versions/flux.js';
 import type { Build, BuiltObject } from '../../model/build.js';
 import type { VariableUse } from '../../model/substitution.js';
 import { formatField } from '../../syntax/json.js';
-import { oncePer } from '../../syntax/memoize.js';
 import { nearest } from '../../syntax/nearest.js';
 import { quote } from '../patches/wording.js';
 
-const FEATURE_GATE = /StrictPostBuildSubstitutions=(true|false)/;
-
-/** Whether this cluster's Flux fails on an undefined variable. */
-export const failsOnUndefined = oncePer((build: Build): Answer => {
-  for (const { value } of build.objects) {
-    const installsFlux = value.kind === 'FluxInstance' || /^kustomize-controller$|flux/.test(nameOf(value));
-    const gate = installsFlux ? FEATURE_GATE.exec(JSON.stringify(value.spec) ?? '')?.[1] : undefined;
-    if (gate) return gate === 'true' ? 'yes' : 'no';
-  }
-  return fluxDoes('failsOnUndefinedVariable', build.fluxVersion);
-});
-
 /** What Flux does about an undefined variable that has no default. */
-export function fateOfUndefined(build: Build): string {
-  const fails = failsOnUndefined(build);
-  if (fails === 'depends')
-    return `Flux ${FLUX_SINCE.failsOnUndefinedVariable} fails, and an older Flux leaves it empty`;
-  return fails === 'yes' ? 'the Kustomization fails' : 'Flux leaves it empty';
+export function fateOfUndefined({ failsOnUndefined, fluxVersion }: Build): string {
+  if (failsOnUndefined !== 'depends')
+    return failsOnUndefined === 'yes' ? 'the Kustomization fails' : 'Flux leaves it empty';
+  if (fluxVersion) return "the Kustomization fails, unless the unknown values of Flux's release switch that off";
+  return `Flux ${FLUX_SINCE.failsOnUndefinedVariable} fails, and an older Flux leaves it empty`;
 }
 
 /** The uses of variables that nothing is known to define: one for each name in a field. */

@@ -2,7 +2,7 @@ import { SUBSTITUTE } from '../../flux/post-build.js';
 import type { BuildRule } from '../../model/rule.js';
 import { mayInjectVariables } from '../references/outside-flux.js';
 import { otherProgramOf } from './other-program.js';
-import { failsOnUndefined, fateOfUndefined, shown, unresolvedUses } from './uses.js';
+import { fateOfUndefined, shown, unresolvedUses } from './uses.js';
 
 export const variableInScript: BuildRule = {
   id: 'variable-in-script',
@@ -23,7 +23,7 @@ export const variableInScript: BuildRule = {
           field: use.field,
           excerpt: use.written,
           message: `${cause}; write ${escaped}, or annotate the object with ${SUBSTITUTE}: disabled`,
-          doubtful: !isUndefined || failsOnUndefined(build) !== 'yes',
+          doubtful: !isUndefined || build.failsOnUndefined !== 'yes',
         };
       }
     }

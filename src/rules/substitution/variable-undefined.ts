@@ -2,7 +2,7 @@ import { nameOf } from '../../flux/metadata.js';
 import type { BuildRule } from '../../model/rule.js';
 import { mayInjectVariables } from '../references/outside-flux.js';
 import { otherProgramOf } from './other-program.js';
-import { failsOnUndefined, fateOfUndefined, nearestVariable, shown, unresolvedUses } from './uses.js';
+import { fateOfUndefined, nearestVariable, shown, unresolvedUses } from './uses.js';
 
 export const variableUndefined: BuildRule = {
   id: 'variable-undefined',
@@ -14,7 +14,7 @@ export const variableUndefined: BuildRule = {
     if (mayInjectVariables(build)) return;
     for (const object of build.objects) {
       // An emptied description does no harm, and Flux's own CRDs have one.
-      if (object.value.kind === 'CustomResourceDefinition' && failsOnUndefined(build) !== 'yes') continue;
+      if (object.value.kind === 'CustomResourceDefinition' && build.failsOnUndefined !== 'yes') continue;
       for (const use of unresolvedUses(object)) {
         if (use.state !== 'undefined' || use.hasDefault || otherProgramOf(object, use)) continue;
         const meant = nearestVariable(object, use.name);
@@ -27,7 +27,7 @@ export const variableUndefined: BuildRule = {
           field: use.field,
           excerpt: use.written,
           message: `${cause}, so ${fateOfUndefined(build)}; ${remedy}`,
-          doubtful: failsOnUndefined(build) !== 'yes',
+          doubtful: build.failsOnUndefined !== 'yes',
         };
       }
     }

@@ -1,4 +1,5 @@
 import type { CelFunc } from '@bufbuild/cel';
+import { formatDouble } from '../go-number.js';
 import { charge, chargeCharacters } from './cost.js';
 import { cel, celExtensions } from './library.js';
 
@@ -53,13 +54,6 @@ function toDouble(text: string): number {
   const isDecimal = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i.test(text);
   if (!isDecimal || !Number.isFinite(Number(text))) throw new Error('the text is no double');
   return Number(text);
-}
-
-/** Go's %g: an exponent, of two digits or more, below 0.0001 and from a million. */
-function formatDouble(value: number): string {
-  if (!Number.isFinite(value)) return Number.isNaN(value) ? 'NaN' : `${value < 0 ? '-' : '+'}Inf`;
-  const isPlain = value === 0 || (Math.abs(value) >= 1e-4 && Math.abs(value) < 1e6);
-  return isPlain ? String(value) : value.toExponential().replace(/e([+-])(\d)$/, 'e$10$2');
 }
 
 /** Kubernetes' string functions, and the conversions between strings and numbers. */

@@ -72,7 +72,7 @@ test('a kind that nothing defines is unchecked, and one that is denied is not', 
   ]);
 });
 
-test('an object without an apiVersion is skipped, not refused', async () => {
+test('an object without an apiVersion fails its Kustomization', async () => {
   const report = await checkApplied({ kind: 'ConfigMap', metadata: {} });
-  expect(report.findings).toMatchObject([{ rule: 'api-version-not-served', severity: 'warn' }]);
+  expect(report.findings).toMatchObject([{ rule: 'api-version-not-served', severity: 'deny' }]);
 });

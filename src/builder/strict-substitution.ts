@@ -1,0 +1,55 @@
+import { kindOf } from '../flux/kinds.js';
+import { nameOf, namespaceOf } from '../flux/metadata.js';
+import type { Answer } from '../flux/versions/answer.js';
+import { fluxDoes } from '../flux/versions/flux.js';
+import { asRelease } from '../flux/views/helm-release.js';
+import { holdsPlaceholder } from '../model/build.js';
+import type { ObjectId } from '../model/object-id.js';
+import { type JsonObject, stringAt } from '../syntax/json.js';
+
+type Find = (id: ObjectId) => JsonObject | undefined;
+
+const FEATURE_GATE = /StrictPostBuildSubstitutions=(\w+)/;
+// As Go reads a boolean.
+const TRUE = /^(?:1|t|true)$/i;
+const CHART_OF_FLUX = /flux-instance|flux2(?!-)/;
+
+/** Whether it may give kustomize-controller its flags. */
+export function mayInstallFlux(value: JsonObject): boolean {
+  if (value.kind === 'FluxInstance') return true;
+  return value.kind !== 'CustomResourceDefinition' && /kustomize-controller|flux/.test(namesOf(value));
+}
+
+/** Whether Flux fails on an undefined variable: by a feature gate in what installs it, or else by its version. */
+export function strictnessOf(installers: readonly JsonObject[], find: Find, fluxVersion: string | undefined): Answer {
+  const texts = installers.flatMap((installer) => [JSON.stringify(installer.spec), ...valuesTextsOf(installer, find)]);
+  const gate = texts.map((text) => FEATURE_GATE.exec(text ?? '')?.[1]).find(Boolean);
+  if (gate) return TRUE.test(gate) ? 'yes' : 'no';
+
+  const byDefault = fluxDoes('failsOnUndefinedVariable', fluxVersion);
+  const releases = installers.filter((installer) => CHART_OF_FLUX.test(namesOf(installer)));
+  const mayBeHidden = releases.some((release) => valuesTextsOf(release, find).includes(undefined));
+  return byDefault === 'yes' && mayBeHidden ? 'depends' : byDefault;
+}
+
+function namesOf(value: JsonObject): string {
+  if (kindOf(value) !== 'HelmRelease') return nameOf(value);
+  const { chart, chartRef } = asRelease(value).spec;
+  return [nameOf(value), chart.spec.chart, chartRef.name].join(' ');
+}
+
+/** The text of each `valuesFrom` entry, the winning one first. Undefined for values that cannot be read. */
+function valuesTextsOf(release: JsonObject, find: Find): (string | undefined)[] {
+  const entries = asRelease(release).spec.valuesFrom.toReversed();
+  return entries.map(({ kind = '', name = '', valuesKey, targetPath }) => {
+    const text = textIn(find({ kind, name, namespace: namespaceOf(release) }), valuesKey || 'values.yaml');
+    return targetPath ? (text ?? '') : text;
+  });
+}
+
+function textIn(holder: JsonObject | undefined, key: string): string | undefined {
+  const plain = stringAt(holder, holder?.kind === 'Secret' ? 'stringData' : 'data', key);
+  const text = plain ?? stringAt(holder, 'data', key);
+  if (text === undefined || (holdsPlaceholder(text) && !FEATURE_GATE.test(text))) return undefined;
+  return plain ?? Buffer.from(text, 'base64').toString();
+}
