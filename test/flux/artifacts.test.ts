@@ -86,6 +86,8 @@ describe('a GitRepository', () => {
     ['an include with an empty folder', including({ toPath: 'new/place' })],
     ['an include of a file', including({ fromPath: 'base/map.yaml', toPath: 'top.yaml' })],
     ['an include of a missing path', including({ fromPath: 'bas' }), {}, FAILS],
+    ['an include of a folder onto a file', including({ toPath: 'top.yaml' }), {}, FAILS],
+    ['an include below a file', including({ toPath: 'top.yaml/new' }), {}, FAILS],
     ['an include onto a folder', including({ toPath: 'apps' }), {}, FAILS],
   ])('with %s', async (_, spec, files = {}, outcome = undefined) => {
     const namespace = await flux.plane.namespace();

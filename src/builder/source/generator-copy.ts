@@ -48,7 +48,8 @@ export function applyCopy(copy: Copy, { staging, sources, generator, wanted }: C
   const place = (from: string, target: string): void => {
     const merges = copy.strategy === 'Merge' && source.files.has(from) && staging.regular.has(target);
     if (merges) throw notFollowed('merges files');
-    staging.copy(source, from, target, isTaken);
+    const clash = staging.copy(source, from, target, isTaken);
+    if (clash) throw fails(`${clash} would be both a file and a folder; end a folder's "to" with a slash`);
   };
 
   if (!isGlob) {

@@ -49,7 +49,8 @@ export async function withIncludes(own: Files, including: Including): Promise<St
       continue;
     }
     if (!included.mayHave(from)) throw fails(position, 'fromPath', `in ${other.name}, ${whyMissing(included, from)}`);
-    staging.copy(included, from, to);
+    const clash = staging.copy(included, from, to);
+    if (clash) throw fails(position, 'toPath', `${clash} would be both a file and a folder; name a new path`);
   }
   return staging;
 }

@@ -29,8 +29,20 @@ export class Staging implements Files {
     return path === '.' || this.folders.has(path) || paths.some((one) => one.startsWith(`${path}/`));
   }
 
-  /** A file, or a folder with all that `isTaken` below it. What is unknown of it stays unknown. */
-  copy(artifact: Artifact, from: string, to: string, isTaken: (path: string) => boolean = () => true): void {
+  /**
+   * A file, or a folder with all that `isTaken` below it. What is unknown of it stays unknown. Returns the path that
+   * would have to be both a file and a folder, if there is one.
+   */
+  copy(
+    artifact: Artifact,
+    from: string,
+    to: string,
+    isTaken: (path: string) => boolean = () => true,
+  ): string | undefined {
+    for (let above = posix.dirname(to); above !== '.'; above = posix.dirname(above)) {
+      if (this.regular.has(above)) return above;
+    }
+
     const placeOf = (path: string): string => posix.join(to, posix.relative(from, path));
     for (const { folder, reason } of artifact.gaps) {
       if (isWithin(from, folder)) this.gaps.push({ folder: to, reason });
@@ -42,9 +54,12 @@ export class Staging implements Files {
     for (const path of paths) {
       if (++this.copied > MAX_PATHS) throw new PastLimit(`its source is put together from over ${MAX_PATHS} files`);
       const file = artifact.files.get(path);
-      if (file) this.regular.set(placeOf(path), file);
-      else if (artifact.isFolder(path)) this.folders.add(placeOf(path));
+      const place = placeOf(path);
+      if (file ? this.folders.has(place) : this.regular.has(place)) return place;
+      if (file) this.regular.set(place, file);
+      else if (artifact.isFolder(path)) this.folders.add(place);
       for (const name of artifact.list(path)) if (isTaken(posix.join(path, name))) paths.push(posix.join(path, name));
     }
+    return undefined;
   }
 }

@@ -147,6 +147,13 @@ describe('an ArtifactGenerator', () => {
     [patterned('{ap}'), /gives "{ap}", which is no name/],
     [generating('same', [{ from: '@repo/apps/shp' }]), /write "shop" for "shp"/],
     [generating('same', [{ from: '@repo/apps/**/*.yaml' }]), /nothing is copied by/],
+    [
+      generating(
+        'same',
+        ['/prod/a.yaml', '/**'].map((end) => ({ from: `@repo/apps/shop${end}`, to: '@artifact/base' })),
+      ),
+      /base would be both/,
+    ],
   ])('that fails is denied: %#', async (generator, message) => {
     const findings = await findingsIn(using(generator, 'same'));
     expect(findings.filter((one) => one.startsWith('deny source-fails'))).toEqual([expect.stringMatching(message)]);
