@@ -14,6 +14,7 @@ import { PINNED_CHART_LABEL } from '../stamps/pins/chart-hold.js';
 import { wantsPin } from '../stamps/pins/pins.js';
 import { isSourceKind, originOf } from '../stamps/pins/snapshot.js';
 import { type JsonObject, valueAt } from '../syntax/json.js';
+import { filterKeys } from '../syntax/keys.js';
 
 const SHAPES: Partial<Record<ResourceKind, Reader<unknown>>> = {
   GitRepository: gitRepository,
@@ -36,7 +37,7 @@ const BULKY_SPEC = ['values', 'patches', 'postBuild'];
 export function reduce(kind: ResourceKind, object: JsonObject): JsonObject {
   const whole = asObject(object);
   const metadata = metadataShape.keep(object.metadata ?? {}) as JsonObject;
-  const annotations = filter(whole.metadata.annotations, (key) => KEPT_ANNOTATION.test(key));
+  const annotations = filterKeys(whole.metadata.annotations, (key) => KEPT_ANNOTATION.test(key));
   if (isSourceKind(kind)) {
     if (!originOf(kind, object)) return { metadata };
     const ownerReferences = valueAt(object.metadata, 'ownerReferences');
@@ -44,15 +45,11 @@ export function reduce(kind: ResourceKind, object: JsonObject): JsonObject {
   }
 
   metadata.annotations = annotations;
-  const labels = filter(whole.metadata.labels, (key) => KEPT_LABELS.includes(key));
+  const labels = filterKeys(whole.metadata.labels, (key) => KEPT_LABELS.includes(key));
   if (Object.keys(labels).length > 0) metadata.labels = labels;
   metadata[OMITTED_BYTES] = annotationBytes(whole.metadata.annotations) - annotationBytes(annotations);
   const optedIn = wantsPin(object) || wantsImages(object);
-  const spec = optedIn ? object.spec : filter(whole.spec, (key) => !BULKY_SPEC.includes(key));
+  const spec = optedIn ? object.spec : filterKeys(whole.spec, (key) => !BULKY_SPEC.includes(key));
   const { status } = (SHAPES[kind] ?? fluxObject).keep({ status: object.status }) as JsonObject;
   return { apiVersion: object.apiVersion, kind: object.kind, metadata, spec, status };
-}
-
-function filter(map: JsonObject | undefined, keeps: (key: string) => boolean): JsonObject {
-  return Object.fromEntries(Object.entries(map ?? {}).filter(([key]) => keeps(key)));
 }

@@ -7,9 +7,10 @@ import { builtFromOf } from '../stamps/includes/built-from.js';
 import { removeCarrier } from '../stamps/includes/chart-carrier.js';
 import { isPinnedChart, PINNED_CHART_LABEL } from '../stamps/pins/chart-hold.js';
 import { withSources } from '../stamps/pins/written-references.js';
-import type { JsonObject } from '../syntax/json.js';
+import { type JsonObject, objectAt } from '../syntax/json.js';
+import { filterKeys, keysOf } from '../syntax/keys.js';
 
-const STAMPED_ANNOTATIONS = KNOWN_ANNOTATIONS.filter((key) => !usageOf(key));
+const STAMPED_ANNOTATIONS = new Set(KNOWN_ANNOTATIONS.filter((key) => !usageOf(key)));
 
 /**
  * The write as the rules see it: without the stamps, which would hide a fault from them or show a false one. An
@@ -23,10 +24,14 @@ export function asWritten(request: ReviewRequest): ReviewRequest {
 function unstamp(kind: Kind, object: JsonObject): JsonObject {
   const draft = new Draft(kind === 'HelmRelease' ? withSources(object) : object);
   if (kind === 'HelmChart') draft.apply(removeCarrier(object, builtFromOf(object)?.version));
-  if (isPinnedChart(object)) {
-    const isAlone = Object.keys(asObject(object).metadata.labels ?? {}).length === 1;
-    draft.set(['metadata', 'labels', ...(isAlone ? [] : [PINNED_CHART_LABEL])], undefined);
-  }
-  for (const key of STAMPED_ANNOTATIONS) draft.annotate(key, undefined);
-  return draft.object;
+  if (isPinnedChart(object)) draft.removeKey(['metadata', 'labels', PINNED_CHART_LABEL]);
+  return withoutStampedAnnotations(draft.object);
+}
+
+/** Nearly every review has some, so this spares itself a draft and its patch. */
+function withoutStampedAnnotations(object: JsonObject): JsonObject {
+  const { annotations } = asObject(object).metadata;
+  if (!keysOf(annotations).some((key) => STAMPED_ANNOTATIONS.has(key))) return object;
+  const written = filterKeys(annotations, (key) => !STAMPED_ANNOTATIONS.has(key));
+  return { ...object, metadata: { ...objectAt(object, 'metadata'), annotations: written } };
 }

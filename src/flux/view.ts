@@ -68,7 +68,7 @@ export function shape<Known extends Fields>(
 ): Shape<View & { readonly [Key in keyof Known]: ViewOf<Known[Key]> }> {
   // Fields are read when asked for, since a review looks at few of them.
   class Shaped implements View {
-    readonly [PLACE]: Place;
+    declare readonly [PLACE]: Place;
     constructor(place: Place) {
       this[PLACE] = place;
     }

@@ -35,6 +35,10 @@ export class Bounds {
     this.reached.set(JSON.stringify([field, amount]), { field, message });
   }
 
+  hasNewlyReached(): boolean {
+    return this.reached.size > this.said;
+  }
+
   /** The caps that were reached since the last call. Each is handed out once, however many rules meet it. */
   newlyReached(): Fault[] {
     const fresh = [...this.reached.values()].slice(this.said);

@@ -1,5 +1,6 @@
 import { annotationField, annotationOf } from '../flux/metadata.js';
-import { type FieldPath, formatPointer, isObject, type Json, type JsonObject, put, valueAt } from '../syntax/json.js';
+import { type FieldPath, formatPointer, isObject, type Json, type JsonObject, objectAt, put, valueAt } from '../syntax/json.js';
+import { keysOf } from '../syntax/keys.js';
 import type { Edit } from './decision.js';
 
 export interface PatchOperation {
@@ -56,6 +57,14 @@ export class Draft {
       put(parent, last, value);
       this.patch.push({ op: current === undefined ? 'add' : 'replace', path: formatPointer(field), value });
     }
+  }
+
+  /** Drops the map too if this is its only key. An empty one would make the API server take a re-apply for a change. */
+  removeKey(field: FieldPath): void {
+    if (valueAt(this.object, ...field) === undefined) return;
+    const map = field.slice(0, -1);
+    const isAlone = keysOf(objectAt(this.object, ...map)).length === 1;
+    this.set(isAlone ? map : field, undefined);
   }
 
   apply(edits: readonly Edit[]): void {

@@ -11,6 +11,11 @@ export function keysOf(map: JsonObject | undefined): readonly string[] {
   return keys;
 }
 
+/** A copy with only the keys that `isWanted` takes. */
+export function filterKeys(map: JsonObject | undefined, isWanted: (key: string) => boolean): JsonObject {
+  return Object.fromEntries(Object.entries(map ?? {}).filter(([key]) => isWanted(key)));
+}
+
 /** For a message about a field whose keys the user chose, and which may be of any length. */
 export function abridgeField(field: FieldPath): string {
   const abridge = (key: string): string => (key.length > 60 ? `${key.slice(0, 57)}...` : key);

@@ -1,5 +1,4 @@
 import { annotationField, annotationOf } from '../flux/metadata.js';
-import { asObject } from '../flux/views/common.js';
 import { Draft, type PatchOperation } from '../model/draft.js';
 import type { ReviewRequest } from '../model/request.js';
 import { decodeAdmission, encodeAnswer, encodeRefusal } from './admission-review.js';
@@ -26,8 +25,6 @@ export function refuseUnstamped(body: Buffer): string {
 export function unmark(request: ReviewRequest): { request: ReviewRequest; patch: readonly PatchOperation[] } {
   if (annotationOf(request.object, UNSTAMPED) === undefined) return { request, patch: [] };
   const draft = new Draft(request.object);
-  // An empty map would make the API server take a re-apply for a change.
-  const isAlone = Object.keys(asObject(request.object).metadata.annotations ?? {}).length === 1;
-  draft.set(isAlone ? ['metadata', 'annotations'] : annotationField(UNSTAMPED), undefined);
+  draft.removeKey(annotationField(UNSTAMPED));
   return { request: { ...request, object: draft.object }, patch: draft.patch };
 }

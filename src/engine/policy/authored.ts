@@ -2,6 +2,7 @@ import { asObject } from '../../flux/views/common.js';
 import type { ReviewRequest } from '../../model/request.js';
 import { fingerprint } from '../../syntax/digest.js';
 import { type JsonObject, valueAt } from '../../syntax/json.js';
+import { filterKeys } from '../../syntax/keys.js';
 import { LAST_APPLIED } from './expression-variables.js';
 
 // These take objects as the rules see them, without the stamps.
@@ -33,8 +34,7 @@ function settablePartOf(object: JsonObject | undefined): JsonObject {
 }
 
 function annotationsOf(object: JsonObject | undefined, isWanted: (key: string) => boolean): JsonObject {
-  const all = Object.entries(asObject(object).metadata.annotations ?? {});
-  return Object.fromEntries(all.filter(([key]) => isWanted(key)));
+  return filterKeys(asObject(object).metadata.annotations, isWanted);
 }
 
 function isFluxRequest(key: string): boolean {

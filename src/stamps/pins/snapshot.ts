@@ -2,6 +2,7 @@ import { annotationOf, labelOf, nameOf } from '../../flux/metadata.js';
 import { asObject } from '../../flux/views/common.js';
 import { shortHash } from '../../syntax/digest.js';
 import type { JsonObject } from '../../syntax/json.js';
+import { filterKeys } from '../../syntax/keys.js';
 
 export type SourceKind = 'ConfigMap' | 'Secret';
 
@@ -62,7 +63,7 @@ export function stemOf(name: string): string | undefined {
 
 /** What an object has under these keys. */
 export function dataOf(object: JsonObject | undefined, keys: readonly string[]): JsonObject {
-  return Object.fromEntries(Object.entries(asObject(object).data ?? {}).filter(([key]) => keys.includes(key)));
+  return filterKeys(asObject(object).data, (key) => keys.includes(key));
 }
 
 /** None of the source's labels or annotations: they would make Flux prune or watch the copy, or repeat its data. */
