@@ -80,7 +80,7 @@ async function runStamps(
     const changed = !refused && run.draft.patch.length > 0;
     stamping.findings.push(...findings);
     stamping.failures.push(...run.failures);
-    stamping.decisions.push({ ...run.decision, stamp: stamp.id, changed, losesState: run.losesState });
+    stamping.decisions.push({ stamp: stamp.id, changed, losesState: run.losesState, ...run.decision });
     if (!refused) stamping.snapshots.push(...(run.decision.snapshots ?? []));
     if (changed) drafts.push(run.draft);
   }

@@ -1,12 +1,13 @@
-import { type FieldPath, isObject, type JsonObject, stringAt } from '../syntax/json.js';
-import { asFluxObject, asObject } from './views/common.js';
+import { type FieldPath, isObject, type JsonObject } from '../syntax/json.js';
+
+// Every rule and stamp asks these again and again, so they read the object itself, which takes no view.
 
 export function nameOf(object: unknown): string {
-  return asObject(object).metadata.name ?? '';
+  return textIn(metadataOf(object).name) ?? '';
 }
 
 export function namespaceOf(object: unknown): string {
-  return asObject(object).metadata.namespace ?? '';
+  return textIn(metadataOf(object).namespace) ?? '';
 }
 
 export function annotationField(key: string): FieldPath {
@@ -14,19 +15,19 @@ export function annotationField(key: string): FieldPath {
 }
 
 export function annotationOf(object: unknown, key: string): string | undefined {
-  return stringAt(asObject(object).metadata.annotations, key);
+  return textIn(mapIn(metadataOf(object).annotations)[key]);
 }
 
 export function labelOf(object: unknown, key: string): string | undefined {
-  return stringAt(asObject(object).metadata.labels, key);
+  return textIn(mapIn(metadataOf(object).labels)[key]);
 }
 
 export function isSuspended(object: unknown): boolean {
-  return asFluxObject(object).spec.suspend === true;
+  return mapIn(mapIn(object).spec).suspend === true;
 }
 
 export function isDeleting(object: unknown): boolean {
-  return asObject(object).metadata.deletionTimestamp !== undefined;
+  return textIn(metadataOf(object).deletionTimestamp) !== undefined;
 }
 
 /** Reads one of fluxgate's JSON annotations. A damaged one counts as absent. */
@@ -44,4 +45,16 @@ export function stateOf(object: unknown, annotation: string): JsonObject | undef
 /** Of labels or annotations. A null counts as an empty string. */
 export function keysWithoutString(entries: JsonObject = {}): string[] {
   return Object.keys(entries).filter((key) => typeof (entries[key] ?? '') !== 'string');
+}
+
+function metadataOf(object: unknown): JsonObject {
+  return mapIn(mapIn(object).metadata);
+}
+
+function mapIn(value: unknown): JsonObject {
+  return isObject(value) ? value : {};
+}
+
+function textIn(value: unknown): string | undefined {
+  return typeof value === 'string' ? value : undefined;
 }

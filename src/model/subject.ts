@@ -36,11 +36,11 @@ export class Subject {
     this.namespace = namespace;
     this.name = name;
     this.object = object;
-    // An old fault behind a cap would count as new once it moves in front of it.
-    const stored = { ...surroundings, isStored: true, unbounded: true };
-    this.old = oldObject && new Subject({ kind, namespace, name, object: oldObject, user }, stored);
     this.related = surroundings.related;
     this.fromFile = surroundings.fromFile ?? false;
+    // An old fault behind a cap would count as new once it moves in front of it.
+    const stored = { related: this.related, fromFile: this.fromFile, isStored: true, unbounded: true };
+    this.old = oldObject && new Subject({ kind, namespace, name, object: oldObject, user }, stored);
     this.isStored = surroundings.isStored ?? false;
     this.bounds = new Bounds(!surroundings.unbounded);
     this.user = user;

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { isObject, type Json } from './json.js';
 
 const ESCAPED_BY_GO = /[<>&\u2028\u2029]/g;
@@ -27,12 +27,12 @@ function canonicalJson(value: unknown, depth = 0): string {
 }
 
 export function sha256(text: string): string {
-  return `sha256:${createHash('sha256').update(text).digest('hex')}`;
+  return `sha256:${hash('sha256', text)}`;
 }
 
 /** 64 bits of a digest, for names and tokens. */
 export function shortHash(...parts: unknown[]): string {
-  return createHash('sha256').update(canonicalJson(parts)).digest('hex').slice(0, 16);
+  return hash('sha256', canonicalJson(parts)).slice(0, 16);
 }
 
 /** Equal for equal values. Without recursion, since the API server stores objects that nest deeper than the stack. */

@@ -49,7 +49,7 @@ export class Reviewer {
   private async mutate(request: ReviewRequest, dryRun: boolean): Promise<Review> {
     const policy = this.parts.policy();
     const cluster = this.parts.cluster?.();
-    const reviewed = await review(request, policy, { ...ONLY_STAMPS, cluster });
+    const reviewed = await review(request, policy, { cluster, ...ONLY_STAMPS });
     if (!cluster || reviewed.snapshots.length === 0 || reviewed.findings.some(isDenial)) return reviewed;
     try {
       await Promise.all(reviewed.snapshots.map((snapshot) => cluster.storeSnapshot(snapshot, dryRun)));

@@ -7,6 +7,7 @@ import { type FieldPath, isObject, type Json, type JsonObject } from '../../synt
 import { jsonText } from '../../syntax/large-integers.js';
 import { MAX_PATCH_LENGTH } from '../../syntax/patch/read-patch.js';
 import { compileCost, MAX_PATTERN_COST } from '../../syntax/patch/target-pattern.js';
+import { selectsOnlyBuiltIn } from './built-in-kinds.js';
 import { type Reading, readingOf } from './reading.js';
 import { PATTERN_KEYS, readTarget, SELECTOR_KEYS, type Target } from './target.js';
 
@@ -19,6 +20,8 @@ export interface Entry {
   readonly field: FieldPath;
   readonly text: string;
   readonly target: Target | undefined;
+  /** The target selects only built-in kinds. */
+  readonly isForBuiltIn: boolean;
   readonly reading: Reading;
 }
 
@@ -108,7 +111,7 @@ class InputReader {
     const reading = readingOf(text, { targeted, fromFile });
     this.cost += reading.cost;
     if (this.cost > MAX_OBJECT_COST) return false;
-    this.input.entries.push({ list, field, text, target, reading });
+    this.input.entries.push({ list, field, text, target, isForBuiltIn: selectsOnlyBuiltIn(target), reading });
     return true;
   }
 

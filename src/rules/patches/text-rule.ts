@@ -2,7 +2,6 @@ import type { Fault } from '../../model/finding.js';
 import type { ObjectRule } from '../../model/rule.js';
 import type { Subject } from '../../model/subject.js';
 import type { Cause } from '../../syntax/patch/problem.js';
-import { selectsOnlyBuiltIn } from './built-in-kinds.js';
 import { entriesOf, type Entry, PATCHED_KINDS, patchField } from './entries.js';
 import { type Inspection, MAX_NOTES, type Note, type PlacedNote, Reading } from './reading.js';
 
@@ -20,14 +19,16 @@ export function patchTextRule({ dependsOnKind, inspect, ...described }: TextRule
 }
 
 /** Runs an inspection over each patch's text, or recalls what it found there before. */
-export function* textFaults(subject: Subject, onAnyKind: Inspection, onBuiltIn?: Inspection): Iterable<Fault> {
+export function textFaults(subject: Subject, onAnyKind: Inspection, onBuiltIn?: Inspection): Fault[] {
   const { bounds } = subject;
+  const faults: Fault[] = [];
   for (const entry of entriesOf(subject)) {
-    const inspect = onBuiltIn && selectsOnlyBuiltIn(entry.target) ? onBuiltIn : onAnyKind;
+    const inspect = onBuiltIn && entry.isForBuiltIn ? onBuiltIn : onAnyKind;
     const { notes, hasMore } = entry.reading.notesOf(inspect, bounds.capOf(MAX_NOTES));
     if (hasMore) bounds.note(patchField(entry), `${MAX_NOTES} faults of a kind`);
-    for (const note of notes) yield faultIn(entry, note);
+    for (const note of notes) faults.push(faultIn(entry, note));
   }
+  return faults;
 }
 
 /** The older lists hold objects, so a position in the text that was made of them means nothing to the author. */
