@@ -1,8 +1,8 @@
 import { DECISIONS } from '../flux/annotations.js';
-import { isValidatedOnly, type Kind, KINDS } from '../flux/kinds.js';
+import { isValidatedOnly, KINDS } from '../flux/kinds.js';
 import { annotationOf, namespaceOf } from '../flux/metadata.js';
 import { generationOf } from '../flux/status.js';
-import type { ResourceKind } from '../kube/resources.js';
+import { isReviewed, type ResourceKind } from '../kube/resources.js';
 import type { Finding } from '../model/finding.js';
 import { isSourceKind, originOf } from '../stamps/pins/snapshot.js';
 import { debtOf, givenUpDebtOf } from '../stamps/upgrades/debt.js';
@@ -24,8 +24,6 @@ const CONCURRENCY = 8;
 // Objects that refer to each other arrive together, and a finding made between them would be false.
 const RELATED_DELAY_MS = 5000;
 const RELATED = 'related';
-
-const isReviewed = (kind: ResourceKind): kind is Kind => (KINDS as readonly string[]).includes(kind);
 
 /** The leader's work, from the start of its term to the signal. It routes changes; its parts do the rest. */
 export class Controller {

@@ -1,6 +1,6 @@
 import { KINDS } from '../flux/kinds.js';
 import { nameOf, namespaceOf } from '../flux/metadata.js';
-import type { Resources } from '../kube/resources.js';
+import { isReviewed, type ResourceKind, type Resources } from '../kube/resources.js';
 import type { Policy } from '../model/policy.js';
 import type { JsonObject } from '../syntax/json.js';
 import { assess } from './judge/assessment.js';
@@ -41,11 +41,13 @@ export interface StatusOptions {
 const BATCH_SIZE = 500;
 
 export async function readStatus(resources: Resources, options: StatusOptions): Promise<Status> {
-  const [installation, { reader, releases, neighbours }] = await Promise.all([
-    findInstallation(resources.client),
-    listObjects(resources, options.namespace),
+  const installed = findInstallation(resources.client);
+  const policy = installed.then((found) => options.policy ?? found.policy);
+  const [installation, { rehearsals, releases, neighbours }] = await Promise.all([
+    installed,
+    listObjects(resources, policy, options.namespace),
   ]);
-  const rehearsals = new Rehearsals(reader, options.policy ?? installation.policy);
+  const { reader } = rehearsals;
 
   const statuses = await inBatches(releases, async (release) => {
     const { state, reason } = await assess('HelmRelease', release, rehearsals);
@@ -87,22 +89,36 @@ async function inBatches<Result>(
 }
 
 interface Listed {
-  readonly reader: ClusterReader;
+  readonly rehearsals: Rehearsals;
   readonly releases: readonly JsonObject[];
   readonly neighbours: Neighbours;
 }
 
-async function listObjects(resources: Resources, namespace = ''): Promise<Listed> {
-  const reader = new ClusterReader(resources, namespace);
-  const [releases, neighbours] = await Promise.all([reader.list('HelmRelease'), listNeighbours(reader)]);
+/** Judging begins with the first page, since the API server takes as long to list the objects as that does. */
+async function listObjects(resources: Resources, policy: Promise<Policy | undefined>, namespace = ''): Promise<Listed> {
+  const reader = new ClusterReader(resources, namespace, (kind, objects) => {
+    // An error comes again where the same objects are judged in full.
+    beginWith(kind, objects).catch(() => undefined);
+  });
+  const prepared = policy.then((known) => new Rehearsals(reader, known));
+  async function beginWith(kind: ResourceKind, objects: readonly JsonObject[]): Promise<void> {
+    const rehearsals = await prepared;
+    if (isReviewed(kind)) for (const object of objects) rehearsals.begin(kind, object);
+  }
+
+  const [rehearsals, releases, neighbours] = await Promise.all([
+    prepared,
+    reader.list('HelmRelease'),
+    listNeighbours(reader),
+  ]);
   if (!(releases instanceof Forbidden)) {
     if (releases.length === 0) await requireFluxAndNamespace(reader);
-    return { reader, releases, neighbours };
+    return { rehearsals, releases, neighbours };
   }
   if (namespace) throw new Error(`${releases.message}; pass -n with a namespace of yours`);
 
-  const own = await listObjects(resources, resources.client.namespace);
-  own.reader.refusals.add(releases.message);
+  const own = await listObjects(resources, policy, resources.client.namespace);
+  own.rehearsals.reader.refusals.add(releases.message);
   return own;
 }
 

@@ -1,4 +1,4 @@
-import { type Resource, REVIEWED } from '../flux/kinds.js';
+import { type Kind, type Resource, REVIEWED } from '../flux/kinds.js';
 import { listOf, shape, text } from '../flux/view.js';
 import { type JsonObject, objectAt } from '../syntax/json.js';
 import { type ApiClient, asStatus, type CallOptions, hasCode, unlessAborted } from './api-client.js';
@@ -13,6 +13,8 @@ export const RESOURCES = {
 export type ResourceKind = keyof typeof RESOURCES;
 /** An empty name stands for the collection, and an empty namespace for all. */
 export type ObjectId = readonly [kind: ResourceKind, namespace: string, name: string];
+
+export const isReviewed = (kind: ResourceKind): kind is Kind => Object.hasOwn(REVIEWED, kind);
 
 // A page of large releases stays within a few megabytes.
 const PAGE_SIZE = '250';

@@ -1,5 +1,6 @@
 import { defaultPolicy } from '../../engine/policy/default.js';
 import { changesOf, ONLY_STAMPS, review } from '../../engine/review.js';
+import { judgeObject } from '../../engine/run-rules.js';
 import type { StampDecision } from '../../engine/stamp-object.js';
 import type { Kind } from '../../flux/kinds.js';
 import { nameOf, namespaceOf } from '../../flux/metadata.js';
@@ -25,6 +26,7 @@ export interface Rehearsal {
 
 export class Rehearsals {
   private readonly done = new Map<JsonObject, Promise<Rehearsal>>();
+  private readonly faultless = new Set<JsonObject>();
 
   constructor(
     readonly reader: ClusterReader,
@@ -36,6 +38,19 @@ export class Rehearsals {
     const rehearsal = this.done.get(object) ?? this.rehearse(kind, object);
     this.done.set(object, rehearsal);
     return rehearsal;
+  }
+
+  /** Does what needs no complete list of the object's kind, so that little is left when the last page has come. */
+  begin(kind: Kind, object: JsonObject): void {
+    const request = { kind, namespace: namespaceOf(object), name: nameOf(object), object };
+    if (judgeObject(request, this.policyFor(object)).findings.length === 0) this.faultless.add(object);
+    // Whoever asks for the rehearsal gets its error.
+    this.of(kind, object).catch(() => undefined);
+  }
+
+  /** Whether `begin` has run the rules that need only the object, and they found nothing. */
+  isFaultless(object: JsonObject): boolean {
+    return this.faultless.has(object);
   }
 
   /** Without the operator's policy, what fluxgate has stamped shows what it allows. */

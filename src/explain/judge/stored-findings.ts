@@ -1,10 +1,11 @@
-import { review } from '../../engine/review.js';
+import { judgeObject } from '../../engine/run-rules.js';
 import { type Kind, KINDS, REVIEWED } from '../../flux/kinds.js';
 import { isDeleting, nameOf, namespaceOf } from '../../flux/metadata.js';
 import { listOf, shape } from '../../flux/view.js';
 import { reference } from '../../flux/views/common.js';
 import type { Severity } from '../../model/finding.js';
 import { indexRelated, type Related } from '../../model/related.js';
+import type { Need } from '../../model/rule.js';
 import { formatField, type JsonObject } from '../../syntax/json.js';
 import { type ClusterReader, Forbidden } from '../read/cluster-reader.js';
 import { inputsOf, type ObjectName, STAMPED_KINDS } from './chain.js';
@@ -55,8 +56,9 @@ export async function findingsOn(
 ): Promise<StoredFinding[]> {
   if (isDeleting(object)) return [];
   const place = { namespace: namespaceOf(object), name: nameOf(object) };
-  const options = { stamp: false, needs: ['object', 'related'], related: neighbours.of(object) } as const;
-  const ofRules = await review({ kind, ...place, object }, rehearsals.policyFor(object), options);
+  const needs: Need[] = rehearsals.isFaultless(object) ? ['related'] : ['object', 'related'];
+  const options = { needs, related: neighbours.of(object) };
+  const ofRules = judgeObject({ kind, ...place, object }, rehearsals.policyFor(object), options);
   const ofStamps = await rehearsals.of(kind, object);
   return [...ofRules.findings, ...ofStamps.findings].map(({ rule, severity, field, line, message }) => {
     return { kind: REVIEWED[kind].kind, ...place, rule, severity, field: formatField(field), line, message };

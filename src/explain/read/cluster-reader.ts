@@ -37,6 +37,8 @@ export class ClusterReader {
     readonly resources: Resources,
     /** What is listed. Empty for all. */
     readonly namespace: string,
+    /** Gets each page of a list while the API server prepares the next. */
+    private readonly onPage?: (kind: ResourceKind, objects: readonly JsonObject[]) => void,
   ) {}
 
   /** In pages. Of ConfigMaps and Secrets it gives only the metadata. */
@@ -75,6 +77,7 @@ export class ClusterReader {
           if (isObject(object.metadata)) object.metadata.managedFields = undefined;
           objects.set(`${namespaceOf(object)}/${nameOf(object)}`, object);
         }
+        this.onPage?.(kind, items);
       }
     } catch (error) {
       if (hasCode(error, 403)) return new Forbidden('list', kind, this.namespace);
