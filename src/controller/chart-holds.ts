@@ -38,12 +38,14 @@ export class ChartHolds {
   }
 
   async run(chart: JsonObject, turn: Turn, cache: ObjectCache): Promise<void> {
-    if (!cache.isSynced('HelmRelease')) throw new NotSynced('HelmRelease');
     const { key } = turn;
+    const isFollowed = this.followers.has(key);
+    // Most charts need not wait for the list of releases: one that follows the chart brings it back.
+    if (!isFollowed && !isPinnedChart(chart) && !isHeld(chart)) return this.forget(key);
+    if (!cache.isSynced('HelmRelease')) throw new NotSynced('HelmRelease');
     if (!isHeld(chart)) this.forget(key);
     else if (!this.mustWait(chart, turn)) return this.letGo(key, chart);
 
-    const isFollowed = this.followers.has(key);
     if (isFollowed === isPinnedChart(chart) || isDeleting(chart)) return;
     const body = { metadata: { labels: { [PINNED_CHART_LABEL]: isFollowed ? 'true' : null } } };
     await this.patch(key, '', body, 'fluxgate');

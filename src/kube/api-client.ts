@@ -1,6 +1,5 @@
 import { addAbortListener, once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
-import { text as readText } from 'node:stream/consumers';
 import { map, shape, text } from '../flux/view.js';
 import type { JsonObject } from '../syntax/json.js';
 import { pause } from './backoff.js';
@@ -88,7 +87,7 @@ export class ApiClient {
     try {
       const response = await this.send('GET', path, { ...options, query: { ...options.query, watch: 'true' } });
       const { statusCode = 0 } = response;
-      if (statusCode >= 300) throw new ApiError(statusCode, parseObject(await readText(response)));
+      if (statusCode >= 300) throw new ApiError(statusCode, await bodyOf(response));
       for await (const line of linesOf(response)) {
         options.signal?.throwIfAborted();
         const { type = '', object } = asWatchEvent(parseObject(line));
@@ -105,7 +104,7 @@ export class ApiClient {
   private async exchange(method: string, path: string, options: CallOptions): Promise<Answer> {
     try {
       const response = await this.send(method, path, options);
-      return { response, body: parseObject(await readText(response)) };
+      return { response, body: await bodyOf(response) };
     } catch (error) {
       throw options.signal?.aborted ? new Error(TIMED_OUT) : error;
     }
@@ -146,6 +145,12 @@ export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal
     const listener = signal && addAbortListener(signal, () => reject(new Error(TIMED_OUT)));
     void work.then(resolve, reject).finally(() => listener?.[Symbol.dispose]());
   });
+}
+
+/** Decoded in one piece: the pieces of a page would otherwise fill the heap while the rest arrives. */
+async function bodyOf(response: IncomingMessage): Promise<JsonObject | undefined> {
+  const chunks = (await response.toArray()) as Buffer[];
+  return parseObject(Buffer.concat(chunks).toString());
 }
 
 function requestedWaitMs({ statusCode = 0, headers }: IncomingMessage): number | undefined {

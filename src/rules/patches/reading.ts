@@ -97,12 +97,21 @@ const readings = new LRUCache<string, Reading>({
   sizeCalculation: ({ cost }) => cost + 1,
 });
 
+// In a long list of objects, most texts come once. Readings that are kept for a while and then dropped cost the
+// garbage collector more than making them did, so one is kept only when its text comes again.
+const metOnce = new LRUCache<string, true>({
+  max: 2000,
+  maxSize: 1_000_000,
+  sizeCalculation: (_, text) => text.length + 1,
+});
+
 export function readingOf(text: string, { targeted, fromFile }: { targeted: boolean; fromFile: boolean }): Reading {
   const hasVariables = fromFile && text.includes('${');
-  let reading = readings.get(text);
-  if (reading?.targeted !== targeted || reading.hasVariables !== hasVariables) {
-    reading = new Reading(text, targeted, hasVariables);
-    readings.set(text, reading);
-  }
+  const known = readings.get(text);
+  if (known?.targeted === targeted && known.hasVariables === hasVariables) return known;
+
+  const reading = new Reading(text, targeted, hasVariables);
+  if (metOnce.has(text)) readings.set(text, reading);
+  else metOnce.set(text, true);
   return reading;
 }

@@ -48,7 +48,9 @@ const asStoredDebt = shape({
 }).view;
 
 function readDebt(object: unknown, annotation: string): Debt | undefined {
-  const { causes, after, retries = 0, failures, release, install, reset } = asStoredDebt(stateOf(object, annotation));
+  const state = stateOf(object, annotation);
+  if (!state) return undefined;
+  const { causes, after, retries = 0, failures, release, install, reset } = asStoredDebt(state);
   if (after === undefined) return undefined;
   const known = CAUSES.filter((cause) => causes.includes(cause));
   return { causes: known, after, retries, failures, release, install, reset };
