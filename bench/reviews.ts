@@ -53,7 +53,7 @@ export default async function reviews() {
     };
   };
   const ofPhases = ['validate', 'mutate'].flatMap((phase) => [
-    row(`${phase}, re-applied: throughput over OPA's`, phase, 'opa', 'rate', 'at least 2', (ratio) => ratio >= 2),
+    row(`${phase}, re-applied: throughput over OPA's`, phase, 'opa', 'rate', 'at least 3', (ratio) => ratio >= 3),
     row(
       `${phase}, re-applied: throughput over the floor's`,
       phase,

@@ -1,17 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ApiClient } from '../src/kube/api-client.js';
-import { loadContext } from '../src/kube/kubeconfig.js';
-import { Resources } from '../src/kube/resources.js';
 import { startControlPlane } from '../test/support/control-plane.js';
 import { startFluxgate } from '../test/support/fluxgate.js';
 import { chartTemplate, gitRepository, helmChart, objectsIn } from '../test/support/objects.js';
 import { playedFlux } from '../test/support/played-flux.js';
 import { until } from '../test/support/processes.js';
+import { KINDS, overListing, timeListing } from './listing.js';
 import { measureStatus } from './status.js';
 import { sampleRelease, TEN_CEL_RULES } from './workload.js';
-
-const KINDS = ['HelmRelease', 'HelmChart', 'GitRepository'];
 
 export default async function scale() {
   const plane = await startControlPlane();
@@ -26,20 +22,9 @@ export default async function scale() {
       await flux.release(await objects.apply(sampleRelease('default', name, serial, { chart })), 1);
     }
   };
-  // What the API server alone takes to hand out the same objects.
-  const resources = new Resources(new ApiClient(loadContext(plane.kubeconfig)));
-  const timeListing = async () => {
-    const started = performance.now();
-    await Promise.all(
-      KINDS.map(async (kind) => {
-        for await (const page of resources.pages(kind, '')) void page;
-      }),
-    );
-    return (performance.now() - started) / 1000;
-  };
   const measure = async (total, args = []) => {
     await Promise.all(Array.from({ length: 8 }, () => grow(total)));
-    const listing = await timeListing();
+    const listing = await timeListing(plane);
     const started = performance.now();
     const server = await startFluxgate(['--kubeconfig', plane.kubeconfig, '--resync', '20s', ...args]);
     const ready = (performance.now() - started) / 1000;
@@ -76,12 +61,7 @@ export default async function scale() {
         target: 'within 15 s',
         met: large.ready <= 15,
       },
-      {
-        name: 'the same: from start to the end of the first pass',
-        figure: `${large.seconds.toFixed(1)} s (listing alone: ${large.listing.toFixed(1)} s)`,
-        target: 'within 15 s',
-        met: large.seconds <= 15,
-      },
+      overListing('the same: from start to the end of the first pass', large.seconds, large.listing),
       {
         name: 'the same, over 500',
         figure: growth,

@@ -4,12 +4,12 @@ import { PIN } from '../test/support/pinned.js';
 import { playedFlux } from '../test/support/played-flux.js';
 import { mustRun } from '../test/support/processes.js';
 import { installFluxgate } from '../test/support/webhooks.js';
+import { overListing, timeListing } from './listing.js';
 import { sampleRelease } from './workload.js';
 
 const NAMESPACE = 'default';
 // One release in this many pins its values, and has them held back: that costs two reads beside the lists.
 const HELD_EVERY = 25;
-const TARGET_SECONDS = 15;
 
 /** `fluxgate status` on the releases of the part `scale`, which take minutes to create. */
 export async function measureStatus(plane, count) {
@@ -38,20 +38,16 @@ export async function measureStatus(plane, count) {
     // Its first pass would share the cores with what is measured.
     await server.pause();
 
+    const listing = await timeListing(plane);
     const { releases, seconds } = await timed('status');
     const held = releases.filter(({ state }) => state === 'values-held').length;
     if (releases.length !== count || held !== Math.ceil(count / HELD_EVERY)) {
       throw new Error(`status gave ${releases.length} releases, ${held} of them with held values`);
     }
     const one = await timed('explain', '-n', NAMESPACE, 'app-0');
-    return [
-      {
-        name: `status on ${count.toLocaleString('en')} releases, charts and sources, ${held} with held values`,
-        figure: `${seconds.toFixed(1)} s (explain on one: ${one.seconds.toFixed(1)} s)`,
-        target: `under ${TARGET_SECONDS} s`,
-        met: seconds < TARGET_SECONDS,
-      },
-    ];
+    const name = `status on ${count.toLocaleString('en')} releases, charts and sources, ${held} with held values`;
+    const row = overListing(name, seconds, listing);
+    return [{ ...row, figure: `${row.figure}; explain on one: ${one.seconds.toFixed(1)} s` }];
   } finally {
     await server?.stop();
   }
