@@ -2,7 +2,10 @@ import type { Fault, Finding, Level, Verdict } from '../model/finding.js';
 import type { Rule } from '../model/rule.js';
 
 /** A rule that throws decides nothing, and the others still run. */
-export function runGuarded<Of extends Fault, Run extends Rule>(rules: readonly Run[], run: (rule: Run) => Finding<Of>[]): Verdict<Of> {
+export function runGuarded<Of extends Fault, Run extends Rule>(
+  rules: readonly Run[],
+  run: (rule: Run) => Finding<Of>[],
+): Verdict<Of> {
   const verdict: Verdict<Of> = { findings: [], failures: [] };
   for (const rule of rules) {
     try {

@@ -1,5 +1,14 @@
 import { annotationField, annotationOf } from '../flux/metadata.js';
-import { type FieldPath, formatPointer, isObject, type Json, type JsonObject, objectAt, put, valueAt } from '../syntax/json.js';
+import {
+  type FieldPath,
+  formatPointer,
+  isObject,
+  type Json,
+  type JsonObject,
+  objectAt,
+  put,
+  valueAt,
+} from '../syntax/json.js';
 import { keysOf } from '../syntax/keys.js';
 import type { Edit } from './decision.js';
 

@@ -7,13 +7,23 @@ import { kindOf } from '../../../src/flux/kinds.js';
 import { liveView } from '../../../src/kube/live-view.js';
 import { Resources } from '../../../src/kube/resources.js';
 import { Metrics } from '../../../src/observe/metrics.js';
+import { isPinnedChart, PINNED_CHART_LABEL } from '../../../src/stamps/pins/chart-hold.js';
 import { snapshotOf, versionOf } from '../../../src/stamps/pins/snapshot.js';
 import { settled, stamp } from '../../support/core.js';
 import { MemoryApi, memoryLog } from '../../support/memory-api.js';
-import { annotation, configMap, helmRelease, imagePolicy, noteRenderers, pathOf } from '../../support/objects.js';
+import {
+  annotation,
+  configMap,
+  helmChart,
+  helmRelease,
+  imagePolicy,
+  noteRenderers,
+  pathOf,
+} from '../../support/objects.js';
 
 vi.mock('node:timers/promises', () => import('../../support/fake-timers.js'));
 
+const PIN = { 'fluxgate.dev/pin-values': 'true' };
 const GRACE = 60_000;
 const RESYNC = 3_600_000;
 // Work that is due takes a few ticks of the fake clock.
@@ -117,6 +127,22 @@ describe('routing', () => {
     client.before = () => undefined;
     await advance(1000);
     expect(get(release).spec.values.tag).toBe('2');
+  });
+
+  test('charts that are listed before the releases get and lose the label of pinned ones', async () => {
+    const chartRef = { kind: 'HelmChart', name: 'followed' };
+    await apply(helmRelease('apps', 'app', { chart: undefined, chartRef }, PIN));
+    const [followed, left, plain] = ['followed', 'left', 'plain'].map((name) => helmChart('apps', name));
+    left.metadata.labels = { [PINNED_CHART_LABEL]: 'true' };
+    for (const chart of [followed, left, plain]) put(chart);
+    const labelled = () => [followed, left, plain].map((chart) => isPinnedChart(get(chart)));
+    const client = api.client();
+    client.before = (_, path) => path.endsWith('/helmreleases') && Promise.reject(new Error('not now'));
+    await lead(client);
+    expect(labelled()).toEqual([false, true, false]);
+    client.before = () => undefined;
+    await advance(1000);
+    expect(labelled()).toEqual([true, false, false]);
   });
 
   test('nothing is written after the term', async () => {
@@ -278,7 +304,7 @@ describe('a snapshot', () => {
   async function pinnedRelease() {
     source();
     const valuesFrom = [{ kind: 'ConfigMap', name: 'values' }];
-    const release = await apply(helmRelease('apps', 'app', { valuesFrom }, { 'fluxgate.dev/pin-values': 'true' }));
+    const release = await apply(helmRelease('apps', 'app', { valuesFrom }, PIN));
     return { release, snapshot: configMap('apps', release.spec.valuesFrom[0].name) };
   }
 
