@@ -25,7 +25,10 @@ const ENCRYPTED = 'its values are encrypted with SOPS; pass a decrypted copy in 
 const OWNER = 'kustomize.toolkit.fluxcd.io';
 
 const asEncrypted = shape({ sops: shape({ mac: text }) }).view;
-const asSpec = shape({ decryption: map, commonMetadata: shape({ labels: map, annotations: map }) }).view;
+const asSpec = shape({
+  decryption: shape({ provider: text }),
+  commonMetadata: shape({ labels: map, annotations: map }),
+}).view;
 
 export function finishObjects(
   printed: readonly PrintedObject[],
@@ -63,7 +66,7 @@ function isSopsEncrypted(value: Json): boolean {
 
 function isDecrypted(value: JsonObject, kustomization: JsonObject): boolean {
   const optsOut = annotationOf(value, `${OWNER}/decrypt`)?.toLowerCase() === 'disabled';
-  return asSpec(kustomization.spec).decryption !== undefined && !optsOut;
+  return asSpec(kustomization.spec).decryption.provider !== undefined && !optsOut;
 }
 
 /** Where Flux decrypts, each encrypted value becomes a placeholder. fluxgate never has the keys. */

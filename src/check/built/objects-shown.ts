@@ -1,5 +1,5 @@
 import { withoutSecretData } from '../../builder/secrets/secret-data.js';
-import { typeOf } from '../../model/applied.js';
+import { isApplied, typeOf } from '../../model/applied.js';
 import { allObjectsOf, type Build } from '../../model/build.js';
 import { MASKED } from '../../model/masking.js';
 import { idOf, type ObjectId } from '../../model/object-id.js';
@@ -13,11 +13,13 @@ export interface ObjectRow extends ObjectId {
 }
 
 export function objectRowsOf(build: Build): ObjectRow[] {
-  return allObjectsOf(build).map(({ value }) => ({
-    apiVersion: typeOf(value).apiVersion,
-    ...idOf(value),
-    value: withoutSecretData(value),
-  }));
+  return allObjectsOf(build)
+    .filter(isApplied)
+    .map(({ value }) => ({
+      apiVersion: typeOf(value).apiVersion,
+      ...idOf(value),
+      value: withoutSecretData(value),
+    }));
 }
 
 export function objectIn({ apiVersion, kind, namespace, name, value }: ObjectRow): JsonObject {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
+import { objectRowsOf } from '../../../src/check/built/objects-shown.js';
 import { changed } from '../../support/changes.js';
 import { mustRun } from '../../support/processes.js';
 import { program } from '../../support/programs.js';
@@ -114,6 +115,12 @@ describe("an entry of spec.images, beside the kustomization.yaml's", () => {
     const { objects } = await buildRepository(all);
     expect(imageOf(objects.find(({ value }) => value.kind === 'Deployment').value)).toBe(image);
   });
+});
+
+test('what Flux passes over is not printed', async () => {
+  const skipped = [configMap('b', {}, setting('ssa', 'Ignore')), configMap('c', {}, setting('reconcile', 'disabled'))];
+  const rows = objectRowsOf(await buildRepository(withApps({ 'apps/b.yaml': skipped })));
+  expect(rows.map(({ name }) => name)).toEqual(['apps', 'a']);
 });
 
 test('labels that Flux drops are not built, and the finding points at the one that is no string', async () => {

@@ -1,10 +1,11 @@
 import { applying } from '../../../support/repository.js';
-import { configMap, deployment } from '../../../support/small-fleet.js';
+import { configMap, deployment, object } from '../../../support/small-fleet.js';
 import { changing, each, followed, inert, passedOn } from './classes.js';
 
 const CONFIG = 'builder/kustomize/flux-config.ts';
 const FINISH = 'builder/kustomization/finish.ts';
 const PLAN = 'engine/change/sides.ts';
+const CIPHERTEXT = 'ENC[AES256_GCM,data:AA==,iv:AA==,tag:AA==,type:str]';
 
 const component = { apiVersion: 'kustomize.config.k8s.io/v1alpha1', kind: 'Component', commonAnnotations: { a: 'b' } };
 const edit = (spec) => changing(followed(CONFIG), spec);
@@ -15,6 +16,7 @@ export const Kustomization = {
     files: {
       'clusters/prod/apps.yaml': subject,
       'apps/objects.yaml': [configMap('shop', { a: '${A:=b}' }), deployment('shop', { image: 'app:1' })],
+      'apps/secret.yaml': object('v1', 'Secret', 'shop', { stringData: { a: CIPHERTEXT }, sops: { mac: CIPHERTEXT } }),
       'other/object.yaml': configMap('other'),
       'component/kustomization.yaml': component,
     },
@@ -34,13 +36,13 @@ export const Kustomization = {
     postBuild: changing(followed('flux/post-build.ts'), { postBuild: { substituteStrategy: 'Always' } }),
     commonMetadata: changing(followed(FINISH), { commonMetadata: { labels: { a: 'b' } } }),
     sourceRef: changing(followed('builder/kustomization/following.ts'), { sourceRef: { name: 'other' } }),
-    decryption: followed(FINISH, 'rules/silent/sops-not-decrypted.ts'),
+    decryption: changing(followed(FINISH), { decryption: { provider: 'sops' } }),
     kubeConfig: passedOn('model/applied.ts'),
     ...each('prune deletionPolicy force', followed(PLAN)),
     suspend: followed('engine/change/cause.ts'),
     dependsOn: followed('flux/views/common.ts'),
     ignore: passedOn('flux/views/kustomization.ts'),
-    ...each('wait healthChecks', passedOn('rules/references/links.ts')),
+    ...each('wait healthChecks', followed('rules/references/links.ts')),
 
     ...each('interval retryInterval timeout', inert('It says when Flux acts, and not what it applies.')),
     ...each('decryption.secretRef decryption.serviceAccountName', inert('fluxgate never decrypts.')),
