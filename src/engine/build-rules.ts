@@ -5,6 +5,7 @@ import { buildInputMissing } from '../rules/kustomize/build-input-missing.js';
 import { sourceFails } from '../rules/kustomize/source-fails.js';
 import { kustomizationCycle } from '../rules/kustomize/kustomization-cycle.js';
 import { kustomizationPath } from '../rules/kustomize/kustomization-path.js';
+import { lockdownRefused } from '../rules/kustomize/lockdown-refused.js';
 import { changeDeletesData } from '../rules/changes/change-deletes-data.js';
 import { changeImmutable } from '../rules/changes/change-immutable.js';
 import { changeLeavesBehind } from '../rules/changes/change-leaves-behind.js';
@@ -56,6 +57,7 @@ export const buildRules: readonly Rule[] = [
   buildInputMissing,
   buildFileInvalid,
   buildFailed,
+  lockdownRefused,
   substitutionFails,
   substitutionType,
   variableInScript,

@@ -132,6 +132,8 @@ export interface BuiltKustomization {
   readonly objects: readonly BuiltObject[];
   readonly patches: readonly BuiltPatch[];
   readonly folders: readonly BuiltFolder[];
+  /** The entries that make kustomize clone a repository. */
+  readonly gitBases: readonly Place[];
   /** Every file that kustomize reads for it. */
   readonly files: readonly RepositoryFile[];
 }
@@ -167,6 +169,8 @@ export interface Build {
   readonly complete: boolean;
   /** As `2.8`; undefined when neither a flag nor the repository says. */
   readonly fluxVersion: string | undefined;
+  /** The text of what installs Flux, to look for its flags in. It may hold a Secret's values, so it is never printed. */
+  readonly fluxSetup: readonly string[];
   /** Whether Flux fails on an undefined variable, by its version and its feature gates. */
   readonly failsOnUndefined: Answer;
   /** As `1.34`; undefined when no flag says. */

@@ -36,8 +36,8 @@ async function crdsOfFlux22() {
   return crds;
 }
 
-/** A control plane, a Git server and Flux's real controllers, all on loopback. */
-export async function startFlux({ old = false, crds } = {}) {
+/** A control plane, a Git server and Flux's real controllers, all on loopback. `flags` are by controller. */
+export async function startFlux({ old = false, crds, flags = {} } = {}) {
   const programs = old ? ['source-controller', 'helm-controller-0.37.4'] : CONTROLLERS;
   const paths = programs.map(controller);
   const plane = await startControlPlane({ crds: old ? await crdsOfFlux22() : crds });
@@ -60,7 +60,9 @@ export async function startFlux({ old = false, crds } = {}) {
   ];
   const env = { ...plane.env, RUNTIME_NAMESPACE: 'default' };
   const processes = paths.map((path, position) =>
-    startProcess(path, [...common, ...(position === 0 ? sourceFlags : [])], { env }),
+    startProcess(path, [...common, ...(position === 0 ? sourceFlags : []), ...(flags[programs[position]] ?? [])], {
+      env,
+    }),
   );
 
   const condition = (object, type) => object.status?.conditions?.find((entry) => entry.type === type);
@@ -82,6 +84,7 @@ export async function startFlux({ old = false, crds } = {}) {
     git,
     objects,
     condition,
+    logOf: (name) => processes[programs.indexOf(name)].output(),
     /** Waits until the object passes the test, and says how it stood if it never does. */
     async untilObject(object, what, passes) {
       let live;

@@ -33,6 +33,12 @@ export function deployment(name, container = {}) {
   return object('apps/v1', 'Deployment', name, { spec: { selector: { matchLabels: labels }, template } });
 }
 
+/** One of Flux's own Deployments. */
+export function controller(name, ...args) {
+  const metadata = { name, namespace: 'flux-system', labels: { 'app.kubernetes.io/part-of': 'flux' } };
+  return { ...deployment(name, { args }), metadata };
+}
+
 /** The Kustomization `apps` with these variables, and its objects. */
 export function withVariables(substitute, ...objects) {
   return { [APPS_FILE]: kustomization('apps', { postBuild: { substitute } }), 'apps/all.yaml': objects };

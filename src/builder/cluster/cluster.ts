@@ -125,7 +125,8 @@ export class ClusterBuilder {
       outside: [...options.outside, ...options.live, ...impliedObjects(root, objects)],
       complete: isWhole && kustomizations.every(({ state }) => state === 'built'),
       fluxVersion: known.fluxVersion,
-      failsOnUndefined: known.failsOnUndefined,
+      failsOnUndefined: known.fluxSetup.failsOnUndefined,
+      fluxSetup: known.fluxSetup.texts,
       kubeVersion: minorVersionOf(options.serverVersion),
       unchecked: [
         ...expansions.flatMap(({ unchecked }) => unchecked),

@@ -1,4 +1,3 @@
-import type { Answer } from '../../flux/versions/answer.js';
 import type { KnownApi } from '../../model/api.js';
 import { isRemote, typeOf } from '../../model/applied.js';
 import type { BuiltObject } from '../../model/build.js';
@@ -7,9 +6,9 @@ import type { JsonObject } from '../../syntax/json.js';
 import { oncePer } from '../../syntax/memoize.js';
 import { isDefinition } from '../api/definitions.js';
 import { type Instance, instanceOf } from '../entries.js';
+import { type FluxSetup, fluxSetupOf, mayInstallFlux } from '../flux-setup.js';
 import { fluxVersionIn } from '../flux-version.js';
 import { AddedTypes } from '../helm/api-list.js';
-import { mayInstallFlux, strictnessOf } from '../strict-substitution.js';
 import type { Expansion } from './maker.js';
 
 /** What the user says of a cluster. */
@@ -37,7 +36,7 @@ export class Known {
   private addedTypes: AddedTypes | undefined;
   private all: JsonObject[] | undefined;
   private installers: readonly JsonObject[] = [];
-  private strictness: Answer | undefined;
+  private setup: FluxSetup | undefined;
 
   /** A varied build has an `original`, whose versions and kinds it keeps. */
   constructor(
@@ -78,11 +77,10 @@ export class Known {
     return (this.addedTypes = types);
   }
 
-  /** Whether this cluster's Flux fails on an undefined variable. */
-  get failsOnUndefined(): Answer {
-    if (this.original) return this.original.failsOnUndefined;
+  get fluxSetup(): FluxSetup {
+    if (this.original) return this.original.fluxSetup;
     const installers = (): JsonObject[] => [...this.given.outside.filter(mayInstallFlux), ...this.installers];
-    return (this.strictness ??= strictnessOf(installers(), (id) => this.find(id), this.fluxVersion));
+    return (this.setup ??= fluxSetupOf(installers(), (id) => this.find(id), this.fluxVersion));
   }
 
   /** Objects that the build is likely to make. They only save a second expansion. */
@@ -106,7 +104,7 @@ export class Known {
     this.made = made;
     this.all = undefined;
     this.installers = expansions.flatMap((expansion) => factsOf(expansion).installers);
-    this.strictness = undefined;
+    this.setup = undefined;
   }
 
   /** Drops the objects that nothing makes any more. False if there are none. */
@@ -114,7 +112,7 @@ export class Known {
     const hadSome = this.earlier.size > 0;
     this.earlier = new Map();
     this.all = undefined;
-    this.strictness = undefined;
+    this.setup = undefined;
     return hadSome;
   }
 

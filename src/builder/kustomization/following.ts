@@ -40,6 +40,7 @@ export function unbuilt(value: JsonObject, definition: BuiltObject | undefined):
     objects: [],
     patches: [],
     folders: [],
+    gitBases: [],
     files: [],
   };
 }

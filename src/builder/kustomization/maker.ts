@@ -162,7 +162,7 @@ export class KustomizationMaker implements Maker {
         : ended({ state: 'failed', problem });
     }
 
-    const { failsOnUndefined } = known;
+    const { failsOnUndefined } = known.fluxSetup;
     const variables = variablesOf(value, { find: (id) => known.find(id), decoy });
     const { objects, unchecked } = finishObjects(printed.objects, kustomization, variables, failsOnUndefined);
     // Bootstrap's root applies its own definition.
@@ -172,7 +172,8 @@ export class KustomizationMaker implements Maker {
       substitution?.uses.some(({ state }) => state === 'undefined'),
     );
     if (isRoot && this.root.isUnsettled) unchecked.push({ ...idOf(value), reason: UNSETTLED });
-    const isCurrent: Expansion['isCurrent'] = (now) => !usesUndefined || now.failsOnUndefined === failsOnUndefined;
+    const isCurrent: Expansion['isCurrent'] = (now) =>
+      !usesUndefined || now.fluxSetup.failsOnUndefined === failsOnUndefined;
     return { kustomization, objects, unchecked, isCurrent };
   }
 }

@@ -25,6 +25,7 @@ export interface PrintedPath {
   readonly objects: readonly PrintedObject[];
   readonly patches: readonly BuiltPatch[];
   readonly folders: readonly BuiltFolder[];
+  readonly gitBases: readonly Place[];
   readonly files: readonly RepositoryFile[];
 }
 
@@ -53,7 +54,7 @@ export async function buildPath(request: PathRequest, kustomize: Kustomize): Pro
   const values = printed.map(({ value }) => value);
   const { origins, patches } = await originsOf(inputs, values, kustomize);
   const objects = printed.map((object, index) => ({ ...object, origin: origins[index] as Origin }));
-  return { objects, patches, folders: foldersOf(inputs), files: [...inputs.files.values()] };
+  return { objects, patches, folders: foldersOf(inputs), gitBases: inputs.gitBases, files: [...inputs.files.values()] };
 }
 
 /** Throws DoesNotBuild or CannotCheck. */

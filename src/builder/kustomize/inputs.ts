@@ -18,6 +18,8 @@ import { whyMissing } from './missing-path.js';
 const URL_FORM = /^(?:https?:|git::|[a-z][a-z0-9+.-]*:\/\/)/i;
 // A host, and then a repository: two segments, or one that ends in `.git`. So `web@v1/base` is a folder.
 const GIT_SHORT_FORM = /^(?:github\.com|[a-z][a-z\d-]*@[^:/?]*)[:/][^?]*(?:\/|\.git)/i;
+// kustomize first tries such a URL as a file, and nothing in it marks where a repository ends.
+const MAY_BE_FILE = /^https?:\/\/(?:(?![^?]*(?:\/\/|\.git(?:$|[/?])))|.*\.(?:ya?ml|json)(?:$|\?))/i;
 // Git takes that for a path, in a folder of kustomize's own.
 const GIT_PATH_FORM = /^[a-z][a-z\d-]*@(?!github\.com\/)[^:/]*\//i;
 
@@ -46,6 +48,8 @@ export class Inputs {
   readonly rewritten = new Map<string, string>();
   /** The paths of the files that must hold objects. */
   readonly manifests = new Set<string>();
+  /** The remote entries that are surely no single file. */
+  readonly gitBases: Place[] = [];
   hasRemote = false;
   private readonly visited = new Set<string>();
   private readonly pluginLists = new Set<string>();
@@ -169,6 +173,8 @@ export class Inputs {
     if (GIT_PATH_FORM.test(name) && this.artifact.isFolder(path))
       fail('build-failed', config.placeOf(field), `kustomize takes ${name} for a Git address; write "./${name}"`);
     this.noteRemote(name);
+    if (mayBeCloned && (field[0] === 'components' || !MAY_BE_FILE.test(name)))
+      this.gitBases.push(config.placeOf(field));
     return undefined;
   }
 

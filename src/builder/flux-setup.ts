@@ -20,16 +20,25 @@ export function mayInstallFlux(value: JsonObject): boolean {
   return value.kind !== 'CustomResourceDefinition' && /kustomize-controller|flux/.test(namesOf(value));
 }
 
-/** Whether Flux fails on an undefined variable: by a feature gate in what installs it, or else by its version. */
-export function strictnessOf(installers: readonly JsonObject[], find: Find, fluxVersion: string | undefined): Answer {
-  const texts = installers.flatMap((installer) => [JSON.stringify(installer.spec), ...valuesTextsOf(installer, find)]);
-  const gate = texts.map((text) => FEATURE_GATE.exec(text ?? '')?.[1]).find(Boolean);
-  if (gate) return TRUE.test(gate) ? 'yes' : 'no';
+/** What the cluster's objects tell of the flags that Flux runs with. */
+export interface FluxSetup {
+  /** The specs of what installs it, and the values of such releases. */
+  readonly texts: readonly string[];
+  /** By a feature gate in those, or else by its version. */
+  readonly failsOnUndefined: Answer;
+}
+
+export function fluxSetupOf(installers: readonly JsonObject[], find: Find, fluxVersion: string | undefined): FluxSetup {
+  const texts = installers
+    .flatMap((installer) => [JSON.stringify(installer.spec), ...valuesTextsOf(installer, find)])
+    .filter((text) => text !== undefined);
+  const gate = texts.map((text) => FEATURE_GATE.exec(text)?.[1]).find(Boolean);
+  if (gate) return { texts, failsOnUndefined: TRUE.test(gate) ? 'yes' : 'no' };
 
   const byDefault = fluxDoes('failsOnUndefinedVariable', fluxVersion);
   const releases = installers.filter((installer) => CHART_OF_FLUX.test(namesOf(installer)));
   const mayBeHidden = releases.some((release) => valuesTextsOf(release, find).includes(undefined));
-  return byDefault === 'yes' && mayBeHidden ? 'depends' : byDefault;
+  return { texts, failsOnUndefined: byDefault === 'yes' && mayBeHidden ? 'depends' : byDefault };
 }
 
 function namesOf(value: JsonObject): string {
