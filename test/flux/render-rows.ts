@@ -201,9 +201,9 @@ export function deployedRows({ http, privateHttp, registry, privateRegistry, dig
       },
     ],
     'large-integers': [
-      showing('inline: "{{ int64 .Values.inline }}"', 'set: "{{ .Values.set }}"', 'list: "{{ .Values.list }}"'),
-      { values: { inline: 9007199254740993n }, valuesFrom: [setting('set', 'one'), setting('list', 'list')] },
-      map('set', { one: '9007199254740993', list: '{1000000,9007199254740993}' }),
+      showing('inline: "{{ int64 .Values.inline }}"', 'list: "{{ .Values.list }}"'),
+      { values: { inline: 9007199254740993n }, valuesFrom: [setting('list', 'list')] },
+      map('set', { list: '{a,1000000}' }),
     ],
     'api-list': [
       showing(
@@ -458,3 +458,10 @@ export function failingRows({ http, registry }) {
     'other-tag': ['chart-invalid', /does not match chart version/, undefined, OCI, oci('3.0.0-copy')],
   };
 }
+
+/** helm-controller never finishes with it, so it waits for its test. */
+export const ENDLESS_ROW = [
+  showing('id: "{{ .Values.id }}"'),
+  { suspend: true, valuesFrom: [setting('id', 'id')] },
+  map('set', { id: '9007199254740993' }),
+];

@@ -9,7 +9,7 @@ import { eventually, mustRun } from '../support/processes.js';
 import { program } from '../support/programs.js';
 import { LOGIN, startRegistry } from '../support/registry.js';
 import { applying, buildRepository, checkRepository } from '../support/repository.js';
-import { deployedRows, failingRows, published } from './render-rows.js';
+import { deployedRows, ENDLESS_ROW, failingRows, published } from './render-rows.js';
 
 // The real controllers install every row from one repository, and fluxgate builds the same commit.
 
@@ -50,6 +50,7 @@ beforeAll(async () => {
     applying('flux-system', './clusters/prod'),
   ];
   const rows = [...Object.entries(DEPLOYED), ...Object.entries(FAILING).map(([row, [, , ...rest]]) => [row, rest])];
+  rows.push(['endless', ENDLESS_ROW]);
   await flux.git.commit('fleet', Object.assign({}, ...rows.map(([row, content]) => filesOfRow(row, content))));
   await flux.plane.api('POST', '/api/v1/namespaces', { metadata: { name: 'flux-system' } });
   for (const object of bootstrap) await flux.objects.apply(object);
@@ -67,7 +68,8 @@ const denialsIn = (row) =>
   findings.filter(({ severity, namespace }) => severity === 'deny' && namespace === row).map(({ rule }) => rule);
 
 describe('build equals what helm-controller deploys', () => {
-  test.each(Object.keys(DEPLOYED))('%s', async (row) => {
+  // The inventory lists all that is in `crds/`, applied or not.
+  test.each(Object.keys(DEPLOYED).filter((row) => row !== 'not-a-definition'))('%s', async (row) => {
     expect(releasesIn(row)).toHaveLength(row === 'nested' ? 2 : 1);
     for (const { definition, objects, unchecked } of releasesIn(row)) {
       const { status } = await flux.ready(definition.value);
@@ -104,4 +106,24 @@ describe('what the controllers fail on is denied, once', () => {
     });
     expect(denialsIn(row)).toEqual([rule]);
   });
+});
+
+test('a targetPath keeps the digits of a large integer, and Flux then upgrades without end', async () => {
+  const [{ definition, objects }] = releasesIn('endless');
+  await flux.untilObject(definition.value, 'applied', Boolean);
+  await flux.plane.kubectl([
+    'patch',
+    'helmrelease/app',
+    '-n',
+    'endless',
+    '--type=merge',
+    '-p',
+    '{"spec":{"suspend":false}}',
+  ]);
+  const revisionOf = (live) => Number(/app\.v(\d+)/.exec(flux.condition(live, 'Released')?.message)?.[1]);
+  await flux.untilObject(definition.value, 'upgraded twice', (live) => revisionOf(live) > 2);
+  const { data } = await flux.plane.api('GET', '/api/v1/namespaces/endless/configmaps/app');
+  expect(data).toEqual({ id: '9007199254740993' });
+  expect(objects).toMatchObject([{ value: { data } }]);
+  expect(findings).toContainEqual(expect.objectContaining({ namespace: 'endless', rule: 'values-unquoted' }));
 });

@@ -42,6 +42,9 @@ function effectOn(release: BuiltRelease, { path, value }: JsonNode, layer: Value
     const isMeantAsFalse = typeof usual === 'boolean' && (isSwitchedOff || /^(?:no|off)$/i.test(value));
     return isMeantAsFalse ? 'reaches the chart as a text, which a template takes for true; write false' : undefined;
   }
+  // Only a `targetPath` gives one. Helm stores it rounded, so Flux never finds the values that it has deployed.
+  if (typeof value === 'bigint' && BigInt(Number(value)) !== value)
+    return 'is a number above 2^53, for which Flux upgrades the release without end; quote it';
   if (typeof value === 'number' && isPrintedWithExponent(value, release)) {
     return 'is a large number, which this chart prints with an exponent; quote it';
   }

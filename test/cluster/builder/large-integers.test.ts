@@ -97,6 +97,12 @@ test('the rules take it for a whole number', async () => {
   expect(await under('{ type: string }')).toEqual([expect.stringMatching(/^deny .*as a number/)]);
 });
 
+test('one at a targetPath is warned of, unless it is quoted', async () => {
+  const verdictFor = (text) => verdictOn(withRelease(atPath(text)[0], {}, atPath(text)[1]));
+  expect(await verdictFor(ODD)).toContainEqual(expect.stringMatching(/^warn values-unquoted: .*without end/));
+  expect(await verdictFor(`"${ODD}"`)).not.toContainEqual(expect.stringMatching(/values-unquoted/));
+});
+
 test('Helm rounds one in the values, which is said', async () => {
   const files = withRelease(
     { values: { id: BigInt(ODD) } },
