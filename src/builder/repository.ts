@@ -1,7 +1,9 @@
 import { realpathSync, statSync } from 'node:fs';
 import { isAbsolute, join, posix, relative, sep } from 'node:path';
+import type { RepositoryFile } from '../model/build.js';
 import { readFailure } from '../syntax/text.js';
 import { Checkout, differingPaths, type View } from './checkout/checkout.js';
+import { type History, historyOf } from './checkout/history.js';
 import { mergeBaseOf } from './checkout/merge-base.js';
 import { existsIn, type Layout, layoutsIn, namedEntries, pathsWrittenIn } from './entries.js';
 import { type Files, folderFiles, shownPath } from './files.js';
@@ -33,6 +35,9 @@ export interface Base {
   readonly changedPaths: ReadonlySet<string>;
   /** Whether HEAD is another commit, or the work tree has something to commit. */
   readonly isBehind: () => boolean;
+  /** The commits before the last edits of these files of its own, and of those that the change edits. */
+  historyOf(files: readonly RepositoryFile[]): Promise<History>;
+  filesAt(commit: string): Promise<Files>;
 }
 
 /** Opens the repository around the entries as they were written. Throws, with the remedy, if there is none. */
@@ -64,9 +69,20 @@ export async function openRepository(
     given,
     async baseAt(revision) {
       if (!clone || !view) throw new Error(`--base needs git on PATH, and ${shownPath(root)} to be in a Git work tree`);
-      const files = await clone.at(await mergeBaseOf(revision, clone), view);
+      const commit = await mergeBaseOf(revision, clone);
+      const files = await clone.at(commit, view);
       const changedPaths = differingPaths(files, view);
-      return { files, changedPaths, isBehind: () => files.commit !== view.commit || changedPaths.size > 0 };
+      return {
+        files,
+        changedPaths,
+        isBehind: () => files.commit !== view.commit || changedPaths.size > 0,
+        historyOf(some) {
+          const shown = new Set(some.map(({ path }) => path));
+          const paths = [...files.regular].filter(([, file]) => shown.has(file.path)).map(([path]) => path);
+          return historyOf([...paths, ...changedPaths], commit, clone);
+        },
+        filesAt: (earlier) => clone.at(earlier, view),
+      };
     },
   };
 }

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import type { Build } from '../model/build.js';
 import { idOf } from '../model/object-id.js';
 import { objectsIn } from '../syntax/go-yaml/to-json.js';
 import { isIgnored, parseExclusions } from '../syntax/ignore-patterns.js';
@@ -11,7 +12,8 @@ import { parseDocuments } from '../syntax/yaml-file/documents.js';
 import { defaultCacheDir, ResultCache } from './cache.js';
 import { ChartSupply } from './charts/chart-supply.js';
 import { type Cluster, ClusterBuilder } from './cluster/cluster.js';
-import { buildOnePart } from './cluster/one-part.js';
+import { buildAlong, buildOnePart } from './cluster/one-part.js';
+import { existsIn } from './entries.js';
 import { fetchSource } from './fetch/fetch-source.js';
 import type { Files } from './files.js';
 import { Helm } from './helm/program.js';
@@ -53,6 +55,16 @@ export interface Workspace {
   /** As much of both sides as the change needs. The base must have the entry too. */
   buildChange(entry: string, base: Base, signal?: AbortSignal): Promise<BuiltChange>;
   baseAt(revision: string): Promise<Base>;
+  earlierBuilds(entry: string, base: Base, signal?: AbortSignal): EarlierBuilds;
+}
+
+/** One entry at the commits before a base. */
+export interface EarlierBuilds extends Pick<Base, 'historyOf'> {
+  /** The first of these parts, each as `KIND/NAMESPACE/NAME`; the others lead to it. Undefined where the commit cannot be read. */
+  build(
+    commit: string,
+    way: readonly string[],
+  ): Promise<Pick<Build, 'kustomizations' | 'releases' | 'objects'> | undefined>;
 }
 
 export type Progress = (entry: string, done: number, known: number) => void;
@@ -146,6 +158,20 @@ async function open(
       return buildChange(before, await builderOf(entry, checkout, signal, actionsAfter(before)), changedSince(base));
     },
     baseAt,
+    earlierBuilds: (entry, base, signal) => ({
+      historyOf: (files) => base.historyOf(files),
+      async build(commit, way) {
+        try {
+          const files = await base.filesAt(commit);
+          if (!existsIn(files, entry)) return { kustomizations: [], releases: [], objects: [] };
+          return await buildAlong(await builderOf(entry, files, signal), way);
+        } catch {
+          // As in a partial clone. The finding then says that the history does not tell.
+          signal?.throwIfAborted();
+          return undefined;
+        }
+      },
+    }),
   };
 }
 

@@ -1,3 +1,4 @@
+import type { BuildFault } from '../model/build.js';
 import type { Fault, Finding, Level, Verdict } from '../model/finding.js';
 import type { Rule } from '../model/rule.js';
 
@@ -17,7 +18,7 @@ export function runGuarded<Of extends Fault, Run extends Rule>(
   return verdict;
 }
 
-export function findingsOf<Of extends Fault>(
+export function findingsOf<Of extends Fault & Pick<BuildFault, 'doubt'>>(
   rule: Rule,
   faults: Iterable<Of>,
   levelOf: (fault: Of) => Level,
@@ -25,7 +26,8 @@ export function findingsOf<Of extends Fault>(
   const findings: Finding<Of>[] = [];
   for (const fault of faults) {
     const level = levelOf(fault);
-    if (level !== 'off') findings.push({ ...fault, rule: rule.id, severity: fault.doubtful ? 'warn' : level });
+    const isCertain = !fault.doubtful && !fault.doubt;
+    if (level !== 'off') findings.push({ ...fault, rule: rule.id, severity: isCertain ? level : 'warn' });
   }
   return findings;
 }

@@ -16,11 +16,13 @@ export function upgradeMethodOf(release: JsonObject, fluxVersion: string | undef
   return 'as-installed';
 }
 
+export type CrdUpdate = 'always' | 'never' | 'as-installed';
+
 /**
  * Whether Helm updates a CRD of a chart's `crds/` that exists. The default policy, `Create`, is meant to skip it, but
  * a server-side apply updates it.
  */
-export function crdUpdateOf(policy: string | undefined, method: UpgradeMethod): 'always' | 'never' | 'as-installed' {
+export function crdUpdateOf(policy: string | undefined, method: UpgradeMethod): CrdUpdate {
   if (policy === 'CreateReplace') return 'always';
   if (policy === 'Skip' || method === 'client-side') return 'never';
   return method === 'server-side' ? 'always' : 'as-installed';

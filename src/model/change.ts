@@ -13,13 +13,24 @@ import type { BuiltRelease } from './release.js';
  */
 export type Fate = 'applied' | 'waits' | 'deleted' | 'recreated' | 'left';
 
-/** One object that the change touches. At least one side is there. */
+/** Why a part of a change does not reach the cluster. */
+export interface Hold {
+  readonly cause: 'suspension' | 'annotation' | 'ignore-rule' | 'image-policy' | 'other';
+  /** It comes through once the hold is lifted, or Flux passes over it. */
+  readonly effect: 'held' | 'missed';
+  /** As a clause. */
+  readonly text: string;
+}
+
+/** One object that the change touches, or the part of it that has one fate. At least one side is there. */
 export interface ObjectChange {
   readonly before: BuiltObject | undefined;
   readonly after: BuiltObject | undefined;
   readonly fate: Fate;
   /** Where both sides are there. Without what differs at each render. */
   readonly fields: readonly FieldChange[];
+  /** For one that is itself held, and not only through what it is made from. */
+  readonly hold?: Hold;
 }
 
 export type Action = 'install' | 'upgrade' | 'uninstall' | 'none' | 'missed' | 'held' | 'unknown';
@@ -29,8 +40,10 @@ export interface Reason {
   readonly text: string;
   /** What the author changed. */
   readonly at?: Spot;
-  /** Flux will not notice this one. */
-  readonly isMissed?: boolean;
+  /** The start of `text`, where the rest says what Flux does about it. */
+  readonly subject?: string;
+  /** What comes of this one alone. */
+  readonly effect?: 'upgrade' | Hold['effect'];
 }
 
 /** What Helm will do about one release. One that is installed anew has two plans: its uninstall, and its install. */
@@ -55,12 +68,21 @@ export interface Reinstall {
     'applier' | 'renamed' | 'defaultName' | 'releaseName' | 'targetNamespace' | 'storageNamespace' | 'chart';
 }
 
+/**
+ * What Git's history says of an object whose fixed fields change:
+ * - `reverted`: it goes back to what it was before an edit that the API server must have refused.
+ * - `cut-off`: the history at hand ends before that can be told.
+ */
+export type Past = 'reverted' | 'cut-off';
+
 export interface ClusterChange {
   readonly before: Build;
   readonly after: Build;
   readonly releases: readonly ReleasePlan[];
   readonly reinstalls: readonly Reinstall[];
   readonly objects: readonly ObjectChange[];
+  /** By the object's storage key. */
+  readonly pasts: ReadonlyMap<string, Past>;
   /** The same Kustomization after the change. */
   successorOf(kustomization: BuiltKustomization): BuiltKustomization | undefined;
 }

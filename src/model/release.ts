@@ -1,9 +1,12 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isSuspended } from '../flux/metadata.js';
 import { asChart } from '../flux/views/helm-chart.js';
 import { asRelease } from '../flux/views/helm-release.js';
 import { asOciRepository } from '../flux/views/oci-repository.js';
 import { type FieldPath, type JsonObject, valueAt } from '../syntax/json.js';
 import { type BuildFault, type BuiltObject, holdsPlaceholder, type RepositoryFile, type Spot } from './build.js';
 import type { Doubt } from './doubt.js';
+import { formatId, idOf } from './object-id.js';
 import type { Trial } from './variation.js';
 
 // A HelmRelease, as helm-controller would render it.
@@ -32,6 +35,8 @@ export interface ReleaseValues {
   /** One of them has no `targetPath`, and so may set any value. */
   readonly isOpen: boolean;
 }
+
+const CHART_KEYS = ['chart', 'chartRef'];
 
 /** The `revision` of the repository under review. */
 export const CHECKOUT = 'checkout';
@@ -125,6 +130,25 @@ export function askedVersionOf({ definition, references: [first] }: BuiltRelease
   const { digest, semver, tag } = asOciRepository(first).spec.ref;
   const written = asRelease(definition.value).spec.chart.spec.version ?? asChart(first).spec.version;
   return written ?? digest ?? semver ?? tag ?? 'unknown';
+}
+
+/**
+ * Whether a new chart may reach helm-controller before the new HelmRelease does, which then acts by the old spec.
+ * source-controller packages a commit while kustomize-controller still builds it.
+ */
+export function chartComesFirst(before: BuiltRelease, { chart, definition }: BuiltRelease): boolean {
+  if (!chart || !before.chart || isSuspended(before.definition.value)) return false;
+  const [was, is] = [before.definition, definition].map(({ value }) =>
+    CHART_KEYS.map((key) => valueAt(value, 'spec', key)),
+  );
+  if (!isDeepStrictEqual(was, is)) return false;
+  if (chart.revision === CHECKOUT) return true;
+  // An edited source that is applied together with the release is still being fetched by then.
+  const applied = new Set(definition.applier.objects.map(({ value }) => formatId(idOf(value))));
+  return (
+    !applied.has(formatId(chart.source)) &&
+    (chart.owner === definition.value || !applied.has(formatId(idOf(chart.owner))))
+  );
 }
 
 /** The layer that has the last word on a path. */

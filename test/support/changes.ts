@@ -1,9 +1,14 @@
 import { rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { expect } from 'vitest';
+import { Tracer } from '../../src/check/built/locate.js';
+import { preflight } from '../../src/check/built/preflight.js';
+import { describeChange } from '../../src/diff/describe-change.js';
+import { defaultPolicy } from '../../src/engine/policy/default.js';
 import { CLI } from './fluxgate.js';
 import { mustRun, run } from './processes.js';
 import { writeFiles } from './registry.js';
-import { CACHE_DIR, ENTRY, repositoryWith, textsOf } from './repository.js';
+import { CACHE_DIR, ENTRY, inRepository, repositoryWith, textsOf } from './repository.js';
 import { verdictOn } from './charts.js';
 
 export const git = (root, ...args) =>
@@ -43,6 +48,17 @@ export async function diffIn(root, ...flags) {
   ]);
   if (stderr !== '') throw new Error(`diff in ${relative('.', root)} said: ${stderr}`);
   return { status, ...JSON.parse(stdout) };
+}
+
+/** The same in this process, for the findings, the plan and the objects. */
+export function planIn(root, flags = {}) {
+  return inRepository(root, { fluxVersion: '2.9', ...flags }, async (workspace) => {
+    const tracer = new Tracer('');
+    const show = ({ change }) => describeChange(change, (spot) => tracer.locate(spot).file);
+    const { report, shown } = await preflight({ workspace, policy: defaultPolicy, base: 'HEAD', onlyNew: true, show });
+    expect(report.failures).toEqual([]);
+    return { findings: report.findings, ...shown[0] };
+  });
 }
 
 /** As `verdictOn`, for the change. */

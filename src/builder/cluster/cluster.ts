@@ -1,7 +1,7 @@
-import { isDeepStrictEqual } from 'node:util';
 import { typeOf } from '../../model/applied.js';
 import { allObjectsOf, type Build } from '../../model/build.js';
 import { idOf } from '../../model/object-id.js';
+import type { Standing } from '../../model/standing.js';
 import type { Variation } from '../../model/variation.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { minorVersionOf } from '../../syntax/minor-version.js';
@@ -14,6 +14,7 @@ import { Sources, type SourceSupply } from '../sources.js';
 import { Expander, type Part, type Plan } from './expander.js';
 import { type Given, Known } from './known.js';
 import type { Expansion, Maker, Need } from './maker.js';
+import { asStored, expandAsStored, hasSameInputs, type Outcome } from './outcome.js';
 import { findRoot, impliedObjects, type Root } from './root.js';
 
 const NOT_EXPANDED = 'fluxgate does not expand ResourceSets; pass what they make in --with';
@@ -33,6 +34,8 @@ export interface Cluster {
    */
   vary(variation: Variation, releases?: ReadonlySet<string>): Promise<Build>;
 }
+
+type Expand = (part: Part, needs: readonly Need[], known: Known) => Promise<Expansion | undefined>;
 
 /** One entry, of which more is built as more is asked for. */
 export class ClusterBuilder {
@@ -77,29 +80,67 @@ export class ClusterBuilder {
     return { build, vary: (variation, releases) => this.vary(build, variation, releases) };
   }
 
-  private async vary(real: Build, variation: Variation, releases: ReadonlySet<string> | undefined): Promise<Build> {
-    const { parts, makers, options } = this;
-    const isKept = ({ key, maker }: Part): boolean => maker === this.releases && releases?.has(key) === false;
-    if (!parts.some((part) => !isKept(part) && part.expansion?.reads(variation))) return real;
+  /** What the cluster becomes when it runs `before` and is given this, as far as both are built. */
+  async outcomeOver(before: ClusterBuilder, standing: Standing): Promise<Outcome> {
+    const [written, old] = [this, before].map(({ parts }) => new Map(parts.map((part) => [part.key, part])));
+    const made = new Map<string, Part>();
+    const build = await this.replay(standing, async (part, needs, known) => {
+      const expansion = await expandAsStored({
+        part,
+        needs,
+        known,
+        written: written?.get(part.key),
+        old: old?.get(part.key),
+      });
+      made.set(part.key, { ...part, needs, expansion });
+      return expansion;
+    });
+    const parts = [...made.values()];
+    return {
+      build,
+      vary: (variation, releases, other) => this.replay(other, this.varying(parts, variation, releases)),
+    };
+  }
 
+  private async vary(real: Build, variation: Variation, releases: ReadonlySet<string> | undefined): Promise<Build> {
+    const { parts } = this;
+    if (!parts.some((part) => !this.isKept(part, releases) && part.expansion?.reads(variation))) return real;
+    return this.replay(undefined, this.varying(parts, variation, releases), real.unaffected);
+  }
+
+  private isKept({ key, maker }: Part, releases: ReadonlySet<string> | undefined): boolean {
+    return maker === this.releases && releases?.has(key) === false;
+  }
+
+  private varying(parts: readonly Part[], variation: Variation, releases: ReadonlySet<string> | undefined): Expand {
     const byKey = new Map(parts.map((part) => [part.key, part]));
     const byPosition = new Map(parts.map((part) => [part.position, part]));
-    const varied = new Known(options, this.known);
-    const expand = async (part: Part, needs: readonly Need[]): Promise<Expansion | undefined> => {
+    return async (part, needs, known) => {
       const original = byKey.get(part.key) ?? byPosition.get(part.position);
       if (!original?.expansion || original.maker !== part.maker) return undefined;
-      const isSame = part.definition === original.definition && isDeepStrictEqual(needs, original.needs);
-      if (isKept(original) || (isSame && !original.expansion.reads(variation))) return original.expansion;
-      return original.expansion.vary(part.definition, varied, variation);
+      const isSame = hasSameInputs(original, { part, needs, known });
+      if (this.isKept(original, releases) || (isSame && !original.expansion.reads(variation)))
+        return original.expansion;
+      return original.expansion.vary(part.definition, known, variation);
     };
-    const again = new Expander(this.root.definition, varied, {
+  }
+
+  /** Follows the cluster from its root once more. */
+  private async replay(
+    standing: Standing | undefined,
+    expand: Expand,
+    unaffected: Build['unaffected'] = new Set(),
+  ): Promise<Build> {
+    const { makers, options } = this;
+    const known = new Known(options, this.known, standing);
+    const again = new Expander(this.root.definition, known, {
       ...options,
       makers,
-      expand,
+      expand: async (part, needs) => asStored(await expand(part, needs, known), standing),
       onProgress: () => undefined,
     });
     await again.run(() => true);
-    return this.assemble(again, varied, real.unaffected);
+    return this.assemble(again, known, unaffected);
   }
 
   private async assemble(

@@ -2,6 +2,7 @@ import type { KnownApi } from '../../model/api.js';
 import { isRemote, typeOf } from '../../model/applied.js';
 import type { BuiltObject } from '../../model/build.js';
 import { formatId, idOf, type ObjectId } from '../../model/object-id.js';
+import type { Standing } from '../../model/standing.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { oncePer } from '../../syntax/memoize.js';
 import { isDefinition } from '../api/definitions.js';
@@ -38,10 +39,11 @@ export class Known {
   private installers: readonly JsonObject[] = [];
   private setup: FluxSetup | undefined;
 
-  /** A varied build has an `original`, whose versions and kinds it keeps. */
+  /** A varied build has an `original`, whose versions and kinds it keeps. The outcome of a change has a `standing`. */
   constructor(
     private readonly given: Given,
     private readonly original?: Known,
+    readonly standing?: Standing,
   ) {
     this.fluxVersion = original?.fluxVersion ?? given.fluxVersion;
     this.outside = original?.outside ?? indexOf(given.outside);

@@ -29,6 +29,16 @@ export async function buildOnePart(builder: ClusterBuilder, id: string): Promise
   return { build, vary };
 }
 
+/** The first part of `way`, built through the others, which lead to it. Empty if there is no such part. */
+export async function buildAlong(builder: ClusterBuilder, way: readonly string[]): Promise<Build> {
+  const [id = ''] = way;
+  await builder.expand(({ key, parent }) => !parent || way.includes(key));
+  const own = builder.parts.filter(({ key }) => way.includes(key));
+  const isWhole = own.some(({ key }) => key === id) && own.every(({ needs = [] }) => needs.every(isMet));
+  if (!isWhole) await builder.expand(({ key, maker }) => way.includes(key) || maker === builder.kustomizations);
+  return narrowed((await builder.finish()).build, id);
+}
+
 /** Any chart may make it. */
 function lacksSomething({ needs = [], expansion }: Part, { types }: Known): boolean {
   if (!needs.every(isMet) || expansion?.lackedGroups?.length) return true;

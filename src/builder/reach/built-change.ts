@@ -2,8 +2,10 @@ import { typeOf } from '../../model/applied.js';
 import type { BuiltObject, Unchecked } from '../../model/build.js';
 import { formatId, idOf, storageKeyOf } from '../../model/object-id.js';
 import type { Extent } from '../../model/rule.js';
+import type { Standing } from '../../model/standing.js';
 import { groupBy } from '../../syntax/lists.js';
 import type { Cluster, ClusterBuilder } from '../cluster/cluster.js';
+import type { Outcome } from '../cluster/outcome.js';
 import type { ChangedFiles } from './file-questions.js';
 import { Reach } from './reach.js';
 
@@ -20,6 +22,8 @@ export interface BuiltChange {
   readonly before: Cluster;
   readonly after: Cluster;
   readonly scope: Scope;
+  /** What the cluster becomes, where it keeps that much of the base. */
+  outcome(standing: Standing): Promise<Outcome>;
   /** Whether all of that is built. */
   covers(extent: Extent): boolean;
   /** The same with all of that built. This one is of no use afterwards. */
@@ -40,6 +44,7 @@ export async function buildChange(
       before: await before.finish(unaffected),
       after: await after.finish(unaffected),
       scope,
+      outcome: (standing) => after.outcomeOver(before, standing),
       covers: (asked) => reach.covers(asked),
       widen: build,
     };

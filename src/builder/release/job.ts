@@ -49,7 +49,7 @@ export interface RenderJob {
   readonly knows: { readonly kubeVersion: boolean; readonly apis: boolean };
 }
 
-type Inputs = Pick<RenderJob, 'definition' | 'found'> & { readonly values: ComposedValues };
+export type Inputs = Pick<RenderJob, 'definition' | 'found'> & { readonly values: ComposedValues };
 
 /** Without the chart's schemas. Rejects with DoesNotRender or CannotCheck. */
 export async function jobFor(

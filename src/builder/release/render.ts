@@ -15,6 +15,7 @@ import type { AddedTypes } from '../helm/api-list.js';
 import { documentsIn } from '../helm/documents.js';
 import { CannotCheck, DoesNotRender, renderStopOf } from '../stop.js';
 import { tellsActionsApart } from './action.js';
+import { withCarriedOver } from './carried-over.js';
 import { lackedFunction } from './chart-failure.js';
 import { doubtAboutFailure } from './failure-doubt.js';
 import { type Manifests, manifestsOf } from './hooks.js';
@@ -76,7 +77,8 @@ export async function renderRelease(request: RenderRequest, varied?: Varied): Pr
     const values: ComposedValues = { ...own, layers: [...found.layers, ...own.layers] };
     draft = { ...draft, values, chart: found.facts };
     if (own.failure) throw uncomposed(definition, own.failure);
-    const job = await jobFor({ definition, found, values }, known, request);
+    const inputs = withCarriedOver({ definition, found, values }, known.standing?.carriedOverBy(definition));
+    const job = await jobFor(inputs, known, request);
     draft = { ...draft, apis: apisOf(job), action: job.action };
     return { ...draft, ...(await renderAction(job, request.charts, varied)) };
   } catch (error) {

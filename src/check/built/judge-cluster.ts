@@ -12,6 +12,7 @@ import {
 } from '../../model/build.js';
 import { doubtOnState } from '../../model/doubt.js';
 import { type Finding, isDenial, type Verdict } from '../../model/finding.js';
+import { storageKeyOf } from '../../model/object-id.js';
 import type { Policy } from '../../model/policy.js';
 import { indexRelated } from '../../model/related.js';
 import type { BuildRule } from '../../model/rule.js';
@@ -52,7 +53,9 @@ export async function judgeCluster({ build, change }: Case, policy: Policy): Pro
 
 /** A base is judged without a change, so it has no such fault: it is taken to be deployed. */
 function ifUpgraded(finding: BuildFinding, change: Case['change']): BuildFinding[] {
-  const plan = change?.releases.find(({ after }) => after?.definition.value === finding.object?.value);
+  const plan = change?.releases.find(
+    ({ after }) => after && storageKeyOf(after.definition.value) === storageKeyOf(finding.object?.value),
+  );
   if (plan?.action === 'unknown') return [{ ...finding, severity: 'warn', doubt: MAY_BE_INSTALL }];
   return plan?.action === 'upgrade' ? [finding] : [];
 }

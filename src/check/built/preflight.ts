@@ -63,7 +63,11 @@ async function compare<Shown>(
   const { workspace, policy, signal, only } = options;
   const change = base && existsIn(base.files, entry) ? await workspace.buildChange(entry, base, signal) : undefined;
   const after = change?.after ?? (await workspace.build(entry, { signal, only }));
-  return new Comparison(after, base && { change, isNewCommit: base.isBehind }, policy);
+  return new Comparison(
+    after,
+    base && { change, isNewCommit: base.isBehind, earlier: workspace.earlierBuilds(entry, base, signal) },
+    policy,
+  );
 }
 
 function tablesOf<Shown>(judged: Case, reviewed: Reviewed, { show }: PreflightOptions<Shown>): Tables<Shown> {

@@ -17,7 +17,7 @@ const MAX_LINE_LENGTH = 400;
 export const SIGNS = { added: '+', changed: '~', removed: '-' } as const;
 
 const FATES: Partial<Record<Fate, string>> = {
-  waits: 'does not reach the cluster yet',
+  waits: 'does not reach the cluster',
   recreated: 'deleted and made anew',
   left: 'stays in the cluster',
 };
@@ -45,7 +45,14 @@ export function summaryOf({ releases, objects }: DiffReport): string {
   const counted = (names: readonly string[]): string[] =>
     [...new Set(names)].map((name) => `${names.filter((one) => one === name).length} ${name}`);
   const ofReleases = counted(releases.map(({ action }) => action).filter((action) => action !== 'none')).join(', ');
-  const ofObjects = counted(objects.map(({ change }) => change)).join(', ');
+  // One of which a part waits is listed twice.
+  const byObject = new Map(
+    objects.map((one) => [
+      [one.cluster, one.apiVersion, one.kind, one.namespace, one.name, one.change].join(' '),
+      one.change,
+    ]),
+  );
+  const ofObjects = counted([...byObject.values()]).join(', ');
   return `Releases: ${ofReleases || 'no action'}. Objects: ${ofObjects || 'no change'}.`;
 }
 

@@ -1,15 +1,16 @@
 import { isSuspended } from '../../flux/metadata.js';
-import type { BuiltObject } from '../../model/build.js';
-import type { Reason } from '../../model/change.js';
+import type { Hold, Reason } from '../../model/change.js';
 import { describeObject } from '../../model/object-id.js';
 import type { Policy } from '../../model/policy.js';
 import type { BuiltRelease } from '../../model/release.js';
 import { type JsonObject, stringAt } from '../../syntax/json.js';
 import { type Sides } from './sides.js';
 
-/** One input of a release that changes, and what comes of that alone. */
+/** One input of a release that changes. */
 export interface Cause extends Reason {
-  readonly effect: 'upgrade' | 'held' | 'missed';
+  readonly effect: NonNullable<Reason['effect']>;
+  /** What stays as it was, even if another cause upgrades the release. */
+  readonly keeps?: 'chart' | 'values';
 }
 
 /** One release on both sides. */
@@ -22,19 +23,23 @@ export interface ReleasePair {
   readonly isNewCommit: () => boolean;
 }
 
-/** It upgrades the release, unless the release or what applies the changed object is suspended. */
-export function upgradeFor(reason: Reason, changed: BuiltObject | undefined, { after, sides }: ReleasePair): Cause {
-  const holder = [after.definition.value].find(isSuspended) ?? (changed && sides.holderOf(changed));
-  return holder ? heldBy(holder, reason) : { ...reason, effect: 'upgrade' };
+/** It upgrades the release, unless that is suspended. */
+export function upgradeFor(reason: Reason, { after }: ReleasePair): Cause {
+  const { value } = after.definition;
+  return isSuspended(value) ? heldBy(value, reason) : { ...reason, effect: 'upgrade' };
+}
+
+export function suspensionOf(holder: JsonObject): Hold {
+  const text = `${describeObject(holder)} is suspended; remove its spec.suspend to let that through`;
+  return { cause: 'suspension', effect: 'held', text };
 }
 
 export function heldBy(holder: JsonObject, reason: Reason): Cause {
-  const text = `${reason.text}, but ${describeObject(holder)} is suspended; remove its spec.suspend to let that through`;
-  return { ...reason, text, effect: 'held' };
+  return { ...reason, text: `${reason.text}, but ${suspensionOf(holder).text}`, effect: 'held' };
 }
 
 export function missed(reason: Reason): Cause {
-  return { ...reason, isMissed: true, effect: 'missed' };
+  return { ...reason, effect: 'missed' };
 }
 
 export function intervalOf({ definition }: BuiltRelease): string {

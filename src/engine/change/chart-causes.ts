@@ -1,14 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isSuspended, nameOf, namespaceOf } from '../../flux/metadata.js';
+import { nameOf, namespaceOf } from '../../flux/metadata.js';
 import { asChart } from '../../flux/views/helm-chart.js';
 import { typeOf } from '../../model/applied.js';
 import type { BuiltObject, RepositoryFile, Spot } from '../../model/build.js';
 import { type BuiltRelease, CHECKOUT, type ReleaseChart } from '../../model/release.js';
-import { type JsonObject, valueAt } from '../../syntax/json.js';
+import { type JsonObject } from '../../syntax/json.js';
 import { someOf } from '../../syntax/lists.js';
 import { decodeText } from '../../syntax/text.js';
 import { type Cause, heldBy, intervalOf, missed, type ReleasePair, upgradeFor } from './cause.js';
-import { withoutImageSlots } from './stamped.js';
 
 // helm-controller upgrades for a chart only when its version changes, with all that Flux puts after the `+`.
 
@@ -30,26 +29,28 @@ export function chartCauses(pair: ReleasePair): Cause[] {
 
   const text = newVersion(charts, pair);
   const edit = editOf(charts, pair);
-  if (text === undefined) return edit ? [underSameVersion(edit, charts, pair)] : [];
-  if (isSetByPolicy(charts, pair)) {
-    return [
-      missed({
-        text: `${text}, but an ImagePolicy sets that version; change the policy`,
-        at: spotOf(builtOwner, after.chart),
-      }),
-    ];
+  if (text === undefined) {
+    const cause = edit && underSameVersion(edit, charts, pair);
+    const keeps = cause?.effect === 'missed' && !isPackagedAgain(charts, pair) ? 'chart' : undefined;
+    return cause ? [{ ...cause, keeps }] : [];
   }
 
   const isWritten = !isDeepStrictEqual(before.chart.owner.spec, owner.spec) && edit === undefined;
   const at = isWritten ? spotOf(builtOwner, after.chart) : edit?.at;
   const reason = { text: edit && before.chart.version === after.chart.version ? `${text}; ${edit.text}` : text, at };
-  // A suspended source keeps its old artifact. A HelmRepository's old index may well have the new version.
-  const suspended = [owner, source.kind === 'HelmRepository' ? undefined : builtSource?.value].find(isSuspended);
-  return [suspended ? heldBy(suspended, reason) : upgradeFor(reason, isWritten ? builtOwner : undefined, pair)];
+  // A HelmRepository's old index may well have the new version.
+  const sources = [
+    builtOwner === after.definition ? undefined : builtOwner,
+    source.kind === 'HelmRepository' ? undefined : builtSource,
+  ];
+  const stale = sources.find((one) => one && sides.isStale(one));
+  return [stale ? { ...heldBy(stale.value, reason), keeps: 'chart' } : upgradeFor(reason, pair)];
 }
 
 /** Why Helm sees another version, if it does. */
-function newVersion({ old, chart }: Charts, { before, after, isNewCommit }: ReleasePair): string | undefined {
+function newVersion({ old, chart }: Charts, pair: ReleasePair): string | undefined {
+  const { isNewCommit } = pair;
+  if (old.name !== chart.name) return `chart ${old.name} ${old.version} to ${chart.name} ${chart.version}`;
   if (old.version !== chart.version) return `chart ${old.version} to ${chart.version}`;
   const spec = specOf(chart);
   if (!chart.spec)
@@ -63,8 +64,16 @@ function newVersion({ old, chart }: Charts, { before, after, isNewCommit }: Rele
   if (old.fullVersion !== chart.fullVersion)
     return `Flux's version of the chart goes from ${old.fullVersion} to ${chart.fullVersion}`;
   const hasFiles = spec.valuesFiles.length > 0 || spec.valuesFile !== undefined;
-  if (!hasFiles || isDeepStrictEqual(helmChartSpecOf(old, before), helmChartSpecOf(chart, after))) return undefined;
+  if (!hasFiles || !isPackagedAgain({ old, chart }, pair)) return undefined;
   return "with valuesFiles, any edit of the chart's spec or its interval gives it a new version";
+}
+
+/** A new generation of the HelmChart gets a new package, also under the same version. */
+function isPackagedAgain({ old, chart }: Charts, { before, after }: ReleasePair): boolean {
+  const intervals = [before, after].map((side) =>
+    side.chart?.owner === side.definition.value ? intervalOf(side) : '',
+  );
+  return !isDeepStrictEqual(helmChartSpecOf(old, intervals[0]), helmChartSpecOf(chart, intervals[1]));
 }
 
 function specOf({ spec }: ReleaseChart): ReturnType<typeof asChart>['spec'] {
@@ -72,26 +81,14 @@ function specOf({ spec }: ReleaseChart): ReturnType<typeof asChart>['spec'] {
 }
 
 /** With its defaults, since only a real difference raises the HelmChart's generation. */
-function helmChartSpecOf({ spec }: ReleaseChart, release: BuiltRelease): JsonObject {
-  return { version: '*', reconcileStrategy: 'ChartVersion', interval: intervalOf(release), ...spec };
+function helmChartSpecOf({ spec }: ReleaseChart, interval: string | undefined): JsonObject {
+  return { version: '*', reconcileStrategy: 'ChartVersion', interval, ...spec };
 }
 
 function spotOf(owner: BuiltObject | undefined, { spec }: ReleaseChart): Spot | undefined {
   if (!owner) return undefined;
   if (owner.value.kind === 'HelmRelease') return { object: owner, field: ['spec', 'chart', 'spec', 'version'] };
   return { object: owner, field: ['spec', spec ? 'version' : 'ref'] };
-}
-
-function isSetByPolicy({ old, chart }: Charts, { before, after, policy }: ReleasePair): boolean {
-  const [was, is] = [before, after].map(({ definition }) =>
-    valueAt(withoutImageSlots(definition.value, policy), 'spec', 'chart'),
-  );
-  return (
-    chart.owner === after.definition.value &&
-    old.spec?.version !== chart.spec?.version &&
-    isDeepStrictEqual(was, is) &&
-    chart.source.kind === 'HelmRepository'
-  );
 }
 
 interface Edit {
@@ -143,11 +140,7 @@ function editOf({ old, chart }: Charts, { before, after }: ReleasePair): Edit | 
 function underSameVersion({ text, at, isIncluded }: Edit, { chart }: Charts, pair: ReleasePair): Cause {
   if (isIncluded && specOf(chart).reconcileStrategy === 'Revision') {
     if (pair.policy.stamps.includes)
-      return upgradeFor(
-        { text: `${text} in an included repository, which fluxgate's webhook passes on`, at },
-        undefined,
-        pair,
-      );
+      return upgradeFor({ text: `${text} in an included repository, which fluxgate's webhook passes on`, at }, pair);
     return missed({
       text: `${text} in an included repository, which Flux does not follow; switch stamps.includes on`,
       at,

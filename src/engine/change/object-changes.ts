@@ -1,9 +1,10 @@
-import { crdUpdateOf, upgradeMethodOf } from '../../flux/apply-method.js';
 import { annotationOf } from '../../flux/metadata.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import type { BuiltObject } from '../../model/build.js';
 import type { Action, Fate, ObjectChange } from '../../model/change.js';
 import type { BuiltRelease } from '../../model/release.js';
+import { definitionUpdateOf } from '../../rules/changes/definition-updates.js';
+import { isReplaced } from '../../rules/changes/refused-changes.js';
 import { type FieldChange, fieldChanges } from '../../syntax/field-changes.js';
 import type { Noise } from './noise.js';
 import type { ReleasePlanner } from './release-plans.js';
@@ -38,10 +39,11 @@ function changedFields(before: BuiltObject, after: BuiltObject): FieldChange[] {
 
 function fateOf(before: BuiltObject | undefined, after: BuiltObject, sides: Sides, planner: ReleasePlanner): Fate {
   const action = after.rendering && planner.actionOf(after.rendering.release, 'after');
-  if (action ? action !== 'install' && action !== 'upgrade' : sides.holderOf(after)) return 'waits';
+  if (action && action !== 'install' && action !== 'upgrade') return 'waits';
   if (after.rendering?.role === 'definition' && !takesDefinition(after.rendering.release, action, before, sides))
     return 'waits';
   if (!before) return 'applied';
+  if (isReplaced(before, after)) return 'recreated';
   if (!before.rendering) return sides.isPrunedOnTheWay(before, after) ? 'recreated' : 'applied';
   const isUninstalled = planner.actionOf(before.rendering.release, 'before') === 'uninstall';
   return isUninstalled && !isKeptByHelm(before) ? 'recreated' : 'applied';
@@ -49,16 +51,16 @@ function fateOf(before: BuiltObject | undefined, after: BuiltObject, sides: Side
 
 /** Flux creates a file of `crds/` that is new, on an upgrade too. */
 function takesDefinition(
-  { definition }: BuiltRelease,
+  release: BuiltRelease,
   action: Action | undefined,
   before: BuiltObject | undefined,
   sides: Sides,
 ): boolean {
-  const { install, upgrade } = asRelease(definition.value).spec;
-  const policy = action === 'install' ? install.crds : upgrade.crds;
-  if (!before) return policy !== 'Skip';
-  const method = upgradeMethodOf(definition.value, sides.after.build.fluxVersion);
-  return crdUpdateOf(policy, method) !== 'never';
+  const { install, upgrade } = asRelease(release.definition.value).spec;
+  if (!before) return (action === 'install' ? install.crds : upgrade.crds) !== 'Skip';
+  const { fluxVersion } = sides.after.build;
+  const old = action === 'install' ? undefined : before.rendering?.release;
+  return definitionUpdateOf(old, release, fluxVersion).update !== 'never';
 }
 
 function removalOf(object: BuiltObject, sides: Sides, planner: ReleasePlanner): Fate {

@@ -4,17 +4,15 @@ import { releaseTargetOf } from '../../flux/release-target.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import type { Reason, Reinstall } from '../../model/change.js';
 import { describeObject } from '../../model/object-id.js';
-import type { BuiltRelease } from '../../model/release.js';
+import { type BuiltRelease, chartComesFirst } from '../../model/release.js';
 import type { ReleasePair } from './cause.js';
+import { chartCauses } from './chart-causes.js';
 
 // The changes that make Helm uninstall a release and install it again.
 
 /** For a HelmRelease that keeps its name. */
-export function whyInstalledAnew({
-  before,
-  after,
-  sides,
-}: ReleasePair): (Reason & Pick<Reinstall, 'cause'>) | undefined {
+export function whyInstalledAnew(pair: ReleasePair): (Reason & Pick<Reinstall, 'cause'>) | undefined {
+  const { before, after, sides } = pair;
   const { definition } = after;
   if (!isSuspended(before.definition.value) && sides.isPrunedOnTheWay(before.definition, definition)) {
     const from = describeObject(before.definition.applier.value);
@@ -29,7 +27,7 @@ export function whyInstalledAnew({
   const parts = [
     { cause: 'targetNamespace', what: 'namespace', from: old.namespace, to: target.namespace },
     { cause: 'storageNamespace', what: 'storage namespace', from: old.storageNamespace, to: target.storageNamespace },
-    { cause: 'chart', what: "chart's name", from: before.chart?.name, to: after.chart?.name },
+    { cause: 'chart', what: "chart's name", from: before.chart?.name, to: chartNameOf(pair) },
     // Last, since the remedy for a default name holds only when nothing else changes.
     { cause: isNamed ? 'releaseName' : 'defaultName', what: 'name', from: old.name, to: target.name },
   ] as const;
@@ -39,6 +37,18 @@ export function whyInstalledAnew({
   const text = `its ${what} goes from ${from} to ${to}, so Flux installs it anew`;
   const field = cause === 'defaultName' ? 'targetNamespace' : cause;
   return { cause, text, at: { object: definition, field: ['spec', field] } };
+}
+
+/** Undefined where the name does not matter to Flux, or the chart with that name does not reach it. */
+function chartNameOf(pair: ReleasePair): string | undefined {
+  const { before, after } = pair;
+  if (before.chart?.name === after.chart?.name || chartCauses(pair).some(({ keeps }) => keeps)) return undefined;
+  const specs = chartComesFirst(before, after) ? [before, after] : [after];
+  return specs.every(renamesInPlace) ? undefined : after.chart?.name;
+}
+
+function renamesInPlace({ definition }: BuiltRelease): boolean {
+  return asRelease(definition.value).spec.upgrade.chartNameChangeStrategy === 'InPlaceUpdate';
 }
 
 /** For a new HelmRelease: the removed one that it stands in for. */

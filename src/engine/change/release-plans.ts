@@ -3,14 +3,14 @@ import type { BuiltObject } from '../../model/build.js';
 import type { Action, Reason, Reinstall, ReleasePlan } from '../../model/change.js';
 import { describeObject, storageKeyOf } from '../../model/object-id.js';
 import type { BuiltRelease } from '../../model/release.js';
-import type { JsonObject } from '../../syntax/json.js';
 import { type Cause, heldBy, type ReleasePair } from './cause.js';
 import { chartCauses } from './chart-causes.js';
+import type { ReleaseHold } from './holds.js';
 import { hasSameTarget, predecessorOf, whyInstalledAnew } from './reinstalls.js';
-import { type Sides } from './sides.js';
+import { isListedBy, type Sides } from './sides.js';
 import { specCauses } from './spec-causes.js';
 import { isEdited, whyMissing, whyUnrendered, writtenVersions } from './unbuilt.js';
-import { valuesCauses } from './values-causes.js';
+import { preservesValues, valuesCauses } from './values-causes.js';
 
 type Context = Omit<ReleasePair, 'before' | 'after'>;
 
@@ -22,6 +22,8 @@ const RESUMED: Reason = { text: 'it is resumed, so it also takes what changed wh
 export class ReleasePlanner {
   readonly plans: ReleasePlan[] = [];
   readonly reinstalls: Reinstall[] = [];
+  /** By the storage key of the HelmRelease. */
+  readonly holds = new Map<string, ReleaseHold>();
   private readonly actions = { before: new Map<BuiltObject, Action>(), after: new Map<BuiltObject, Action>() };
   private readonly sides: Sides;
 
@@ -49,9 +51,11 @@ export class ReleasePlanner {
     action: Action,
     before: BuiltRelease | undefined,
     after: BuiltRelease | undefined,
-    ...reasons: Reason[]
+    ...reasons: (Reason & Partial<Cause>)[]
   ): void {
     this.plans.push({ action, before, after, reasons });
+    const hold = holdOf(action, { before, after }, reasons);
+    if (hold) this.holds.set(storageKeyOf(after?.definition.value), hold);
     if (before) this.actions.before.set(before.definition, action);
     if (after) this.actions.after.set(after.definition, action);
   }
@@ -69,12 +73,6 @@ export class ReleasePlanner {
       return;
     }
 
-    const parent = after.definition.rendering?.release;
-    const ofParent = parent && this.actionOf(parent, 'after');
-    // Its HelmRelease changes only when the chart that renders it is upgraded.
-    const waitsForParent = ofParent === 'held' || ofParent === 'missed';
-    if (causes.length > 0 && waitsForParent) return this.add(ofParent, before, after, ...causes);
-
     const action = EFFECTS.find((effect) => causes.some((cause) => cause.effect === effect));
     const reasons = reasonsOf(causes, action);
     if (isSuspended(before.definition.value) && !isSuspended(after.definition.value)) reasons.push(RESUMED);
@@ -82,9 +80,9 @@ export class ReleasePlanner {
   }
 
   private planReinstall({ before, after }: ReleasePair, reason: Reason & Pick<Reinstall, 'cause'>): void {
-    const holder = this.holderOf(after);
+    const { value } = after.definition;
     // The old Kustomization prunes it, whatever holds back the new one.
-    if (holder && reason.cause !== 'applier') return this.add('held', before, after, heldBy(holder, reason));
+    if (isSuspended(value) && reason.cause !== 'applier') return this.add('held', before, after, heldBy(value, reason));
     this.reinstalls.push({ before, after, cause: reason.cause });
     this.add('uninstall', before, undefined, reason);
     this.addInstall(after, reason);
@@ -108,8 +106,8 @@ export class ReleasePlanner {
   }
 
   private addInstall(release: BuiltRelease, reason: Reason): void {
-    const holder = this.holderOf(release);
-    if (holder) return this.add('held', undefined, release, heldBy(holder, reason));
+    const { value } = release.definition;
+    if (isSuspended(value)) return this.add('held', undefined, release, heldBy(value, reason));
     const action = release.state === 'rendered' ? 'install' : 'unknown';
     this.add(action, undefined, release, ...whyUnrendered(release, 'after'), reason);
   }
@@ -120,36 +118,49 @@ export class ReleasePlanner {
     if (unbuilt) return this.add('unknown', release, undefined, whyMissing(unbuilt, 'after'));
     const action = this.removalOf(release);
     const applier = describeObject((definition.rendering?.release.definition ?? definition.applier).value);
+    const isSkipped =
+      !definition.rendering && isListedBy(this.sides.after.kustomization(definition.applier), definition);
+    const subject = isSkipped ? 'Flux is told to skip it' : 'it is removed';
     const stays = isSuspended(definition.value)
       ? 'Flux does not uninstall a suspended release'
       : `${applier} does not delete it`;
     const texts = {
-      uninstall: `it is removed, and ${applier} deletes it`,
-      held: `it is removed, but ${applier} waits; remove spec.suspend to let that through`,
-      none: `it is removed, but ${stays}, so it stays installed`,
+      uninstall: `${subject}, and ${applier} deletes it`,
+      none: `${subject}, but ${stays}, so it stays installed`,
     };
-    this.add(action, release, undefined, { text: texts[action], at: { object: definition, field: [] } });
+    this.add(action, release, undefined, { text: texts[action], subject, at: { object: definition, field: [] } });
   }
 
-  private removalOf({ definition }: BuiltRelease): 'uninstall' | 'held' | 'none' {
+  private removalOf({ definition }: BuiltRelease): 'uninstall' | 'none' {
     const parent = definition.rendering?.release;
-    const fate = parent ? this.pruningBy(parent) : this.sides.pruning(definition);
-    if (fate === 'waits') return 'held';
-    return fate === 'deleted' && !isSuspended(definition.value) ? 'uninstall' : 'none';
+    const isDeleted = parent ? this.dropsObjects(parent) : this.sides.pruning(definition) === 'deleted';
+    return isDeleted && !isSuspended(definition.value) ? 'uninstall' : 'none';
   }
 
-  /** What a release does with an object that its chart no longer renders. */
-  private pruningBy(release: BuiltRelease): 'deleted' | 'left' | 'waits' {
+  /** Whether a release deletes an object that its chart no longer renders, once Helm acts. */
+  private dropsObjects(release: BuiltRelease): boolean {
     const isKept = this.sides.after.releases.has(storageKeyOf(release.definition.value));
-    const action = isKept ? this.actionOf(release, 'before') : this.removalOf(release);
-    if (action === 'uninstall' || action === 'upgrade') return 'deleted';
-    return action === 'held' || action === 'missed' ? 'waits' : 'left';
+    return isKept || this.removalOf(release) === 'uninstall';
   }
+}
 
-  /** The suspended object that keeps Helm from acting: the release itself, or one that leads to it. */
-  private holderOf({ definition }: BuiltRelease): JsonObject | undefined {
-    return isSuspended(definition.value) ? definition.value : this.sides.holderOf(definition);
+/** Undefined where the release's objects become what is written. */
+function holdOf(
+  action: Action,
+  { before, after }: Pick<ReleasePlan, 'before' | 'after'>,
+  causes: readonly Partial<Cause>[],
+): ReleaseHold | undefined {
+  if (!after || after.state === 'untouched') return undefined;
+  if (action === 'held' || action === 'missed') {
+    const text = `the change to ${describeObject(after.definition.value)} is ${action}`;
+    return { waits: { cause: 'other', effect: action, text } };
   }
+  if (!before || action !== 'upgrade') return undefined;
+  const kept = causes.map(({ keeps }) => keeps);
+  const chart = kept.includes('chart');
+  if (kept.includes('values')) return { chart, values: 'pinned' };
+  if (preservesValues(after)) return { chart, values: 'preserved' };
+  return chart ? { chart, values: undefined } : undefined;
 }
 
 /** Those that decide the action come first. */

@@ -11,13 +11,17 @@ import {
   type BuiltObject,
   releasesAbove,
 } from '../../model/build.js';
-import { describeObject, storageKeyOf } from '../../model/object-id.js';
+import { describeObject, formatId, storageKeyOf } from '../../model/object-id.js';
 import type { BuiltRelease } from '../../model/release.js';
-import type { JsonObject } from '../../syntax/json.js';
+import { type JsonObject, objectAt, valueAt } from '../../syntax/json.js';
+import { oncePer } from '../../syntax/memoize.js';
 
 export const asApplier = shape({
   spec: shape({ prune: flag, force: flag, deletionPolicy: text, dependsOn, sourceRef: reference }),
 }).view;
+
+// The fields that decide which objects a Kustomization lists.
+const SHAPING = ['path', 'sourceRef', 'targetNamespace', 'namePrefix', 'nameSuffix', 'components'];
 
 /** One build, by identity. */
 export class Side {
@@ -53,6 +57,10 @@ export class Side {
     return this.byName.get(`${kind} ${namespace}/${name}`);
   }
 
+  namedLike(value: JsonObject): BuiltObject | undefined {
+    return this.byName.get(describeObject(value));
+  }
+
   /** Where this side lacks an object of the other only because something that would hold it is not built: that. */
   unbuiltAbove(other: BuiltObject): BuiltKustomization | BuiltRelease | undefined {
     const appliers = appliersOf(other).map((applier) => this.kustomization(applier));
@@ -62,7 +70,7 @@ export class Side {
 }
 
 /** A hook may have the name of another object, and an object in another cluster that of one here. */
-function placeOf(object: BuiltObject): string {
+export function placeOf(object: BuiltObject): string {
   const where = isRemote(object) ? storageKeyOf((object.rendering?.release.definition ?? object.applier).value) : '';
   return `${storageKeyOf(object.value)} ${object.rendering?.role === 'hook' ? 'hook' : ''} ${where}`;
 }
@@ -74,35 +82,47 @@ export class Sides {
     readonly after: Side,
   ) {}
 
-  /** The suspended object that keeps Flux from applying an object of the new side. */
-  holderOf(object: BuiltObject): JsonObject | undefined {
-    return this.holderOfApplier(object.applier);
+  /** The source of a Kustomization, on the new side. */
+  sourceOf({ value }: Pick<BuiltKustomization, 'value'>): BuiltObject | undefined {
+    const { kind, name, namespace } = asApplier(value).spec.sourceRef;
+    return this.after.named(kind, namespace || namespaceOf(value), name);
   }
 
-  /** The same for all that a Kustomization of the new side applies and prunes. */
-  holderOfApplier(applier: BuiltKustomization): JsonObject | undefined {
-    const { kind, name, namespace } = asApplier(applier.value).spec.sourceRef;
-    const source = this.after.named(kind, namespace || namespaceOf(applier.value), name);
-    const suspended = [applier.value, source?.value].find(isSuspended);
-    if (suspended) return suspended;
-    // Its own new spec must reach it first.
-    const { definition } = applier;
-    const isEdited = !isDeepStrictEqual(applier.value.spec, this.before.kustomization(applier)?.value.spec);
-    return isEdited && definition && definition.applier !== applier ? this.holderOf(definition) : undefined;
+  /** Whether a source of the new side keeps its old artifact. One that the change only suspends has the commit by then. */
+  isStale(source: BuiltObject): boolean {
+    if (!isSuspended(source.value)) return false;
+    const old = this.before.object(source)?.value;
+    const [was, is] = [old, source.value].map((value) => ({ ...objectAt(value, 'spec'), suspend: true }));
+    return isSuspended(old) || !isDeepStrictEqual(was, is);
   }
 
   /** What a Kustomization does with an object of the old side that it no longer applies. */
-  pruning(object: BuiltObject, seen = new Set<BuiltObject>()): 'deleted' | 'left' | 'waits' {
-    if (hasSetting(object, 'prune', 'disabled') || seen.has(object)) return 'left';
+  pruning(object: BuiltObject, seen = new Set<BuiltObject>()): 'deleted' | 'left' {
     const { applier } = object;
     const successor = this.after.kustomization(applier);
-    if (successor && this.holderOfApplier(successor)) return 'waits';
-    if (successor) return asApplier(successor.value).spec.prune ? 'deleted' : 'left';
+    if (successor) return this.prunes(successor, object) ? 'deleted' : 'left';
+    if (hasSetting(object, 'prune', 'disabled') || seen.has(object) || !applier.definition) return 'left';
 
     // The Kustomization is gone from Git. If it is deleted, it goes by the spec that it had.
-    const ofApplier = applier.definition ? this.pruning(applier.definition, seen.add(object)) : 'left';
-    if (ofApplier !== 'deleted') return ofApplier;
-    return deletesItsObjects(applier) ? 'deleted' : 'left';
+    const isDeleted = this.pruning(applier.definition, seen.add(object)) === 'deleted';
+    return isDeleted && deletesItsObjects(applier) ? 'deleted' : 'left';
+  }
+
+  /** Whether a Kustomization of the new side deletes an object of the old side that it no longer applies. */
+  prunes(successor: BuiltKustomization, object: BuiltObject): boolean {
+    if (hasSetting(object, 'prune', 'disabled') || isListedBy(successor, object)) return false;
+    return asApplier(successor.value).spec.prune === true || this.prunesBeforeItKnows(successor, object.applier);
+  }
+
+  /** A commit wakes a Kustomization and its parent at once, so it may still prune by the spec that the commit ends. */
+  private prunesBeforeItKnows({ value, definition }: BuiltKustomization, old: BuiltKustomization): boolean {
+    const { prune, dependsOn } = asApplier(old.value).spec;
+    if (!prune || !definition || isSuspended(old.value)) return false;
+    const parent = definition.applier.value;
+    if (dependsOn.some(({ name }) => name === nameOf(parent))) return false;
+    // What its new spec drops is gone only once it has that spec.
+    const [was, is] = [old.value, value].map((one) => SHAPING.map((key) => valueAt(one, 'spec', key)));
+    return isDeepStrictEqual(was, is) && sourceKeyOf(old.value) === sourceKeyOf(parent);
   }
 
   /** An object that moves to another Kustomization is pruned by the old one, unless the new one has taken it by then. */
@@ -110,13 +130,24 @@ export class Sides {
     if (before.rendering) return false;
     const successor = this.after.kustomization(before.applier);
     if (successor === after.applier && !after.rendering) return false;
-    if (successor?.objects.some(({ value }) => storageKeyOf(value) === storageKeyOf(before.value))) return false;
     const waitsForIt = asApplier(successor?.value).spec.dependsOn.some(
       ({ name }) => name === nameOf(after.applier.value),
     );
     return !waitsForIt && this.pruning(before) === 'deleted';
   }
 }
+
+export function sourceKeyOf(kustomization: JsonObject | undefined): string {
+  const { kind = '', name = '', namespace } = asApplier(kustomization).spec.sourceRef;
+  return formatId({ kind, name, namespace: namespace || namespaceOf(kustomization) });
+}
+
+/** One that Flux is told to skip stays in the inventory. */
+export function isListedBy(kustomization: BuiltKustomization | undefined, { value }: BuiltObject): boolean {
+  return kustomization !== undefined && keysOf(kustomization).has(storageKeyOf(value));
+}
+
+const keysOf = oncePer(({ objects }: BuiltKustomization) => new Set(objects.map(({ value }) => storageKeyOf(value))));
 
 function deletesItsObjects({ value }: BuiltKustomization): boolean {
   const { prune, deletionPolicy = 'MirrorPrune' } = asApplier(value).spec;

@@ -18,9 +18,9 @@ export async function specCauses(pair: ReleasePair): Promise<Cause[]> {
   const causeOf = (key: string, text: string, { isTracked, stamp }: { isTracked: boolean; stamp?: string }): Cause => {
     const field: FieldPath = ['spec', key];
     const at = { object: definition, field };
-    if (isTracked) return upgradeFor({ text, at }, definition, pair);
+    if (isTracked) return upgradeFor({ text, at }, pair);
     if (stamp && requesting.includes(stamp))
-      return upgradeFor({ text: `${text}, which fluxgate's webhook passes on`, at }, definition, pair);
+      return upgradeFor({ text: `${text}, which fluxgate's webhook passes on`, at }, pair);
     return missed({ text: `${text}, which Flux does not follow; switch stamps.postRenderers on`, at });
   };
 

@@ -1,5 +1,6 @@
 import { PINNED_VALUES } from '../../flux/annotations.js';
 import { chartSourceOf, writtenVersionOf } from '../../flux/chart-version.js';
+import { kindOf } from '../../flux/kinds.js';
 import { nameOf, namespaceOf } from '../../flux/metadata.js';
 import { annotate } from '../../model/decision.js';
 import { Draft } from '../../model/draft.js';
@@ -49,6 +50,6 @@ function versionOutside({ definition, chart }: BuiltRelease): string | undefined
 export function withoutImageSlots(release: JsonObject, { stamps }: Policy): JsonObject {
   if (!stamps.images) return release;
   const draft = new Draft(release);
-  fillSlots('HelmRelease', draft, () => MASK);
+  fillSlots(kindOf(release) ?? 'HelmRelease', draft, () => MASK);
   return draft.object;
 }

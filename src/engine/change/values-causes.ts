@@ -6,12 +6,13 @@ import { asRelease } from '../../flux/views/helm-release.js';
 import type { BuiltObject } from '../../model/build.js';
 import type { Reason } from '../../model/change.js';
 import { describeObject } from '../../model/object-id.js';
-import { layerOf, type ValuesLayer } from '../../model/release.js';
+import { type BuiltRelease, layerOf, type ValuesLayer } from '../../model/release.js';
 import { type FieldChange, fieldChanges } from '../../syntax/field-changes.js';
+import { mergeMaps } from '../../syntax/json-tree.js';
 import { valueAt } from '../../syntax/json.js';
 import { append, someOf } from '../../syntax/lists.js';
 import { type Cause, intervalOf, missed, type ReleasePair, upgradeFor } from './cause.js';
-import { keepsPinnedValues, withoutImageSlots } from './stamped.js';
+import { keepsPinnedValues } from './stamped.js';
 
 const WATCH = 'reconcile.fluxcd.io/watch';
 
@@ -28,23 +29,34 @@ export function valuesCauses(pair: ReleasePair): Cause[] {
     const [first] = changes;
     if (!first) return [];
     const { layer, change } = first;
-    const reasonFor = (some: typeof changes): Reason => ({
-      // The name of a list's entry is a value.
-      text: `${someOf([...new Set(some.map((one) => one.change.name.replace(/\[[^\]"]*=.*| \(order\)/s, '')))])} in ${layer.label}`,
+    const reason: Reason = {
+      text: `${namesOf(changes.map((one) => one.change))} in ${layer.label}`,
       at: layer.spotOf(change.field),
-    });
-    if (layer.origin === 'valuesFrom') return [fromSource(reasonFor(changes), layer.holder, pair)];
-    const automated = changes.filter((one) => isSetByPolicy(one.change, pair));
-    const own = changes.filter((one) => !automated.includes(one));
-    const unused = reasonFor(automated);
-    return [
-      ...(own.length > 0 ? [upgradeFor(reasonFor(own), after.definition, pair)] : []),
-      ...(automated.length > 0
-        ? [missed({ ...unused, text: `${unused.text}, but an ImagePolicy sets that; change the policy, or pause it` })]
-        : []),
-    ];
+    };
+    return layer.origin === 'valuesFrom' ? fromSource(reason, layer.holder, pair) : upgradeFor(reason, pair);
   });
-  return [...causes, ...hiddenCauses(pair)];
+  const all = [...causes, ...hiddenCauses(pair)];
+  return all.some(({ effect }) => effect === 'upgrade') ? [...all, ...preservedCauses(pair)] : all;
+}
+
+/** The name of a list's entry is a value. */
+function namesOf(changes: readonly FieldChange[]): string {
+  return someOf([...new Set(changes.map(({ name }) => name.replace(/\[[^\]"]*=.*| \(order\)/s, '')))]);
+}
+
+/** Helm stores the old values with the new, so they never again equal the ones that Flux composes. */
+function preservedCauses({ before, after }: ReleasePair): Cause[] {
+  const { definition, values } = after;
+  if (!preservesValues(after)) return [];
+  const kept = fieldChanges(values.composed, mergeMaps(before.values.composed, values.composed));
+  if (kept.length === 0) return [];
+  const effect = 'upgrade.preserveValues keeps it, and Flux then upgrades at every interval; remove preserveValues';
+  const at = { object: definition, field: ['spec', 'upgrade', 'preserveValues'] };
+  return [missed({ text: `${namesOf(kept)} is taken out of the values, but ${effect}`, at })];
+}
+
+export function preservesValues({ definition }: BuiltRelease): boolean {
+  return asRelease(definition.value).spec.upgrade.preserveValues === true;
 }
 
 /** The source whose edit made the change: where a key was taken away, that is the one that had it. */
@@ -57,27 +69,20 @@ function layerBehind({ field, fieldBefore }: FieldChange, { before, after }: Rel
   return layer && !isUncovered ? layer : (old ?? layer);
 }
 
-function isSetByPolicy({ field }: FieldChange, { before, after, policy }: ReleasePair): boolean {
-  const [was, is] = [before, after].map(({ definition }) =>
-    valueAt(withoutImageSlots(definition.value, policy), 'spec', 'values', ...field),
-  );
-  const written = valueAt(after.definition.value, 'spec', 'values', ...field);
-  return isDeepStrictEqual(was, is) && !isDeepStrictEqual(is, written);
-}
-
 function fromSource(reason: Reason, holder: BuiltObject | undefined, pair: ReleasePair): Cause {
-  const { before, after, sides } = pair;
+  const { before, after } = pair;
   if (keepsPinnedValues(pair)) {
     return {
       ...reason,
       effect: 'held',
+      keeps: 'values',
       text: `${reason.text}, but the values are pinned; give ${REFRESH_VALUES} a new value to take them`,
     };
   }
   const isEdited = !isDeepStrictEqual(before.definition.value.spec, after.definition.value.spec);
   const isPrompt = isEdited || labelOf(holder?.value, WATCH) === 'Enabled';
   const text = isPrompt ? reason.text : `${reason.text}, taken at the next interval (${intervalOf(after)})`;
-  return upgradeFor({ ...reason, text }, (holder && sides.after.object(holder)) ?? after.definition, pair);
+  return upgradeFor({ ...reason, text, subject: reason.text }, pair);
 }
 
 /** Values that fluxgate cannot read still show that they change: by their ciphertext, or by the entry that names them. */
@@ -100,11 +105,7 @@ function hiddenCauses(pair: ReleasePair): Cause[] {
   if (!isDeepStrictEqual(unknownOf(before), unknownOf(after))) {
     const at = { object: definition, field: ['spec', 'valuesFrom'] };
     causes.push(
-      upgradeFor(
-        { text: 'other sources in valuesFrom, unless their unknown content gives the same values', at },
-        definition,
-        pair,
-      ),
+      upgradeFor({ text: 'other sources in valuesFrom, unless their unknown content gives the same values', at }, pair),
     );
   }
 
@@ -128,7 +129,7 @@ function hiddenCauses(pair: ReleasePair): Cause[] {
     const names = changedKeysOf(holder).filter((key) => used.some((use) => use.name === key));
     if (!holder || names.length === 0) continue;
     const text = `the encrypted variable ${someOf(names)} in ${describeObject(holder.value)}`;
-    causes.push(upgradeFor({ text, at: { object: holder, field: [] } }, definition, pair));
+    causes.push(upgradeFor({ text, at: { object: holder, field: [] } }, pair));
   }
   return causes;
 }

@@ -1,10 +1,10 @@
 import { nameOf, namespaceOf } from '../../flux/metadata.js';
-import { isForced, typeOf } from '../../model/applied.js';
+import { typeOf } from '../../model/applied.js';
 import type { BuiltObject } from '../../model/build.js';
 import type { ObjectChange } from '../../model/change.js';
 import type { ChangeRule } from '../../model/rule.js';
 import { valueAt } from '../../syntax/json.js';
-import { refusedChanges } from './refused-changes.js';
+import { isReplaced } from './refused-changes.js';
 
 const LOST_WITH: Readonly<Partial<Record<string, string>>> = {
   '/Namespace': 'all that is in it',
@@ -28,8 +28,9 @@ export const changeDeletesData: ChangeRule = {
       const keeping = before.rendering
         ? 'helm.sh/resource-policy: keep'
         : 'kustomize.toolkit.fluxcd.io/prune: disabled';
-      const remedy =
-        after && isForced(after) ? 'leave its fixed fields as they are' : `first merge the annotation ${keeping} on it`;
+      const remedy = isForcedOut(change)
+        ? 'leave its fixed fields as they are'
+        : `first merge the annotation ${keeping} on it`;
       const message = `${before.rendering ? 'Helm' : 'Flux'} ${verb} ${kind} ${nameOf(before.value)}, and with it ${lost}${causeOf(change, objects)}; to keep it, ${remedy}`;
       yield { object: after ?? before, field: ['metadata', 'name'], message };
     }
@@ -37,8 +38,9 @@ export const changeDeletesData: ChangeRule = {
 };
 
 /** Where the object's own file may be untouched, as a clause. */
-function causeOf({ before, after, fate }: ObjectChange, all: readonly ObjectChange[]): string {
-  if (!before || before.rendering) return '';
+function causeOf(change: ObjectChange, all: readonly ObjectChange[]): string {
+  const { before, after, fate } = change;
+  if (!before || before.rendering || isForcedOut(change)) return '';
   if (after && fate === 'recreated') {
     return `, since it moves from Kustomization ${nameOf(before.applier.value)} to ${nameOf(after.applier.value)}`;
   }
@@ -56,10 +58,12 @@ function lostWith({ value }: BuiltObject): string | undefined {
   return kind === 'StatefulSet' && deletesClaims ? 'its claims' : LOST_WITH[`${group}/${kind}`];
 }
 
-function verbOf({ before, after, fate }: ObjectChange): string | undefined {
-  if (fate === 'deleted') return 'deletes';
-  if (fate === 'recreated') return 'may delete and make anew';
-  const isReplaced =
-    fate === 'applied' && before && after && isForced(after) && refusedChanges(before.value, after.value).length > 0;
-  return isReplaced ? 'deletes and makes anew' : undefined;
+function verbOf(change: ObjectChange): string | undefined {
+  if (change.fate === 'deleted') return 'deletes';
+  if (change.fate !== 'recreated') return undefined;
+  return isForcedOut(change) ? 'deletes and makes anew' : 'may delete and make anew';
+}
+
+function isForcedOut({ before, after }: ObjectChange): boolean {
+  return before !== undefined && after !== undefined && isReplaced(before, after);
 }

@@ -1,51 +1,81 @@
 import { asRelease } from '../../flux/views/helm-release.js';
-import { hasSetting, isForced } from '../../model/applied.js';
-import type { BuiltObject } from '../../model/build.js';
+import type { Build, BuiltObject } from '../../model/build.js';
 import type { ObjectChange } from '../../model/change.js';
 import { type Doubt, doubtOnState } from '../../model/doubt.js';
+import { storageKeyOf } from '../../model/object-id.js';
 import type { ChangeRule } from '../../model/rule.js';
 import { startsWithPath } from '../../syntax/json-tree.js';
 import { valueAt } from '../../syntax/json.js';
-import { type RefusedChange, refusedChanges } from './refused-changes.js';
+import { definitionUpdateOf } from './definition-updates.js';
+import { isReplaced, type RefusedChange, refusedChanges } from './refused-changes.js';
+
+const REVERT = doubtOnState('it goes back to what Git had before, and passes if Flux failed on the edit since');
+const WITHOUT_HISTORY = 'if this reverts an edit that Flux failed on, pass the commit that it last applied as --base';
 
 export const changeImmutable: ChangeRule = {
   id: 'change-immutable',
   summary: "A change to a field that the API server keeps fixed, such as a workload's selector",
   severity: 'deny',
   needs: 'change',
-  *check({ objects }) {
+  *check({ objects, pasts, after: build }) {
+    const reported = new Set<BuiltObject>();
     for (const change of objects) {
-      const { before, after, fate, fields } = change;
-      if (!before || !after || fate === 'recreated' || isForced(after)) continue;
-      // Helm deletes a hook before it makes it again.
-      if (after.rendering?.role === 'hook' || hasSetting(after, 'ssa', 'ifnotpresent')) continue;
-      // An upgrade that leaves a file of `crds/` alone cannot fail on it.
-      if (after.rendering?.role === 'definition' && fate === 'waits') continue;
-      // What differs at each render is not among the fields.
-      const isSteady = ({ part }: RefusedChange): boolean =>
-        fields.some(
-          ({ field }) => startsWithPath(field, part) || startsWithPath(part, field) || field[0] === 'stringData',
-        );
-      const first = refusedChanges(before.value, after.value).find(isSteady);
-      if (!first) continue;
-      const mayPassHelm = first.needsServerSide && after.rendering;
-      const doubt = mayPassHelm
-        ? doubtOnState('where Helm applies server-side')
-        : (first.doubt ?? doubtAbout(change, before, after));
+      const { before, after } = change;
+      const first = refusalOf(change);
+      if (!before || !after || !first || reported.has(before)) continue;
+      reported.add(before);
+      const past = pasts.get(storageKeyOf(before.value));
+      const ownDoubt =
+        first.needsServerSide && after.rendering ? doubtOnState('where Helm applies server-side') : first.doubt;
+      const doubt =
+        past === 'reverted'
+          ? REVERT
+          : (ownDoubt ?? doubtAbout(change, before, after) ?? doubtAboutDefinition(before, after, build));
       const failing = after.rendering ? 'upgrade' : 'Kustomization';
-      const message = `${first.cause}, so the ${failing} fails; ${first.advice ?? adviceOnReplacing(after)}`;
+      const advice = [
+        first.advice ?? adviceOnReplacing(after),
+        ...(past === 'cut-off' && !doubt ? [WITHOUT_HISTORY] : []),
+      ];
+      const message = `${first.cause}, so the ${failing} fails; ${advice.join('; ')}`;
       yield { object: after, field: first.field, message, doubt };
     }
   },
 };
+
+/** The first thing that the API server refuses, if Flux sends it. */
+export function refusalOf({ before, after, fate, fields, hold }: ObjectChange): RefusedChange | undefined {
+  if (!before || !after || fate === 'recreated' || isReplaced(before, after)) return undefined;
+  // Helm deletes a hook before it makes it again.
+  if (after.rendering?.role === 'hook' || hold?.cause === 'annotation') return undefined;
+  // An upgrade that leaves a file of `crds/` alone cannot fail on it.
+  if (after.rendering?.role === 'definition' && fate === 'waits') return undefined;
+  // What differs at each render is not among the fields.
+  const isSteady = ({ part }: RefusedChange): boolean =>
+    fields.some(({ field }) => startsWithPath(field, part) || startsWithPath(part, field) || field[0] === 'stringData');
+  return refusedChanges(before.value, after.value).find(isSteady);
+}
+
+function doubtAboutDefinition(
+  before: BuiltObject,
+  { rendering }: BuiltObject,
+  { fluxVersion }: Build,
+): Doubt | undefined {
+  if (rendering?.role !== 'definition') return undefined;
+  const { update } = definitionUpdateOf(before.rendering?.release, rendering.release, fluxVersion);
+  return update === 'always'
+    ? undefined
+    : doubtOnState('unless the release was installed before Flux 2.8, and skips crds/');
+}
 
 function adviceOnReplacing({ rendering }: BuiltObject): string {
   if (rendering) return 'keep it, give the object a new name, or delete the object by hand first';
   return 'keep it, give the object a new name, or annotate it with kustomize.toolkit.fluxcd.io/force: enabled';
 }
 
-function doubtAbout({ fate }: ObjectChange, before: BuiltObject, after: BuiltObject): Doubt | undefined {
-  if (fate === 'waits') return doubtOnState('once the change reaches it');
+function doubtAbout({ fate, hold }: ObjectChange, before: BuiltObject, after: BuiltObject): Doubt | undefined {
+  // Flux's dry run has the ignored fields too.
+  const isSent = hold?.cause === 'ignore-rule' && !after.rendering;
+  if (fate === 'waits' && !isSent) return doubtOnState('once the change reaches it');
   if (before.rendering?.doubt) return before.rendering.doubt;
   if (valueAt(before.value, 'spec', 'ttlSecondsAfterFinished') !== undefined)
     return doubtOnState('unless the Job is gone by then');

@@ -1,6 +1,7 @@
 import { nameOf } from '../../flux/metadata.js';
 import { hasSetting, typeOf } from '../../model/applied.js';
 import type { BuiltKustomization, BuiltObject } from '../../model/build.js';
+import { storageKeyOf } from '../../model/object-id.js';
 import type { ChangeRule } from '../../model/rule.js';
 import { append, someOf } from '../../syntax/lists.js';
 
@@ -19,7 +20,10 @@ export const changeLeavesBehind: ChangeRule = {
       const { applier } = object;
       // The annotation says that it is meant. What a Kustomization holds that is itself left is no second cause.
       const hasOtherCause = applier.definition && applier.definition !== object && isLeft.has(applier.definition);
-      if (!hasSetting(object, 'prune', 'disabled') && !hasOtherCause) append(byApplier, applier, object);
+      const isSkipped = change
+        .successorOf(applier)
+        ?.objects.some(({ value }) => storageKeyOf(value) === storageKeyOf(object.value));
+      if (!hasSetting(object, 'prune', 'disabled') && !isSkipped && !hasOtherCause) append(byApplier, applier, object);
     }
     for (const [applier, objects] of byApplier) {
       const names = someOf(objects.map(({ value }) => `${typeOf(value).kind} ${nameOf(value)}`));

@@ -1,6 +1,6 @@
 import { fieldOf, flag, isSet, listOf, map, shape, text } from '../../flux/view.js';
-import { typeOf } from '../../model/applied.js';
-import { holdsPlaceholder } from '../../model/build.js';
+import { hasSetting, isForced, typeOf } from '../../model/applied.js';
+import { type BuiltObject, holdsPlaceholder } from '../../model/build.js';
 import { type Doubt, doubtOnState } from '../../model/doubt.js';
 import { type FieldPath, type JsonObject, valueAt } from '../../syntax/json.js';
 import { exceeds } from '../../syntax/quantity.js';
@@ -45,6 +45,12 @@ export function refusedChanges(before: JsonObject, after: JsonObject): RefusedCh
   if (group === 'apps' && kind === 'Deployment') return [...ofFixedFields, ...switchToRecreate(before, after)];
   if (kind === 'CustomResourceDefinition') return [...ofFixedFields, ...droppingStoredVersion(before, after)];
   return ofFixedFields;
+}
+
+/** Whether kustomize-controller deletes the object and makes it anew. The annotation counts on the stored one too. */
+export function isReplaced(before: BuiltObject, after: BuiltObject): boolean {
+  const mayReplace = isForced(after) || (!after.rendering && hasSetting(before, 'force', 'enabled'));
+  return mayReplace && refusedChanges(before.value, after.value).length > 0;
 }
 
 function sealedClause(name: string, before: JsonObject): string {

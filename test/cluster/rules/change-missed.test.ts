@@ -48,3 +48,20 @@ test("a changed CRD in a chart's crds/, unless it is replaced or applied elsewhe
   expect(await verdictWith({ upgrade: { crds: 'CreateReplace' } })).toEqual([]);
   expect(await verdictWith({}, { 'clusters/prod/crd.yaml': definition('new') })).toEqual([]);
 });
+
+test("CreateReplace in the commit of a chart's new version, unless the release is upgraded once more", async () => {
+  const definition = (field) => definitionOf('Thing', { type: 'object', properties: { [field]: { type: 'string' } } });
+  const install = { serverSideApply: false };
+  const verdictWith = (spec) =>
+    verdictOnChange(
+      { ...withRelease({ install }), 'app/crds/thing.yaml': definition('old') },
+      {
+        ...withRelease({ install, upgrade: { crds: 'CreateReplace' }, ...spec }, { version: '1.1.0' }),
+        'app/crds/thing.yaml': definition('new'),
+      },
+    );
+  expect(await verdictWith({})).toEqual([
+    expect.stringMatching(/^warn change-missed: .*start before this spec.*first merge .* @ crds: CreateReplace$/),
+  ]);
+  expect(await verdictWith({ values: { replicaCount: 2 } })).toEqual([]);
+});
