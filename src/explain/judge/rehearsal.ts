@@ -43,7 +43,8 @@ export class Rehearsals {
   /** Does what needs no complete list of the object's kind, so that little is left when the last page has come. */
   begin(kind: Kind, object: JsonObject): void {
     const request = { kind, namespace: namespaceOf(object), name: nameOf(object), object };
-    if (judgeObject(request, this.policyFor(object)).findings.length === 0) this.faultless.add(object);
+    const { findings } = judgeObject(request, this.policyFor(object), { isStored: true });
+    if (findings.length === 0) this.faultless.add(object);
     // Whoever asks for the rehearsal gets its error.
     this.of(kind, object).catch(() => undefined);
   }

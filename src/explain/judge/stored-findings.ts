@@ -57,7 +57,7 @@ export async function findingsOn(
   if (isDeleting(object)) return [];
   const place = { namespace: namespaceOf(object), name: nameOf(object) };
   const needs: Need[] = rehearsals.isFaultless(object) ? ['related'] : ['object', 'related'];
-  const options = { needs, related: neighbours.of(object) };
+  const options = { needs, related: neighbours.of(object), isStored: true };
   const ofRules = judgeObject({ kind, ...place, object }, rehearsals.policyFor(object), options);
   const ofStamps = await rehearsals.of(kind, object);
   return [...ofRules.findings, ...ofStamps.findings].map(({ rule, severity, field, line, message }) => {
