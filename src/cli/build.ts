@@ -7,7 +7,11 @@ export function register(program: Command): void {
     .command('build')
     .description('print every object that Flux and Helm would apply from a repository; needs kustomize and helm')
     .argument('[entry]', "a cluster's folder, as given to `flux bootstrap --path` (default: the only one)")
-    .option('--only <id>', 'only the objects of one Kustomization or HelmRelease, as KIND/NAMESPACE/NAME', parseOnly)
+    .option(
+      '--only <id>',
+      'only the objects of one Kustomization, HelmRelease or ResourceSet, as KIND/NAMESPACE/NAME',
+      parseOnly,
+    )
     .addOption(new Option('-o, --output <format>', 'JSON is a List').choices(['yaml', 'json']).default('yaml'))
     .addOption(excludeOption())
     .addHelpText('after', '\nExit status: 0 built, 1 Flux would fail to build a part, 2 could not build.');
@@ -17,6 +21,6 @@ export function register(program: Command): void {
 }
 
 function parseOnly(value: string): string {
-  if (/^(?:Kustomization|HelmRelease)\/[^/]+\/[^/]+$/.test(value)) return value;
+  if (/^(?:Kustomization|HelmRelease|ResourceSet)\/[^/]+\/[^/]+$/.test(value)) return value;
   throw new InvalidArgumentError('Write Kustomization/NAMESPACE/NAME or HelmRelease/NAMESPACE/NAME.');
 }

@@ -2,6 +2,7 @@ import type { Rule } from '../model/rule.js';
 import { buildFailed } from '../rules/kustomize/build-failed.js';
 import { buildFileInvalid } from '../rules/kustomize/build-file-invalid.js';
 import { buildInputMissing } from '../rules/kustomize/build-input-missing.js';
+import { resourceSetFailed } from '../rules/kustomize/resource-set-failed.js';
 import { sourceFails } from '../rules/kustomize/source-fails.js';
 import { kustomizationCycle } from '../rules/kustomize/kustomization-cycle.js';
 import { kustomizationPath } from '../rules/kustomize/kustomization-path.js';
@@ -57,6 +58,7 @@ export const buildRules: readonly Rule[] = [
   buildInputMissing,
   buildFileInvalid,
   buildFailed,
+  resourceSetFailed,
   lockdownRefused,
   substitutionFails,
   substitutionType,

@@ -1,4 +1,5 @@
 import { type FieldPath, isObject, type JsonObject } from '../syntax/json.js';
+import { hasOperatorSetting, isResourceSet } from './resource-set.js';
 
 // Every rule and stamp asks these again and again, so they read the object itself, which takes no view.
 
@@ -23,6 +24,7 @@ export function labelOf(object: unknown, key: string): string | undefined {
 }
 
 export function isSuspended(object: unknown): boolean {
+  if (isResourceSet(object)) return hasOperatorSetting(object, 'reconcile', 'disabled');
   return mapIn(mapIn(object).spec).suspend === true;
 }
 

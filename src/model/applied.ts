@@ -1,5 +1,6 @@
 import { splitApiVersion } from '../flux/kinds.js';
 import { annotationOf, labelOf } from '../flux/metadata.js';
+import { hasOperatorSetting, OPERATOR } from '../flux/resource-set.js';
 import { flag, isSet, shape } from '../flux/view.js';
 import { asObject } from '../flux/views/common.js';
 import { appliersOf, type BuiltObject, releasesAbove } from './build.js';
@@ -21,11 +22,18 @@ export function typeOf(object: unknown): ObjectType {
 }
 
 /** Whether it has `kustomize.toolkit.fluxcd.io/NAME`, which Flux takes from a label too, and in any case. */
-export function hasSetting({ value, rendering }: BuiltObject, name: string, setting: string): boolean {
+export function hasSetting({ value, rendering, inTemplate }: BuiltObject, name: string, setting: string): boolean {
   // Helm knows none of them.
   if (rendering) return false;
+  // flux-operator has its own. What it is told not to reconcile, it never makes.
+  if (inTemplate) return (name === 'prune' || name === 'force') && hasOperatorSetting(value, name, setting);
   const key = `kustomize.toolkit.fluxcd.io/${name}`;
   return [annotationOf(value, key), labelOf(value, key)].some((written) => written?.toLowerCase() === setting);
+}
+
+/** The name of that annotation, for the controller that applies the object. */
+export function settingKeyFor({ inTemplate }: BuiltObject, name: string): string {
+  return `${inTemplate ? OPERATOR : 'kustomize.toolkit.fluxcd.io'}/${name}`;
 }
 
 export function isApplied(object: BuiltObject): boolean {
@@ -46,6 +54,7 @@ export function isRemote(object: BuiltObject): boolean {
 export function isForced(object: BuiltObject): boolean {
   return (
     hasSetting(object, 'force', 'enabled') ||
+    (object.inTemplate !== undefined && hasOperatorSetting(object.applier.value, 'force', 'enabled')) ||
     (!object.rendering && asTargeted(object.applier.value).spec.force === true)
   );
 }

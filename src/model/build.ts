@@ -89,6 +89,8 @@ export interface BuiltObject extends Origin {
   readonly substitution: Substitution | undefined;
   /** For an object that a chart renders. It has no `file`, and its `patches` are the post-renderers'. */
   readonly rendering?: Rendering;
+  /** For an object that a ResourceSet makes: where in the set one of its fields is written. */
+  readonly inTemplate?: (field: FieldPath) => Spot;
 }
 
 /** One patch in one build. A base's or component's patch has one of these in each build that uses it. */
@@ -118,15 +120,16 @@ export interface BuildProblem extends BuildFault {
     | 'kustomization-cycle'
     | 'build-input-missing'
     | 'build-file-invalid'
+    | 'resource-set-failed'
     | 'build-failed';
 }
 
-/** A Flux Kustomization. */
+/** A Flux Kustomization, or a ResourceSet, which applies and prunes its objects in the same way. */
 export interface BuiltKustomization {
   readonly value: JsonObject;
   /** The same, as an object of the Kustomization that applies it. Absent for a root that is not in Git. */
   readonly definition: BuiltObject | undefined;
-  /** Unless it is `built` it has no objects, so nothing follows from an object's absence. */
+  /** Unless it is `built`, nothing follows from an object's absence. Only a ResourceSet may then have some. */
   readonly state: 'built' | 'failed' | 'unchecked';
   readonly problem: BuildProblem | undefined;
   readonly objects: readonly BuiltObject[];
@@ -165,7 +168,7 @@ export interface Build {
   readonly unaffected: ReadonlySet<string>;
   /** What exists outside Git: from `--with` and `--kubeconfig`, and the implied source of the root. */
   readonly outside: readonly JsonObject[];
-  /** Every Kustomization was built, and nothing makes objects of its own, Helm releases aside. */
+  /** Every Kustomization and ResourceSet was built. */
   readonly complete: boolean;
   /** As `2.8`; undefined when neither a flag nor the repository says. */
   readonly fluxVersion: string | undefined;

@@ -1,5 +1,6 @@
 import { chart, CHECKOUT, configMapOf, DEFAULTS, DEPLOYMENT, fromChart, releaseOf } from './charts.js';
 import { applying } from './repository.js';
+import { OPERATOR } from './resource-sets.js';
 import { configMap, deployment, object } from './small-fleet.js';
 
 // A repository in which a change can reach other parts in every way, and edits to it. Each edit is a switch.
@@ -11,6 +12,9 @@ const release = (name, path, spec = {}, ofChart = {}) =>
   releaseOf({ ...fromChart({ chart: `./charts/${path}`, ...ofChart }), ...spec }, name, inShop);
 const gitRepository = (name, spec) =>
   object('source.toolkit.fluxcd.io/v1', 'GitRepository', name, { spec: { interval: '1m', url: URL, ...spec } }, inFlux);
+
+const ofOperator = (kind, name, spec) =>
+  object(`${OPERATOR}/v1`, kind, name, { spec }, { ...inFlux, labels: { for: 'sets' } });
 
 export const URL = 'https://git.example.com/team/fleet';
 
@@ -66,7 +70,9 @@ function filesFor(is) {
         dependsOn: [{ name: 'web' }],
         path: either('a path that is not there', './apps/shpo', './apps/shop'),
       }),
-      ...['blue', 'green', 'stack', 'custom', 'mirror', 'script', 'tracking'].map((name) => app(name)),
+      ...['blue', 'green', 'stack', 'custom', 'mirror', 'script', 'tracking', 'sets', 'inputs'].map((name) =>
+        app(name),
+      ),
     ],
 
     'infra/namespaces/all.yaml': [namespace('tools'), ...unless('a namespace goes', namespace('shop'))],
@@ -142,6 +148,49 @@ function filesFor(is) {
     'apps/stack/release.yaml': release('stack', 'stack', {
       values: { replicas: either('a release that a chart renders', 9, 8) },
     }),
+    'apps/inputs/provider.yaml': unless(
+      'a provider goes',
+      ofOperator('ResourceSetInputProvider', 'teams', {
+        type: 'Static',
+        defaultValues: { team: either("a provider's input", 'gold', 'red') },
+      }),
+    ),
+    'apps/sets/all.yaml': [
+      ofOperator('ResourceSet', 'teams', {
+        inputsFrom: [{ selector: { matchLabels: { for: 'sets' } } }],
+        resources: [applying('team-<< inputs.team >>', './teams/<< inputs.team >>')],
+      }),
+      ...unless(
+        'a set goes',
+        ofOperator('ResourceSet', 'releases', {
+          inputs: [{ name: 'of-set', size: either("a set's input", 3, 2) }],
+          resources: [
+            release('<< inputs.name >>', 'web', {
+              values: { replicaCount: either('a template that fails', '<< inputs.sise >>', '<< inputs.size >>') },
+              valuesFrom: [{ kind: 'ConfigMap', name: 'copied' }],
+            }),
+          ],
+        }),
+      ),
+      ofOperator('ResourceSet', 'copies', {
+        resources: [
+          object(
+            'v1',
+            'ConfigMap',
+            'copied',
+            {},
+            { ...inShop, annotations: { [`${OPERATOR}/copyFrom`]: 'shop/original' } },
+          ),
+        ],
+      }),
+    ],
+    'apps/plain/original.yaml': configMap(
+      'original',
+      { 'values.yaml': `image: { tag: ${either('what a set copies', 'b', 'a')} }` },
+      inShop,
+    ),
+    'teams/red/map.yaml': configMap('red', { a: either("a file below a set's Kustomization", 'new', 'old') }, inShop),
+    'teams/gold/map.yaml': configMap('gold', undefined, inShop),
     'apps/custom/all.yaml': [
       custom('Widget', 'one', either('a custom resource', 'large', 1)),
       custom('Gadget', 'two', either("a custom resource of a chart's kind", 'large', 1)),

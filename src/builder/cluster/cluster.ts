@@ -1,23 +1,19 @@
-import { typeOf } from '../../model/applied.js';
-import { allObjectsOf, type Build } from '../../model/build.js';
-import { idOf } from '../../model/object-id.js';
+import type { Build } from '../../model/build.js';
 import type { Standing } from '../../model/standing.js';
 import type { Variation } from '../../model/variation.js';
-import type { JsonObject } from '../../syntax/json.js';
 import { minorVersionOf } from '../../syntax/minor-version.js';
 import { gatherApi, type GatherOptions } from '../api/gather.js';
 import { sourceOf } from '../kustomization/following.js';
 import { KustomizationMaker, type KustomizationOptions } from '../kustomization/maker.js';
 import type { ReleaseOptions } from '../release/job.js';
 import { ReleaseMaker } from '../release/maker.js';
+import { ResourceSetMaker } from '../resource-set/maker.js';
 import { Sources, type SourceSupply } from '../sources.js';
 import { Expander, type Part, type Plan } from './expander.js';
 import { type Given, Known } from './known.js';
 import type { Expansion, Maker, Need } from './maker.js';
 import { asStored, expandAsStored, hasSameInputs, type Outcome } from './outcome.js';
 import { findRoot, impliedObjects, type Root } from './root.js';
-
-const NOT_EXPANDED = 'fluxgate does not expand ResourceSets; pass what they make in --with';
 
 export interface ClusterOptions extends Given, KustomizationOptions, ReleaseOptions, GatherOptions {
   readonly supply: SourceSupply;
@@ -53,7 +49,7 @@ export class ClusterBuilder {
     const sources = new Sources(options.supply, sourceOf(root.definition.value), root.source);
     this.kustomizations = new KustomizationMaker(root, sources, options);
     this.releases = new ReleaseMaker(sources, options);
-    this.makers = [this.kustomizations, this.releases];
+    this.makers = [this.kustomizations, new ResourceSetMaker(options.helm), this.releases];
     this.known = new Known(options);
     this.known.expect(root.objects);
     const expand: Plan['expand'] = ({ maker, definition }) => maker.expand(definition, this.known);
@@ -153,8 +149,6 @@ export class ClusterBuilder {
     const kustomizations = expansions.flatMap(({ kustomization }) => kustomization ?? []);
     const releases = expansions.flatMap(({ release }) => release ?? []);
     const objects = kustomizations.flatMap((kustomization) => kustomization.objects);
-    const resourceSets = allObjectsOf({ objects, releases }).filter(({ value }) => isResourceSet(value));
-    const isWhole = resourceSets.length === 0 && unfollowed.length === 0;
     const passedOver = parts.filter(({ maker, expansion }) => maker === this.releases && !expansion);
     const build = {
       cluster: entry,
@@ -164,7 +158,7 @@ export class ClusterBuilder {
       untouched: await Promise.all(passedOver.map(({ definition }) => this.releases.untouched(definition, known))),
       unaffected,
       outside: [...options.outside, ...options.live, ...impliedObjects(root, objects)],
-      complete: isWhole && kustomizations.every(({ state }) => state === 'built'),
+      complete: unfollowed.length === 0 && kustomizations.every(({ state }) => state === 'built'),
       fluxVersion: known.fluxVersion,
       failsOnUndefined: known.fluxSetup.failsOnUndefined,
       fluxSetup: known.fluxSetup.texts,
@@ -173,15 +167,9 @@ export class ClusterBuilder {
         ...expansions.flatMap(({ unchecked }) => unchecked),
         ...(await this.releases.remarksOn(releases, known)),
         ...unfollowed,
-        ...resourceSets.map(({ value }) => ({ ...idOf(value), reason: NOT_EXPANDED })),
       ],
     };
     const { api, unchecked } = await gatherApi(build, options);
     return { ...build, api, unchecked: [...build.unchecked, ...unchecked] };
   }
-}
-
-function isResourceSet(value: JsonObject): boolean {
-  const { group, kind } = typeOf(value);
-  return kind === 'ResourceSet' && group === 'fluxcd.controlplane.io';
 }

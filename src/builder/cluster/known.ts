@@ -65,6 +65,10 @@ export class Known {
     return generatorsAmong(this.everything());
   }
 
+  inputProviders(): readonly JsonObject[] {
+    return providersAmong(this.everything());
+  }
+
   /** What flux-operator is told, also through the values of its chart. */
   instances(): readonly Instance[] {
     return instancesAmong(this.everything());
@@ -138,7 +142,7 @@ export class Known {
 /** Whether it is of a kind that a part may need. */
 export function isNeeded(value: JsonObject): boolean {
   const { group, kind } = typeOf(value);
-  if (kind === 'FluxInstance') return true;
+  if (kind === 'FluxInstance' || kind === 'ResourceSetInputProvider') return true;
   return group === '' ? kind === 'ConfigMap' || kind === 'Secret' : group.endsWith('.fluxcd.io');
 }
 
@@ -148,6 +152,7 @@ function indexOf(values: readonly JsonObject[]): Index {
 }
 
 const generatorsAmong = oncePer((all: JsonObject[]) => all.filter(({ kind }) => kind === 'ArtifactGenerator'));
+const providersAmong = oncePer((all: JsonObject[]) => all.filter(({ kind }) => kind === 'ResourceSetInputProvider'));
 const instancesAmong = oncePer((all: JsonObject[]) => all.flatMap((value) => instanceOf(value) ?? []));
 
 const factsOf = oncePer(({ objects, kustomization }: Expansion) => {

@@ -15,7 +15,7 @@ function keyOf({ value }: { readonly value: unknown }): string {
 /** Builds one Kustomization or release, and what that needs. Throws, with the nearest name, if there is none. */
 export async function buildOnePart(builder: ClusterBuilder, id: string): Promise<Cluster> {
   // Only the Kustomizations tell where anything is.
-  await builder.expand(({ key, maker }) => key === id || maker === builder.kustomizations);
+  await builder.expand(({ key, maker }) => key === id || maker !== builder.releases);
   const part = builder.parts.find(({ key }) => key === id);
   if (!part || lacksSomething(part, builder.known)) await builder.expand();
 
@@ -35,7 +35,7 @@ export async function buildAlong(builder: ClusterBuilder, way: readonly string[]
   await builder.expand(({ key, parent }) => !parent || way.includes(key));
   const own = builder.parts.filter(({ key }) => way.includes(key));
   const isWhole = own.some(({ key }) => key === id) && own.every(({ needs = [] }) => needs.every(isMet));
-  if (!isWhole) await builder.expand(({ key, maker }) => way.includes(key) || maker === builder.kustomizations);
+  if (!isWhole) await builder.expand(({ key, maker }) => way.includes(key) || maker !== builder.releases);
   return narrowed((await builder.finish()).build, id);
 }
 

@@ -13,7 +13,7 @@ export interface Outline {
   readonly text: OutlineText;
   mayMakeKind(kind: string): boolean;
   mayMake(id: ObjectId): boolean;
-  /** It may make a Flux Kustomization, or a release of a chart that does. */
+  /** It may make a Flux Kustomization or a ResourceSet, or a release of a chart that does. */
   readonly mayLeadOn: boolean;
 }
 

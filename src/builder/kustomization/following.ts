@@ -10,7 +10,7 @@ import { CannotCheck, DoesNotBuild } from '../stop.js';
 // Where a Flux Kustomization leads, and whether to go there.
 
 // Real trees have three or four levels.
-const MAX_DEPTH = 20;
+export const MAX_DEPTH = 20;
 
 const asSpec = shape({ path: text, components: listOf(text), sourceRef: reference }).view;
 

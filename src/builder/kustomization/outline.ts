@@ -48,7 +48,7 @@ export function outlineOf(inputs: Inputs, kustomization: JsonObject, { byName }:
     text,
     mayMakeKind,
     mayMake: ({ kind, name }) => mayMakeKind(kind) && text.mayName(name),
-    mayLeadOn: mayMakeKind('Kustomization') || mayHaveSuchChart,
+    mayLeadOn: mayMakeKind('Kustomization') || mayMakeKind('ResourceSet') || mayHaveSuchChart,
   };
 }
 

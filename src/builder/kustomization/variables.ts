@@ -1,5 +1,6 @@
 import { annotationOf, namespaceOf } from '../../flux/metadata.js';
 import { postBuildOf } from '../../flux/post-build.js';
+import { OPERATOR } from '../../flux/resource-set.js';
 import { fieldOf } from '../../flux/view.js';
 import { asObject } from '../../flux/views/common.js';
 import { PLACEHOLDER } from '../../model/build.js';
@@ -94,7 +95,10 @@ export function isFilledElsewhere(source: JsonObject): boolean {
   const { uid, annotations = {} } = asObject(source).metadata;
   // Only an object that was read from a cluster has a UID.
   if (uid) return false;
-  if (Object.keys(annotations).some((key) => /\/(?:reflects|replicate-from)$/.test(key))) return true;
+  if (Object.keys(annotations).some((key) => /\/(?:reflects|replicate-from|convertKubeConfigFrom)$/.test(key)))
+    return true;
+  // A ResourceSet's copy of something that the build does not have.
+  if (annotationOf(source, `${OPERATOR}/copyFrom`) && !source.data && !source.stringData) return true;
   return /^(?:merge|ifnotpresent|ignore)$/i.test(annotationOf(source, 'kustomize.toolkit.fluxcd.io/ssa') ?? '');
 }
 

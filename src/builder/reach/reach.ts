@@ -49,7 +49,7 @@ export class Reach {
 
   /** Whether all of that is built. */
   covers(extent: Extent): boolean {
-    const counts = ({ maker }: Part): boolean => extent === 'cluster' || maker === this.after.kustomizations;
+    const counts = ({ maker }: Part): boolean => extent === 'cluster' || maker !== this.after.releases;
     return this.after.parts.filter(counts).every(({ expansion }) => expansion);
   }
 

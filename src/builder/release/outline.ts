@@ -66,7 +66,7 @@ export async function outlineOf(definition: BuiltObject, known: Known, sources: 
 }
 
 export function makesFluxObjects(text: string): boolean {
-  return text.includes('.fluxcd.io/v') && FLUX_OBJECT.test(text);
+  return text.includes('fluxcd.controlplane.io/v') || (text.includes('.fluxcd.io/v') && FLUX_OBJECT.test(text));
 }
 
 /** Undefined where `chartRef` names an artifact. */

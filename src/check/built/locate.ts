@@ -46,6 +46,7 @@ export class Tracer {
     if (file) return this.inFile(file, spot, steps);
     if (!object || steps > MAX_STEPS) return { file: this.fallback, line: 1, column: 1 };
 
+    if (object.inTemplate) return this.locate({ excerpt: spot.excerpt, ...object.inTemplate(field) }, steps + 1);
     if (object.rendering) return this.inChart(object, object.rendering, spot, steps);
 
     const manifest = object.file && this.manifestOf(object, object.file);

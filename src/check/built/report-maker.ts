@@ -1,4 +1,5 @@
 import { WITHHELD } from '../../builder/stop.js';
+import { isResourceSet } from '../../flux/resource-set.js';
 import { allObjectsOf, type Build, type Unchecked } from '../../model/build.js';
 import { describeDoubt } from '../../model/doubt.js';
 import { isDenial } from '../../model/finding.js';
@@ -31,7 +32,9 @@ export class ReportMaker {
     for (const entry of unchecked) this.unchecked.push({ cluster, ...entry });
     for (const { path } of filesOf(build)) this.files.add(path);
     this.counts.objects += allObjectsOf(build).length;
-    this.counts.kustomizations += build.kustomizations.filter(({ state }) => state === 'built').length;
+    this.counts.kustomizations += build.kustomizations.filter(
+      ({ state, value }) => state === 'built' && !isResourceSet(value),
+    ).length;
     this.counts.releases += build.releases.filter(({ state }) => state === 'rendered').length;
   }
 

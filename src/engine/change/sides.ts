@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isSuspended, nameOf, namespaceOf } from '../../flux/metadata.js';
+import { isResourceSet } from '../../flux/resource-set.js';
 import { flag, shape, text } from '../../flux/view.js';
 import { dependsOn, reference } from '../../flux/views/common.js';
 import { hasSetting, isApplied, isRemote } from '../../model/applied.js';
@@ -111,6 +112,7 @@ export class Sides {
   /** Whether a Kustomization of the new side deletes an object of the old side that it no longer applies. */
   prunes(successor: BuiltKustomization, object: BuiltObject): boolean {
     if (hasSetting(object, 'prune', 'disabled') || isListedBy(successor, object)) return false;
+    if (isResourceSet(successor.value)) return true;
     return asApplier(successor.value).spec.prune === true || this.prunesBeforeItKnows(successor, object.applier);
   }
 
@@ -152,5 +154,6 @@ const keysOf = oncePer(({ objects }: BuiltKustomization) => new Set(objects.map(
 function deletesItsObjects({ value }: BuiltKustomization): boolean {
   const { prune, deletionPolicy = 'MirrorPrune' } = asApplier(value).spec;
   if (isSuspended(value) || deletionPolicy === 'Orphan') return false;
+  if (isResourceSet(value)) return true;
   return deletionPolicy !== 'MirrorPrune' || prune === true;
 }

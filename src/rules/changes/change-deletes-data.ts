@@ -1,5 +1,5 @@
 import { nameOf, namespaceOf } from '../../flux/metadata.js';
-import { typeOf } from '../../model/applied.js';
+import { settingKeyFor, typeOf } from '../../model/applied.js';
 import type { BuiltObject } from '../../model/build.js';
 import type { ObjectChange } from '../../model/change.js';
 import type { ChangeRule } from '../../model/rule.js';
@@ -27,7 +27,7 @@ export const changeDeletesData: ChangeRule = {
       const { kind } = typeOf(before.value);
       const keeping = before.rendering
         ? 'helm.sh/resource-policy: keep'
-        : 'kustomize.toolkit.fluxcd.io/prune: disabled';
+        : `${settingKeyFor(before, 'prune')}: disabled`;
       const remedy = isForcedOut(change)
         ? 'leave its fixed fields as they are'
         : `first merge the annotation ${keeping} on it`;
@@ -42,7 +42,7 @@ function causeOf(change: ObjectChange, all: readonly ObjectChange[]): string {
   const { before, after, fate } = change;
   if (!before || before.rendering || isForcedOut(change)) return '';
   if (after && fate === 'recreated') {
-    return `, since it moves from Kustomization ${nameOf(before.applier.value)} to ${nameOf(after.applier.value)}`;
+    return `, since it moves from ${typeOf(before.applier.value).kind} ${nameOf(before.applier.value)} to ${nameOf(after.applier.value)}`;
   }
   const isFromSameFile = (other: BuiltObject | undefined): boolean =>
     other?.file !== undefined && other.file.path === before.file?.path && other.value.kind === before.value.kind;

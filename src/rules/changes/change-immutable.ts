@@ -1,4 +1,5 @@
 import { asRelease } from '../../flux/views/helm-release.js';
+import { settingKeyFor, typeOf } from '../../model/applied.js';
 import type { Build, BuiltObject } from '../../model/build.js';
 import type { ObjectChange } from '../../model/change.js';
 import { type Doubt, doubtOnState } from '../../model/doubt.js';
@@ -31,7 +32,7 @@ export const changeImmutable: ChangeRule = {
         past === 'reverted'
           ? REVERT
           : (ownDoubt ?? doubtAbout(change, before, after) ?? doubtAboutDefinition(before, after, build));
-      const failing = after.rendering ? 'upgrade' : 'Kustomization';
+      const failing = after.rendering ? 'upgrade' : typeOf(after.applier.value).kind;
       const advice = [
         first.advice ?? adviceOnReplacing(after),
         ...(past === 'cut-off' && !doubt ? [WITHOUT_HISTORY] : []),
@@ -67,9 +68,9 @@ function doubtAboutDefinition(
     : doubtOnState('unless the release was installed before Flux 2.8, and skips crds/');
 }
 
-function adviceOnReplacing({ rendering }: BuiltObject): string {
-  if (rendering) return 'keep it, give the object a new name, or delete the object by hand first';
-  return 'keep it, give the object a new name, or annotate it with kustomize.toolkit.fluxcd.io/force: enabled';
+function adviceOnReplacing(object: BuiltObject): string {
+  if (object.rendering) return 'keep it, give the object a new name, or delete the object by hand first';
+  return `keep it, give the object a new name, or annotate it with ${settingKeyFor(object, 'force')}: enabled`;
 }
 
 function doubtAbout({ fate, hold }: ObjectChange, before: BuiltObject, after: BuiltObject): Doubt | undefined {

@@ -1,7 +1,9 @@
 import { nameOf } from '../../flux/metadata.js';
 import { releaseTargetOf } from '../../flux/release-target.js';
+import { isResourceSet, OPERATOR } from '../../flux/resource-set.js';
 import type { BuildFault, BuiltKustomization } from '../../model/build.js';
 import type { ClusterChange, Reinstall } from '../../model/change.js';
+import { idOf } from '../../model/object-id.js';
 import type { ChangeRule } from '../../model/rule.js';
 import { valueAt } from '../../syntax/json.js';
 import { append, someOf } from '../../syntax/lists.js';
@@ -30,10 +32,13 @@ function* ofApplier(
   if (!definition) return;
   const isGone = change.successorOf(old) === undefined;
   const names = someOf(reinstalls.map(({ after }) => nameOf(after.definition.value)));
-  const cause = `Kustomization ${nameOf(old.value)} ${isGone ? 'is deleted and ' : ''}prunes HelmRelease ${names}`;
-  const effect = `which may be uninstalled before Kustomization ${nameOf(definition.applier.value)} installs it again`;
+  const cause = `${idOf(old.value).kind} ${nameOf(old.value)} ${isGone ? 'is deleted and ' : ''}prunes HelmRelease ${names}`;
+  const effect = `which may be uninstalled before ${idOf(definition.applier.value).kind} ${nameOf(definition.applier.value)} installs it again`;
   const first = isGone && valueAt(old.value, 'spec', 'deletionPolicy') ? 'deletionPolicy: Orphan' : 'prune: false';
-  const message = `${cause}, ${effect}; first merge ${first} on ${nameOf(old.value)}, and then this change`;
+  const keeping = isResourceSet(old.value)
+    ? `the annotation ${OPERATOR}/prune: disabled on ${names}`
+    : `${first} on ${nameOf(old.value)}`;
+  const message = `${cause}, ${effect}; first merge ${keeping}, and then this change`;
   yield { object: (isGone && definition.applier.definition) || definition, field: ['metadata', 'name'], message };
 }
 

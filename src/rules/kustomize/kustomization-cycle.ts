@@ -19,7 +19,9 @@ export const kustomizationCycle: BuildRule = {
     yield* samePath.check(build);
     for (const object of build.objects) {
       if (kindOf(object.value) !== 'Kustomization') continue;
-      const appliers = appliersOf(object).map(({ value }) => idOf(value));
+      const appliers = appliersOf(object)
+        .filter(({ value }) => kindOf(value))
+        .map(({ value }) => idOf(value));
       const position = appliers.indexOf(idOf(object.value));
       // Bootstrap's root applies itself, which is no fault.
       if (position < 1) continue;

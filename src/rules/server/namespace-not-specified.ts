@@ -14,6 +14,12 @@ export const namespaceNotSpecified: BuildRule = {
       if (!known?.namespaced) continue;
       if ((contentOf(asObject(object.value).metadata, 'namespace') ?? '') !== '') continue;
       const isScopeFixed = known.origin === 'kubernetes' || known.group.endsWith('.toolkit.fluxcd.io');
+      if (object.inTemplate) {
+        // The operator's manual does not say what it does then.
+        const message = `this ${type.kind} has no namespace; set metadata.namespace in the ResourceSet`;
+        yield { object, field: ['metadata'], message, doubtful: true };
+        continue;
+      }
       yield {
         object,
         field: ['metadata'],

@@ -4,6 +4,7 @@ import { annotationOf, labelOf, nameOf, namespaceOf } from '../../flux/metadata.
 import { asObject } from '../../flux/views/common.js';
 import { typeOf } from '../../model/applied.js';
 import { type BuiltObject, holdsPlaceholder } from '../../model/build.js';
+import { describeObject, idOf } from '../../model/object-id.js';
 import type { BuildRule } from '../../model/rule.js';
 import { type JsonObject, valueAt } from '../../syntax/json.js';
 import { append } from '../../syntax/lists.js';
@@ -35,11 +36,11 @@ export const objectAppliedTwice: BuildRule = {
         ? 'with other content, so they overwrite each other at every reconciliation'
         : 'and removing it from one can delete it under the other';
       if (object.applier === first.applier) {
-        const message = `Kustomization ${labelFor(first)} also has this object as ${typeOf(first.value).apiVersion}, so the two overwrite each other; remove one`;
+        const message = `${idOf(first.applier.value).kind} ${labelFor(first)} also has this object as ${typeOf(first.value).apiVersion}, so the two overwrite each other; remove one`;
         yield { object, field: ['apiVersion'], message };
         continue;
       }
-      const cause = `Kustomizations ${labelFor(first)} and ${labelFor(object)} both apply this object`;
+      const cause = `${bothOf(first, object)} both apply this object`;
       if (reported.has(cause + effect)) continue;
       reported.add(cause + effect);
       yield { object, field: ['metadata', 'name'], message: `${cause}, ${effect}; leave it to one of them` };
@@ -52,6 +53,11 @@ function identityOf({ value, applier }: BuiltObject): string {
   const kubeConfig = valueAt(applier.value, 'spec', 'kubeConfig');
   const cluster = kubeConfig ? [namespaceOf(applier.value), kubeConfig] : [];
   return JSON.stringify([cluster, splitApiVersion(apiVersion).group, kind, namespaceOf(value), nameOf(value)]);
+}
+
+function bothOf(one: BuiltObject, other: BuiltObject): string {
+  if (!one.inTemplate && !other.inTemplate) return `Kustomizations ${labelFor(one)} and ${labelFor(other)}`;
+  return `${describeObject(one.applier.value)} and ${describeObject(other.applier.value)}`;
 }
 
 function labelFor({ applier }: BuiltObject): string {

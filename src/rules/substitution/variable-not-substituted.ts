@@ -55,7 +55,12 @@ function substitutersIn({ objects }: Build): Map<string, string> {
 function firstUse({ objects }: BuiltKustomization, isMeant: (name: string, text: string) => boolean): Use | undefined {
   for (const object of objects) {
     // A Kustomization's patches are substituted later, with the objects that they land in.
-    if (object.substitution || optsOutOfSubstitution(object.value) || kindOf(object.value) === 'Kustomization')
+    if (
+      object.substitution ||
+      object.inTemplate ||
+      optsOutOfSubstitution(object.value) ||
+      kindOf(object.value) === 'Kustomization'
+    )
       continue;
     for (const { field, text } of stringsHolding('${', object.value)) {
       for (const [, name = ''] of text.matchAll(PLAIN_USE)) if (isMeant(name, text)) return { object, field, name };

@@ -68,7 +68,7 @@ test("passes the root's source of another kind, where Flux's chart makes it", as
 });
 
 test("knows what a ResourceSet lists, Flux's own release too", async () => {
-  const resources = [source('basket'), release('flux-instance')];
+  const resources = [source('basket'), source('flux-instance'), release('flux-instance')];
   const set = object('fluxcd.controlplane.io/v1', 'ResourceSet', 'all', { spec: { resources } });
   const chartRef = { kind: 'OCIRepository', name: 'flux-system', namespace: 'flux-system' };
   expect(await findingsIn(apps(set, source('baskets'), release('basket'), release('shop', { chartRef })))).toEqual([]);
