@@ -1,3 +1,4 @@
+import { type FeatureGates, featureGatesIn } from '../flux/feature-gates.js';
 import { kindOf } from '../flux/kinds.js';
 import { nameOf, namespaceOf } from '../flux/metadata.js';
 import type { Answer } from '../flux/versions/answer.js';
@@ -9,22 +10,20 @@ import { type JsonObject, stringAt } from '../syntax/json.js';
 
 type Find = (id: ObjectId) => JsonObject | undefined;
 
-const FEATURE_GATE = /StrictPostBuildSubstitutions=(\w+)/;
-// As Go reads a boolean.
-const TRUE = /^(?:1|t|true)$/i;
 const CHART_OF_FLUX = /flux-instance|flux2(?!-)/;
 
-/** Whether it may give kustomize-controller its flags. */
+/** Whether it may give Flux's controllers their flags. */
 export function mayInstallFlux(value: JsonObject): boolean {
   if (value.kind === 'FluxInstance') return true;
-  return value.kind !== 'CustomResourceDefinition' && /kustomize-controller|flux/.test(namesOf(value));
+  return value.kind !== 'CustomResourceDefinition' && /(?:kustomize|helm)-controller|flux/.test(namesOf(value));
 }
 
 /** What the cluster's objects tell of the flags that Flux runs with. */
 export interface FluxSetup {
   /** The specs of what installs it, and the values of such releases. */
   readonly texts: readonly string[];
-  /** By a feature gate in those, or else by its version. */
+  readonly gates: FeatureGates;
+  /** By its feature gate, or else by its version. */
   readonly failsOnUndefined: Answer;
 }
 
@@ -32,13 +31,14 @@ export function fluxSetupOf(installers: readonly JsonObject[], find: Find, fluxV
   const texts = installers
     .flatMap((installer) => [JSON.stringify(installer.spec), ...valuesTextsOf(installer, find)])
     .filter((text) => text !== undefined);
-  const gate = texts.map((text) => FEATURE_GATE.exec(text)?.[1]).find(Boolean);
-  if (gate) return { texts, failsOnUndefined: TRUE.test(gate) ? 'yes' : 'no' };
+  const gates = featureGatesIn(texts);
+  const isStrict = gates.StrictPostBuildSubstitutions;
+  if (isStrict !== undefined) return { texts, gates, failsOnUndefined: isStrict ? 'yes' : 'no' };
 
   const byDefault = fluxDoes('failsOnUndefinedVariable', fluxVersion);
   const releases = installers.filter((installer) => CHART_OF_FLUX.test(namesOf(installer)));
   const mayBeHidden = releases.some((release) => valuesTextsOf(release, find).includes(undefined));
-  return { texts, failsOnUndefined: byDefault === 'yes' && mayBeHidden ? 'depends' : byDefault };
+  return { texts, gates, failsOnUndefined: byDefault === 'yes' && mayBeHidden ? 'depends' : byDefault };
 }
 
 function namesOf(value: JsonObject): string {
@@ -59,6 +59,7 @@ function valuesTextsOf(release: JsonObject, find: Find): (string | undefined)[] 
 function textIn(holder: JsonObject | undefined, key: string): string | undefined {
   const plain = stringAt(holder, holder?.kind === 'Secret' ? 'stringData' : 'data', key);
   const text = plain ?? stringAt(holder, 'data', key);
-  if (text === undefined || (holdsPlaceholder(text) && !FEATURE_GATE.test(text))) return undefined;
+  if (text === undefined) return undefined;
+  if (holdsPlaceholder(text) && featureGatesIn([text]).StrictPostBuildSubstitutions === undefined) return undefined;
   return plain ?? Buffer.from(text, 'base64').toString();
 }

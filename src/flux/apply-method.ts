@@ -1,4 +1,5 @@
 import type { JsonObject } from '../syntax/json.js';
+import type { FeatureGates } from './feature-gates.js';
 import { fluxDoes } from './versions/flux.js';
 import { asRelease } from './views/helm-release.js';
 
@@ -8,11 +9,21 @@ import { asRelease } from './views/helm-release.js';
  */
 export type UpgradeMethod = 'server-side' | 'client-side' | 'as-installed';
 
-export function upgradeMethodOf(release: JsonObject, fluxVersion: string | undefined): UpgradeMethod {
-  const { install, upgrade } = asRelease(release).spec;
-  if (fluxDoes('appliesReleasesServerSide', fluxVersion) === 'no') return 'client-side';
+/** The Flux of one cluster. */
+export interface RunningFlux {
+  readonly fluxVersion: string | undefined;
+  readonly gates: FeatureGates;
+}
+
+export function installsClientSide(release: JsonObject, { gates }: RunningFlux): boolean {
+  return !(asRelease(release).spec.install.serverSideApply ?? !gates.UseHelm3Defaults);
+}
+
+export function upgradeMethodOf(release: JsonObject, flux: RunningFlux): UpgradeMethod {
+  const { upgrade } = asRelease(release).spec;
+  if (fluxDoes('appliesReleasesServerSide', flux.fluxVersion) === 'no') return 'client-side';
   if (upgrade.serverSideApply === 'enabled') return 'server-side';
-  if (upgrade.serverSideApply === 'disabled' || install.serverSideApply === false) return 'client-side';
+  if (upgrade.serverSideApply === 'disabled' || installsClientSide(release, flux)) return 'client-side';
   return 'as-installed';
 }
 

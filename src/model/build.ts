@@ -1,3 +1,4 @@
+import type { FeatureGates } from '../flux/feature-gates.js';
 import type { Answer } from '../flux/versions/answer.js';
 import type { FieldPath, JsonObject } from '../syntax/json.js';
 import type { KnownApi } from './api.js';
@@ -174,6 +175,7 @@ export interface Build {
   readonly fluxVersion: string | undefined;
   /** The text of what installs Flux, to look for its flags in. It may hold a Secret's values, so it is never printed. */
   readonly fluxSetup: readonly string[];
+  readonly gates: FeatureGates;
   /** Whether Flux fails on an undefined variable, by its version and its feature gates. */
   readonly failsOnUndefined: Answer;
   /** As `1.34`; undefined when no flag says. */

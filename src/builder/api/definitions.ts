@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { labelOf } from '../../flux/metadata.js';
+import { crdUpdateOf, type RunningFlux, upgradeMethodOf } from '../../flux/apply-method.js';
+import { labelOf, nameOf, namespaceOf } from '../../flux/metadata.js';
 import { flag, listOf, map, shape, text } from '../../flux/view.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import type { KnownKind, Schema } from '../../model/api.js';
@@ -10,6 +11,8 @@ import { isSettled } from '../../model/release.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { minorVersionOf } from '../../syntax/minor-version.js';
 import { isSchema } from './schema-shape.js';
+
+const MAY_BE_REPLACED = schemaDoubt('the release or Kustomization that brings its definition is not built');
 
 const asDefinition = shape({
   spec: shape({
@@ -52,7 +55,10 @@ export function definedKinds(build: Omit<Build, 'api'>): KnownKind[] {
   const outside = new Map<string, KnownKind>();
   for (const definition of build.outside.filter(isDefinition)) {
     const known = kindDefinedBy(definition);
-    if (known) outside.set(keyOf(known), { ...known, ...releaseDoubt(fluxVersionOf(definition), build.fluxVersion) });
+    const doubts = mayBeReplaced(definition, build)
+      ? { doubt: MAY_BE_REPLACED }
+      : releaseDoubt(fluxVersionOf(definition), build.fluxVersion);
+    if (known) outside.set(keyOf(known), { ...known, ...doubts });
   }
 
   const inGit = new Map<string, KnownKind>();
@@ -64,7 +70,8 @@ export function definedKinds(build: Omit<Build, 'api'>): KnownKind[] {
     const rival = inGit.get(key);
     let doubt = rival?.otherFlux ? undefined : rival?.doubt;
     if (isKeptIfPresent(object)) {
-      if (outside.has(key)) continue;
+      const present = outside.get(key);
+      if (present && (isNeverUpdated(object, build) || isDeepStrictEqual(present.versions, known.versions))) continue;
       doubt = schemaDoubt('the cluster may keep another definition of this kind');
     }
     if (holdsPlaceholder(object.value.spec)) doubt = schemaDoubt('part of its definition is unknown');
@@ -74,6 +81,23 @@ export function definedKinds(build: Omit<Build, 'api'>): KnownKind[] {
     inGit.set(key, { ...known, ...doubts });
   }
   return [...new Map([...outside, ...inGit]).values()];
+}
+
+/** Flux has applied it from a part that is not built here, and that may bring another by now. */
+function mayBeReplaced(definition: JsonObject, { releases, kustomizations }: Omit<Build, 'api'>): boolean {
+  const isOwner = (group: string, owner: JsonObject): boolean =>
+    labelOf(definition, `${group}.toolkit.fluxcd.io/name`) === nameOf(owner) &&
+    labelOf(definition, `${group}.toolkit.fluxcd.io/namespace`) === namespaceOf(owner);
+  return (
+    releases.some(({ state, definition: { value } }) => state !== 'rendered' && isOwner('helm', value)) ||
+    kustomizations.some(({ state, value }) => state !== 'built' && isOwner('kustomize', value))
+  );
+}
+
+function isNeverUpdated(object: BuiltObject, flux: RunningFlux): boolean {
+  if (object.rendering?.role !== 'definition') return hasSetting(object, 'ssa', 'ifnotpresent');
+  const release = object.rendering.release.definition.value;
+  return crdUpdateOf(asRelease(release).spec.upgrade.crds, upgradeMethodOf(release, flux)) === 'never';
 }
 
 // By default, a release that Helm applies client-side keeps its `crds/` as they were installed.

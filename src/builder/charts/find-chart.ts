@@ -88,10 +88,12 @@ export class ChartFinder {
     };
   }
 
-  /** The artifact's digest goes into the version. */
+  /** The artifact's digest goes into the version, unless a feature gate says otherwise. */
   private async byArtifact(source: ObjectId, release: BuiltObject): Promise<FoundChart> {
     const { chart: original, digest } = await this.charts.asWholeArtifact(source, release);
-    const chart = withBuild(original, digest.split(':')[1]?.slice(0, REVISION_DIGITS) ?? UNKNOWN_REVISION);
+    const isTracked = !this.known.fluxSetup.gates.DisableChartDigestTracking;
+    const build = digest.split(':')[1]?.slice(0, REVISION_DIGITS) ?? UNKNOWN_REVISION;
+    const chart = isTracked ? withBuild(original, build) : original;
     const owner = this.known.find(source) ?? release.value;
     const facts = factsOf(chart, original, {
       source,

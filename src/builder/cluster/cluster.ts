@@ -162,6 +162,7 @@ export class ClusterBuilder {
       fluxVersion: known.fluxVersion,
       failsOnUndefined: known.fluxSetup.failsOnUndefined,
       fluxSetup: known.fluxSetup.texts,
+      gates: known.fluxSetup.gates,
       kubeVersion: minorVersionOf(options.serverVersion),
       unchecked: [
         ...expansions.flatMap(({ unchecked }) => unchecked),

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { FEATURE_GATES } from '../../flux/feature-gates.js';
 import { kindOf } from '../../flux/kinds.js';
 import { releaseTargetOf } from '../../flux/release-target.js';
 import { type ObjectType, typeOf } from '../../model/applied.js';
@@ -15,7 +16,9 @@ import { type Question, whoMakes, whoNames, whoUsesVariable, wordFor } from './q
 // What the rules and the plan want to know of the rest of the cluster when one object changes.
 
 /** The words of the objects that tell how the cluster's Flux behaves. */
-export const ABOUT_FLUX = /FluxInstance|flux-instance|part-of["']?: *["']?flux\b|StrictPostBuild|kustomize-mutating/;
+export const ABOUT_FLUX = new RegExp(
+  ['FluxInstance', 'flux-instance', `part-of["']?: *["']?flux\\b`, 'kustomize-mutating', ...FEATURE_GATES].join('|'),
+);
 const VARIABLE = /\$\{(\w+)/g;
 
 /** Any chart may use a kind or ask for it, and every rule goes by Flux's version. */

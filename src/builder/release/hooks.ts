@@ -21,7 +21,8 @@ export interface Manifests {
 
 /** Post-renders a chart's output, with its hooks as the cluster's Flux treats them. */
 export async function manifestsOf(job: RenderJob, documents: readonly HelmDocument[]): Promise<Manifests> {
-  const { postRenderStrategy } = asRelease(job.definition.value).spec;
+  const byGate = job.gates.UseHelm3Defaults ? 'nohooks' : undefined;
+  const postRenderStrategy = asRelease(job.definition.value).spec.postRenderStrategy || byGate;
   const postRendersHooks = fluxDoes('postRendersHooks', job.fluxVersion);
   const strategy = postRendersHooks === 'no' ? 'nohooks' : postRenderStrategy || 'combined';
   try {

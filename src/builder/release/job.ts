@@ -1,3 +1,4 @@
+import type { FeatureGates } from '../../flux/feature-gates.js';
 import { releaseTargetOf } from '../../flux/release-target.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import { type BuiltObject, holdsPlaceholder, type Place } from '../../model/build.js';
@@ -44,6 +45,7 @@ export interface RenderJob {
   readonly helms: Helms;
   readonly kustomize: Kustomize;
   readonly fluxVersion: string | undefined;
+  readonly gates: FeatureGates;
   readonly types: AddedTypes;
   /** Whether a flag or the cluster says which Kubernetes it is, and whether the cluster says which APIs it has. */
   readonly knows: { readonly kubeVersion: boolean; readonly apis: boolean };
@@ -54,7 +56,7 @@ export type Inputs = Pick<RenderJob, 'definition' | 'found'> & { readonly values
 /** Without the chart's schemas. Rejects with DoesNotRender or CannotCheck. */
 export async function jobFor(
   inputs: Inputs,
-  { types, fluxVersion }: Known,
+  { types, fluxVersion, fluxSetup }: Known,
   options: ReleaseOptions,
 ): Promise<RenderJob> {
   const { definition, found, values } = inputs;
@@ -75,7 +77,7 @@ export async function jobFor(
   const knows = { kubeVersion: serverVersion !== undefined, apis: types.listed !== undefined && !kubeConfig };
   const helms = { own: await helm.version(), flux: helmInFlux(fluxVersion) };
   const action = options.actionOf?.(definition, chart.name);
-  return { ...inputs, request, action, helm, helms, kustomize, fluxVersion, types, knows };
+  return { ...inputs, request, action, helm, helms, kustomize, fluxVersion, gates: fluxSetup.gates, types, knows };
 }
 
 /** `minor` is as `1.34`. Undefined where the chart does not take that Kubernetes. */

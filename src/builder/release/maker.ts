@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { kindOf } from '../../flux/kinds.js';
 import { namespaceOf } from '../../flux/metadata.js';
 import { asRelease } from '../../flux/views/helm-release.js';
@@ -127,6 +128,7 @@ function handedOver(found: RenderRequest['found'], from: BuiltObject, to: BuiltO
 
 function finish(draft: Draft, known: Known): Omit<Expansion, 'reads' | 'vary'> & { release: BuiltRelease } {
   const { types, fluxVersion } = known;
+  const { gates } = known.fluxSetup;
   const release = finishRelease(draft, known);
   const { definition, objects } = release;
   const kinds = objects.map(({ value }) => typeOf(value));
@@ -139,6 +141,7 @@ function finish(draft: Draft, known: Known): Omit<Expansion, 'reads' | 'vary'> &
     lackedGroups: apis?.lacked,
     isCurrent: (now) =>
       now.fluxVersion === fluxVersion &&
+      isDeepStrictEqual(now.fluxSetup.gates, gates) &&
       (apis?.isCurrent(now.types) ?? true) &&
       kinds.every((type, at) => now.types.isNamespaced(type) === scopes[at]),
   };

@@ -43,6 +43,12 @@ export function chartCauses(pair: ReleasePair): Cause[] {
     builtOwner === after.definition ? undefined : builtOwner,
     source.kind === 'HelmRepository' ? undefined : builtSource,
   ];
+  const isOnlyDigest =
+    !after.chart.spec && (['name', 'version'] as const).every((key) => charts.old[key] === charts.chart[key]);
+  if (isOnlyDigest && sides.after.build.gates.DisableChartDigestTracking) {
+    const advice = 'Flux runs with DisableChartDigestTracking; raise the version';
+    return [{ text: `${text}, but ${advice}`, at, effect: 'missed', keeps: 'chart' }];
+  }
   const stale = sources.find((one) => one && sides.isStale(one));
   return [stale ? { ...heldBy(stale.value, reason), keeps: 'chart' } : upgradeFor(reason, pair)];
 }

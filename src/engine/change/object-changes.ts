@@ -58,9 +58,8 @@ function takesDefinition(
 ): boolean {
   const { install, upgrade } = asRelease(release.definition.value).spec;
   if (!before) return (action === 'install' ? install.crds : upgrade.crds) !== 'Skip';
-  const { fluxVersion } = sides.after.build;
   const old = action === 'install' ? undefined : before.rendering?.release;
-  return definitionUpdateOf(old, release, fluxVersion).update !== 'never';
+  return definitionUpdateOf(old, release, sides.after.build).update !== 'never';
 }
 
 function removalOf(object: BuiltObject, sides: Sides, planner: ReleasePlanner): Fate {

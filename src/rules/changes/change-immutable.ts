@@ -56,13 +56,9 @@ export function refusalOf({ before, after, fate, fields, hold }: ObjectChange): 
   return refusedChanges(before.value, after.value).find(isSteady);
 }
 
-function doubtAboutDefinition(
-  before: BuiltObject,
-  { rendering }: BuiltObject,
-  { fluxVersion }: Build,
-): Doubt | undefined {
+function doubtAboutDefinition(before: BuiltObject, { rendering }: BuiltObject, build: Build): Doubt | undefined {
   if (rendering?.role !== 'definition') return undefined;
-  const { update } = definitionUpdateOf(before.rendering?.release, rendering.release, fluxVersion);
+  const { update } = definitionUpdateOf(before.rendering?.release, rendering.release, build);
   return update === 'always'
     ? undefined
     : doubtOnState('unless the release was installed before Flux 2.8, and skips crds/');

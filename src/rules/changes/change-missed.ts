@@ -41,7 +41,7 @@ function* missedDefinitions({ after: build, releases, objects }: ClusterChange):
   for (const { action, before, after } of releases) {
     const names = namesByRelease.get(storageKeyOf(after?.definition.value));
     if (action !== 'upgrade' || !after || !names) continue;
-    const { update, isLate } = definitionUpdateOf(before ?? after, after, build.fluxVersion);
+    const { update, isLate } = definitionUpdateOf(before ?? after, after, build);
     if (update === 'always') continue;
 
     const when = update === 'never' ? '' : ' if the release was installed before Flux 2.8';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type CrdUpdate, crdUpdateOf, upgradeMethodOf } from '../../flux/apply-method.js';
+import { type CrdUpdate, crdUpdateOf, type RunningFlux, upgradeMethodOf } from '../../flux/apply-method.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import { type BuiltRelease, chartComesFirst } from '../../model/release.js';
 import { valueAt } from '../../syntax/json.js';
@@ -17,10 +17,10 @@ const UPGRADING = ['values', 'valuesFrom', 'postRenderers', 'commonMetadata'];
 export function definitionUpdateOf(
   before: BuiltRelease | undefined,
   after: BuiltRelease,
-  fluxVersion: string | undefined,
+  flux: RunningFlux,
 ): DefinitionUpdate {
   const updateBy = ({ definition: { value } }: BuiltRelease): CrdUpdate =>
-    crdUpdateOf(asRelease(value).spec[before ? 'upgrade' : 'install'].crds, upgradeMethodOf(value, fluxVersion));
+    crdUpdateOf(asRelease(value).spec[before ? 'upgrade' : 'install'].crds, upgradeMethodOf(value, flux));
   const update = updateBy(after);
   if (!before || update === 'never' || !chartComesFirst(before, after)) return { update, isLate: false };
 

@@ -1,8 +1,7 @@
-import { upgradeMethodOf } from '../../flux/apply-method.js';
+import { installsClientSide, upgradeMethodOf } from '../../flux/apply-method.js';
 import { namespaceOf } from '../../flux/metadata.js';
 import { assumedFlux, FLUX_SINCE, fluxDoes, NEWEST_FLUX } from '../../flux/versions/flux.js';
 import { KUBERNETES_SINCE, kubernetesDoes } from '../../flux/versions/kubernetes.js';
-import { asRelease } from '../../flux/views/helm-release.js';
 import type { KnownKind } from '../../model/api.js';
 import { hasSetting } from '../../model/applied.js';
 import type { Build } from '../../model/build.js';
@@ -74,12 +73,11 @@ function namesAddedKind({ cause, field }: Refusal, { origin, group }: KnownKind)
   return origin === 'flux' && group.startsWith('notification.') && cause === 'enum' && field.at(-1) === 'kind';
 }
 
-function mayApplyClientSide({ object: { rendering } }: Submitted, { fluxVersion }: Build): boolean {
+function mayApplyClientSide({ object: { rendering } }: Submitted, build: Build): boolean {
   if (!rendering) return false;
   const release = rendering.release.definition.value;
-  if (fluxDoes('appliesReleasesServerSide', fluxVersion) !== 'yes') return true;
-  if (asRelease(release).spec.install.serverSideApply === false) return true;
-  return upgradeMethodOf(release, fluxVersion) === 'client-side';
+  if (fluxDoes('appliesReleasesServerSide', build.fluxVersion) !== 'yes') return true;
+  return installsClientSide(release, build) || upgradeMethodOf(release, build) === 'client-side';
 }
 
 // Flux's way to patch an object that something else made is to apply a part of it.

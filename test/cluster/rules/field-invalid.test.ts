@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { withRelease } from '../../support/charts.js';
 import { folderWith } from '../../support/check.js';
 import { program } from '../../support/programs.js';
 import {
@@ -13,6 +14,7 @@ import {
   statefulSet,
   widget,
 } from '../../support/refusals.js';
+import { checkRepository } from '../../support/repository.js';
 import {
   checkApplied,
   findingsOf,
@@ -94,6 +96,25 @@ test('a value that the next Flux may have is a warning, and a slip a denial', as
 test('of a distant Flux, only types and durations are certain', async () => {
   const objects = [gitRepository({ interval: '2d' }), gitRepository({ url: undefined })];
   expect(await severities(objects, { fluxVersion: '2.20' })).toEqual(['deny', 'warn']);
+});
+
+describe('an outside definition that the commit may replace', () => {
+  const owner = { 'helm.toolkit.fluxcd.io/name': 'basket', 'helm.toolkit.fluxcd.io/namespace': 'default' };
+  const strict = { ...DEFINITIONS[0], metadata: { ...DEFINITIONS[0].metadata, labels: owner } };
+  const lenient = definitionOf('Widget', { type: 'object', 'x-kubernetes-preserve-unknown-fields': true });
+  const faulty = { ...widget({ count: 0 }), metadata: { name: 'a', namespace: 'default' } };
+  const bringing = (definition) => ({ files: { 'crds/widget.yaml': definition } });
+
+  test.each([
+    ['a chart that brings the same', {}, bringing(strict), ['deny']],
+    ['a chart that brings another', {}, bringing(lenient), []],
+    ['a chart whose crds/ Flux skips on an upgrade', { upgrade: { crds: 'Skip' } }, bringing(lenient), ['deny']],
+    ['its chart, which is not rendered', { chartRef: { kind: 'OCIRepository', name: 'far' } }, {}, ['warn']],
+  ])('beside %s', async (_, spec, ofChart, expected) => {
+    const flags = { fluxVersion: '2.9', with: [join(folderWith({ 'crd.json': JSON.stringify(strict) }), 'crd.json')] };
+    const { findings } = await checkRepository(withRelease(spec, ofChart, faulty), flags);
+    expect(findings.filter(({ kind }) => kind === 'Widget').map(({ severity }) => severity)).toEqual(expected);
+  });
 });
 
 test("the repository's definition replaces an outside one, and two of its own leave doubt", async () => {
