@@ -11,10 +11,17 @@ import { changeDeletesData } from '../rules/changes/change-deletes-data.js';
 import { changeImmutable } from '../rules/changes/change-immutable.js';
 import { changeLeavesBehind } from '../rules/changes/change-leaves-behind.js';
 import { changeMissed } from '../rules/changes/change-missed.js';
+import { changeNotBuilt } from '../rules/changes/change-not-built.js';
 import { changeReinstalls } from '../rules/changes/change-reinstalls.js';
 import { dependencyMissing } from '../rules/references/dependency-missing.js';
 import { healthCheckMissing } from '../rules/references/health-check-missing.js';
 import { namespaceMissing } from '../rules/references/namespace-missing.js';
+import { keyMissing } from '../rules/references/key-missing.js';
+import { listenerMissing } from '../rules/references/listener-missing.js';
+import { portMissing } from '../rules/references/port-missing.js';
+import { referenceMissing } from '../rules/references/reference-missing.js';
+import { replicasAutoscaled } from '../rules/references/replicas-autoscaled.js';
+import { selectorMatchesNothing } from '../rules/references/selector-matches-nothing.js';
 import { sourceMissing } from '../rules/references/source-missing.js';
 import { valuesSourceMissing } from '../rules/references/values-source-missing.js';
 import { variableSourceMissing } from '../rules/references/variable-source-missing.js';
@@ -72,6 +79,12 @@ export const buildRules: readonly Rule[] = [
   sourceMissing,
   valuesSourceMissing,
   variableSourceMissing,
+  keyMissing,
+  listenerMissing,
+  portMissing,
+  referenceMissing,
+  replicasAutoscaled,
+  selectorMatchesNothing,
   crdFromOwnRelease,
   manifestNotListed,
   objectAppliedTwice,
@@ -102,4 +115,5 @@ export const buildRules: readonly Rule[] = [
   changeReinstalls,
   changeLeavesBehind,
   changeMissed,
+  changeNotBuilt,
 ];

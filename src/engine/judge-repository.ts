@@ -23,7 +23,7 @@ export function judgeFile(file: SourceFile, tree: Tree, policy: Policy): Verdict
 export function judgeBuild(build: Build, policy: Policy, change?: ClusterChange): Verdict<BuildFault> {
   return runGuarded(policy.rules, (rule) => {
     const levelOf = ({ object }: BuildFault): Level => levelFor(object?.value, rule, policy);
-    if (rule.needs === 'build') return findingsOf(rule, rule.check(build), levelOf);
+    if (rule.needs === 'build') return findingsOf(rule, rule.check(build, change), levelOf);
     if (rule.needs === 'change' && change) return findingsOf(rule, rule.check(change), levelOf);
     return [];
   });

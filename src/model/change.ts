@@ -1,5 +1,5 @@
 import type { FieldChange } from '../syntax/field-changes.js';
-import type { Build, BuiltKustomization, BuiltObject, Spot } from './build.js';
+import type { Build, BuiltKustomization, BuiltObject, RepositoryFile, Spot } from './build.js';
 import type { BuiltRelease } from './release.js';
 
 // What a change to the repository does to one cluster.
@@ -75,7 +75,15 @@ export interface Reinstall {
  */
 export type Past = 'reverted' | 'cut-off';
 
+/** The files of the repository that a change adds or edits, whichever cluster reads them. */
+export interface WrittenFiles {
+  readonly written: readonly RepositoryFile[];
+  readonly added: readonly RepositoryFile[];
+}
+
 export interface ClusterChange {
+  /** Absent for a cluster that is new. */
+  readonly files?: WrittenFiles;
   readonly before: Build;
   readonly after: Build;
   readonly releases: readonly ReleasePlan[];

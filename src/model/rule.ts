@@ -58,7 +58,8 @@ export interface BuildRule extends Described {
   readonly isFallback?: boolean;
   /** Its findings say why a part is missing from the build, or has placeholders. `fluxgate build` prints them. */
   readonly explainsGap?: boolean;
-  check(build: Build): Iterable<BuildFault>;
+  /** `change` is the one that leads to the build, where there is a base. */
+  check(build: Build, change?: ClusterChange): Iterable<BuildFault>;
 }
 
 /** About what a change to the repository does to one cluster. */

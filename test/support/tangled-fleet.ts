@@ -1,4 +1,5 @@
 import { chart, CHECKOUT, configMapOf, DEFAULTS, DEPLOYMENT, fromChart, releaseOf } from './charts.js';
+import { autoscaler, budget, gateway, mounting, reading, route, secret, service } from './references.js';
 import { applying } from './repository.js';
 import { OPERATOR } from './resource-sets.js';
 import { configMap, deployment, object } from './small-fleet.js';
@@ -34,6 +35,18 @@ function definition(kind, type) {
 
 const custom = (kind, name, size) =>
   object(`${kind.toLowerCase()}s.example.com/v1`, kind, name, { spec: { size } }, inShop);
+
+function reader(key, { replicas, ...labels }) {
+  const workload = reading({ name: 'login', key }, { name: 'reader', ...inShop });
+  const template = { ...workload.spec.template, metadata: { labels: { role: 'reader', ...labels } } };
+  return { ...workload, spec: { replicas, selector: { matchLabels: { role: 'reader' } }, template } };
+}
+
+function mountingChart() {
+  const { spec } = mounting({ configMap: { name: '{{ .Values.from }}' } });
+  const pod = { kind: 'Pod', apiVersion: 'v1', metadata: { name: 'user' }, spec: spec.template.spec };
+  return chart({ name: 'user', values: { from: '' }, templates: { 'pod.yaml': JSON.stringify(pod) } }, 'charts/user');
+}
 
 /** `is` tells whether an edit is made. */
 function filesFor(is) {
@@ -73,6 +86,7 @@ function filesFor(is) {
       ...['blue', 'green', 'stack', 'custom', 'mirror', 'script', 'tracking', 'sets', 'inputs'].map((name) =>
         app(name),
       ),
+      ...['keys', 'reader', 'edge', 'routes', 'guard', 'user'].map((name) => app(name)),
     ],
 
     'infra/namespaces/all.yaml': [namespace('tools'), ...unless('a namespace goes', namespace('shop'))],
@@ -195,6 +209,34 @@ function filesFor(is) {
       custom('Widget', 'one', either('a custom resource', 'large', 1)),
       custom('Gadget', 'two', either("a custom resource of a chart's kind", 'large', 1)),
     ],
+    'apps/keys/all.yaml': [
+      secret('login', { [either('a key goes', 'pass', 'password')]: 'x' }, inShop),
+      ...unless('a mounted ConfigMap goes', configMap('motd', undefined, inShop)),
+    ],
+    'apps/reader/pod.yaml': reader(either('a key that is not there', 'passwrod', 'password'), {
+      tier: either('a label comes', 'front', undefined),
+      app: either('a label goes', 'site', 'web'),
+      replicas: either('replicas against an autoscaler', 2, undefined),
+    }),
+    'apps/user/release.yaml': release('user', 'user', {
+      values: { from: either('a value that names nothing', 'news', 'motd') },
+    }),
+    'apps/edge/all.yaml': [
+      gateway({ hostname: either("a listener's host", '*.example.org', '*.example.com') }, inShop),
+      service('front', { ports: [{ port: either('a port goes', 8080, 80) }] }, inShop),
+    ],
+    'apps/routes/route.yaml': route(
+      {
+        hostnames: [either("a route's host", 'shop.example.net', 'shop.example.com')],
+        parentRefs: [{ name: either('a Gateway that is not there', 'internal', 'edge') }],
+        rules: [{ backendRefs: [{ name: 'front', port: 80 }] }],
+      },
+      inShop,
+    ),
+    'apps/guard/all.yaml': [
+      budget({ app: either('a selector of nothing', 'none', 'web') }, inShop),
+      autoscaler('reader', {}, inShop),
+    ],
     'apps/blue/kustomization.yaml': {
       namespace: 'shop',
       namePrefix: 'blue-',
@@ -224,6 +266,7 @@ function filesFor(is) {
       ],
     },
 
+    ...mountingChart(),
     ...chart(
       {
         name: 'site',

@@ -1,5 +1,6 @@
 import { typeOf } from '../../model/applied.js';
 import type { BuiltObject, Unchecked } from '../../model/build.js';
+import type { WrittenFiles } from '../../model/change.js';
 import { formatId, idOf, storageKeyOf } from '../../model/object-id.js';
 import type { Extent } from '../../model/rule.js';
 import type { Standing } from '../../model/standing.js';
@@ -22,6 +23,7 @@ export interface BuiltChange {
   readonly before: Cluster;
   readonly after: Cluster;
   readonly scope: Scope;
+  readonly files: WrittenFiles;
   /** What the cluster becomes, where it keeps that much of the base. */
   outcome(standing: Standing): Promise<Outcome>;
   /** Whether all of that is built. */
@@ -44,6 +46,7 @@ export async function buildChange(
       before: await before.finish(unaffected),
       after: await after.finish(unaffected),
       scope,
+      files: changed.written(),
       outcome: (standing) => after.outcomeOver(before, standing),
       covers: (asked) => reach.covers(asked),
       widen: build,

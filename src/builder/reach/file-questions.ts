@@ -2,6 +2,8 @@ import { posix } from 'node:path';
 import { KUSTOMIZATION_FILES } from '../../flux/kustomize-config.js';
 import { nameOf } from '../../flux/metadata.js';
 import type { RepositoryFile } from '../../model/build.js';
+import type { WrittenFiles } from '../../model/change.js';
+import { isBelow, mayHoldKustomization } from '../../rules/changes/change-not-built.js';
 import { oncePer } from '../../syntax/memoize.js';
 import { chartFilesAt, chartFoldersIn } from '../charts/chart-files.js';
 import type { Files } from '../files.js';
@@ -32,6 +34,13 @@ export class ChangedFiles {
     this.files = new Set(sides.flatMap(({ regular }) => all.flatMap((path) => regular.get(path) ?? [])));
     this.hasRemovals = all.some((path) => !sides[1].regular.has(path));
     this.reachesEverything = all.some((path) => SHAPES_SOURCES.includes(posix.basename(path)));
+  }
+
+  written(): WrittenFiles {
+    const [before, after] = this.sides;
+    const written = [...this.paths].flatMap((path) => after.regular.get(path) ?? []);
+    const added = [...this.paths].filter((path) => !before.regular.has(path));
+    return { written, added: added.flatMap((path) => after.regular.get(path) ?? []) };
   }
 
   /** Whether a manifest among them has this text. */
@@ -69,10 +78,18 @@ export const questionsOnFiles = oncePer((changed: ChangedFiles): Question[] => {
     mayBeIndirect,
     listsFile,
     ...onMarkers(changed),
+    ...changed.written().added.filter(mayHoldKustomization).map(whoListsAbove),
     whoReleases(...chartsToFollow(changed), ...names.filter((name) => name.endsWith('.tgz'))),
     ...(changed.isNewCommit ? [whoReleases('Revision')] : []),
   ];
 });
+
+/** An added Kustomization that nothing reads may belong in a list further up. */
+function whoListsAbove(added: RepositoryFile): Question {
+  const isAbove = (file: RepositoryFile): boolean =>
+    KUSTOMIZATION_FILES.includes(posix.basename(file.path)) && isBelow(added, file);
+  return { key: `lists ${added.path}`, kustomization: ({ outline }) => [...outline.files].some(isAbove) };
+}
 
 /** A chart of the checkout may set it in its own files. */
 function hasFeatureGate({ definition, outline }: Candidate): boolean {

@@ -4,8 +4,10 @@ import { formatId, type ObjectId } from '../../model/object-id.js';
 import type { Extent } from '../../model/rule.js';
 import { GIVEN_NAMESPACE } from '../../rules/references/broken-links.js';
 import { declaredBy } from '../../rules/references/declared.js';
+import { Declarations } from '../../rules/references/inventory.js';
 import { type Link, linksOf } from '../../rules/references/links.js';
-import { listAt } from '../../syntax/json.js';
+import { isUncertain, seemsToMake } from '../../rules/references/made-by-chart.js';
+import { listAt, valueAt } from '../../syntax/json.js';
 import { append } from '../../syntax/lists.js';
 import type { ClusterBuilder } from '../cluster/cluster.js';
 import type { Part } from '../cluster/expander.js';
@@ -16,6 +18,7 @@ import { type Difference, differencesIn } from './differences.js';
 import { type ChangedFiles, questionsOnFiles, whoElseReads } from './file-questions.js';
 import { questionsOn, reachesEverything, typeToDefine } from './object-questions.js';
 import { type Question, whoLeadsTo, whoMakes, whoReleases, wordFor } from './question.js';
+import { questionsOnLosses, questionsOnSelectors } from './reference-questions.js';
 import { isTouched, type Pair, pairsOf, Side } from './touched.js';
 
 // Both sides build the same parts: those that the change touches, and those that may hold the answer to a question.
@@ -23,6 +26,8 @@ import { isTouched, type Pair, pairsOf, Side } from './touched.js';
 
 // Only their objects tell whether a release's chart is in the repository.
 const MAY_HOLD_CHECKOUT = ['GitRepository', 'HelmChart', 'ExternalArtifact'];
+
+const ALL_KUSTOMIZATIONS: Question = { key: 'all', kustomization: () => true };
 
 /** Finds out how much of a cluster a change needs built, and builds that. */
 export class Reach {
@@ -56,7 +61,7 @@ export class Reach {
   /** With `extent`, that much is built whatever the change. */
   async build(extent?: Extent): Promise<void> {
     this.wantsAll ||= extent === 'cluster';
-    if (extent === 'kustomizations') this.ask([{ key: 'all', kustomization: () => true }]);
+    if (extent === 'kustomizations') this.ask([ALL_KUSTOMIZATIONS]);
     const isAsked = ({ key, parent }: Part): boolean => this.wantsAll || !parent || this.wanted.has(key);
     // One after the other, so that the second finds the first's results.
     do for (const { builder } of this.sides) await builder.expand(isAsked);
@@ -97,6 +102,7 @@ export class Reach {
     const named = [...this.neededIds(), ...linkedIds(this.differences, inventory)];
     yield [
       ...this.differences.flatMap(questionsOn),
+      ...this.differences.flatMap(questionsOnLosses),
       ...named.map((id) => ({ ...whoMakes(id), key: `holds ${id.kind} ${id.name}`, release: undefined })),
       ...objects.filter(passesFilesOn).flatMap(({ value }) => whoReleases(...declaredBy(value).map(wordFor))),
       ...touched.flatMap(droppedFilesOf).flatMap((file) => whoElseReads(file) ?? []),
@@ -107,11 +113,31 @@ export class Reach {
     const missing = named.filter((id) => !isThere(id) && id.name !== 'flux-system');
     yield missing.flatMap((id) => [whoLeadsTo(id), whoMakes(id)]);
 
+    yield* this.questionsOnReferences(objects);
+
     const lacked = touched.flatMap(({ after }) => after?.expansion?.lackedGroups ?? []);
     const types = this.differences.flatMap((difference) => typeToDefine(difference) ?? []);
     yield [...lacked, ...types.map(({ group }) => group)].map(whoSeemsToDefine);
     if (lacked.length > 0 || !types.every((type) => this.after.known.types.knowsScopeOf(type)))
       yield [WHO_DEFINES_ANYTHING];
+  }
+
+  /** Who makes what the changed pods, routes and the like newly name or select, unless that is built already. */
+  private *questionsOnReferences(objects: readonly BuiltObject[]): Iterable<Question[]> {
+    const values = objects.map(({ value }) => value);
+    const links = this.differences
+      .flatMap(newLinksOf)
+      .filter(({ purpose, optional }) => purpose === 'object' && !optional);
+    const built = new Declarations(links.length > 0 ? values : []);
+    const open = links.filter((link) => !built.mayHold(link));
+    yield [...open.map(whoMakes), ...questionsOnSelectors(this.differences, values)];
+    yield open.map(whoLeadsTo);
+
+    // Any Kustomization may show that Git manages the kind, or hold a look-alike.
+    const uncertain = this.after.parts.flatMap(({ expansion }) => expansion?.release ?? []).filter(isUncertain);
+    const isExplained = (link: Link): boolean =>
+      uncertain.some(({ definition }) => seemsToMake(definition.value, link));
+    if (!open.every(isExplained)) yield [ALL_KUSTOMIZATIONS];
   }
 
   /** What the built parts read, and what the outlines of the others rest on. */
@@ -174,7 +200,7 @@ function byKindAndName(objects: readonly BuiltObject[]): Map<string, BuiltObject
 
 /** What the changed objects newly name. Dependencies and includes are followed on, since they may form a cycle. */
 function linkedIds(differences: readonly Difference[], inventory: ReadonlyMap<string, BuiltObject[]>): ObjectId[] {
-  const links = new Set(differences.flatMap(newLinksOf));
+  const links = new Set(differences.flatMap(newLinksOf).filter(({ purpose }) => purpose !== 'object'));
   const followed = new Set<BuiltObject>();
   // It also visits the entries that it adds.
   for (const { kind, name, owner } of links) {
@@ -188,8 +214,18 @@ function linkedIds(differences: readonly Difference[], inventory: ReadonlyMap<st
 }
 
 function newLinksOf({ before, after }: Difference): Link[] {
-  if (!after || (after.rendering && !kindOf(after.value))) return [];
-  const keyOf = (link: Link): string => `${formatId(link)} ${link.optional}`;
-  const old = new Set(before && linksOf(before).map(keyOf));
-  return linksOf(after).filter((link) => !old.has(keyOf(link)));
+  if (!after) return [];
+  const old = new Set(before && linksOf(before).flatMap(demandsOf));
+  const isJudged = ({ purpose }: Link): boolean =>
+    purpose === 'object' || !after.rendering || Boolean(kindOf(after.value));
+  return linksOf(after).filter((link) => isJudged(link) && demandsOf(link).some((demand) => !old.has(demand)));
+}
+
+/** The object, each part of it, and what a route or an autoscaler holds against it. */
+function demandsOf(link: Link): string[] {
+  const { owner, field, optional, parts } = link;
+  const terms = ['hostnames', 'minReplicas', 'maxReplicas'].map((key) => valueAt(owner.value, 'spec', key));
+  const isHeld = field[1] === 'parentRefs' || field[1] === 'scaleTargetRef';
+  const whole = isHeld ? JSON.stringify([terms, valueAt(owner.value, ...field.slice(0, -1))]) : '';
+  return [whole, ...parts.map(({ name }) => name)].map((part) => `${formatId(link)} ${optional} ${part}`);
 }

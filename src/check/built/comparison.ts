@@ -81,7 +81,7 @@ export class Comparison {
       change = heldBack(change, plan.change(twice), holds);
     }
     this.pasts ??= await pastsOf(change.objects, base.earlier);
-    return { build: after.build, change: { ...change, pasts: this.pasts } };
+    return { build: after.build, change: { ...change, pasts: this.pasts, files: base.change.files } };
   }
 
   /** Undefined if neither side reads what the variation changes. It follows `real`. */
@@ -98,7 +98,7 @@ export class Comparison {
       const plan = await this.planOf(before, await this.held.outcome.vary(variation, releases, holds));
       change = heldBack(change, plan.change([]), holds);
     }
-    return { build, change: { ...change, pasts: this.pasts ?? change.pasts } };
+    return { build, change: { ...change, pasts: this.pasts ?? change.pasts, files: this.partial?.files } };
   }
 
   /** Undefined where the cluster takes all of the change. What one release keeps may decide the plan of another. */

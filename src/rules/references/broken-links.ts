@@ -2,15 +2,20 @@ import { splitApiVersion } from '../../flux/kinds.js';
 import { namespaceOf } from '../../flux/metadata.js';
 import { asObject } from '../../flux/views/common.js';
 import { asKustomization } from '../../flux/views/kustomization.js';
-import { type Build, type BuildFault, holdsPlaceholder } from '../../model/build.js';
+import { isApplied, isRemote, typeOf } from '../../model/applied.js';
+import { allObjectsOf, type Build, type BuildFault, type BuiltObject, holdsPlaceholder } from '../../model/build.js';
+import { formatId } from '../../model/object-id.js';
 import { type FieldPath, formatField, valueAt } from '../../syntax/json.js';
 import { oncePer } from '../../syntax/memoize.js';
 import { builtInKind, isBuiltInGroup } from '../patches/built-in-kinds.js';
 import { type Clue, clueFor, hintFor } from './clues.js';
-import { ANY_NAMESPACE } from './declared.js';
-import { hasKubeConfig, inventoryOf } from './inventory.js';
-import { type Link, linksOf, type Purpose } from './links.js';
+import { inventoryOf } from './inventory.js';
+import { type Link, linksOf } from './links.js';
 import { mayBeMadeByChart } from './made-by-chart.js';
+import { ANY_NAMESPACE } from './makers.js';
+import type { Purpose } from './namers.js';
+import { mayBeMadeByOperator } from './operators.js';
+import { mayBeMadeByUnchecked } from './unbuilt-makers.js';
 
 export interface BrokenLink extends Link {
   readonly clue: Clue | undefined;
@@ -20,17 +25,33 @@ export interface BrokenLink extends Link {
 export const GIVEN_NAMESPACE =
   /^(?:default|flux-system|kube-(?:system|public|node-lease)|openshift(?:-.*)?|g[km][ep]-.*)$/;
 
-export const brokenLinksOf = oncePer((build: Build): BrokenLink[] => {
+// The others often come with the platform, so they are judged where Git manages the kind.
+const ALWAYS_JUDGED =
+  /^(?:ConfigMap|PersistentVolumeClaim|Service|ServiceAccount|Deployment|StatefulSet|DaemonSet|HTTPRoute)$/;
+
+/** Those that Flux or Helm applies to this cluster. */
+export const judgedObjectsOf = oncePer((build: Build): BuiltObject[] => {
   // A Kustomization that fails may hold anything, and has a finding of its own.
   if (build.kustomizations.some(({ state }) => state === 'failed')) return [];
+  return allObjectsOf(build).filter((object) => !isRemote(object));
+});
+
+/** Those whose names are known. What a chart renders for Flux has no line of its own to mend. */
+export const judgedLinksOf = oncePer((build: Build): Link[] =>
+  judgedObjectsOf(build)
+    .flatMap(linksOf)
+    .filter((link) => (link.purpose === 'object' ? isApplied(link.owner) : !link.owner.rendering) && !isUnknown(link)),
+);
+
+export const brokenLinksOf = oncePer((build: Build): BrokenLink[] => {
   const inventory = inventoryOf(build);
   // The namespace of whatever exists outside Git exists too.
   const roots = build.kustomizations.slice(0, 1).map(({ value }) => value);
   const settledNamespaces = new Set([...roots, ...build.outside].map(namespaceOf));
 
   const broken: BrokenLink[] = [];
-  for (const link of build.objects.filter(({ applier }) => !hasKubeConfig(applier)).flatMap(linksOf)) {
-    if (isUnknown(link) || inventory.mayHold(link)) continue;
+  for (const link of judgedLinksOf(build)) {
+    if (inventory.mayHold(link) || (link.optional && link.purpose === 'object')) continue;
     if (link.purpose === 'namespace') {
       if (GIVEN_NAMESPACE.test(link.name) || settledNamespaces.has(link.name) || !needsNamespace(link)) continue;
       settledNamespaces.add(link.name);
@@ -42,27 +63,53 @@ export const brokenLinksOf = oncePer((build: Build): BrokenLink[] => {
 });
 
 /** The findings of one rule. `effect` says what Flux does without the object. */
-export function* faultsOfLinks(build: Build, purpose: Purpose, effect: string): Iterable<BuildFault> {
-  for (const link of brokenLinksOf(build)) {
-    if (link.purpose !== purpose) continue;
-    const { kind, name, namespace, optional, clue } = link;
-    const where =
-      namespace === ANY_NAMESPACE ? '' : namespace ? ` in namespace "${namespace}"` : ' without a namespace';
-    const advice =
-      clue?.advice ??
-      `${hintFor(link, build)}create it, correct the name, or pass it with --with if it exists outside Git`;
-    const cause = `nothing creates ${kind} "${name}"${where}`;
-    yield {
-      object: link.owner,
-      field: fieldToMend(link),
-      message: `${cause}, so ${optional ? 'Flux skips it' : effect}; ${advice}`,
-    };
-  }
+export function faultsOfLinks(build: Build, purpose: Purpose, effect: string): BuildFault[] {
+  const links = brokenLinksOf(build).filter((link) => link.purpose === purpose);
+  return links.map((link) => faultOf(link, build, link.optional ? 'Flux skips it' : effect));
+}
+
+export function faultOf(link: BrokenLink, build: Build, effect: string): BuildFault {
+  const { kind, name, namespace, clue } = link;
+  const advice =
+    clue?.advice ??
+    `${hintFor(link, build)}create it, correct the name, or pass it with --with if it exists outside Git`;
+  return {
+    object: link.owner,
+    field: fieldToMend(link),
+    message: `nothing creates ${kind} "${name}"${inNamespace(namespace)}, so ${effect}; ${advice}`,
+    // The advice changes with the neighbours, and with how much is built.
+    evidence: formatId(link),
+  };
+}
+
+export function inNamespace(namespace: string): string {
+  if (namespace === ANY_NAMESPACE) return '';
+  return namespace ? ` in namespace "${namespace}"` : ' without a namespace';
+}
+
+/** Whether the object would be in Git if it were anywhere. */
+export function belongsInGit({ kind, namespace, isWeak, clue }: BrokenLink, build: Build): boolean {
+  if (clue && !(isWeak && clue.type === 'namespace')) return true;
+  if (isWeak || isProviders(namespace)) return false;
+  if (ALWAYS_JUDGED.test(kind)) return true;
+  const inventory = inventoryOf(build);
+  return inventory.ofKind(kind).some((declared) => {
+    const maker = inventory.makerOf(declared);
+    // That certificates are issued does not tell where passwords come from.
+    const isIssued = kind === 'Secret' && /^(?:Certificate|Ingress|Gateway)$/.test(typeOf(declared.maker).kind);
+    return maker !== undefined && !maker.rendering && !isIssued;
+  });
+}
+
+/** The cluster's provider, or Flux's bootstrap, puts objects there. */
+export function isProviders(namespace: string): boolean {
+  return namespace !== 'default' && GIVEN_NAMESPACE.test(namespace);
 }
 
 function fieldToMend({ purpose, owner, field, clue }: BrokenLink): FieldPath {
   const kindField = [...field.slice(0, -1), 'kind'];
-  const hasKind = purpose !== 'dependency' && valueAt(owner.value, ...kindField) !== undefined;
+  const hasKind =
+    purpose !== 'dependency' && field.at(-1) === 'name' && valueAt(owner.value, ...kindField) !== undefined;
   return clue?.type === 'kind' && hasKind ? kindField : field;
 }
 
@@ -86,13 +133,14 @@ function needsNamespace({ owner }: Link): boolean {
 function isWorthSaying(link: Link, clue: Clue | undefined, build: Build): boolean {
   if (clue?.type === 'unlisted' || clue?.type === 'hash') return true;
   if (link.optional) return false;
-  if (!clue && !build.complete) return false;
-  if (!clue && link.purpose === 'health' && mayBeMadeByOperator(link, build)) return false;
+  if (!clue && mayBeMadeByUnchecked(link, link.owner, build)) return false;
+  if (!clue && link.purpose === 'health' && mayComeWithCluster(link, build)) return false;
+  if (link.purpose === 'object' && mayBeMadeByOperator(link, build)) return false;
   return !mayBeMadeByChart(link, build);
 }
 
 /** Flux's own objects aside, whatever a health check names may be an operator's work, or come with the cluster. */
-function mayBeMadeByOperator({ kind, namespace }: Link, { objects }: Build): boolean {
+function mayComeWithCluster({ kind, namespace }: Link, { objects }: Build): boolean {
   if (/^(?:Kustomization|HelmRelease)$|Repository$/.test(kind)) return false;
   if (namespace === ANY_NAMESPACE || GIVEN_NAMESPACE.test(namespace)) return true;
   return objects.some(({ value }) => {

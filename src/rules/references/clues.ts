@@ -1,12 +1,14 @@
 import { kindOf } from '../../flux/kinds.js';
-import { namespaceOf } from '../../flux/metadata.js';
+import { nameOf, namespaceOf } from '../../flux/metadata.js';
 import type { Build } from '../../model/build.js';
+import { describeObject } from '../../model/object-id.js';
 import { append } from '../../syntax/lists.js';
 import { oncePer } from '../../syntax/memoize.js';
 import { nearest, onlyOverlapping } from '../../syntax/nearest.js';
-import { ANY_NAMESPACE, declaredBy } from './declared.js';
+import { declaredBy } from './declared.js';
 import { inventoryOf } from './inventory.js';
 import type { Link } from './links.js';
+import { ANY_NAMESPACE } from './makers.js';
 import { type UnlistedFile, unlistedFilesOf } from './unlisted-files.js';
 
 /** What the author probably meant by a name that nothing has. */
@@ -23,10 +25,12 @@ const CONFUSED_KINDS = [
   ['ConfigMap', 'Secret'],
   ['HelmRelease', 'Kustomization'],
   ['Deployment', 'StatefulSet', 'DaemonSet'],
+  ['Issuer', 'ClusterIssuer'],
+  ['SecretStore', 'ClusterSecretStore'],
 ];
 
 /** kustomize writes a generator's hash with these characters. */
-const HASH_SUFFIX = /-[245-9bcdfghkmt]{10}$/;
+export const HASH_SUFFIX = /-[245-9bcdfghkmt]{10}$/;
 
 const unlistedByName = oncePer((build: Build) => {
   const index = new Map<string, { unlisted: UnlistedFile; namespace: string }[]>();
@@ -58,11 +62,19 @@ export function clueFor(link: Link, build: Build): Clue | undefined {
     return { type: 'hash', advice: `its generator adds a hash to the name; ${remedy}` };
   }
 
+  // The name of what makes it is easily taken for its own.
+  const misnamed = inventory.ofKind(kind).find((other) => isHere(other) && nameOf(other.maker) === name);
+  if (misnamed && link.purpose === 'object') {
+    return { type: 'name', advice: `${describeObject(misnamed.maker)} makes "${misnamed.name}"` };
+  }
+
   const [stray] = inventory.named(kind, name);
   if (stray) return { type: 'namespace', advice: adviceOnNamespace(link, stray.namespace) };
 
   const confused = CONFUSED_KINDS.find((kinds) => kinds.includes(kind)) ?? [];
-  const otherKind = confused.find((other) => inventory.named(other, name).some(isHere));
+  const otherKind = confused.find((other) =>
+    inventory.named(other, name).some((one) => other.startsWith('Cluster') || isHere(one)),
+  );
   if (otherKind) return { type: 'kind', advice: adviceOnKind(link, otherKind) };
 
   const meant = nearest(name, neighbours);
@@ -77,8 +89,12 @@ export function hintFor({ kind, name, namespace, purpose }: Link, build: Build):
   if (purpose === 'dependency' && inventory.named(otherKind, name).length > 0) {
     return `a ${otherKind} has that name, but a ${kind} can depend only on a ${kind}; `;
   }
-  const neighbours = inventory.ofKind(kind).flatMap((other) => (other.namespace === namespace ? other.name : []));
-  const similar = onlyOverlapping(name, neighbours);
+  const neighbours = inventory
+    .ofKind(kind)
+    .flatMap((other) => (namespace === ANY_NAMESPACE || other.namespace === namespace ? other.name : []));
+  const akin =
+    purpose === 'object' ? [...new Set(neighbours)].filter((other) => other.split('-')[0] === name.split('-')[0]) : [];
+  const similar = onlyOverlapping(name, neighbours) ?? (akin.length === 1 ? akin[0] : undefined);
   return similar ? `there is "${similar}"; ` : '';
 }
 
@@ -87,14 +103,15 @@ function withoutSerials(name: string): string {
   return name.replace(/\d+|\b[a-z]{1,2}\b/g, '#');
 }
 
-function adviceOnNamespace({ isLocal, owner }: Link, actual: string): string {
+function adviceOnNamespace({ isLocal, owner, purpose }: Link, actual: string): string {
   if (!isLocal) return `it is in "${actual}"; write namespace: ${actual}`;
-  return `it is in "${actual}", and Flux looks only beside this object; create it in "${namespaceOf(owner.value)}"`;
+  const reader = purpose === 'object' ? 'it is looked for' : 'Flux looks';
+  return `it is in "${actual}", and ${reader} only beside this object; create it in "${namespaceOf(owner.value)}"`;
 }
 
 function adviceOnKind({ purpose, kind, owner }: Link, actual: string): string {
-  const cause = `that name belongs to a ${actual}`.replace(/ a (?=[OE])/, ' an ');
+  const cause = `that name belongs to a ${actual}`.replace(/ a (?=[OEI])/, ' an ');
   if (purpose === 'dependency') return `${cause}, and a ${kind} can depend only on a ${kind}`;
   if (kindOf(owner.value) === 'GitRepository') return `${cause}, and only a GitRepository can be included`;
-  return `${cause}; correct the kind`;
+  return purpose === 'object' ? `${cause}; name it as that kind` : `${cause}; correct the kind`;
 }

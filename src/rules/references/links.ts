@@ -1,21 +1,14 @@
-import { kindOf, splitApiVersion } from '../../flux/kinds.js';
-import { namespaceOf } from '../../flux/metadata.js';
-import { postBuildOf } from '../../flux/post-build.js';
-import { fieldOf, flag, listOf, shape, type ViewOf } from '../../flux/view.js';
-import { reference } from '../../flux/views/common.js';
-import { asRepository } from '../../flux/views/git-repository.js';
-import { asChart } from '../../flux/views/helm-chart.js';
-import { asRelease } from '../../flux/views/helm-release.js';
-import { asKustomization } from '../../flux/views/kustomization.js';
+import { splitApiVersion } from '../../flux/kinds.js';
+import { annotationField, annotationOf, namespaceOf } from '../../flux/metadata.js';
+import { typeOf } from '../../model/applied.js';
 import type { BuiltObject } from '../../model/build.js';
-import type { FieldPath } from '../../syntax/json.js';
-import { dependenciesOf } from '../dependencies/dependencies.js';
+import { type FieldPath, type Json, type JsonObject, stringAt, valueAt } from '../../syntax/json.js';
+import { oncePer } from '../../syntax/memoize.js';
 import type { Reference } from '../lookup.js';
 import { builtInKind, isBuiltInGroup } from '../patches/built-in-kinds.js';
-import { ANY_NAMESPACE } from './declared.js';
-import { hasKubeConfig } from './inventory.js';
-
-export type Purpose = 'source' | 'dependency' | 'values' | 'variables' | 'health' | 'namespace';
+import { fieldsAt, namesAt, podTemplateOf, type Written } from './fields.js';
+import { ANY_NAMESPACE } from './makers.js';
+import { ANNOTATIONS, namerOf, POD, POLICY, type Purpose, type Row } from './namers.js';
 
 /** A field that names another object. */
 export interface Link extends Reference {
@@ -23,88 +16,114 @@ export interface Link extends Reference {
   readonly owner: BuiltObject;
   /** Of the name. */
   readonly field: FieldPath;
+  /** What comes of it if the object is missing. */
+  readonly effect: string;
+  /** The keys, ports or listeners that it needs of the object. */
+  readonly parts: readonly Written[];
   readonly optional?: boolean;
+  readonly isWeak?: boolean;
   /** The entry has no field for a namespace. */
   readonly isLocal?: boolean;
 }
 
-type Target = Omit<Link, 'owner'>;
+const CLUSTER_WIDE = /^(?:Namespace|GatewayClass)$|^Cluster.|ClusterIssuer$/;
+// Every cluster has these, or a mesh puts them in each namespace.
+const GIVEN =
+  /^(?:ServiceAccount\/default|Service\/kubernetes|ConfigMap\/(?:kube-root-ca\.crt|istio-ca-.*|openshift-.*))$/;
+// Traefik has other providers than Kubernetes.
+const OTHER_PROVIDER = /@(?!kubernetescrd$)/;
 
-const asChecked = shape({ spec: shape({ wait: flag, healthChecks: listOf(reference) }) }).view;
-
-export function linksOf(owner: BuiltObject): Link[] {
-  return [...targetsOf(owner)].filter(({ kind, name }) => kind && name).map((target) => ({ ...target, owner }));
-}
-
-function* targetsOf(owner: BuiltObject): Iterable<Target> {
+export const linksOf = oncePer((owner: BuiltObject): readonly Link[] => {
   const { value } = owner;
-  const kind = kindOf(value);
   const namespace = namespaceOf(value);
-  if (!namespace) return;
-  yield namespaceAt(['metadata', 'namespace'], namespace);
-
-  const source = (entry: ViewOf<typeof reference>): Target => ({
-    purpose: 'source',
-    field: fieldOf(entry, 'name'),
-    kind: entry.kind ?? '',
-    name: entry.name ?? '',
-    namespace: entry.namespace || namespace,
+  if (!namespace) return [];
+  const home: Row = { at: 'metadata.namespace', purpose: 'namespace', kind: 'Namespace' };
+  const { effect = '', rows = [] } = namerOf(value) ?? (typeOf(value).kind.endsWith('Policy') ? POLICY : {});
+  const links = [
+    ...[home, ...rows].flatMap((row) => linksBy(row, owner, effect)),
+    ...ofPod(owner),
+    ...ofAnnotations(owner),
+  ];
+  return links.filter(({ kind, name, parts }) => {
+    // The AWS controller takes such a backend from an annotation.
+    const isAction = parts.some((part) => part.name === 'use-annotation');
+    return kind && !GIVEN.test(`${kind}/${name}`) && !OTHER_PROVIDER.test(name) && !isAction;
   });
-  if (kind === 'HelmChart') yield { ...source(asChart(value).spec.sourceRef), namespace, isLocal: true };
-  if (kind === 'GitRepository') {
-    for (const { repository } of asRepository(value).spec.include) {
-      const field = fieldOf(repository, 'name');
-      yield { purpose: 'source', field, kind, name: repository.name ?? '', namespace, isLocal: true };
-    }
-  }
-  if (kind === 'HelmRelease' || kind === 'Kustomization') {
-    for (const dependency of dependenciesOf({ kind, object: value, fromFile: false })) {
-      yield { ...dependency, purpose: 'dependency' };
-    }
-  }
-  if (kind === 'HelmRelease') {
-    const { spec } = asRelease(value);
-    yield source(spec.chartRef);
-    yield source(spec.chart.spec.sourceRef);
-    for (const entry of spec.valuesFrom) yield dataSource('values', entry, fieldOf(entry, 'name'), namespace);
-    if (!hasKubeConfig(owner)) {
-      yield namespaceAt(fieldOf(spec, 'targetNamespace'), spec.targetNamespace);
-      yield namespaceAt(fieldOf(spec, 'storageNamespace'), spec.storageNamespace);
-    }
-  }
-  if (kind === 'Kustomization') {
-    yield source(asKustomization(value).spec.sourceRef);
-    for (const entry of postBuildOf(value).substituteFrom) {
-      yield dataSource('variables', entry, fieldOf(entry, 'name'), namespace);
-    }
-    if (!hasKubeConfig(owner)) yield* healthChecksOf(owner);
-  }
-}
+});
 
-function namespaceAt(field: FieldPath, name = ''): Target {
-  return { purpose: 'namespace', field, kind: 'Namespace', name, namespace: ANY_NAMESPACE };
-}
-
-function dataSource(
-  purpose: Purpose,
-  { kind = '', name = '', optional }: { kind?: string; name?: string; optional?: boolean },
-  field: FieldPath,
-  namespace: string,
-): Target {
-  return { purpose, field, kind, name, namespace, optional, isLocal: true };
-}
-
-function healthChecksOf({ value }: BuiltObject): Target[] {
-  const { wait, healthChecks } = asChecked(value).spec;
-  // With `wait`, Flux ignores the list.
-  if (wait) return [];
-  return healthChecks.map((entry) => {
-    const { apiVersion = '', kind = '', name = '', namespace = '' } = entry;
-    const { group } = splitApiVersion(apiVersion);
-    const builtIn = isBuiltInGroup(group) ? builtInKind(kind) : undefined;
-    // kustomize gives a namespace to any custom resource, even to one of a kind that has none.
-    const isNamespaced = builtIn ? !builtIn.clusterScoped : namespace !== '' || group.endsWith('.toolkit.fluxcd.io');
-    const field = fieldOf(entry, 'name');
-    return { purpose: 'health', field, kind, name, namespace: isNamespaced ? namespace : ANY_NAMESPACE };
+function linksBy(row: Row, owner: BuiltObject, effect: string, from: FieldPath = []): Link[] {
+  const { value } = owner;
+  const { purpose = 'object', isWeak } = row;
+  if (row.unless?.(value)) return [];
+  return namesAt(value, row.at, from).map(({ name, field }) => {
+    const entryField = field.slice(0, -1);
+    const entry = valueAt(value, ...entryField);
+    const isTyped = field.at(-1) === 'name' && purpose !== 'dependency';
+    const kind = (isTyped && stringAt(entry, 'kind')) || (row.kind ?? '');
+    const stated = row.crosses ? stringAt(entry, 'namespace') : undefined;
+    const namespace = purpose === 'health' ? namespaceChecked(entry) : scoped(kind, name, stated || namespaceOf(value));
+    const parts = row.parts ? namesAt(value, row.parts, entryField) : [];
+    const optional = valueAt(entry, 'optional') === true;
+    return { purpose, owner, field, effect, kind, name, namespace, parts, optional, isWeak, isLocal: !row.crosses };
   });
+}
+
+function scoped(kind: string, name: string, namespace: string): string {
+  return CLUSTER_WIDE.test(kind) || name.includes('@') ? ANY_NAMESPACE : namespace;
+}
+
+/** A health check has no default. kustomize gives a namespace to any custom resource, even to a kind that has none. */
+function namespaceChecked(entry: Json | undefined): string {
+  const namespace = stringAt(entry, 'namespace') ?? '';
+  const { group } = splitApiVersion(stringAt(entry, 'apiVersion') ?? '');
+  const builtIn = isBuiltInGroup(group) ? builtInKind(stringAt(entry, 'kind') ?? '') : undefined;
+  const isNamespaced = builtIn ? !builtIn.clusterScoped : namespace !== '' || group.endsWith('.toolkit.fluxcd.io');
+  return isNamespaced ? namespace : ANY_NAMESPACE;
+}
+
+function ofAnnotations(owner: BuiltObject): Link[] {
+  const { value } = owner;
+  if (value.kind !== 'Ingress' && value.kind !== 'Gateway') return [];
+  return ANNOTATIONS.flatMap(({ key, kindIn, effect, ...row }) => {
+    const kind = (kindIn && annotationOf(value, kindIn)) || row.kind;
+    const names = annotationOf(value, key)?.match(/[^,\s]+/g) ?? [];
+    const link = {
+      purpose: 'object',
+      owner,
+      field: annotationField(key),
+      effect,
+      kind,
+      parts: [],
+      isLocal: true,
+    } as const;
+    return names.map((name) => ({ ...link, name, namespace: scoped(kind, name, namespaceOf(value)) }));
+  });
+}
+
+/** It is switched off, and may well name what is gone. */
+export function runsNoPod(workload: JsonObject): boolean {
+  return valueAt(workload, 'spec', 'replicas') === 0 || valueAt(workload, 'spec', 'suspend') === true;
+}
+
+function ofPod(owner: BuiltObject): Link[] {
+  const template = podTemplateOf(owner.value);
+  if (!template || runsNoPod(owner.value)) return [];
+  const spec = [...template, 'spec'];
+  const links = POD.rows.flatMap((row) => linksBy(row, owner, POD.effect, spec));
+  return links.flatMap((link) => (link.field[spec.length] === 'volumes' ? asMounted(link, spec) : link));
+}
+
+/** The kubelet passes over a volume that nothing mounts, and a `subPath` is a key unless `items` rename those. */
+function asMounted(link: Link, spec: FieldPath): Link[] {
+  const { value } = link.owner;
+  const volume = stringAt(value, ...link.field.slice(0, spec.length + 2), 'name');
+  const isReplaced = namesAt(value, 'spec.volumeClaimTemplates[].metadata.name').some(({ name }) => name === volume);
+  if (isReplaced) return [];
+  if (link.kind === 'PersistentVolumeClaim') return [link];
+
+  const all = fieldsAt(value, 'containers|initContainers[].volumeMounts[]', spec);
+  const mounts = all.filter((mount) => stringAt(value, ...mount, 'name') === volume);
+  if (mounts.length === 0) return [];
+  if (link.parts.length > 0 || link.field.includes('projected')) return [link];
+  return [{ ...link, parts: mounts.flatMap((mount) => namesAt(value, 'subPath', mount)) }];
 }

@@ -1,60 +1,76 @@
 import { nameOf, namespaceOf } from '../../flux/metadata.js';
+import { releaseTargetOf } from '../../flux/release-target.js';
 import { asRelease } from '../../flux/views/helm-release.js';
-import { typeOf } from '../../model/applied.js';
-import type { Build, BuiltObject } from '../../model/build.js';
-import { type BuiltRelease, isSettled } from '../../model/release.js';
-import { oncePer } from '../../syntax/memoize.js';
+import type { Build } from '../../model/build.js';
+import type { BuiltRelease } from '../../model/release.js';
+import type { JsonObject } from '../../syntax/json.js';
 import { stringsHolding } from '../../syntax/strings.js';
-import { isBuiltInGroup } from '../patches/built-in-kinds.js';
-import { ANY_NAMESPACE } from './declared.js';
-import { inventoryOf } from './inventory.js';
+import { mayShareNamespace } from './inventory.js';
 import type { Link } from './links.js';
+import { ANY_NAMESPACE } from './makers.js';
+import { isOperated, mayCreate } from './operators.js';
 import { isBootstrappedByHelm } from './outside-flux.js';
+
+// Whether a chart makes an object that its render does not show: it is not rendered, or its pods make more.
 
 const FLUX_KIND = /^(?:Kustomization|Helm(?:Release|Chart|Repository)|(?:Git|OCI)Repository|Bucket|ExternalArtifact)$/;
 
-/** Whether there is a sign that some release's chart makes the object. */
 export function mayBeMadeByChart(link: Link, build: Build): boolean {
   // Flux's own chart makes the root's source, of the kind that its values ask for.
   const isRootSource = link.purpose === 'source' && link.name === 'flux-system' && link.namespace === 'flux-system';
   if (isRootSource && isBootstrappedByHelm(build)) return true;
-  const known = fullyKnownIn(build);
-  return inventoryOf(build).releases.some(
-    (release) => release !== link.owner && !known.has(release) && mayMake(release, link),
-  );
+  // A finding that is made without the untouched ones is made again with them.
+  return build.releases.some((release) => {
+    if (release.definition === link.owner) return false;
+    const isOwn = link.owner.rendering?.release === release;
+    if (isUncertain(release)) return isOwn || seemsToMake(release.definition.value, link);
+    if (link.purpose !== 'object' && release.objects.some(({ value }) => isOperated(value))) {
+      return seemsToMake(release.definition.value, link);
+    }
+    return mayCreate(release, link.kind) && (isOwn || seemsToMake(release.definition.value, link));
+  });
 }
 
-/** The HelmReleases that make just what was rendered. */
-const fullyKnownIn = oncePer(({ releases, untouched }: Build): ReadonlySet<BuiltObject> => {
-  const isKnown = ({ state, unchecked, objects }: BuiltRelease): boolean =>
-    state === 'rendered' && unchecked.length === 0 && !objects.some(mayLeadToMore);
-  // A finding that is made without these is made again with them.
-  return new Set([...releases.filter(isKnown), ...untouched].map(({ definition }) => definition));
-});
-
-/** A pod needs rights to make an object, and a custom resource has an operator that may. */
-function mayLeadToMore({ value, rendering }: BuiltObject): boolean {
-  const { group, kind } = typeOf(value);
-  return (rendering && !isSettled(rendering)) || kind.endsWith('RoleBinding') || !isBuiltInGroup(group);
+/** It may render other objects than those that are known. */
+export function isUncertain({ state, values, objects }: BuiltRelease): boolean {
+  const restsOnUnknown = objects.some(({ rendering }) => rendering?.doubt?.cause === 'variable');
+  return state !== 'rendered' || values.isOpen || restsOnUnknown;
 }
 
-function mayMake({ value }: BuiltObject, { kind, name, namespace }: Link): boolean {
-  const { spec } = asRelease(value);
+/** Goes by the HelmRelease alone. */
+export function seemsToMake(release: JsonObject, { kind, name, namespace, purpose }: Link): boolean {
+  const { spec } = asRelease(release);
   const mentions = (text: string, under = /^/): boolean =>
     [...stringsHolding(text, spec.values)].some((found) => found.text === text && under.test(found.field.join('.')));
+  // Many charts take whole manifests in their values.
+  const hasRaw = (): boolean => mentions(kind, /(?:^|\.)kind$/) && mentions(name, /metadata\.name$/);
 
-  if (kind === 'Namespace')
-    return mentions(name, /namespaces|createNamespace|tenants/i) || hasRaw(kind, name, mentions);
+  if (kind === 'Namespace') return mentions(name, /namespaces|createNamespace|tenants/i) || hasRaw();
   if (FLUX_KIND.test(kind)) {
-    const isSync = spec.chart.spec.chart === 'flux2-sync' && name === (spec.releaseName ?? nameOf(value));
-    return isSync || hasRaw(kind, name, mentions);
+    const isSync = spec.chart.spec.chart === 'flux2-sync' && name === (spec.releaseName ?? nameOf(release));
+    return isSync || hasRaw();
   }
-  if (namespace !== ANY_NAMESPACE && namespace !== (spec.targetNamespace || namespaceOf(value))) return false;
-  if (kind !== 'Secret' && kind !== 'ConfigMap') return true;
-  return name.startsWith(spec.releaseName ?? nameOf(value)) || mentions(name);
+  if (!mayShareNamespace({ namespace: spec.targetNamespace || namespaceOf(release) }, { namespace })) return hasRaw();
+  const isData = kind === 'Secret' || kind === 'ConfigMap';
+  if (purpose === 'health' && !isData) return true;
+  const names = [releaseTargetOf(release).name, nameOf(release), spec.chart.spec.chart ?? ''];
+  if (namespace === ANY_NAMESPACE || kind === 'Gateway') {
+    // The many releases that use an issuer, a store or a Gateway mention it too.
+    const isItsTrade = names.some((one) => TRADE.test(one));
+    return isItsTrade || names.some((one) => sharesWord(one, name)) || hasRaw();
+  }
+  const overrides = [...stringsHolding('', spec.values)].filter(isOverride).map(({ text }) => text);
+  return [...names, ...overrides].some((one) => sharesWord(one, name)) || mentions(name);
 }
 
-/** Many charts take whole manifests in their values. */
-function hasRaw(kind: string, name: string, mentions: (text: string, under?: RegExp) => boolean): boolean {
-  return mentions(kind, /(?:^|\.)kind$/) && mentions(name, /metadata\.name$/);
+// Charts that are there to make such objects, whatever they name them.
+const TRADE = /issuer|store|middleware|gateway|config|raw|resources/;
+
+function isOverride({ field, isKey }: { field: readonly unknown[]; isKey: boolean }): boolean {
+  return !isKey && /nameOverride$/i.test(String(field.at(-1)));
+}
+
+export function sharesWord(one: string, other: string): boolean {
+  const wordsOf = (text: string): string[] => text.toLowerCase().match(/[a-z\d]+/g) ?? [];
+  return wordsOf(one).some((word) => wordsOf(other).includes(word));
 }

@@ -42,6 +42,21 @@ async function compared(before, after) {
   return { ...partial, summary };
 }
 
+// The edits whose finding needs a part that they do not touch.
+const BREAKS = {
+  'a key goes': 'key-missing',
+  'a key that is not there': 'key-missing',
+  'a mounted ConfigMap goes': 'reference-missing',
+  'a value that names nothing': 'reference-missing',
+  'a Gateway that is not there': 'reference-missing',
+  'a label goes': 'selector-matches-nothing',
+  'a selector of nothing': 'selector-matches-nothing',
+  'replicas against an autoscaler': 'replicas-autoscaled',
+  'a port goes': 'port-missing',
+  "a listener's host": 'listener-missing',
+  "a route's host": 'listener-missing',
+};
+
 describe('the findings, the plan and the objects are those of building both sides whole', () => {
   test.each(EDITS)('for %s', async (edit) => {
     // These edits are within another one.
@@ -51,6 +66,7 @@ describe('the findings, the plan and the objects are those of building both side
     const isSilent = edit === 'a file that nothing reads';
     // Any commit upgrades one release.
     expect(releases.length - 1 + objects.length + findings.length > 0).toBe(!isSilent);
+    if (edit in BREAKS) expect(findings.map(({ rule }) => rule)).toEqual([BREAKS[edit]]);
   });
 
   const some = (maxLength) => fc.uniqueArray(fc.constantFrom(...EDITS), { minLength: 1, maxLength });
@@ -69,6 +85,12 @@ test('a release that the change cannot reach is not rendered, also where a commi
   expect(releases.map(({ name, action }) => `${action} ${name}`)).toEqual(['upgrade tracking', 'upgrade web']);
   // The other is the one whose chart renders a release.
   expect(summary.releases).toBe(2);
+});
+
+test('an edit that takes no name, key, port or label away builds none of its users', async () => {
+  const summaryOf = async (edit) => (await outcomeIn(await repositoryFor([], [edit]), { isWhole: false })).summary;
+  const { kustomizations, releases } = await summaryOf('a file that nothing reads');
+  expect(await summaryOf('a label comes')).toMatchObject({ kustomizations: kustomizations + 1, releases });
 });
 
 test('a chart that is not rendered is not fetched', async () => {

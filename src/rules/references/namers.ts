@@ -1,0 +1,199 @@
+import { type JsonObject, stringAt, valueAt } from '../../syntax/json.js';
+import { byType } from './fields.js';
+
+// Who names what. To teach fluxgate a reference, add a row.
+
+/** Each has a rule. */
+export type Purpose = 'source' | 'dependency' | 'values' | 'variables' | 'health' | 'namespace' | 'object';
+
+export interface Row {
+  /** Of the name. The map that holds it is the entry, whose `optional` and `kind` count too. */
+  readonly at: string;
+  /** Where the entry states none. */
+  readonly kind?: string;
+  /** By default `object`. */
+  readonly purpose?: Purpose;
+  /** The entry may state a `namespace`. */
+  readonly crosses?: boolean;
+  /** Within the entry: the keys, ports or listeners that it needs of the object. */
+  readonly parts?: string;
+  /** The object is often left out on purpose, or made by hand, so it takes a look-alike to show a mistake. */
+  readonly isWeak?: boolean;
+  readonly unless?: (owner: JsonObject) => boolean;
+}
+
+interface Namer {
+  /** What comes of a missing object. */
+  readonly effect: string;
+  readonly rows: readonly Row[];
+}
+
+const CONTAINER = 'containers|initContainers[]';
+
+/** Below a pod's `spec`. */
+export const POD: Namer = {
+  effect: 'the pod does not start',
+  rows: [
+    { at: 'serviceAccountName', kind: 'ServiceAccount' },
+    { at: 'imagePullSecrets[].name', kind: 'Secret', isWeak: true },
+    { at: `${CONTAINER}.env[].valueFrom.configMapKeyRef.name`, kind: 'ConfigMap', parts: 'key' },
+    { at: `${CONTAINER}.env[].valueFrom.secretKeyRef.name`, kind: 'Secret', parts: 'key' },
+    { at: `${CONTAINER}.envFrom[].configMapRef.name`, kind: 'ConfigMap' },
+    { at: `${CONTAINER}.envFrom[].secretRef.name`, kind: 'Secret' },
+    { at: 'volumes[].configMap.name', kind: 'ConfigMap', parts: 'items[].key' },
+    { at: 'volumes[].secret.secretName', kind: 'Secret', parts: 'items[].key' },
+    { at: 'volumes[].projected.sources[].configMap.name', kind: 'ConfigMap', parts: 'items[].key' },
+    { at: 'volumes[].projected.sources[].secret.name', kind: 'Secret', parts: 'items[].key' },
+    { at: 'volumes[].persistentVolumeClaim.claimName', kind: 'PersistentVolumeClaim' },
+  ],
+};
+
+const isRemote = (owner: JsonObject): boolean => Boolean(valueAt(owner, 'spec', 'kubeConfig'));
+// With `wait`, Flux ignores the list.
+const skipsChecks = (owner: JsonObject): boolean => isRemote(owner) || valueAt(owner, 'spec', 'wait') === true;
+const isBound = (owner: JsonObject): boolean => stringAt(owner, 'spec', 'volumeName') !== undefined;
+
+const DEPENDS_ON = { at: 'spec.dependsOn[].name', purpose: 'dependency', crosses: true } as const;
+const SOURCE = { purpose: 'source', crosses: true } as const;
+const INGRESS_BACKEND = { kind: 'Service', parts: 'port.name|number' } as const;
+
+export const namerOf = byType<Namer>({
+  'Kustomization.kustomize.toolkit.fluxcd.io': {
+    effect: 'the Kustomization fails',
+    rows: [
+      { ...DEPENDS_ON, kind: 'Kustomization' },
+      { ...SOURCE, at: 'spec.sourceRef.name' },
+      { at: 'spec.postBuild.substituteFrom[].name', purpose: 'variables' },
+      { at: 'spec.healthChecks[].name', purpose: 'health', crosses: true, unless: skipsChecks },
+    ],
+  },
+  'HelmRelease.helm.toolkit.fluxcd.io': {
+    effect: 'the release fails',
+    rows: [
+      { ...DEPENDS_ON, kind: 'HelmRelease' },
+      { ...SOURCE, at: 'spec.chartRef.name' },
+      { ...SOURCE, at: 'spec.chart.spec.sourceRef.name' },
+      { at: 'spec.valuesFrom[].name', purpose: 'values' },
+      { at: 'spec.targetNamespace|storageNamespace', purpose: 'namespace', kind: 'Namespace', unless: isRemote },
+    ],
+  },
+  'HelmChart.source.toolkit.fluxcd.io': {
+    effect: 'it gets no artifact',
+    rows: [{ at: 'spec.sourceRef.name', purpose: 'source' }],
+  },
+  'GitRepository.source.toolkit.fluxcd.io': {
+    effect: 'it gets no artifact',
+    rows: [{ at: 'spec.include[].repository.name', purpose: 'source', kind: 'GitRepository' }],
+  },
+  'ImagePolicy.image.toolkit.fluxcd.io': {
+    effect: 'it selects no image',
+    rows: [{ at: 'spec.imageRepositoryRef.name', kind: 'ImageRepository', crosses: true }],
+  },
+  'Alert.notification.toolkit.fluxcd.io': {
+    effect: 'nothing is sent',
+    rows: [{ at: 'spec.providerRef.name', kind: 'Provider' }],
+  },
+  'Provider.notification.toolkit.fluxcd.io Receiver.notification.toolkit.fluxcd.io': {
+    effect: 'no event gets through',
+    rows: [{ at: 'spec.secretRef.name', kind: 'Secret', isWeak: true }],
+  },
+  'Ingress.networking.k8s.io': {
+    effect: 'requests fail',
+    rows: [
+      { ...INGRESS_BACKEND, at: 'spec.defaultBackend.service.name' },
+      { ...INGRESS_BACKEND, at: 'spec.rules[].http.paths[].backend.service.name' },
+    ],
+  },
+  'HTTPRoute GRPCRoute TLSRoute TCPRoute UDPRoute': {
+    effect: 'requests fail',
+    rows: [
+      { at: 'spec.parentRefs[].name', kind: 'Gateway', crosses: true, parts: 'sectionName' },
+      { at: 'spec.rules[].backendRefs[].name', kind: 'Service', crosses: true, parts: 'port' },
+      { at: 'spec.rules[].filters[].extensionRef.name' },
+    ],
+  },
+  'Gateway.gateway.networking.k8s.io': {
+    effect: 'the listener does not serve',
+    rows: [{ at: 'spec.listeners[].tls.certificateRefs[].name', kind: 'Secret', crosses: true }],
+  },
+  'IngressRoute IngressRouteTCP IngressRouteUDP': {
+    effect: 'Traefik drops the route',
+    rows: [
+      { at: 'spec.routes[].services[].name', kind: 'Service', crosses: true, parts: 'port' },
+      { at: 'spec.routes[].middlewares[].name', kind: 'Middleware', crosses: true, unless: isBelowHttp },
+    ],
+  },
+  Middleware: {
+    effect: 'Traefik drops its routes',
+    rows: [
+      { at: 'spec.chain.middlewares[].name', kind: 'Middleware', crosses: true },
+      { at: 'spec.basicAuth|digestAuth.secret', kind: 'Secret' },
+    ],
+  },
+  'HorizontalPodAutoscaler ScaledObject': {
+    effect: 'nothing is scaled',
+    rows: [{ at: 'spec.scaleTargetRef.name', kind: 'Deployment' }],
+  },
+  VerticalPodAutoscaler: { effect: 'nothing is scaled', rows: [{ at: 'spec.targetRef.name' }] },
+  'Certificate.cert-manager.io': {
+    effect: 'no certificate is issued',
+    rows: [{ at: 'spec.issuerRef.name', kind: 'Issuer' }],
+  },
+  'ExternalSecret.external-secrets.io': {
+    effect: 'its Secret is not made',
+    rows: [
+      { at: 'spec.secretStoreRef.name', kind: 'SecretStore' },
+      { at: 'spec.data|dataFrom[].sourceRef.storeRef.name', kind: 'SecretStore' },
+      { at: 'spec.target.template.templateFrom[].configMap.name', kind: 'ConfigMap', parts: 'items[].key' },
+    ],
+  },
+  'PushSecret.external-secrets.io': {
+    effect: 'nothing is pushed',
+    rows: [{ at: 'spec.secretStoreRefs[].name', kind: 'SecretStore' }],
+  },
+  'PersistentVolumeClaim.': {
+    effect: 'the claim stays pending',
+    rows: [{ at: 'spec.dataSourceRef.name', crosses: true, isWeak: true, unless: isBound }],
+  },
+  'ReplicationSource.volsync.backube': {
+    effect: 'no backup is made',
+    rows: [
+      { at: 'spec.sourcePVC', kind: 'PersistentVolumeClaim' },
+      { at: 'spec.restic|kopia.repository', kind: 'Secret' },
+    ],
+  },
+  'ScheduledBackup.postgresql.cnpg.io Pooler.postgresql.cnpg.io Database.postgresql.cnpg.io': {
+    effect: 'it does nothing',
+    rows: [{ at: 'spec.cluster.name', kind: 'Cluster' }],
+  },
+  'GrafanaDashboard.grafana.integreatly.org': {
+    effect: 'Grafana does not get the dashboard',
+    rows: [{ at: 'spec.configMapRef.name', kind: 'ConfigMap', parts: 'key' }],
+  },
+});
+
+/** For any kind whose name ends in `Policy`, as Gateway API has them. */
+export const POLICY: Namer = {
+  effect: 'the policy applies to nothing',
+  rows: [
+    { at: 'spec.targetRefs[].name', crosses: true },
+    { at: 'spec.targetRef.name', crosses: true },
+  ],
+};
+
+/** By an annotation of an Ingress or a Gateway. Commas part several names. */
+export const ANNOTATIONS = [
+  { key: 'cert-manager.io/cluster-issuer', kind: 'ClusterIssuer', effect: 'no certificate is issued' },
+  {
+    key: 'cert-manager.io/issuer',
+    kind: 'Issuer',
+    kindIn: 'cert-manager.io/issuer-kind',
+    effect: 'no certificate is issued',
+  },
+  { key: 'traefik.ingress.kubernetes.io/router.middlewares', kind: 'Middleware', effect: 'Traefik drops the route' },
+];
+
+/** Its middlewares are of another kind. */
+function isBelowHttp({ kind }: JsonObject): boolean {
+  return kind !== 'IngressRoute';
+}

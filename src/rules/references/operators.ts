@@ -1,0 +1,75 @@
+import { nameOf, namespaceOf } from '../../flux/metadata.js';
+import { typeOf } from '../../model/applied.js';
+import { allObjectsOf, type Build } from '../../model/build.js';
+import type { BuiltRelease } from '../../model/release.js';
+import { type JsonObject, listAt, stringAt } from '../../syntax/json.js';
+import { oncePer } from '../../syntax/memoize.js';
+import { stringsHolding } from '../../syntax/strings.js';
+import type { Reference } from '../lookup.js';
+import { isBuiltInGroup } from '../patches/built-in-kinds.js';
+import { declaredBy } from './declared.js';
+import { mayShareNamespace } from './inventory.js';
+
+// What may be made at run time, by a controller that has no row.
+
+// These make nothing, or only what their row says.
+const PASSIVE_GROUP =
+  /(?:fluxcd|external-secrets|cert-manager|traefik|cilium|externaldns\.k8s)\.io$|^(?:bitnami\.com|keda\.sh|volsync\.backube|gateway\.envoyproxy\.io)$/;
+const PASSIVE_KIND =
+  /(?:Route|Monitor|Rule|Grant|Dashboard|Datasource|Autoscaler|Backup)$|^(?:Probe|ScrapeConfig|OnePasswordItem|SopsSecret)$/;
+
+/** A custom resource whose operator may make pods, Services and Secrets for it. */
+export function isOperated(object: JsonObject): boolean {
+  const { group, kind } = typeOf(object);
+  const isCustom = kind === 'Gateway' || !isBuiltInGroup(group);
+  return isCustom && !PASSIVE_GROUP.test(group) && !PASSIVE_KIND.test(kind);
+}
+
+export const operatedIn = oncePer((build: Build): JsonObject[] =>
+  [...allObjectsOf(build).map(({ value }) => value), ...build.outside].filter(isOperated),
+);
+
+/** An operator names what it makes after its resource or the kind, or as that resource says. */
+export function mayBeMadeByOperator(wanted: Reference, build: Build): boolean {
+  return operatedIn(build).some((resource) => {
+    const hasRow = declaredBy(resource).some(({ kind }) => kind === wanted.kind);
+    if (hasRow) return false;
+    const isNamedAfter = hasWords(wanted.name, nameOf(resource));
+    const isBeside = mayShareNamespace({ namespace: namespaceOf(resource) }, wanted);
+    const mentions = (name: string): boolean =>
+      [...stringsHolding(name, resource.spec)].some(({ text }) => text === name);
+    if (!isBeside)
+      return (isNamedAfter || mentions(wanted.name)) && (resource.kind === 'Gateway' || mentions(wanted.namespace));
+    return isNamedAfter || mentions(wanted.name) || tradeOf(resource).some((word) => hasWords(wanted.name, word));
+  });
+}
+
+/** The words by which its operator is known. */
+export function tradeOf(resource: JsonObject): string[] {
+  const { group, kind } = typeOf(resource);
+  return [kind.toLowerCase(), ...group.split('.').slice(0, -1)].filter((word) => word !== 'k8s');
+}
+
+function hasWords(name: string, words: string): boolean {
+  return `-${name}-`.replaceAll('.', '-').includes(`-${words.replaceAll('.', '-')}-`);
+}
+
+/** Whether the release gives its pods the right to make one. A pod also comes from a workload, or gains a label. */
+export function mayCreate({ objects }: BuiltRelease, kind: string): boolean {
+  const resources = kind === 'Pod' ? /^(?:pods|deployments|statefulsets|daemonsets|jobs)$/ : undefined;
+  const isMeant = (resource: unknown): boolean =>
+    resource === '*' || resource === `${kind.toLowerCase()}s` || resources?.test(String(resource)) === true;
+  const verbs = kind === 'Pod' ? ['*', 'create', 'patch', 'update'] : ['*', 'create'];
+  const allows = (role: JsonObject): boolean =>
+    listAt(role, 'rules').some(
+      (rule) => listAt(rule, 'resources').some(isMeant) && verbs.some((verb) => listAt(rule, 'verbs').includes(verb)),
+    );
+
+  const values = objects.map(({ value }) => value);
+  const bindings = values.filter((value) => typeOf(value).kind.endsWith('RoleBinding'));
+  return bindings.some((binding) => {
+    const name = stringAt(binding, 'roleRef', 'name') ?? '';
+    const role = values.find((value) => value.kind === stringAt(binding, 'roleRef', 'kind') && nameOf(value) === name);
+    return role ? allows(role) || role.aggregationRule !== undefined : !/^view$|auth-delegator$|-reader$/.test(name);
+  });
+}

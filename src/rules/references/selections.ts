@@ -1,0 +1,61 @@
+import { nameOf } from '../../flux/metadata.js';
+import { releaseTargetOf } from '../../flux/release-target.js';
+import { isApplied } from '../../model/applied.js';
+import type { Build, BuiltObject } from '../../model/build.js';
+import { idOf } from '../../model/object-id.js';
+import { groupBy } from '../../syntax/lists.js';
+import { oncePer } from '../../syntax/memoize.js';
+import { isProviders, judgedObjectsOf } from './broken-links.js';
+import { isUncertain, sharesWord } from './made-by-chart.js';
+import { ANY_NAMESPACE } from './makers.js';
+import { isKnown, mayDiffer } from './missing-parts.js';
+import { mayCreate, operatedIn, tradeOf } from './operators.js';
+import { isInReach, type Labelled, labelledBy, type Selector, selectorOf, selects } from './selectors.js';
+import { mayBeMadeByUnchecked } from './unbuilt-makers.js';
+
+/** A selector, and what it finds. */
+export interface Selection {
+  readonly owner: BuiltObject;
+  readonly selector: Selector;
+  /** All of its kind in its namespaces. */
+  readonly candidates: readonly Labelled[];
+  readonly selected: readonly Labelled[];
+}
+
+export const selectionsOf = oncePer((build: Build): Selection[] => {
+  const objects = judgedObjectsOf(build);
+  const all = [...objects.map(({ value }) => value), ...build.outside].flatMap((value) => labelledBy(value) ?? []);
+  const byKind = groupBy(all, ({ kind }) => kind);
+  return objects.flatMap((owner) => {
+    const selector = selectorOf(owner.value);
+    if (!selector || !isApplied(owner) || mayDiffer(owner)) return [];
+    if (![...selector.labels.flat(), ...selector.namespaces].every(isKnown)) return [];
+    const candidates = (byKind.get(selector.kind) ?? []).filter((other) => isInReach(selector, other));
+    return { owner, selector, candidates, selected: candidates.filter((other) => selects(selector, other)) };
+  });
+});
+
+/** Whether it may also find something that the build does not show. */
+export function maySelectUnseen({ owner, selector }: Selection, build: Build): boolean {
+  const { kind, labels, namespaces } = selector;
+  if (namespaces.some(isProviders)) return true;
+  const words = [nameOf(owner.value), ...labels.map(([, value]) => value)].join(' ');
+  const isEverywhere = namespaces.includes(ANY_NAMESPACE);
+
+  const mayBeOfChart = build.releases.some((release) => {
+    const target = releaseTargetOf(release.definition.value);
+    const isRelated = release === owner.rendering?.release || sharesWord(target.name, words);
+    if (isUncertain(release)) return isInReach(selector, target);
+    return isRelated && mayCreate(release, kind);
+  });
+  const text = `${words} ${labels.map(([key]) => key.replace(/^app\.kubernetes\.io\//, '')).join(' ')}`;
+  const mayBeOfOperator = operatedIn(build).some((resource) => {
+    // A Gateway's pods may run beside its controller.
+    const isNear = isEverywhere || resource.kind === 'Gateway' || isInReach(selector, idOf(resource));
+    return isNear && sharesWord([nameOf(resource), ...tradeOf(resource)].join(' '), text);
+  });
+  const mayBeUnchecked = namespaces.some((namespace) =>
+    mayBeMadeByUnchecked({ kind, namespace, name: words }, owner, build),
+  );
+  return mayBeOfChart || mayBeOfOperator || mayBeUnchecked;
+}

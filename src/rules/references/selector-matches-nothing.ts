@@ -1,0 +1,44 @@
+import { describeObject } from '../../model/object-id.js';
+import type { BuildRule } from '../../model/rule.js';
+import { inNamespace } from './broken-links.js';
+import { maySelectUnseen, type Selection, selectionsOf } from './selections.js';
+import { type Labelled, unmatchedIn } from './selectors.js';
+
+export const selectorMatchesNothing: BuildRule = {
+  id: 'selector-matches-nothing',
+  summary: 'The selector of a Service, a disruption budget or a monitor matches nothing',
+  severity: 'warn',
+  needs: 'build',
+  looksAt: 'cluster',
+  *check(build) {
+    for (const selection of selectionsOf(build)) {
+      if (selection.selected.length > 0 || maySelectUnseen(selection, build)) continue;
+      const { owner, selector } = selection;
+      const closest = closestIn(selection);
+      const [[key, value] = ['', '']] = closest ? unmatchedIn(selector, closest) : selector.labels;
+      const labels = selector.labels.map((label) => label.join('=')).join(',');
+      const cause = `no ${selector.kind}${inNamespace(selector.namespaces.join('" or "'))} has the labels ${labels}`;
+      const advice = closest ? adviceOn(closest, key, value) : 'correct the selector, or remove this object';
+      const message = `${cause}, so ${selector.effect}; ${advice}`;
+      yield {
+        object: owner,
+        field: [...selector.at, key],
+        message,
+        evidence: `${selector.namespaces.join()} ${labels}`,
+      };
+    }
+  },
+};
+
+/** The one with most of the values, under any key. */
+function closestIn({ selector, candidates }: Selection): Labelled | undefined {
+  const scoreOf = ({ labels }: Labelled): number =>
+    selector.labels.filter(([, value]) => [...labels.values()].includes(value)).length;
+  const [best] = candidates.toSorted((one, other) => scoreOf(other) - scoreOf(one));
+  return best && (scoreOf(best) > 0 || candidates.length === 1) ? best : undefined;
+}
+
+function adviceOn({ labels, maker }: Labelled, key: string, value: string): string {
+  const instead = [...labels].find(([other]) => other === key) ?? [...labels].find(([, other]) => other === value);
+  return `${describeObject(maker)} has ${instead ? instead.join('=') : `no label ${key}`}`;
+}

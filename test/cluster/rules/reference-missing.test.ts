@@ -1,0 +1,145 @@
+import { expect, test } from 'vitest';
+import { verdictOnChange } from '../../support/changes.js';
+import { verdictOn, withRelease } from '../../support/charts.js';
+import {
+  autoscaler,
+  custom,
+  externalSecret,
+  gateway,
+  ingress,
+  mounting,
+  namespace,
+  pod,
+  reading,
+  route,
+  secret,
+  service,
+} from '../../support/references.js';
+import { apps, configMap, findingsIn, kustomization, object, release, source } from '../../support/small-fleet.js';
+
+const BACKEND = { name: 'web', port: { number: 80 } };
+const TOKEN = reading({ name: 'db-app', key: 'token' });
+const annotated = (annotations) => [service('web'), ingress(BACKEND, { annotations })];
+const issuer = custom('cert-manager.io', 'ClusterIssuer', 'public-dns', {});
+const store = custom('external-secrets.io', 'ClusterSecretStore', 'vault', {});
+const middleware = custom('traefik.io', 'Middleware', 'auth', {});
+const ROUTER = 'traefik.ingress.kubernetes.io/router.middlewares';
+const claiming = (claimName) => mounting({ persistentVolumeClaim: { claimName } });
+
+test.each([
+  ['a ConfigMap', [mounting({ configMap: { name: 'setings' } }), configMap('settings')], /did you mean "settings"/],
+  ['a claim', [claiming('data')], /PersistentVolumeClaim "data" in namespace "default", so the pod does not start/],
+  ['a ServiceAccount', [pod({ serviceAccountName: 'web' })], /ServiceAccount "web"/],
+  ['a Secret, where Git has others', [TOKEN, secret('other')], /Secret "db-app"/],
+  ['an ExternalSecret for its target', [TOKEN, externalSecret('db-app', { target: { name: 'db' } })], /makes "db"/],
+  ["an Ingress's Service", [ingress(BACKEND), service('web-app')], /there is "web-app"/],
+  ["a route's Service", [route({ rules: [{ backendRefs: [{ name: 'web', port: 80 }] }] })], /Service "web"/],
+  [
+    'a Gateway elsewhere',
+    [route({ parentRefs: [{ name: 'edge' }] }), namespace('net'), gateway({}, { namespace: 'net' })],
+    /write namespace: net/,
+  ],
+  [
+    "a policy's target",
+    [custom('gateway.envoyproxy.io', 'SecurityPolicy', 'a', { targetRefs: [{ kind: 'HTTPRoute', name: 'shop' }] })],
+    /HTTPRoute "shop"/,
+  ],
+  ["an autoscaler's target", [pod(), autoscaler('wbe')], /did you mean "web"/],
+  ['an issuer', [issuer, ...annotated({ 'cert-manager.io/cluster-issuer': 'public-main' })], /there is "public-dns"/],
+  [
+    "a store's kind",
+    [store, externalSecret('a', { secretStoreRef: { name: 'vault' } })],
+    /belongs to a ClusterSecretStore/,
+  ],
+  [
+    'a middleware',
+    [middleware, ...annotated({ [ROUTER]: 'auth@kubernetescrd' })],
+    /there is "default-auth@kubernetescrd"/,
+  ],
+  ["a database's Secret", [TOKEN, custom('postgresql.cnpg.io', 'Cluster', 'db-1', {})], /Secret "db-app"/],
+])('warns of %s', async (_, objects, message) => {
+  const findings = await findingsIn(apps(...objects));
+  expect(findings).toEqual([expect.stringMatching(/^warn reference-missing apps\/all.yaml/)]);
+  expect(findings[0]).toMatch(message);
+});
+
+const copied = {
+  namespace: 'flux-system',
+  annotations: { 'reflector.v1.k8s.emberstack.com/reflection-allowed': 'true' },
+};
+const issued = { annotations: { 'cert-manager.io/cluster-issuer': 'any' } };
+
+test.each([
+  ['an ExternalSecret', [externalSecret('a', { target: { name: 'db-app' } })]],
+  ['a SealedSecret', [custom('bitnami.com', 'SealedSecret', 'db-app', {})]],
+  ['a Certificate', [custom('cert-manager.io', 'Certificate', 'a', { secretName: 'db-app', keystores: {} })]],
+  ["an Ingress's annotation", [service('web'), ingress(BACKEND, issued, { tls: [{ secretName: 'db-app' }] })]],
+  ['CloudNativePG', [custom('postgresql.cnpg.io', 'Cluster', 'db', {})]],
+  ['a replicator', [secret('db-app', undefined, copied)]],
+  ['an unknown operator', [custom('example.com', 'Database', 'db', {})]],
+  ['a chart that is not rendered', [source('db'), release('db')]],
+])('passes a Secret from %s', async (_, makers) => {
+  expect(await findingsIn(apps(TOKEN, secret('other'), ...makers))).toEqual([]);
+});
+
+const { spec: ofSet } = pod();
+const claims = [
+  { metadata: { name: 'data' }, spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } } },
+];
+
+test.each([
+  ['an optional entry', [mounting({ configMap: { name: 'a', optional: true } })]],
+  ['a volume that nothing mounts', [pod({ volumes: [{ name: 'a', configMap: { name: 'a' } }] })]],
+  ['what every namespace has', [pod({ serviceAccountName: 'default' })]],
+  ['a Secret, where Git has none', [TOKEN]],
+  ['an issuer, where Git has none', annotated(issued.annotations)],
+  [
+    'middlewares that are there, or of a file',
+    [middleware, ...annotated({ [ROUTER]: 'default-auth@kubernetescrd, a@file' })],
+  ],
+  [
+    "a StatefulSet's claim",
+    [
+      claiming('data-db-0'),
+      object('apps/v1', 'StatefulSet', 'db', { spec: { ...ofSet, serviceName: 'db', volumeClaimTemplates: claims } }),
+    ],
+  ],
+])('passes %s', async (_, objects) => {
+  expect(await findingsIn(apps(...objects))).toEqual([]);
+});
+
+test('an unrelated chart or Kustomization that is unchecked does not silence it', async () => {
+  const sourceRef = { kind: 'OCIRepository', name: 'dns' };
+  const beside = (spec) => ({
+    ...apps(claiming('data'), source('mail'), release('mail')),
+    'clusters/prod/dns.yaml': [
+      source('dns', { namespace: 'flux-system' }),
+      kustomization('dns', { sourceRef, ...spec }),
+    ],
+  });
+  expect(await findingsIn(beside({}))).toEqual([expect.stringMatching(/^warn reference-missing/)]);
+  expect(await findingsIn(beside({ targetNamespace: 'default' }))).toEqual([]);
+});
+
+test("points at the value behind a chart's reference, unless the chart's pods may make the object", async () => {
+  const rules = [{ apiGroups: [''], resources: ['configmaps'], verbs: ['create'] }];
+  const rights = [
+    object('rbac.authorization.k8s.io/v1', 'Role', 'a', { rules }),
+    object('rbac.authorization.k8s.io/v1', 'RoleBinding', 'a', { roleRef: { kind: 'Role', name: 'a' } }),
+  ];
+  const verdict = (...others) => {
+    const objects = [mounting({ configMap: { name: '{{ .Values.from }}' } }), ...others];
+    const templates = { 'all.yaml': objects.map((one) => JSON.stringify(one)).join('\n---\n') };
+    return verdictOn(withRelease({ values: { from: 'settings' } }, { templates, values: { from: '' } }));
+  };
+  expect(await verdict()).toEqual([expect.stringMatching(/^warn reference-missing: .* @ from: settings$/)]);
+  expect(await verdict(...rights)).toEqual([]);
+});
+
+test('a change that removes the last Secret is told who still names it', async () => {
+  const user = { ...apps(TOKEN), 'clusters/prod/keys.yaml': kustomization('keys') };
+  const before = { ...user, 'keys/all.yaml': [configMap('a'), secret('db-app')] };
+  expect(await verdictOnChange(before, { 'keys/all.yaml': configMap('a') })).toEqual([
+    expect.stringMatching(/^warn reference-missing: .* @ name: db-app$/),
+  ]);
+});

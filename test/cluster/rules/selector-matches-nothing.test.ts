@@ -1,0 +1,28 @@
+import { expect, test } from 'vitest';
+import { budget, custom, namespace, pod, service } from '../../support/references.js';
+import { apps, findingsIn, release, source } from '../../support/small-fleet.js';
+
+const labels = { app: 'web' };
+const elsewhere = [namespace('shop'), service('web', {}, { namespace: 'shop', labels })];
+const monitor = (spec) =>
+  custom('monitoring.coreos.com', 'ServiceMonitor', 'web', { selector: { matchLabels: labels }, ...spec });
+
+test.each([
+  ['a Service', [pod(), service('web', { selector: { app: 'shop' } })], /Deployment default\/web has app=web/],
+  ['a budget', [pod(), budget({ name: 'web' })], /name=web, so it protects nothing; .* has app=web/],
+  ['a monitor in another namespace', [...elsewhere, monitor({})], /no Service in namespace "default"/],
+])('warns of %s', async (_, objects, message) => {
+  const findings = await findingsIn(apps(...objects));
+  expect(findings).toEqual([expect.stringMatching(/^warn selector-matches-nothing/)]);
+  expect(findings[0]).toMatch(message);
+});
+
+test.each([
+  ['a label that Kubernetes adds', [pod(), budget({ ...labels, 'statefulset.kubernetes.io/pod-name': 'web-0' })]],
+  ['a monitor of that namespace', [...elsewhere, monitor({ namespaceSelector: { matchNames: ['shop'] } })]],
+  ["an operator's pods", [budget({ 'cnpg.io/cluster': 'db' }), custom('postgresql.cnpg.io', 'Cluster', 'db', {})]],
+  ['a chart that is not rendered', [budget(labels), source('shop'), release('shop')]],
+  ["the provider's pods", [budget(labels, { namespace: 'kube-system' })]],
+])('passes %s', async (_, objects) => {
+  expect(await findingsIn(apps(...objects))).toEqual([]);
+});
