@@ -13,6 +13,7 @@ import { versionRange } from '../rules/charts/version-range.js';
 import { dependsOnCycle } from '../rules/dependencies/depends-on-cycle.js';
 import { dependsOnMissing } from '../rules/dependencies/depends-on-missing.js';
 import { dependsOnSelf } from '../rules/dependencies/depends-on-self.js';
+import { expressionSyntax } from '../rules/dependencies/expression-syntax.js';
 import { includeCycle } from '../rules/dependencies/include-cycle.js';
 import { includeMissing } from '../rules/dependencies/include-missing.js';
 import { includeSelf } from '../rules/dependencies/include-self.js';
@@ -164,6 +165,7 @@ export const builtInRules: readonly Rule[] = [
   dependsOnCycle,
   dependsOnMissing,
   dependsOnSelf,
+  expressionSyntax,
   gitRefIgnored,
   gitRef,
   gitSecretKeys,

@@ -1,4 +1,4 @@
-import { flag, shape, text } from '../view.js';
+import { flag, listOf, shape, text } from '../view.js';
 import { dependsOn, ignoreRules, identityFields, reference, statusFields } from './common.js';
 
 export const kustomization = shape({
@@ -7,6 +7,7 @@ export const kustomization = shape({
     suspend: flag,
     sourceRef: reference,
     dependsOn,
+    healthCheckExprs: listOf(shape({ current: text, inProgress: text, failed: text })),
     ignore: ignoreRules,
     targetNamespace: text,
     namePrefix: text,

@@ -63,3 +63,13 @@ export function misplacedToken(code: string): SyntaxFault | undefined {
   if (wantsOperand) return { offset, message: 'the expression ends too early' };
   return open.length > 0 ? { offset, message: `"${open.at(-1) ?? ''}" is missing` } : undefined;
 }
+
+/** A fault on which Go's parser is sure to fail too. That one also knows optional fields, as in `a.?b`. */
+export function faultForGo(text: string): SyntaxFault | undefined {
+  const code = withoutComments(text);
+  const outline = withoutStrings(code);
+  // A quoted name, and a name that starts at the root, are more than `misplacedToken` knows.
+  if (/`|(?:^|[^\w\s)\]}]|\bin)\s*\.\s*[a-z_]/i.test(outline)) return undefined;
+  const isOptionalMark = (at: number): boolean => /[.[{,]$/.test(outline.slice(0, at).trimEnd());
+  return misplacedToken(code.replace(/\?/g, (mark, at: number) => (isOptionalMark(at) ? ' ' : mark)));
+}

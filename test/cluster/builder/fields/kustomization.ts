@@ -47,7 +47,7 @@ export const Kustomization = {
     ...each('interval retryInterval timeout', inert('It says when Flux acts, and not what it applies.')),
     ...each('decryption.secretRef decryption.serviceAccountName', inert('fluxgate never decrypts.')),
     'sourceRef.apiVersion': inert('Flux finds a source by its kind.'),
-    healthCheckExprs: inert('Health is judged after the apply, on the live objects.'),
+    healthCheckExprs: inert('Its syntax is checked. Health is judged after the apply, on the live objects.'),
     serviceAccountName: inert('Rights are granted in the cluster, and are not checked.'),
   },
 };
