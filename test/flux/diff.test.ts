@@ -1,24 +1,16 @@
-import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
-import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { diffIn, edit } from '../support/changes.js';
 import { startChartServer } from '../support/chart-server.js';
 import { chart, configMapOf, DEPLOYMENT, helmRepository, patching, releaseOf } from '../support/charts.js';
 import { startFlux } from '../support/flux.js';
 import { configMap, gitRepository, kustomization } from '../support/objects.js';
-import { until } from '../support/processes.js';
 import { definitionOf } from '../support/refusals.js';
 import { startRegistry } from '../support/registry.js';
+import { actionsBetween, revisionsIn, settle } from '../support/settling.js';
 import { installFluxgate } from '../support/webhooks.js';
 
 // Each change is first predicted by `fluxgate diff`, and then committed under the real controllers and the webhook.
 // A state says all that is in one repository, which has a namespace to itself.
-
-// SCENARIO_SEEDS=7,8 plays other series.
-const SEEDS = (process.env.SCENARIO_SEEDS ?? '1,2').split(',').map(Number);
-const STEPS = 15;
-const REQUESTED = 'reconcile.fluxcd.io/requestedAt';
 
 const chartOf = ({ version = '1.0.0', text = 'a', chartName = 'app', definitions }) =>
   chart({
@@ -89,59 +81,6 @@ function filesOf(namespace, state) {
   };
 }
 
-/** Reconciles each object in Flux's order, as its interval would, until a whole round moves nothing. */
-async function settle(namespace) {
-  const kinds = [
-    'source/v1/gitrepositories',
-    'kustomize/v1/kustomizations',
-    'source/v1/ocirepositories',
-    'source/v1/helmcharts',
-    'helm/v2/helmreleases',
-  ];
-  const list = async (kind) => {
-    const [group, version, plural] = kind.split('/');
-    return (
-      await flux.plane.api('GET', `/apis/${group}.toolkit.fluxcd.io/${version}/namespaces/${namespace}/${plural}`)
-    ).items;
-  };
-  for (let last, same = 0; same < 2;) {
-    for (const kind of kinds) {
-      for (const object of (await list(kind)).filter(({ spec }) => !spec.suspend)) {
-        const token = randomUUID();
-        await flux.objects.patch(object, { metadata: { annotations: { [REQUESTED]: token } } }).catch(() => {});
-        await until(`${kind} in ${namespace}`, async () => {
-          const live = (await list(kind)).find(({ metadata }) => metadata.uid === object.metadata.uid);
-          const isHandled = live?.status?.lastHandledReconcileAt === live?.metadata.annotations?.[REQUESTED];
-          return !live || live.spec.suspend || (isHandled && /True|False/.test(flux.condition(live, 'Ready')?.status));
-        });
-      }
-    }
-    await sleep(500);
-    const now = JSON.stringify(await history(namespace));
-    same = now === last ? same + 1 : 0;
-    last = now;
-  }
-}
-
-/** Helm's storage: each revision's Secret. */
-async function history(namespace) {
-  const { items } = await flux.plane.api('GET', `/api/v1/namespaces/${namespace}/secrets?labelSelector=owner%3Dhelm`);
-  return items.map(({ metadata: { uid, labels } }) => ({
-    uid,
-    version: Number(labels.version),
-    status: labels.status,
-  }));
-}
-
-function actionsBetween(before, after) {
-  const added = after.filter(({ uid }) => !before.some((old) => old.uid === uid));
-  const isGone = before.length > 0 && before.every(({ uid }) => !after.some((kept) => kept.uid === uid));
-  const moves = added.map(({ version, status }) =>
-    status === 'failed' ? 'failure' : version === 1 ? 'install' : 'upgrade',
-  );
-  return [...(isGone ? ['uninstall'] : []), ...moves];
-}
-
 async function fleetIn(state) {
   const namespace = await flux.plane.namespace();
   await flux.git.commit(namespace, { 'README.md': '' });
@@ -150,20 +89,20 @@ async function fleetIn(state) {
   edit(root, files);
   await flux.git.commit(namespace, {});
   for (const object of files['clusters/prod/all.yaml'].slice(0, 2)) await flux.objects.apply(object);
-  await settle(namespace);
+  await settle(flux, namespace);
 
   return async function change(next, onObjects) {
-    const before = await history(namespace);
+    const before = await revisionsIn(flux, namespace);
     edit(root, filesOf(namespace, next));
     const { releases, findings, objects } = await diffIn(root);
     onObjects?.(objects);
     if ((await flux.git.git(namespace, ['status', '--porcelain'])) !== '') await flux.git.commit(namespace, {});
-    await settle(namespace);
+    await settle(flux, namespace);
     const denied = findings.filter(({ severity }) => severity === 'deny').map(({ rule }) => rule);
     return {
       predicted: releases.map(({ action }) => action),
       denied,
-      happened: actionsBetween(before, await history(namespace)),
+      happened: actionsBetween(before, await revisionsIn(flux, namespace)),
     };
   };
 }
@@ -174,6 +113,7 @@ const PINNED = { annotations: { 'fluxgate.dev/pin-values': 'true' } };
 const noting = (note) => ({
   spec: { postRenderers: [patching({ kind: 'ConfigMap' }, { op: 'add', path: '/data/note', value: note })] },
 });
+const skipping = (name, value) => ({ annotations: { [`kustomize.toolkit.fluxcd.io/${name}`]: value } });
 const ofHelm = (actions) => actions.filter((action) => ['install', 'upgrade', 'uninstall'].includes(action));
 
 describe('a table of changes', () => {
@@ -214,6 +154,18 @@ describe('a table of changes', () => {
       { shared: 'b', applierSpec: { suspend: true } },
       ['held'],
       { first: { applierSpec: { suspend: true } } },
+    ],
+    [
+      'a value, under IfNotPresent',
+      skipping('ssa', 'IfNotPresent'),
+      { spec: { values: { replicaCount: 2 } } },
+      ['missed'],
+    ],
+    [
+      'a value, and reconcile: disabled',
+      {},
+      { ...skipping('reconcile', 'disabled'), spec: { values: { replicaCount: 2 } } },
+      ['none'],
     ],
     ['a new release', { removed: true }, { removed: false }, ['install']],
     ['a removed release', {}, { removed: true }, ['uninstall']],
@@ -302,33 +254,30 @@ test.concurrent.each([
   }
 });
 
-const word = fc.constantFrom('red', 'green');
-const anyEdit = fc.oneof(
-  fc.record({ readme: word }),
-  fc.record({ text: word }),
-  fc.record({ shared: word }),
-  fc.record({ comment: word }),
-  fc.record({ prod: word }),
-  fc.record({ version: fc.constantFrom('1.0.0', '1.0.1') }),
-  fc.record({ chart: fc.constantFrom({}, REVISION.chart, FILES.chart) }),
-  fc.record({ removed: fc.boolean() }),
-  fc.record({ from: fc.constantFrom('git', 'oci') }),
-  fc.record({ wanted: fc.constantFrom('1.0.0', '1.1.0') }),
-  fc.record({ spec: fc.record({ values: fc.record({ inline: word }) }) }),
-  fc.record({ spec: fc.record({ interval: fc.constantFrom('1h', '2h') }) }),
-  word.map(noting),
-);
+test.concurrent('CreateReplace in the commit of the new chart comes too late for the upgrade', async () => {
+  const definition = (description) => definitionOf('Late', { type: 'object', description });
+  const install = { disableWait: true, serverSideApply: false };
+  // The dependency makes sure of the order that the race most often has.
+  const applierSpec = { dependsOn: [{ name: 'root' }] };
+  const change = await fleetIn({ spec: { install }, applierSpec, definitions: [definition('old')] });
+  let predicted;
+  const spec = { install, upgrade: { disableWait: true, crds: 'CreateReplace' } };
+  await change(
+    { spec, applierSpec, version: '1.1.0', definitions: [definition('new')] },
+    (objects) => (predicted = objects),
+  );
 
-test.concurrent.each(SEEDS)('a random series, from seed %i', { timeout: 900_000 }, async (seed) => {
-  let state = {};
-  const change = await fleetIn(state);
-  for (const step of fc.sample(anyEdit, { seed, numRuns: STEPS })) {
-    state = { ...state, ...step, spec: { ...state.spec, ...step.spec } };
-    const { predicted, happened } = await change(state);
-    // Under Revision, one commit reaches a release as a new chart and as new values, and each may upgrade it.
-    const mayUpgradeTwice = state.chart?.reconcileStrategy === 'Revision';
-    expect(mayUpgradeTwice ? [...new Set(happened)] : happened, JSON.stringify({ step, state })).toEqual(
-      ofHelm(predicted),
-    );
-  }
+  const { name } = definition().metadata;
+  const { text } = await flux.plane.request('GET', `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/${name}`);
+  expect(text).toContain('"description":"old"');
+  expect(predicted).toContainEqual(expect.objectContaining({ name, fate: 'waits' }));
+});
+
+test.concurrent('the revert of a selector that the upgrade failed on is not denied, and deploys', async () => {
+  const change = await fleetIn({});
+  expect(await change({ spec: { values: { selector: 'other' } } })).toMatchObject({
+    denied: ['change-immutable'],
+    happened: ['failure'],
+  });
+  expect(await change({})).toEqual({ predicted: ['upgrade'], denied: [], happened: ['upgrade'] });
 });
