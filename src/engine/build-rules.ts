@@ -29,10 +29,12 @@ import { chartInvalid } from '../rules/render/chart-invalid.js';
 import { chartKubeVersion } from '../rules/render/chart-kube-version.js';
 import { chartNotFound } from '../rules/render/chart-not-found.js';
 import { hookNeedsLaterObject } from '../rules/render/hook-needs-later-object.js';
+import { hookUnknown } from '../rules/render/hook-unknown.js';
 import { postrendererFailed } from '../rules/render/postrenderer-failed.js';
 import { postrendererMatchesNothing } from '../rules/render/postrenderer-matches-nothing.js';
 import { renderFailed } from '../rules/render/render-failed.js';
 import { renderOutputInvalid } from '../rules/render/render-output-invalid.js';
+import { valuesHidden } from '../rules/render/values-hidden.js';
 import { valuesIgnored } from '../rules/render/values-ignored.js';
 import { valuesSchema } from '../rules/render/values-schema.js';
 import { valuesUnquoted } from '../rules/render/values-unquoted.js';
@@ -50,12 +52,14 @@ import { manifestNotListed } from '../rules/silent/manifest-not-listed.js';
 import { objectAppliedTwice } from '../rules/silent/object-applied-twice.js';
 import { patchSelectsNothing } from '../rules/silent/patch-selects-nothing.js';
 import { sopsNotDecrypted } from '../rules/silent/sops-not-decrypted.js';
+import { valuesFromReplaced } from '../rules/silent/values-from-replaced.js';
 import { substitutionFails } from '../rules/substitution/substitution-fails.js';
 import { substitutionType } from '../rules/substitution/substitution-type.js';
 import { variableInScript } from '../rules/substitution/variable-in-script.js';
 import { variableNameInvalid } from '../rules/substitution/variable-name-invalid.js';
 import { variableNotSubstituted } from '../rules/substitution/variable-not-substituted.js';
 import { variableUndefined } from '../rules/substitution/variable-undefined.js';
+import { variableUnused } from '../rules/substitution/variable-unused.js';
 
 /** The rules that only `check --build` and `diff` run. */
 export const buildRules: readonly Rule[] = [
@@ -73,6 +77,7 @@ export const buildRules: readonly Rule[] = [
   variableNameInvalid,
   variableNotSubstituted,
   variableUndefined,
+  variableUnused,
   dependencyMissing,
   healthCheckMissing,
   namespaceMissing,
@@ -91,6 +96,7 @@ export const buildRules: readonly Rule[] = [
   patchSelectsNothing,
   imageSelectsNothing,
   sopsNotDecrypted,
+  valuesFromReplaced,
   chartNotFound,
   chartInvalid,
   chartKubeVersion,
@@ -100,6 +106,8 @@ export const buildRules: readonly Rule[] = [
   postrendererFailed,
   postrendererMatchesNothing,
   hookNeedsLaterObject,
+  hookUnknown,
+  valuesHidden,
   valuesIgnored,
   valuesUnquoted,
   namespaceNotSpecified,

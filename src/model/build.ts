@@ -109,7 +109,7 @@ export interface BuiltPatch {
 /** A folder with a kustomization.yaml that a build went through. */
 export interface BuiltFolder {
   readonly config: RepositoryFile;
-  /** The YAML files right beside it that this build does not read. Another may. */
+  /** The YAML files that this build does not read, beside it or beside a file that it lists in a subfolder. */
   readonly unread: readonly RepositoryFile[];
 }
 

@@ -29,6 +29,14 @@ export function isDeclared(chart: Chart, path: FieldPath): boolean {
   return schemaKeysAt(chart, path.slice(0, -1)).includes(String(path.at(-1)));
 }
 
+/** Whether a values.yaml or a schema has a key beside this one that differs from it only in case. */
+export function hasKeyInOtherCase(chart: Chart, path: FieldPath): boolean {
+  const parent = path.slice(0, -1);
+  const key = String(path.at(-1));
+  const siblings = [...Object.keys(objectAt(defaultsOf(chart), ...parent) ?? {}), ...schemaKeysAt(chart, parent)];
+  return siblings.some((sibling) => sibling !== key && sibling.toLowerCase() === key.toLowerCase());
+}
+
 /** What the templates may read. `values` count too, since `tpl` makes templates of their texts. */
 export function usageOf(chart: Chart, values: JsonObject): Usage {
   const own = templatesIn(values).filter((text) => parseTemplate(text).actions.length > 0 && text.includes('Values'));

@@ -1,10 +1,12 @@
 import { holdsPlaceholder } from '../../model/build.js';
 import { type IgnoredValue, layerOf } from '../../model/release.js';
+import type { Usage } from '../../syntax/go-template/usage.js';
 import { childrenOf, type JsonNode, mergeMaps, nodesOf, withValues } from '../../syntax/json-tree.js';
 import { type FieldPath, type Json, type JsonObject } from '../../syntax/json.js';
+import { once } from '../../syntax/memoize.js';
 import { readingOf } from '../charts/chart-reading.js';
 import type { Chart } from '../charts/chart.js';
-import { isDeclared, likelyKey, usageOf } from '../charts/known-values.js';
+import { hasKeyInOtherCase, isDeclared, likelyKey, usageOf } from '../charts/known-values.js';
 import type { RenderJob } from './job.js';
 import { halvesOf } from './trials.js';
 
@@ -21,7 +23,8 @@ export async function ignoredValues(job: RenderJob, output: string): Promise<Ign
   const chart = job.found.original;
   const inFiles = job.found.layers.map(({ values }) => values).reduce(mergeMaps, {});
   const values = mergeMaps(inFiles, job.values.composed);
-  const candidates = [...unreadIn(values, [], { chart, values })].filter(({ path }) => layerOf(job.values, path));
+  const usage = once(() => usageOf(chart, values));
+  const candidates = [...unreadIn(values, [], { chart, usage })].filter(({ path }) => layerOf(job.values, path));
   if (candidates.length === 0) return [];
 
   const unread = await new Trial(job, values, output).withoutEffect(candidates);
@@ -29,28 +32,32 @@ export async function ignoredValues(job: RenderJob, output: string): Promise<Ign
 }
 
 /** The outermost keys that neither the chart's files nor its templates know. */
-function* unreadIn(parent: Json, above: FieldPath, whole: { chart: Chart; values: JsonObject }): Iterable<JsonNode> {
-  const { chart, values } = whole;
+function* unreadIn(parent: Json, above: FieldPath, whole: { chart: Chart; usage: () => Usage }): Iterable<JsonNode> {
+  const { chart, usage } = whole;
   for (const [step, value] of childrenOf(parent)) {
     const path = [...above, step];
     // A null takes a key away, which is what the author wants.
     if (value === null || holdsPlaceholder(step) || DELIBERATE.test(String(step))) continue;
     const isKnown = typeof step === 'number' || isDeclared(chart, path) || (path.length === 1 && step === 'global');
-    if (isKnown || (usageOf(chart, values).mayRead(path) && !isSlip(chart, path, value))) {
+    if (isKnown || (usage().mayRead(path) && !isSlip(chart, path, value, usage()))) {
       yield* unreadIn(value, path, whole);
-    } else if (above.length === 0 || usageOf(chart, values).mayRead(above)) {
+    } else if (above.length === 0 || usage().mayRead(above)) {
       yield { path, value };
     }
   }
 }
 
-/** A chart that hands all its values to a function may read any key. This one it never names, and it has one like it. */
-function isSlip(chart: Chart, path: FieldPath, value: Json): boolean {
-  if (readingOf(chart).text.includes(String(path.at(-1)))) return false;
+/**
+ * A chart that hands all its values to a function may read any key. This one it does not name, and it has one like it.
+ * Where the two differ only in case, the same word under another parent does not count as naming it.
+ */
+function isSlip(chart: Chart, path: FieldPath, value: Json, usage: Usage): boolean {
+  const { text } = readingOf(chart);
+  const key = String(path.at(-1));
+  const isInText = text.includes(key);
+  if (isInText && (usage.names(path) || !hasKeyInOtherCase(chart, path))) return false;
   const meant = likelyKey(chart, path, value);
-  return (
-    meant?.length === path.length && isDeclared(chart, meant) && readingOf(chart).text.includes(`.${meant.at(-1)}`)
-  );
+  return meant?.length === path.length && isDeclared(chart, meant) && text.includes(`.${meant.at(-1)}`);
 }
 
 /** Renders with changed values, all at once and then by halves. */

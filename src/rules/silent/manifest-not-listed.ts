@@ -9,7 +9,7 @@ import { type UnlistedFile, unlistedFilesOf } from '../references/unlisted-files
 
 export const manifestNotListed: BuildRule = {
   id: 'manifest-not-listed',
-  summary: 'A manifest beside a kustomization.yaml that neither lists it nor names it in a comment',
+  summary: 'A manifest that the kustomization.yaml of its neighbours neither lists nor names in a comment',
   severity: 'warn',
   needs: 'build',
   looksAt: 'cluster',

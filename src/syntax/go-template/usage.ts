@@ -31,6 +31,13 @@ export class Usage {
     return keys.some((key) => this.below.get(key)?.mayRead(rest));
   }
 
+  /** Whether a template spells out the last key of this path. */
+  names(path: readonly (string | number)[]): boolean {
+    const [step, ...rest] = path;
+    if (rest.length === 0) return this.below.has(String(step));
+    return [String(step), ANY].some((key) => this.below.get(key)?.names(rest));
+  }
+
   /** Every path that a template names. */
   *paths(): Iterable<readonly string[]> {
     for (const usage of this.below.values()) {

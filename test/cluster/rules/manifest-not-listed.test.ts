@@ -26,3 +26,17 @@ test('passes a file that another Kustomization reads', async () => {
   };
   expect(await findingsIn({ ...beside(configMap('prices')), ...other })).toEqual([]);
 });
+
+test('warns in a subfolder whose other files are listed one by one, and in no other', async () => {
+  const files = {
+    ...apps(configMap('basket')),
+    'apps/kustomization.yaml': { resources: ['all.yaml', './maps/one.yaml'] },
+    'apps/maps/one.yaml': configMap('one'),
+    'apps/maps/two.yaml': configMap('two'),
+    'apps/examples/three.yaml': configMap('three'),
+  };
+  expect(await findingsIn(files)).toEqual([
+    expect.stringMatching(/^warn manifest-not-listed apps\/maps\/two.yaml: \S*apps\/kustomization.yaml does not list/),
+  ]);
+  expect(await findingsIn({ ...files, 'apps/maps/kustomization.yaml': { resources: ['two.yaml'] } })).toEqual([]);
+});

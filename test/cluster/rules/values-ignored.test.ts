@@ -99,3 +99,18 @@ test("a subchart's name in place of its alias", async () => {
   };
   expect(await verdictOn(files)).toEqual(['warn values-ignored: app never reads redis; write cache @ redis:']);
 });
+
+test('a key in the wrong case, though the chart has that spelling under another parent', async () => {
+  const lines = [
+    'disk: "{{ .Values.disk.autoGrow }}{{ if .Values.disk.old }}{{ .Values.disk.AutoGrow }}{{ end }}"',
+    'cache: "{{ .Values.cache.autogrow }}"',
+    'banner: {{ dig "banner" "" (.Values | merge (dict)) | quote }}',
+  ];
+  const takingAll = {
+    values: { disk: { autoGrow: true }, cache: { autogrow: true } },
+    templates: { 'map.yaml': configMapOf(lines) },
+  };
+  expect(await verdictOn(withRelease({ values: { disk: { autogrow: false, AutoGrow: false } } }, takingAll))).toEqual([
+    'warn values-ignored: app never reads disk.autogrow; write disk.autoGrow @ autogrow: false',
+  ]);
+});
