@@ -1,4 +1,6 @@
 import type { Rule } from '../model/rule.js';
+import { crdComesLater } from '../rules/definitions/crd-comes-later.js';
+import { crdMissing } from '../rules/definitions/crd-missing.js';
 import { buildFailed } from '../rules/kustomize/build-failed.js';
 import { buildFileInvalid } from '../rules/kustomize/build-file-invalid.js';
 import { buildInputMissing } from '../rules/kustomize/build-input-missing.js';
@@ -43,6 +45,7 @@ import { builtInRuleFailed } from '../rules/server/built-in-rule-failed.js';
 import { crdRuleFailed } from '../rules/server/crd-rule-failed.js';
 import { fieldInvalid } from '../rules/server/field-invalid.js';
 import { fieldNotInSchema } from '../rules/server/field-not-in-schema.js';
+import { imageInvalid } from '../rules/server/image-invalid.js';
 import { metadataInvalid } from '../rules/server/metadata-invalid.js';
 import { namespaceNotSpecified } from '../rules/server/namespace-not-specified.js';
 import { valueNotString } from '../rules/server/value-not-string.js';
@@ -90,7 +93,9 @@ export const buildRules: readonly Rule[] = [
   referenceMissing,
   replicasAutoscaled,
   selectorMatchesNothing,
+  crdComesLater,
   crdFromOwnRelease,
+  crdMissing,
   manifestNotListed,
   objectAppliedTwice,
   patchSelectsNothing,
@@ -118,6 +123,7 @@ export const buildRules: readonly Rule[] = [
   crdRuleFailed,
   builtInRuleFailed,
   metadataInvalid,
+  imageInvalid,
   changeImmutable,
   changeDeletesData,
   changeReinstalls,

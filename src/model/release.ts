@@ -105,6 +105,8 @@ export interface BuiltRelease {
   readonly trials: () => readonly Trial[];
   /** A template may print something else each time. */
   readonly mayVary: boolean;
+  /** A template may go by the APIs that the cluster has. */
+  readonly asksForApis?: boolean;
 }
 
 /** How a chart made an object. */

@@ -7,7 +7,7 @@ import { defaultPolicy } from '../../src/engine/policy/default.js';
 import { isAtLeast, minorVersionOf } from '../../src/syntax/minor-version.js';
 import { startApiFront } from '../support/api-front.js';
 import { fluxCrds, startControlPlane } from '../support/control-plane.js';
-import { configMap, DEFINITIONS, deployment, REFUSALS, widget } from '../support/refusals.js';
+import { configMap, container, cronJob, DEFINITIONS, deployment, REFUSALS, widget } from '../support/refusals.js';
 import { buildRepository, checkRepository, ENTRY } from '../support/repository.js';
 
 const IDS = [
@@ -83,6 +83,39 @@ describe('the API server', () => {
     expect(wrong).toHaveProperty(field);
     expect(refusal).toBeUndefined();
     expect(applied).not.toHaveProperty(field);
+  });
+
+  test("refuses a custom resource's name, which is denied without the definition too", async () => {
+    const object = widget({}, { name: 'new_orders' });
+    expect((await dryRun(object)).refusal).toContain('RFC 1123 subdomain');
+    const denialsOf = async (...objects) =>
+      (await checkRepository({ [`${ENTRY}/a.yaml`]: objects })).findings.filter(({ severity }) => severity === 'deny');
+    expect(await denialsOf(object)).toMatchObject([{ rule: 'metadata-invalid' }]);
+
+    const spec = { group: 'example.com', version: 'v1', groupPriorityMinimum: 1, versionPriority: 1 };
+    const service = {
+      apiVersion: 'apiregistration.k8s.io/v1',
+      kind: 'APIService',
+      metadata: { name: 'v1.example.com' },
+      spec,
+    };
+    expect(await denialsOf(object, service)).toEqual([]);
+    expect(await denialsOf({ ...object, apiVersion: 'user.openshift.io/v1' })).toEqual([]);
+  });
+
+  test.each([
+    [
+      'refuses a time zone in a new schedule',
+      cronJob({ schedule: 'CRON_TZ=UTC 0 0 * * *' }),
+      'built-in-rule-failed',
+      true,
+    ],
+    ['accepts an image that cannot be pulled', container({ image: 'app:1:2' }), 'image-invalid', false],
+  ])('%s, which is a warning', async (_, written, rule, isRefused) => {
+    const object = { ...written, metadata: { name: 'warned', namespace: 'default' } };
+    expect((await dryRun(object)).refusal !== undefined).toBe(isRefused);
+    const { findings } = await checkRepository({ [`${ENTRY}/a.yaml`]: object });
+    expect(findings).toMatchObject([{ rule, severity: 'warn' }]);
   });
 
   test('refuses a null in a custom resource that exists already, too', async () => {

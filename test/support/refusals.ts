@@ -26,6 +26,7 @@ export function definitionOf(kind, spec, { scope = 'Namespaced', versions = { v1
   };
 }
 
+const EITHER = [{ required: ['to'] }, { required: ['via'] }];
 const WIDGET_SPEC = map(
   {
     size: { ...text, enum: ['small', 'large'], default: 'small' },
@@ -47,6 +48,13 @@ const WIDGET_SPEC = map(
     spelled: map({ namespace: text, 'a-b': text }, rules({ rule: 'has(self.__namespace__) && has(self.a__dash__b)' })),
     wait: map({ upTo: { ...text, format: 'duration' } }, rules({ rule: "self.upTo < duration('1h')" })),
     fixed: { ...whole, ...rules({ rule: 'self == oldSelf && self > 100' }) },
+    source: map({ git: text, oci: text }, { oneOf: [{ required: ['git'] }, { required: ['oci'] }] }),
+    route: map({ to: text, via: text }, { oneOf: [{ not: { anyOf: EITHER } }, ...EITHER] }),
+    contact: map({ to: text, via: text }, { anyOf: EITHER }),
+    login: map({ to: text, via: text }, { not: { required: ['to', 'via'] } }),
+    zone: { ...text, allOf: [{ minLength: 2 }, { pattern: '^[a-z]+$' }], not: { enum: ['none'] } },
+    address: { ...text, maxLength: 9, oneOf: [{ format: 'ipv4' }, { format: 'ipv6' }] },
+    share: { 'x-kubernetes-int-or-string': true, anyOf: [whole, text] },
     memory: { ...text, maxLength: 9, ...rules({ rule: 'isQuantity(self)' }) },
   },
   { required: ['size'] },
@@ -157,6 +165,13 @@ const version = (right, apiVersion) => ({ field: 'apiVersion', wrong: { ...right
 const named = (make, wrong, right) => twins('metadata.name', (name) => make({}, { name }), wrong, right);
 const inMetadata = (key, field, wrong, right) =>
   twins(`metadata.${key}${field}`, (value) => configMap({}, { [key]: value }), wrong, right);
+const withMode = (field, make, wrong, right) =>
+  twins(
+    `spec.template.spec.volumes[0].${field}`,
+    (mode) => pod({ volumes: [{ name: 'a', ...make(mode) }] }),
+    wrong,
+    right,
+  );
 /** The object is applied, but without that field. */
 const silent = (entry) => ({ ...entry, isSilent: true });
 
@@ -253,6 +268,15 @@ const BY_RULE = {
     ),
     spec(service, 'ports', [{ targetPort: 80 }], [{ port: 80 }], 'spec.ports[0]'),
     spec(claim, 'accessModes', ['RWO'], ['ReadWriteOncePod'], 'spec.accessModes[0]'),
+    inWidget('source', {}, { git: 'a' }),
+    inWidget('source', { git: 'a', oci: 'a' }, { oci: 'a' }),
+    inWidget('route', { to: 'a', via: 'a' }, {}),
+    inWidget('contact', {}, { to: 'a', via: 'a' }),
+    inWidget('login', { to: 'a', via: 'a' }, { to: 'a' }),
+    inWidget('zone', 'a', 'ab'),
+    inWidget('zone', 'none', 'some'),
+    inWidget('address', '100.100.100.100', '10.0.0.1'),
+    inWidget('share', true, '10%'),
     spec(cronJob, 'concurrencyPolicy', 'Deny', 'Forbid'),
     spec(cronJob, 'schedule', undefined, '@daily', 'spec'),
     spec(scaler, 'maxReplicas', undefined, 3, 'spec'),
@@ -322,6 +346,31 @@ const BY_RULE = {
     spec(cronJob, 'schedule', '0 0 3 * * *', ' 0  3 * * * '),
     spec(cronJob, 'schedule', '0 24 * * *', '*/90 0-23/24 ? JAN,12 SUN'),
     spec(cronJob, 'schedule', '0 0 * * 1-7', '@every 1000h'),
+    spec(cronJob, 'schedule', '15 /6 * * *', '15 */6 * * *'),
+    spec(cronJob, 'schedule', '*/0 * * * *', '5/+10 * * * *'),
+    spec(cronJob, 'schedule', '*/2/2 * * * *', '1,,2, * * * *'),
+    spec(cronJob, 'schedule', '0 22-2 * * *', '0 22-23,0-2 * * *'),
+    spec(cronJob, 'schedule', '0 1-2-3 * * *', '0 *-5 * * *'),
+    spec(cronJob, 'schedule', 'H * * * *', '0 0 * feb-Dec/2 mon-FRI'),
+    spec(cronJob, 'schedule', '0 0 L * *', '0 0 ?/2 * *'),
+    spec(cronJob, 'schedule', '0 0 * * sat-sun', '0 0 * * sun-sat'),
+    spec(cronJob, 'schedule', '0 0 * * monday', '0 0 * * 1'),
+    spec(cronJob, 'schedule', '@reboot', '@midnight'),
+    spec(cronJob, 'schedule', '@every 1d', '@every 1h30m'),
+    twins('spec.schedule', (schedule) => cronJob({ schedule, timeZone: 'Etc/UTC' }), 'TZ=UTC 0 0 * * *', '0 0 * * *'),
+    withMode('configMap.defaultMode', (defaultMode) => ({ configMap: { name: 'a', defaultMode } }), 644, 420),
+    withMode(
+      'secret.items[0].mode',
+      (mode) => ({ secret: { secretName: 'a', items: [{ key: 'a', path: 'a', mode }] } }),
+      512,
+      511,
+    ),
+    withMode(
+      'projected.sources[0].configMap.items[0].mode',
+      (mode) => ({ projected: { sources: [{ configMap: { name: 'a', items: [{ key: 'a', path: 'a', mode }] } }] } }),
+      -1,
+      0,
+    ),
     spec(cronJob, 'schedule', '0 0 0 * *', '00 0 01,31 * 6'),
     spec(
       cronJob,

@@ -13,7 +13,7 @@ import type { ClusterBuilder } from '../cluster/cluster.js';
 import type { Part } from '../cluster/expander.js';
 import type { Outline } from '../cluster/outline.js';
 import { recipesFor } from '../source/generator.js';
-import { WHO_DEFINES_ANYTHING, whoSeemsToDefine } from './definitions.js';
+import { awaitedAmong, WHO_DEFINES_ANYTHING, whoIs, whoSeemsToDefine } from './definitions.js';
 import { type Difference, differencesIn } from './differences.js';
 import { type ChangedFiles, questionsOnFiles, whoElseReads } from './file-questions.js';
 import { questionsOn, reachesEverything, typeToDefine } from './object-questions.js';
@@ -116,7 +116,14 @@ export class Reach {
     yield* this.questionsOnReferences(objects);
 
     const lacked = touched.flatMap(({ after }) => after?.expansion?.lackedGroups ?? []);
-    const types = this.differences.flatMap((difference) => typeToDefine(difference) ?? []);
+    // A part that waits anew may hold back a definition that those before it need.
+    const edited = this.differences.filter(({ before }) => before);
+    const awaited = awaitedAmong(this.after.parts, linkedIds(edited, inventory));
+    yield awaited.map(whoIs);
+    const used = awaited
+      .flatMap(({ expansion }) => expansion?.objects ?? [])
+      .map((object) => ({ before: undefined, after: object, object }));
+    const types = [...this.differences, ...used].flatMap((difference) => typeToDefine(difference) ?? []);
     yield [...lacked, ...types.map(({ group }) => group)].map(whoSeemsToDefine);
     if (lacked.length > 0 || !types.every((type) => this.after.known.types.knowsScopeOf(type)))
       yield [WHO_DEFINES_ANYTHING];

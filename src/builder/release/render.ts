@@ -79,7 +79,7 @@ export async function renderRelease(request: RenderRequest, varied?: Varied): Pr
     if (own.failure) throw uncomposed(definition, own.failure);
     const inputs = withCarriedOver({ definition, found, values }, known.standing?.carriedOverBy(definition));
     const job = await jobFor(inputs, known, request);
-    draft = { ...draft, apis: apisOf(job), action: job.action };
+    draft = { ...draft, apis: apisOf(job), asksForApis: job.request.types !== undefined, action: job.action };
     return { ...draft, ...(await renderAction(job, request.charts, varied)) };
   } catch (error) {
     const stop = renderStopOf(error);

@@ -37,9 +37,11 @@ export const builtInRuleFailed: BuildRule = {
       const check = known.origin === 'kubernetes' ? CHECKS.get(known.kind) : undefined;
       // A field that does not fit its schema has a finding, and is the likely cause of any conflict.
       if (!check || violations.some(({ cause }) => cause !== 'dropped')) continue;
-      for (const { field, message, restsOn = [] } of check(defaulted)) {
+      for (const { field, message, restsOn = [], doubt } of check(defaulted)) {
         const inputs = [field, ...restsOn].map((path) => valueAt(defaulted, ...path));
-        if (!holdsPlaceholder(inputs)) yield faultOf({ cause: 'rule', field }, message, validated, build);
+        if (holdsPlaceholder(inputs)) continue;
+        const fault = faultOf({ cause: 'rule', field }, message, validated, build);
+        yield { ...fault, doubt: fault.doubt ?? doubt };
       }
     }
   },

@@ -41,7 +41,7 @@ export function doubtAbout(
   if (submitted.mayBeSkipped) return doubtOnState('Flux may leave this object as it is');
   const needsServerSide = refusal.cause === 'unknown' || refusal.cause === 'duplicate';
   if (needsServerSide && mayApplyClientSide(submitted, build)) return CLIENT_SIDE;
-  const needsWhole = refusal.cause === 'required' || refusal.cause === 'rule';
+  const needsWhole = ['required', 'choice', 'rule'].includes(refusal.cause);
   if (needsWhole && mayBePartial(submitted)) return doubtOnState('the cluster may hold the rest of this object');
 
   if (known.origin === 'kubernetes') {

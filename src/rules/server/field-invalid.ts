@@ -3,7 +3,7 @@ import { listAt, stringAt } from '../../syntax/json.js';
 import { faultOf, type Validated, validatedIn } from './validation.js';
 import type { Violation } from './violation.js';
 
-const CAUSES: readonly Violation['cause'][] = ['type', 'format', 'enum', 'limit', 'required', 'duplicate'];
+const CAUSES: readonly Violation['cause'][] = ['type', 'format', 'enum', 'limit', 'required', 'duplicate', 'choice'];
 
 export const fieldInvalid: BuildRule = {
   id: 'field-invalid',

@@ -1,7 +1,8 @@
 import { asObject } from '../../flux/views/common.js';
-import { type BuiltObject, holdsPlaceholder } from '../../model/build.js';
+import { allObjectsOf, type Build, type BuiltObject, holdsPlaceholder } from '../../model/build.js';
 import type { BuildRule } from '../../model/rule.js';
 import { type FieldPath, objectAt, stringAt } from '../../syntax/json.js';
+import { oncePer } from '../../syntax/memoize.js';
 import {
   annotationKey,
   dataKey,
@@ -29,6 +30,9 @@ const BUILT_IN_NAMES = new Map<string, Grammar>([
   ['CronJob', subdomainOf(52)],
 ]);
 
+// Those that come with a platform, so that no APIService in Git tells of them.
+const AGGREGATED = /(?:^|\.)(?:openshift\.io|gardener\.cloud|ext\.cattle\.io|metrics\.k8s\.io)$/;
+
 /** A text of the object that has a grammar. */
 interface Named {
   readonly field: FieldPath;
@@ -46,7 +50,7 @@ export const metadataInvalid: BuildRule = {
   *check(build) {
     for (const submitted of servedIn(build)) {
       const { object, mayBeSkipped } = submitted;
-      for (const { field, text, what, grammar } of namesIn(submitted)) {
+      for (const { field, text, what, grammar } of namesIn(submitted, build)) {
         if (text === undefined || holdsPlaceholder(text)) continue;
         if (object.encrypted && text.startsWith('ENC[')) continue;
         const wanted = grammar(text);
@@ -69,14 +73,14 @@ function hintOnVersion(text: string, { rendering }: BuiltObject): string {
   return `; Flux gives the chart the version ${fullVersion}, so pipe it through replace "+" "_"`;
 }
 
-function* namesIn(submitted: Submitted): Iterable<Named> {
+function* namesIn(submitted: Submitted, build: Build): Iterable<Named> {
   const { object, type, known } = submitted;
   const { name, namespace } = asObject(object.value).metadata;
   yield {
     field: ['metadata', 'name'],
     text: name,
     what: `the name of a ${type.kind}`,
-    grammar: nameGrammar(submitted),
+    grammar: nameGrammar(submitted, build),
   };
   if (known?.namespaced && namespace)
     yield { field: ['metadata', 'namespace'], text: namespace, what: 'a namespace', grammar: dnsLabel };
@@ -85,11 +89,18 @@ function* namesIn(submitted: Submitted): Iterable<Named> {
   if (known?.origin === 'kubernetes') yield* inBuiltIn(object.value, type.kind);
 }
 
-function nameGrammar({ known }: Submitted): Grammar {
+function nameGrammar({ known, type: { group } }: Submitted, build: Build): Grammar {
   if (known?.origin === 'definition' || known?.origin === 'flux') return subdomain;
-  // An aggregated API may take any name that fits in a URL.
-  return (known?.origin === 'kubernetes' ? BUILT_IN_NAMES.get(known.kind) : undefined) ?? pathSegment;
+  if (known?.origin === 'kubernetes') return BUILT_IN_NAMES.get(known.kind) ?? pathSegment;
+  // An aggregated API may take any name that fits in a URL. Any other kind is a definition's.
+  const isDefined = group.includes('.') && !AGGREGATED.test(group) && !aggregatedIn(build).has(group);
+  return isDefined ? subdomain : pathSegment;
 }
+
+const aggregatedIn = oncePer((build: Build) => {
+  const values = [...allObjectsOf(build).map(({ value }) => value), ...build.outside];
+  return new Set(values.filter(({ kind }) => kind === 'APIService').map((value) => stringAt(value, 'spec', 'group')));
+});
 
 function* inBuiltIn(value: unknown, kind: string): Iterable<Named> {
   if (kind === 'Service') yield* labelsAt(value, ['spec', 'selector']);

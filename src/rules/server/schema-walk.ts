@@ -4,6 +4,7 @@ import { describeType } from '../../syntax/json-tree.js';
 import { type FieldPath, isObject, type Json, type JsonObject, valueAt } from '../../syntax/json.js';
 import { isNumeric } from '../../syntax/large-integers.js';
 import { nearest } from '../../syntax/nearest.js';
+import { choiceViolations } from './choices.js';
 import { schemaOfKey } from './defaults.js';
 import { scalarViolation } from './scalar-violation.js';
 import type { Violation } from './violation.js';
@@ -30,6 +31,17 @@ export function* violationsOf(value: Json, schema: Schema, field: FieldPath, wal
   if (value === null && (schema.nullable || walk.isBuiltIn)) return;
   if (typeof value === 'string' && value.includes(PLACEHOLDER)) return;
 
+  let isRefused = false;
+  for (const violation of ownViolationsOf(value, schema, field, walk)) {
+    isRefused ||= violation.cause !== 'dropped';
+    yield violation;
+  }
+  // A fault within the value is the likely reason why it fits no form.
+  if (isRefused || walk.isBuiltIn || value === null) return;
+  yield* choiceViolations(value, schema, field, (form) => violationsOf(value, form, field, walk));
+}
+
+function* ownViolationsOf(value: Json, schema: Schema, field: FieldPath, walk: Walk): Iterable<Violation> {
   const types = typesOf(schema);
   if (types.length > 0 && !types.some((type) => hasType(value, type))) yield wrongType(value, types, field);
   else if (Array.isArray(value)) yield* inList(value, schema, field, walk);

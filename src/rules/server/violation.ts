@@ -5,9 +5,10 @@ export interface Violation {
   /**
    * - `not-string`: a number or boolean in a string's place; `type`: any other wrong type.
    * - `unknown`: a field that is refused; `dropped`: one that is left out without a word.
+   * - `choice`: it breaks `anyOf`, `oneOf` or `not`.
    */
   readonly cause:
-    'type' | 'not-string' | 'format' | 'enum' | 'limit' | 'required' | 'duplicate' | 'unknown' | 'dropped';
+    'type' | 'not-string' | 'format' | 'enum' | 'limit' | 'required' | 'duplicate' | 'choice' | 'unknown' | 'dropped';
   readonly field: FieldPath;
   /** Quotes the schema, and never the value. */
   readonly message: string;

@@ -6,8 +6,9 @@ import type { BuiltRelease } from '../../model/release.js';
 import type { BuildRule } from '../../model/rule.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { append } from '../../syntax/lists.js';
+import { releasesNamedFor } from '../definitions/custom-resources.js';
 import { hasKubeConfig } from '../references/inventory.js';
-import { chartNamesOf, chartsBringing, isBootstrappedByHelm } from '../references/outside-flux.js';
+import { isBootstrappedByHelm } from '../references/outside-flux.js';
 
 export const crdFromOwnRelease: BuildRule = {
   id: 'crd-from-own-release',
@@ -44,11 +45,11 @@ function groupDefinedBy(definition: JsonObject): string {
 }
 
 /** The name counts even for a rendered chart, since its operator may install the definitions. */
-function bringersOf(group: string, { releases }: Build): BuiltObject[] {
+function bringersOf(group: string, build: Build): BuiltObject[] {
+  const named = releasesNamedFor(group, build);
   const brings = ({ definition, objects }: BuiltRelease): boolean =>
-    objects.some(({ value }) => isDefinition(value) && groupDefinedBy(value) === group) ||
-    seemsToBring(definition, group);
-  return releases.filter(brings).map(({ definition }) => definition);
+    objects.some(({ value }) => isDefinition(value) && groupDefinedBy(value) === group) || named.includes(definition);
+  return build.releases.filter(brings).map(({ definition }) => definition);
 }
 
 function customResourcesOf({ objects }: Build): Map<string, BuiltObject[]> {
@@ -58,9 +59,4 @@ function customResourcesOf({ objects }: Build): Map<string, BuiltObject[]> {
     if (group.includes('.') && !/\.(?:k8s|fluxcd)\.io$/.test(group)) append(byGroup, group, object);
   }
   return byGroup;
-}
-
-function seemsToBring({ value }: BuiltObject, group: string): boolean {
-  const charts = chartsBringing(group);
-  return chartNamesOf(value).some((name) => charts.includes(name));
 }

@@ -1,3 +1,4 @@
+import type { Doubt } from '../../../model/doubt.js';
 import type { FieldPath } from '../../../syntax/json.js';
 
 /** A way in which a built-in object is refused though it fits its schema. */
@@ -6,6 +7,7 @@ export interface Conflict {
   readonly message: string;
   /** The other fields that the verdict rests on. While one of them or `field` is partly unknown, there is none. */
   readonly restsOn?: readonly FieldPath[];
+  readonly doubt?: Doubt;
 }
 
 /** Each item whose name an earlier one has. */

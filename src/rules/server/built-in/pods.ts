@@ -1,5 +1,6 @@
 import { anything, contentOf, fieldOf, isSet, listOf, map, shape, text, type ViewOf } from '../../../flux/view.js';
-import type { FieldPath } from '../../../syntax/json.js';
+import { nodesOf } from '../../../syntax/json-tree.js';
+import type { FieldPath, JsonObject } from '../../../syntax/json.js';
 import { nearest } from '../../../syntax/nearest.js';
 import { exceeds } from '../../../syntax/quantity.js';
 import { dnsLabel, portName } from '../names.js';
@@ -7,6 +8,9 @@ import { type Conflict, repeated } from './conflict.js';
 
 const HANDLERS = ['exec', 'httpGet', 'tcpSocket', 'grpc'] as const;
 const PROBES = ['livenessProbe', 'readinessProbe', 'startupProbe'] as const;
+
+const FILE_SOURCES = ['configMap', 'secret', 'downwardAPI', 'projected'] as const;
+const MAX_MODE = 0o777;
 
 const named = shape({ name: text });
 const probe = shape({ exec: anything, httpGet: anything, tcpSocket: anything, grpc: anything });
@@ -24,7 +28,7 @@ const container = shape({
 export const podSpec = shape({
   containers: listOf(container),
   initContainers: listOf(container),
-  volumes: listOf(named),
+  volumes: listOf(shape({ name: text, configMap: map, secret: map, downwardAPI: map, projected: map })),
   restartPolicy: text,
 });
 
@@ -56,6 +60,16 @@ export function* inPod(pod: ViewOf<typeof podSpec>, claims?: Claims): Iterable<C
   }
 
   for (const one of containers) yield* inContainer(one);
+  for (const volume of pod.volumes) for (const key of FILE_SOURCES) yield* inModes(volume[key], fieldOf(volume, key));
+}
+
+function* inModes(source: JsonObject | undefined, field: FieldPath): Iterable<Conflict> {
+  for (const { path, value } of nodesOf(source, field)) {
+    const isMode = path.at(-1) === 'mode' || path.at(-1) === 'defaultMode';
+    if (!isMode || typeof value !== 'number' || (value >= 0 && value <= MAX_MODE)) continue;
+    const advice = /^[0-7]{3}$/.test(`${value}`) ? '; for an octal one, put a 0 before it' : '';
+    yield { field: path, message: `a mode must be from 0 to 0777, which is ${MAX_MODE}${advice}` };
+  }
 }
 
 function* inContainer(one: Container): Iterable<Conflict> {

@@ -1,7 +1,9 @@
 import { fieldOf, isSet, listOf, map, shape, text, type ViewOf } from '../../../flux/view.js';
+import { doubtOnState } from '../../../model/doubt.js';
 import type { JsonObject } from '../../../syntax/json.js';
 import type { Conflict } from './conflict.js';
 import { inPod, podSpec } from './pods.js';
+import { TIME_ZONE, whyNoSchedule } from './schedule.js';
 
 const template = shape({ metadata: shape({ labels: map }), spec: podSpec });
 const jobSpec = shape({ template });
@@ -9,7 +11,9 @@ const strategy = shape({ type: text, rollingUpdate: shape({}) });
 
 const asPod = shape({ spec: podSpec }).view;
 const asJob = shape({ spec: jobSpec }).view;
-const asCronJob = shape({ spec: shape({ schedule: text, jobTemplate: shape({ spec: jobSpec }) }) }).view;
+const asCronJob = shape({
+  spec: shape({ schedule: text, timeZone: text, jobTemplate: shape({ spec: jobSpec }) }),
+}).view;
 const asWorkload = shape({
   kind: text,
   spec: shape({
@@ -19,14 +23,6 @@ const asWorkload = shape({
     volumeClaimTemplates: listOf(shape({ metadata: shape({ name: text }) })),
   }),
 }).view;
-
-const CRON_FIELDS = [
-  { name: 'minute', least: 0, most: 59 },
-  { name: 'hour', least: 0, most: 23 },
-  { name: 'day of the month', least: 1, most: 31 },
-  { name: 'month', least: 1, most: 12 },
-  { name: 'day of the week', least: 0, most: 6 },
-];
 
 export function inBarePod(object: JsonObject): Iterable<Conflict> {
   return inPod(asPod(object).spec);
@@ -62,8 +58,14 @@ export function inJob(object: JsonObject): Iterable<Conflict> {
 
 export function* inCronJob(object: JsonObject): Iterable<Conflict> {
   const { spec } = asCronJob(object);
-  const message = whyNoSchedule(spec.schedule ?? '');
-  if (message) yield { field: fieldOf(spec, 'schedule'), message };
+  const { schedule = '', timeZone } = spec;
+  const field = fieldOf(spec, 'schedule');
+  const message = whyNoSchedule(schedule.replace(TIME_ZONE, ''));
+  if (message) yield { field, message };
+  else if (TIME_ZONE.test(schedule)) {
+    const doubt = timeZone === undefined ? doubtOnState('a CronJob that has one already may keep it') : undefined;
+    yield { field, message: 'a schedule takes no time zone; write that in spec.timeZone', doubt };
+  }
   yield* inJobSpec(spec.jobTemplate.spec);
 }
 
@@ -74,20 +76,4 @@ function* inJobSpec({ template: { spec: pod } }: ViewOf<typeof jobSpec>): Iterab
     yield { field, message: "a Job's pod needs restartPolicy: Never or OnFailure" };
   }
   yield* inPod(pod);
-}
-
-/** Only the count of the fields, and their numbers. */
-function whyNoSchedule(schedule: string): string | undefined {
-  if (/^(?:@|(?:CRON_)?TZ=)/.test(schedule)) return undefined;
-  const fields = schedule.trim().split(/\s+/);
-  if (fields.length !== CRON_FIELDS.length) {
-    return `a schedule has five fields, from the minute to the day of the week, and this has ${fields.length}`;
-  }
-  for (const [position, { name, least, most }] of CRON_FIELDS.entries()) {
-    // A number after a slash is a step.
-    const numbers = fields[position]?.match(/(?<![/\d])\d+/g)?.map(Number) ?? [];
-    if (numbers.some((number) => number < least || number > most))
-      return `the ${name} must be from ${least} to ${most}`;
-  }
-  return undefined;
 }
