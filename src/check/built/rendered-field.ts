@@ -43,6 +43,10 @@ function likeliestSource(
   const [best] = equal.toSorted((one, other) => sharedKeys(other.path) - sharedKeys(one.path));
   // A `true` or a `1` may be equal by chance.
   if (best && (sharedKeys(best.path) > 0 || equal.length === 1)) return best.path;
+  const akin = written.find(
+    (node) => hasKindredKey(node.path, field) && (isEqual(node.value) || mayPrint(node.value, value)),
+  );
+  if (akin) return akin.path;
   // A long text may have become part of a name.
   const parts = written.filter(
     (node) =>
@@ -52,6 +56,27 @@ function likeliestSource(
       value.includes(node.value),
   );
   return parts.length === 1 ? parts[0]?.path : undefined;
+}
+
+/** As `existingClaim` is to `claimName`. Below a bare `name`, the key above it says more. */
+function hasKindredKey(path: FieldPath, field: FieldPath): boolean {
+  const wordsOf = (steps: FieldPath): string[] => {
+    const key = steps.findLast((step) => typeof step === 'string' && step !== 'name');
+    const words = String(key ?? '')
+      .replace(/.*\//, '')
+      .split(/(?=[A-Z])/);
+    return words.map((word) => word.toLowerCase()).filter((word) => word !== 'name');
+  };
+  return wordsOf(path).some((word) => wordsOf(field).includes(word));
+}
+
+/** A chart may run a value as a template. */
+function mayPrint(written: Json, printed: Json | undefined): boolean {
+  if (typeof written !== 'string' || typeof printed !== 'string' || !written.includes('{{')) return false;
+  return (
+    printed.startsWith(written.slice(0, written.indexOf('{{'))) &&
+    printed.endsWith(written.slice(written.lastIndexOf('}}') + 2))
+  );
 }
 
 /** Helm merges a map with the chart's default, so the author may have written only a part of the field's. */

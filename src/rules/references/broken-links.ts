@@ -14,7 +14,7 @@ import { type Link, linksOf } from './links.js';
 import { mayBeMadeByChart } from './made-by-chart.js';
 import { ANY_NAMESPACE } from './makers.js';
 import type { Purpose } from './namers.js';
-import { mayBeMadeByOperator } from './operators.js';
+import { COMMON_KIND, mayBeMadeByOperator } from './operators.js';
 import { mayBeMadeByUnchecked } from './unbuilt-makers.js';
 
 export interface BrokenLink extends Link {
@@ -24,10 +24,6 @@ export interface BrokenLink extends Link {
 /** Every cluster has these, or its provider brings them. */
 export const GIVEN_NAMESPACE =
   /^(?:default|flux-system|kube-(?:system|public|node-lease)|openshift(?:-.*)?|g[km][ep]-.*)$/;
-
-// The others often come with the platform, so they are judged where Git manages the kind.
-const ALWAYS_JUDGED =
-  /^(?:ConfigMap|PersistentVolumeClaim|Service|ServiceAccount|Deployment|StatefulSet|DaemonSet|HTTPRoute)$/;
 
 /** Those that Flux or Helm applies to this cluster. */
 export const judgedObjectsOf = oncePer((build: Build): BuiltObject[] => {
@@ -88,10 +84,13 @@ export function inNamespace(namespace: string): string {
 }
 
 /** Whether the object would be in Git if it were anywhere. */
-export function belongsInGit({ kind, namespace, isWeak, clue }: BrokenLink, build: Build): boolean {
+export function belongsInGit({ kind, name, namespace, isWeak, clue }: BrokenLink, build: Build): boolean {
   if (clue && !(isWeak && clue.type === 'namespace')) return true;
-  if (isWeak || isProviders(namespace)) return false;
-  if (ALWAYS_JUDGED.test(kind)) return true;
+  // A StatefulSet's claims outlive it.
+  const isLeftOver = kind === 'PersistentVolumeClaim' && /.-.+-\d$/.test(name);
+  if (isWeak || isLeftOver || (COMMON_KIND.test(kind) && isProviders(namespace))) return false;
+  // The others often come with the platform, so they are judged where Git manages the kind.
+  if (COMMON_KIND.test(kind) && kind !== 'Secret') return true;
   const inventory = inventoryOf(build);
   return inventory.ofKind(kind).some((declared) => {
     const maker = inventory.makerOf(declared);

@@ -26,7 +26,7 @@ export interface Link extends Reference {
   readonly isLocal?: boolean;
 }
 
-const CLUSTER_WIDE = /^(?:Namespace|GatewayClass)$|^Cluster.|ClusterIssuer$/;
+const CLUSTER_WIDE = /^(?:Namespace|(?:Gateway|Ingress|Storage)Class)$|^Cluster.|ClusterIssuer$/;
 // Every cluster has these, or a mesh puts them in each namespace.
 const GIVEN =
   /^(?:ServiceAccount\/default|Service\/kubernetes|ConfigMap\/(?:kube-root-ca\.crt|istio-ca-.*|openshift-.*))$/;
@@ -35,8 +35,6 @@ const OTHER_PROVIDER = /@(?!kubernetescrd$)/;
 
 export const linksOf = oncePer((owner: BuiltObject): readonly Link[] => {
   const { value } = owner;
-  const namespace = namespaceOf(value);
-  if (!namespace) return [];
   const home: Row = { at: 'metadata.namespace', purpose: 'namespace', kind: 'Namespace' };
   const { effect = '', rows = [] } = namerOf(value) ?? (typeOf(value).kind.endsWith('Policy') ? POLICY : {});
   const links = [
@@ -44,9 +42,11 @@ export const linksOf = oncePer((owner: BuiltObject): readonly Link[] => {
     ...ofPod(owner),
     ...ofAnnotations(owner),
   ];
-  return links.filter(({ kind, name, parts }) => {
+  return links.filter(({ kind, name, namespace, purpose, parts }) => {
     // The AWS controller takes such a backend from an annotation.
     const isAction = parts.some((part) => part.name === 'use-annotation');
+    // An object that lacks its namespace has a finding of its own.
+    if (!namespaceOf(value) && (purpose !== 'object' || !namespace)) return false;
     return kind && !GIVEN.test(`${kind}/${name}`) && !OTHER_PROVIDER.test(name) && !isAction;
   });
 });
@@ -54,10 +54,10 @@ export const linksOf = oncePer((owner: BuiltObject): readonly Link[] => {
 function linksBy(row: Row, owner: BuiltObject, effect: string, from: FieldPath = []): Link[] {
   const { value } = owner;
   const { purpose = 'object', isWeak } = row;
-  if (row.unless?.(value)) return [];
-  return namesAt(value, row.at, from).map(({ name, field }) => {
+  return namesAt(value, row.at, from).flatMap(({ name, field }) => {
     const entryField = field.slice(0, -1);
     const entry = valueAt(value, ...entryField);
+    if (row.unless?.(owner, entry)) return [];
     const isTyped = field.at(-1) === 'name' && purpose !== 'dependency';
     const kind = (isTyped && stringAt(entry, 'kind')) || (row.kind ?? '');
     const stated = row.crosses ? stringAt(entry, 'namespace') : undefined;

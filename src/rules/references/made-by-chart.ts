@@ -8,7 +8,7 @@ import { stringsHolding } from '../../syntax/strings.js';
 import { mayShareNamespace } from './inventory.js';
 import type { Link } from './links.js';
 import { ANY_NAMESPACE } from './makers.js';
-import { isOperated, mayCreate } from './operators.js';
+import { COMMON_KIND, isOperated, mayCreate } from './operators.js';
 import { isBootstrappedByHelm } from './outside-flux.js';
 
 // Whether a chart makes an object that its render does not show: it is not rendered, or its pods make more.
@@ -54,17 +54,20 @@ export function seemsToMake(release: JsonObject, { kind, name, namespace, purpos
   const isData = kind === 'Secret' || kind === 'ConfigMap';
   if (purpose === 'health' && !isData) return true;
   const names = [releaseTargetOf(release).name, nameOf(release), spec.chart.spec.chart ?? ''];
-  if (namespace === ANY_NAMESPACE || kind === 'Gateway') {
+  if (!COMMON_KIND.test(kind)) {
     // The many releases that use an issuer, a store or a Gateway mention it too.
-    const isItsTrade = names.some((one) => TRADE.test(one));
-    return isItsTrade || names.some((one) => sharesWord(one, name)) || hasRaw();
+    const isItsTrade = names.some((one) => TRADE.test(one)) && mentions(name);
+    const isNamedAfter = namespace !== ANY_NAMESPACE && names.some((one) => one && name.startsWith(one));
+    return isItsTrade || isNamedAfter || hasRaw();
   }
+  // The Prometheus operator's Services have fixed names.
+  if (name.endsWith('-operated')) return true;
   const overrides = [...stringsHolding('', spec.values)].filter(isOverride).map(({ text }) => text);
   return [...names, ...overrides].some((one) => sharesWord(one, name)) || mentions(name);
 }
 
-// Charts that are there to make such objects, whatever they name them.
-const TRADE = /issuer|store|middleware|gateway|config|raw|resources/;
+// Charts that are there to make such objects.
+const TRADE = /\b(?:(?:cluster|secret)?(?:issuer|store)|middleware|gateway|traefik|config|raw|resource)s?\b/;
 
 function isOverride({ field, isKey }: { field: readonly unknown[]; isKey: boolean }): boolean {
   return !isKey && /nameOverride$/i.test(String(field.at(-1)));

@@ -1,4 +1,5 @@
-import { type JsonObject, stringAt, valueAt } from '../../syntax/json.js';
+import type { BuiltObject } from '../../model/build.js';
+import { type Json, stringAt, valueAt } from '../../syntax/json.js';
 import { byType } from './fields.js';
 
 // Who names what. To teach fluxgate a reference, add a row.
@@ -19,7 +20,7 @@ export interface Row {
   readonly parts?: string;
   /** The object is often left out on purpose, or made by hand, so it takes a look-alike to show a mistake. */
   readonly isWeak?: boolean;
-  readonly unless?: (owner: JsonObject) => boolean;
+  readonly unless?: (owner: BuiltObject, entry: Json | undefined) => boolean;
 }
 
 interface Namer {
@@ -48,10 +49,13 @@ export const POD: Namer = {
   ],
 };
 
-const isRemote = (owner: JsonObject): boolean => Boolean(valueAt(owner, 'spec', 'kubeConfig'));
+const isRemote = ({ value }: BuiltObject): boolean => Boolean(valueAt(value, 'spec', 'kubeConfig'));
 // With `wait`, Flux ignores the list.
-const skipsChecks = (owner: JsonObject): boolean => isRemote(owner) || valueAt(owner, 'spec', 'wait') === true;
-const isBound = (owner: JsonObject): boolean => stringAt(owner, 'spec', 'volumeName') !== undefined;
+const skipsChecks = (owner: BuiltObject): boolean => isRemote(owner) || valueAt(owner.value, 'spec', 'wait') === true;
+// A chart may bind the accounts of other charts, in case those are installed.
+const isNoAccount: Row['unless'] = ({ rendering }, entry) =>
+  Boolean(rendering) || stringAt(entry, 'kind') !== 'ServiceAccount';
+const isBound = ({ value }: BuiltObject): boolean => stringAt(value, 'spec', 'volumeName') !== undefined;
 
 const DEPENDS_ON = { at: 'spec.dependsOn[].name', purpose: 'dependency', crosses: true } as const;
 const SOURCE = { purpose: 'source', crosses: true } as const;
@@ -100,6 +104,7 @@ export const namerOf = byType<Namer>({
   'Ingress.networking.k8s.io': {
     effect: 'requests fail',
     rows: [
+      { at: 'spec.ingressClassName', kind: 'IngressClass', isWeak: true },
       { ...INGRESS_BACKEND, at: 'spec.defaultBackend.service.name' },
       { ...INGRESS_BACKEND, at: 'spec.rules[].http.paths[].backend.service.name' },
     ],
@@ -114,7 +119,10 @@ export const namerOf = byType<Namer>({
   },
   'Gateway.gateway.networking.k8s.io': {
     effect: 'the listener does not serve',
-    rows: [{ at: 'spec.listeners[].tls.certificateRefs[].name', kind: 'Secret', crosses: true }],
+    rows: [
+      { at: 'spec.gatewayClassName', kind: 'GatewayClass', isWeak: true },
+      { at: 'spec.listeners[].tls.certificateRefs[].name', kind: 'Secret', crosses: true },
+    ],
   },
   'IngressRoute IngressRouteTCP IngressRouteUDP': {
     effect: 'Traefik drops the route',
@@ -153,7 +161,10 @@ export const namerOf = byType<Namer>({
   },
   'PersistentVolumeClaim.': {
     effect: 'the claim stays pending',
-    rows: [{ at: 'spec.dataSourceRef.name', crosses: true, isWeak: true, unless: isBound }],
+    rows: [
+      { at: 'spec.storageClassName', kind: 'StorageClass', isWeak: true, unless: isBound },
+      { at: 'spec.dataSourceRef.name', crosses: true, isWeak: true, unless: isBound },
+    ],
   },
   'ReplicationSource.volsync.backube': {
     effect: 'no backup is made',
@@ -165,6 +176,23 @@ export const namerOf = byType<Namer>({
   'ScheduledBackup.postgresql.cnpg.io Pooler.postgresql.cnpg.io Database.postgresql.cnpg.io': {
     effect: 'it does nothing',
     rows: [{ at: 'spec.cluster.name', kind: 'Cluster' }],
+  },
+  'Cluster.postgresql.cnpg.io': {
+    effect: 'the database lacks its login',
+    rows: [
+      { at: 'spec.superuserSecret.name', kind: 'Secret' },
+      { at: 'spec.bootstrap.initdb|recovery.secret.name', kind: 'Secret' },
+      { at: 'spec.managed.roles[].passwordSecret.name', kind: 'Secret' },
+      {
+        at: 'spec.backup.barmanObjectStore.s3Credentials.accessKeyId|secretAccessKey.name',
+        kind: 'Secret',
+        parts: 'key',
+      },
+    ],
+  },
+  'RoleBinding.rbac.authorization.k8s.io ClusterRoleBinding.rbac.authorization.k8s.io': {
+    effect: 'no pod gets these rights',
+    rows: [{ at: 'subjects[].name', crosses: true, unless: isNoAccount }],
   },
   'GrafanaDashboard.grafana.integreatly.org': {
     effect: 'Grafana does not get the dashboard',
@@ -194,6 +222,6 @@ export const ANNOTATIONS = [
 ];
 
 /** Its middlewares are of another kind. */
-function isBelowHttp({ kind }: JsonObject): boolean {
-  return kind !== 'IngressRoute';
+function isBelowHttp({ value }: BuiltObject): boolean {
+  return value.kind !== 'IngressRoute';
 }

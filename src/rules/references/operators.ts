@@ -8,6 +8,7 @@ import { stringsHolding } from '../../syntax/strings.js';
 import type { Reference } from '../lookup.js';
 import { isBuiltInGroup } from '../patches/built-in-kinds.js';
 import { declaredBy } from './declared.js';
+import { podTemplateOf } from './fields.js';
 import { mayShareNamespace } from './inventory.js';
 
 // What may be made at run time, by a controller that has no row.
@@ -16,7 +17,10 @@ import { mayShareNamespace } from './inventory.js';
 const PASSIVE_GROUP =
   /(?:fluxcd|external-secrets|cert-manager|traefik|cilium|externaldns\.k8s)\.io$|^(?:bitnami\.com|keda\.sh|volsync\.backube|gateway\.envoyproxy\.io)$/;
 const PASSIVE_KIND =
-  /(?:Route|Monitor|Rule|Grant|Dashboard|Datasource|Autoscaler|Backup)$|^(?:Probe|ScrapeConfig|OnePasswordItem|SopsSecret)$/;
+  /(?:Route|Monitor|Rule|Grant|Dashboard|Datasource|Autoscaler|Backup|Policy|Schedule|Class|Definition|Filter)$|^(?:Probe|ScrapeConfig|AlertmanagerConfig|Silence|OnePasswordItem|SopsSecret)$/;
+/** What charts and operators make as a matter of course. Other kinds are the author's to write. */
+export const COMMON_KIND =
+  /^(?:ConfigMap|Secret|PersistentVolumeClaim|Service|ServiceAccount|Deployment|StatefulSet|DaemonSet|HTTPRoute)$/;
 
 /** A custom resource whose operator may make pods, Services and Secrets for it. */
 export function isOperated(object: JsonObject): boolean {
@@ -25,21 +29,37 @@ export function isOperated(object: JsonObject): boolean {
   return isCustom && !PASSIVE_GROUP.test(group) && !PASSIVE_KIND.test(kind);
 }
 
-export const operatedIn = oncePer((build: Build): JsonObject[] =>
-  [...allObjectsOf(build).map(({ value }) => value), ...build.outside].filter(isOperated),
-);
+export interface Operated {
+  readonly resource: JsonObject;
+  /** Empty where an application beside it has the name, since then all is named so. */
+  readonly ownName: string;
+}
+
+export const operatedIn = oncePer((build: Build): Operated[] => {
+  const keyOf = (value: JsonObject): string => `${namespaceOf(value)}/${nameOf(value)}`;
+  const values = build.objects.map(({ value }) => value);
+  const applications = new Set(
+    values.filter((value) => value.kind === 'HelmRelease' || podTemplateOf(value)).map(keyOf),
+  );
+  const resources = [...allObjectsOf(build).map(({ value }) => value), ...build.outside].filter(isOperated);
+  return resources.map((resource) => ({
+    resource,
+    ownName: applications.has(keyOf(resource)) ? '' : nameOf(resource),
+  }));
+});
 
 /** An operator names what it makes after its resource or the kind, or as that resource says. */
 export function mayBeMadeByOperator(wanted: Reference, build: Build): boolean {
-  return operatedIn(build).some((resource) => {
-    const hasRow = declaredBy(resource).some(({ kind }) => kind === wanted.kind);
-    if (hasRow) return false;
-    const isNamedAfter = hasWords(wanted.name, nameOf(resource));
-    const isBeside = mayShareNamespace({ namespace: namespaceOf(resource) }, wanted);
+  if (!COMMON_KIND.test(wanted.kind)) return false;
+  return operatedIn(build).some(({ resource, ownName }) => {
+    if (declaredBy(resource).some(({ kind }) => kind === wanted.kind)) return false;
+    const isNamedAfter = ownName !== '' && hasWords(wanted.name, ownName);
+    // A Gateway's proxy may run beside its controller.
+    if (resource.kind === 'Gateway') return isNamedAfter && wanted.kind !== 'Secret';
     const mentions = (name: string): boolean =>
       [...stringsHolding(name, resource.spec)].some(({ text }) => text === name);
-    if (!isBeside)
-      return (isNamedAfter || mentions(wanted.name)) && (resource.kind === 'Gateway' || mentions(wanted.namespace));
+    const isBeside = mayShareNamespace({ namespace: namespaceOf(resource) }, wanted);
+    if (!isBeside) return mentions(wanted.namespace) && (isNamedAfter || mentions(wanted.name));
     return isNamedAfter || mentions(wanted.name) || tradeOf(resource).some((word) => hasWords(wanted.name, word));
   });
 }

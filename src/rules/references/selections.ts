@@ -1,4 +1,3 @@
-import { nameOf } from '../../flux/metadata.js';
 import { releaseTargetOf } from '../../flux/release-target.js';
 import { isApplied } from '../../model/applied.js';
 import type { Build, BuiltObject } from '../../model/build.js';
@@ -7,9 +6,9 @@ import { groupBy } from '../../syntax/lists.js';
 import { oncePer } from '../../syntax/memoize.js';
 import { isProviders, judgedObjectsOf } from './broken-links.js';
 import { isUncertain, sharesWord } from './made-by-chart.js';
-import { ANY_NAMESPACE } from './makers.js';
 import { isKnown, mayDiffer } from './missing-parts.js';
 import { mayCreate, operatedIn, tradeOf } from './operators.js';
+import { chartNamesOf } from './outside-flux.js';
 import { isInReach, type Labelled, labelledBy, type Selector, selectorOf, selects } from './selectors.js';
 import { mayBeMadeByUnchecked } from './unbuilt-makers.js';
 
@@ -36,23 +35,26 @@ export const selectionsOf = oncePer((build: Build): Selection[] => {
 });
 
 /** Whether it may also find something that the build does not show. */
-export function maySelectUnseen({ owner, selector }: Selection, build: Build): boolean {
+export function maySelectUnseen({ owner, selector, candidates }: Selection, build: Build): boolean {
   const { kind, labels, namespaces } = selector;
   if (namespaces.some(isProviders)) return true;
-  const words = [nameOf(owner.value), ...labels.map(([, value]) => value)].join(' ');
-  const isEverywhere = namespaces.includes(ANY_NAMESPACE);
+  const values = labels.map(([, value]) => value);
+  const words = values.join(' ');
+  const hasLookAlike = candidates.some((other) => [...other.labels.values()].some((value) => values.includes(value)));
+  const isMeantForBuilt = owner.rendering !== undefined || hasLookAlike;
 
   const mayBeOfChart = build.releases.some((release) => {
-    const target = releaseTargetOf(release.definition.value);
-    const isRelated = release === owner.rendering?.release || sharesWord(target.name, words);
-    if (isUncertain(release)) return isInReach(selector, target);
-    return isRelated && mayCreate(release, kind);
+    const definition = release.definition.value;
+    const isRelated = release === owner.rendering?.release || sharesWord(chartNamesOf(definition).join(' '), words);
+    if (!isUncertain(release)) return isRelated && mayCreate(release, kind);
+    return isInReach(selector, releaseTargetOf(definition)) && (isRelated || !isMeantForBuilt);
   });
-  const text = `${words} ${labels.map(([key]) => key.replace(/^app\.kubernetes\.io\//, '')).join(' ')}`;
-  const mayBeOfOperator = operatedIn(build).some((resource) => {
+  const text = [words, ...labels.map(([key]) => key.replace(/^app\.kubernetes\.io\//, ''))].join(' ');
+  const mayBeOfOperator = operatedIn(build).some(({ resource, ownName }) => {
     // A Gateway's pods may run beside its controller.
-    const isNear = isEverywhere || resource.kind === 'Gateway' || isInReach(selector, idOf(resource));
-    return isNear && sharesWord([nameOf(resource), ...tradeOf(resource)].join(' '), text);
+    const isNear = resource.kind === 'Gateway' || isInReach(selector, idOf(resource));
+    const isOfTrade = tradeOf(resource).some((word) => text.toLowerCase().includes(word));
+    return isNear && (isOfTrade || sharesWord(ownName, words));
   });
   const mayBeUnchecked = namespaces.some((namespace) =>
     mayBeMadeByUnchecked({ kind, namespace, name: words }, owner, build),

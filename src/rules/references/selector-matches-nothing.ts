@@ -30,10 +30,13 @@ export const selectorMatchesNothing: BuildRule = {
   },
 };
 
-/** The one with most of the values, under any key. */
+/** The one with most of the values: under any key, or within a longer value. */
 function closestIn({ selector, candidates }: Selection): Labelled | undefined {
-  const scoreOf = ({ labels }: Labelled): number =>
-    selector.labels.filter(([, value]) => [...labels.values()].includes(value)).length;
+  const scoreOf = ({ labels }: Labelled): number => {
+    const same = selector.labels.filter(([, value]) => [...labels.values()].includes(value));
+    const similar = selector.labels.filter(([key, value]) => labels.get(key)?.includes(value));
+    return same.length + similar.length;
+  };
   const [best] = candidates.toSorted((one, other) => scoreOf(other) - scoreOf(one));
   return best && (scoreOf(best) > 0 || candidates.length === 1) ? best : undefined;
 }

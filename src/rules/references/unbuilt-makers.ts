@@ -1,13 +1,13 @@
 import { nameOf, namespaceOf } from '../../flux/metadata.js';
 import { asKustomization } from '../../flux/views/kustomization.js';
-import { allObjectsOf, appliersOf, type Build, type BuiltObject, holdsPlaceholder } from '../../model/build.js';
+import { type Build, type BuiltObject, holdsPlaceholder, PLACEHOLDER } from '../../model/build.js';
 import { formatId, idOf } from '../../model/object-id.js';
-import { type JsonObject, stringAt } from '../../syntax/json.js';
-import { oncePer } from '../../syntax/memoize.js';
+import { isObject, type Json, type JsonObject, listAt, stringAt } from '../../syntax/json.js';
 import type { Reference } from '../lookup.js';
-import { mayShareNamespace } from './inventory.js';
+import { Declarations, mayShareNamespace } from './inventory.js';
 import { linksOf } from './links.js';
 import { sharesWord } from './made-by-chart.js';
+import { ANY_NAMESPACE } from './makers.js';
 
 // Whether a Kustomization or a ResourceSet that is unchecked could make an object.
 
@@ -15,21 +15,17 @@ import { sharesWord } from './made-by-chart.js';
 const COLLECTION =
   'app apps applications base cluster clusters common config configs core fleet infra infrastructure platform repositories shared sources tenant tenants';
 
-const uncheckedIn = oncePer((build: Build) => {
-  const ids = new Set(build.unchecked.map(formatId));
-  const values = allObjectsOf(build).map(({ value }) => value);
-  return {
-    kustomizations: build.kustomizations.filter(({ state }) => state === 'unchecked').map(({ value }) => value),
-    sets: values.filter((value) => value.kind === 'ResourceSet' && ids.has(formatId(idOf(value)))),
-  };
-});
+// A template's action, within one string of JSON.
+const ACTION = /<<(?:[^"\\]|\\.)*?>>/g;
 
 export function mayBeMadeByUnchecked(wanted: Reference, owner: BuiltObject, build: Build): boolean {
   if (build.complete) return false;
-  const { kustomizations, sets } = uncheckedIn(build);
+  const unchecked = build.kustomizations.filter(({ state }) => state === 'unchecked');
   // The build stopped at a limit.
-  if (kustomizations.length + sets.length === 0) return true;
-  return kustomizations.some((one) => mayApply(one, wanted, owner)) || sets.some((set) => mayExpandTo(set, wanted));
+  if (unchecked.length === 0) return true;
+  return unchecked.some(({ value }) =>
+    value.kind === 'ResourceSet' ? mayExpandTo(value, wanted) : mayApply(value, wanted, owner),
+  );
 }
 
 function mayApply(kustomization: JsonObject, wanted: Reference, owner: BuiltObject): boolean {
@@ -38,7 +34,8 @@ function mayApply(kustomization: JsonObject, wanted: Reference, owner: BuiltObje
   const { targetNamespace } = asKustomization(kustomization).spec;
   const path = stringAt(kustomization, 'spec', 'path') ?? '';
   const name = nameOf(kustomization);
-  const isCollection = sharesWord(name, COLLECTION) || /(?:^|\/)clusters?\//.test(path) || holdsPlaceholder(path);
+  if (sharesWord(name, 'crd crds') && wanted.kind !== 'CustomResourceDefinition') return false;
+  const isCollection = sharesWord(name, COLLECTION) || /^(?:\.\/)?clusters?\//.test(path) || holdsPlaceholder(path);
   const isRelated = isCollection || sharesWord(name, wanted.name) || isAwaitedBy(owner, kustomization);
   if (wanted.kind === 'Namespace') return isRelated || targetNamespace === wanted.name;
   if (targetNamespace && !mayShareNamespace({ namespace: targetNamespace }, wanted)) return false;
@@ -48,14 +45,24 @@ function mayApply(kustomization: JsonObject, wanted: Reference, owner: BuiltObje
   return isRelated || (isAimedThere && !isOfFlux);
 }
 
-/** A Kustomization that leads to the object depends on it. */
+/** The object, or the Kustomization that applies it, depends on it. */
 function isAwaitedBy(owner: BuiltObject, kustomization: JsonObject): boolean {
-  const links = appliersOf(owner).flatMap(({ definition }) => (definition ? linksOf(definition) : []));
+  const links = [owner, owner.applier.definition ?? owner].flatMap(linksOf);
   return links.some((link) => link.purpose === 'dependency' && formatId(link) === formatId(idOf(kustomization)));
 }
 
-function mayExpandTo(set: JsonObject, { kind, name, namespace }: Reference): boolean {
-  const text = JSON.stringify(set.spec ?? {});
-  if (text.includes(kind) || text.includes(name)) return true;
-  return /HelmRelease|Kustomization/.test(text) && (namespaceOf(set) === namespace || text.includes(namespace));
+/** What an input fills in is as unknown as a variable can be. */
+function mayExpandTo(set: JsonObject, wanted: Reference): boolean {
+  const template = stringAt(set, 'spec', 'resourcesTemplate') ?? '';
+  if (template.includes(wanted.kind) || template.includes(wanted.name)) return true;
+  if (/HelmRelease|Kustomization/.test(template) && template.includes(wanted.namespace)) return true;
+
+  const text = JSON.stringify(listAt(set, 'spec', 'resources'));
+  const resources = (JSON.parse(text.replace(ACTION, PLACEHOLDER)) as Json[]).filter(isObject);
+  const leadsThere = (resource: JsonObject): boolean => {
+    const namespace = stringAt(resource, 'spec', 'targetNamespace') ?? namespaceOf(resource);
+    const makesMore = resource.kind === 'HelmRelease' || resource.kind === 'Kustomization';
+    return makesMore && wanted.namespace !== ANY_NAMESPACE && mayShareNamespace({ namespace }, wanted);
+  };
+  return new Declarations(resources).mayHold(wanted) || resources.some(leadsThere);
 }

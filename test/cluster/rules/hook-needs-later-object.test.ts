@@ -12,11 +12,12 @@ const verdictWith = (...objects) => {
   return verdictOn(withRelease({}, { templates }));
 };
 const NAMED = { name: 'own' };
+const MOUNTING = { name: 'a', image: 'a', volumeMounts: [{ name: 'a', mountPath: '/a' }] };
 
 test.each([
   ['ServiceAccount', { serviceAccountName: 'own' }],
-  ['ConfigMap', { volumes: [{ name: 'a', configMap: NAMED }] }],
-  ['Secret', { volumes: [{ name: 'a', secret: { secretName: 'own' } }] }],
+  ['ConfigMap', { containers: [MOUNTING], volumes: [{ name: 'a', configMap: NAMED }] }],
+  ['Secret', { containers: [MOUNTING], volumes: [{ name: 'a', secret: { secretName: 'own' } }] }],
   ['ConfigMap', {}, { envFrom: [{ configMapRef: NAMED }] }],
   ['Secret', {}, { envFrom: [{ secretRef: NAMED }] }],
   ['ConfigMap', {}, { env: [{ name: 'A', valueFrom: { configMapKeyRef: { ...NAMED, key: 'a' } } }] }],

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import {
   configMap,
+  deployment,
   APPS_FILE,
   findingsIn,
   apps,
@@ -41,7 +42,7 @@ test('one Kustomization is not said to collide with itself', async () => {
   const versions = ['v1', 'v2'].map((version) =>
     object(`autoscaling/${version}`, 'HorizontalPodAutoscaler', 'a', { spec }),
   );
-  expect(await findingsIn(apps(...versions))).toEqual([
+  expect(await findingsIn(apps(deployment('basket'), ...versions))).toEqual([
     expect.stringMatching(/^warn object-applied-twice .*flux-system\/apps also has this object as autoscaling\/v1/),
   ]);
 });

@@ -24,6 +24,14 @@ const issuer = custom('cert-manager.io', 'ClusterIssuer', 'public-dns', {});
 const store = custom('external-secrets.io', 'ClusterSecretStore', 'vault', {});
 const middleware = custom('traefik.io', 'Middleware', 'auth', {});
 const ROUTER = 'traefik.ingress.kubernetes.io/router.middlewares';
+const binding = (subject) =>
+  object(
+    'rbac.authorization.k8s.io/v1',
+    'ClusterRoleBinding',
+    'web',
+    { roleRef: { kind: 'ClusterRole', name: 'view' }, subjects: [subject] },
+    { namespace: undefined },
+  );
 const claiming = (claimName) => mounting({ persistentVolumeClaim: { claimName } });
 
 test.each([
@@ -31,6 +39,21 @@ test.each([
   ['a claim', [claiming('data')], /PersistentVolumeClaim "data" in namespace "default", so the pod does not start/],
   ['a ServiceAccount', [pod({ serviceAccountName: 'web' })], /ServiceAccount "web"/],
   ['a Secret, where Git has others', [TOKEN, secret('other')], /Secret "db-app"/],
+  [
+    'a Secret beside a custom resource that shares a name with the pod',
+    [reading({ name: 'web-keys', key: 'a' }), secret('other'), custom('example.com', 'Snapshot', 'web', {})],
+    /Secret "web-keys"/,
+  ],
+  [
+    'a store beside an unrendered chart of its name',
+    [
+      store,
+      source('vault'),
+      release('vault'),
+      externalSecret('a', { secretStoreRef: { kind: 'ClusterSecretStore', name: 'vault-prod' } }),
+    ],
+    /there is "vault"/,
+  ],
   ['an ExternalSecret for its target', [TOKEN, externalSecret('db-app', { target: { name: 'db' } })], /makes "db"/],
   ["an Ingress's Service", [ingress(BACKEND), service('web-app')], /there is "web-app"/],
   ["a route's Service", [route({ rules: [{ backendRefs: [{ name: 'web', port: 80 }] }] })], /Service "web"/],
@@ -45,6 +68,24 @@ test.each([
     /HTTPRoute "shop"/,
   ],
   ["an autoscaler's target", [pod(), autoscaler('wbe')], /did you mean "web"/],
+  [
+    "a binding's account",
+    [
+      object('v1', 'ServiceAccount', 'web'),
+      namespace('shop'),
+      binding({ kind: 'ServiceAccount', name: 'web', namespace: 'shop' }),
+    ],
+    /write namespace: default/,
+  ],
+  [
+    'a class with a near name',
+    [
+      custom('networking.k8s.io', 'IngressClass', 'internal', {}, { namespace: undefined }),
+      service('web'),
+      ingress(BACKEND, {}, { ingressClassName: 'intenral' }),
+    ],
+    /did you mean "internal"/,
+  ],
   ['an issuer', [issuer, ...annotated({ 'cert-manager.io/cluster-issuer': 'public-main' })], /there is "public-dns"/],
   [
     "a store's kind",
@@ -90,6 +131,12 @@ const claims = [
 test.each([
   ['an optional entry', [mounting({ configMap: { name: 'a', optional: true } })]],
   ['a volume that nothing mounts', [pod({ volumes: [{ name: 'a', configMap: { name: 'a' } }] })]],
+  ['a claim that a StatefulSet has left', [claiming('data-old-0')]],
+  [
+    "the Service of an unrendered chart's operator",
+    [ingress({ ...BACKEND, name: 'alertmanager-operated' }), source('stack'), release('stack')],
+  ],
+  ['a binding for a user', [binding({ kind: 'User', name: 'ada' })]],
   ['what every namespace has', [pod({ serviceAccountName: 'default' })]],
   ['a Secret, where Git has none', [TOKEN]],
   ['an issuer, where Git has none', annotated(issued.annotations)],
@@ -100,7 +147,7 @@ test.each([
   [
     "a StatefulSet's claim",
     [
-      claiming('data-db-0'),
+      claiming('data-db-10'),
       object('apps/v1', 'StatefulSet', 'db', { spec: { ...ofSet, serviceName: 'db', volumeClaimTemplates: claims } }),
     ],
   ],
@@ -134,6 +181,13 @@ test("points at the value behind a chart's reference, unless the chart's pods ma
   };
   expect(await verdict()).toEqual([expect.stringMatching(/^warn reference-missing: .* @ from: settings$/)]);
   expect(await verdict(...rights)).toEqual([]);
+});
+
+test.each(['basket', '{{ .Release.Name }}'])('points at the claim %s among equal values', async (existingClaim) => {
+  const template = JSON.stringify(claiming('{{ tpl .Values.existingClaim . }}'));
+  const values = { controller: 'basket', existingClaim, user: 'basket' };
+  const [finding] = await verdictOn(withRelease({ values }, { templates: { 'a.yaml': template }, values }));
+  expect(finding).toMatch(/^warn reference-missing: .* @ existingClaim: /);
 });
 
 test('a change that removes the last Secret is told who still names it', async () => {
