@@ -53,6 +53,8 @@ export const metadataInvalid: BuildRule = {
       for (const { field, text, what, grammar } of namesIn(submitted, build)) {
         if (text === undefined || holdsPlaceholder(text)) continue;
         if (object.encrypted && text.startsWith('ENC[')) continue;
+        // A root that is not in Git may have variables.
+        if (!object.applier.definition && !object.rendering && text.includes('${')) continue;
         const wanted = grammar(text);
         if (!wanted) continue;
         yield {

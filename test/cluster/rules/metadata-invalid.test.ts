@@ -2,12 +2,14 @@ import { expect, test } from 'vitest';
 import { configMapOf, fromChart, verdictOn, withRelease } from '../../support/charts.js';
 import { configMap, widget } from '../../support/refusals.js';
 import { findingsOf, UNKNOWN_VARIABLES } from '../../support/server-findings.js';
+import { apps, findingsIn } from '../../support/small-fleet.js';
 
 // test/cluster/api-refusals.test.ts holds this rule against the API server.
 const findings = findingsOf('metadata-invalid');
 
-test('labels are judged without a schema, and a name only with one', async () => {
+test('a name and labels are judged without a schema', async () => {
   expect(await findings(widget({}, { name: 'Any:Name', labels: { a: 'two words' } }))).toEqual([
+    expect.stringMatching(/^deny metadata.name: the name of a Widget must be at most 253/),
     expect.stringMatching(/^deny metadata.labels.a: a label value must be at most 63/),
   ]);
 });
@@ -37,4 +39,10 @@ test("says that the + in a chart's label is Flux's", async () => {
   expect(await verdictOn(withRelease(fromChart({ reconcileStrategy: 'Revision' }), { templates }))).toEqual([
     expect.stringMatching(/^deny metadata-invalid: .*Flux gives the chart the version 1.0.0\+\w{12}, so pipe/),
   ]);
+});
+
+test('a variable in a name is passed over under a root that is not in Git, which may define it', async () => {
+  const object = widget({}, { name: 'aks-${CLUSTER}' });
+  expect(await findingsIn({ 'clusters/prod/all.yaml': object })).toEqual([]);
+  expect(await findingsIn(apps(object))).toEqual([expect.stringMatching(/^deny metadata-invalid/)]);
 });
