@@ -95,22 +95,6 @@ import { valuesTargetOverridden } from '../rules/values/values-target-overridden
 import { valuesTargetPath } from '../rules/values/values-target-path.js';
 import { buildRules } from './build-rules.js';
 
-/** A policy file written before these existed may have a custom rule with the same id, which then takes its place. */
-export const replaceableRules: readonly Rule[] = [
-  helmRepositoryType,
-  helmRepositoryIgnored,
-  ociUrl,
-  ociRef,
-  ociRefIgnored,
-  bucketEndpoint,
-  imageRepositoryName,
-  imagePolicyChoice,
-  imageAutomationBranch,
-  tagFilterSyntax,
-  tagFilterExtract,
-  ...buildRules,
-];
-
 /** Findings come in this order. */
 export const builtInRules: readonly Rule[] = [
   patchSyntax,
@@ -196,5 +180,16 @@ export const builtInRules: readonly Rule[] = [
   markerMalformed,
   markerMisplaced,
   markerPolicyOtherNamespace,
-  ...replaceableRules,
+  helmRepositoryType,
+  helmRepositoryIgnored,
+  ociUrl,
+  ociRef,
+  ociRefIgnored,
+  bucketEndpoint,
+  imageRepositoryName,
+  imagePolicyChoice,
+  imageAutomationBranch,
+  tagFilterSyntax,
+  tagFilterExtract,
+  ...buildRules,
 ];

@@ -3,7 +3,7 @@ import type { LevelQuery, Policy } from '../../model/policy.js';
 import type { Rule } from '../../model/rule.js';
 import type { FieldPath } from '../../syntax/json.js';
 import { nearest } from '../../syntax/nearest.js';
-import { builtInRules, replaceableRules } from '../rules.js';
+import { builtInRules } from '../rules.js';
 import { defaultPolicy } from './default.js';
 import { compileExpressionRule } from './expression-rule.js';
 import type { ReportMistake } from './mistake.js';
@@ -15,8 +15,8 @@ import { matchesAny } from './wildcard.js';
 /** Makes a Policy of a file that fits the schema, and reports what a schema cannot see. */
 export function compilePolicy(file: PolicyFile, report: ReportMistake): Policy {
   const customRules = file.customRules ?? [];
-  const isReplaced = (rule: Rule): boolean =>
-    replaceableRules.includes(rule) && customRules.some(({ id }) => id === rule.id);
+  // So that a new built-in rule stops no policy from loading.
+  const isReplaced = (rule: Rule): boolean => customRules.some(({ id }) => id === rule.id);
   const rules = builtInRules.filter((rule) => !isReplaced(rule));
   for (const [index, custom] of customRules.entries()) {
     const reportHere: ReportMistake = (field, ...rest) => report(['customRules', index, ...field], ...rest);

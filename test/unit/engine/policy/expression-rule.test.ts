@@ -53,9 +53,9 @@ test('levels, exemptions and audit mode hold', async () => {
   expect(await under({ exemptions: [{ groups: ['shop'], kinds: ['Bucket'] }] })).toMatch(/^deny/);
 });
 
-test('a custom rule takes the place of a later built-in rule with its id', () => {
-  const { rules } = policyOf({ id: 'oci-url', expression: 'true' });
-  expect(rules.filter(({ id }) => id === 'oci-url').map(({ summary }) => summary)).toEqual(['no']);
+test.each(['patch-syntax', 'oci-url', 'expression-syntax'])('a custom rule takes the place of %s', (taken) => {
+  const { rules } = policyOf({ id: taken, expression: 'true' });
+  expect(rules.filter(({ id }) => id === taken).map(({ summary }) => summary)).toEqual(['no']);
 });
 
 describe('a wrong rule stops the policy from loading', () => {
