@@ -2,8 +2,8 @@ import type { RepositoryFile } from '../../model/build.js';
 import { splitDocuments, tryYamlToJson } from '../../syntax/go-yaml/to-json.js';
 import { type JsonObject, listAt, objectAt, stringAt } from '../../syntax/json.js';
 import { oncePer } from '../../syntax/memoize.js';
-import { decodeText } from '../../syntax/text.js';
 import { type Outline, OutlineText } from '../cluster/outline.js';
+import { mayHave, textOf } from '../kustomize/as-written.js';
 import { foldersOf } from '../kustomize/build-path.js';
 import type { Inputs } from '../kustomize/inputs.js';
 import type { Variables } from './variables.js';
@@ -17,8 +17,6 @@ const ASSEMBLING = /\$\{|prefix|suffix|replacements|\$\(/i;
 const CHART_LEADS_ON = /^[ \t-]+apiVersion:.*\.toolkit\.fluxcd\.io\/|flux2/m;
 
 const NEEDS = { sourceRef: undefined, dependsOn: undefined, postBuild: undefined };
-
-const textOf = oncePer((file: RepositoryFile) => decodeText(file.read()));
 
 /** Parsing is spared for a document that states its kind in the usual way. */
 const kindsIn = oncePer((file: RepositoryFile): string[] =>
@@ -47,7 +45,7 @@ export function outlineOf(inputs: Inputs, kustomization: JsonObject, { byName }:
     isOpaque: inputs.hasRemote,
     text,
     mayMakeKind,
-    mayMake: ({ kind, name }) => mayMakeKind(kind) && text.mayName(name),
+    mayMake: (id) => mayMakeKind(id.kind) && text.mayName(id.name) && (kinds.has(ANY_KIND) || mayHave(id, inputs)),
     mayLeadOn: mayMakeKind('Kustomization') || mayMakeKind('ResourceSet') || mayHaveSuchChart,
   };
 }

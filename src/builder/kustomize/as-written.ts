@@ -2,30 +2,43 @@ import { posix } from 'node:path';
 import { nameOf } from '../../flux/metadata.js';
 import { typeOf } from '../../model/applied.js';
 import type { RepositoryFile } from '../../model/build.js';
+import type { ObjectId } from '../../model/object-id.js';
 import { objectsIn } from '../../syntax/go-yaml/to-json.js';
-import { type JsonObject, listAt } from '../../syntax/json.js';
+import { type JsonObject, listAt, stringAt } from '../../syntax/json.js';
 import { append } from '../../syntax/lists.js';
 import { oncePer } from '../../syntax/memoize.js';
 import { decodeText } from '../../syntax/text.js';
-import { type Config, GENERATOR_LISTS } from './config.js';
+import type { Config } from './config.js';
 import type { Inputs } from './inputs.js';
 import type { WrittenPatch } from './trace.js';
 
-// What the manifests themselves tell of a build's origins. Each answer saves a second run of kustomize.
+// What the manifests themselves tell of a build. Each answer saves a run of kustomize.
 
 const NAME = /\bname["']?\s*:\s*["']?([^\s"',}]+)/g;
+const GENERATOR_OF: Readonly<Record<string, string>> = { ConfigMap: 'configMapGenerator', Secret: 'secretGenerator' };
 const RENAMER = /^(?:namePrefix|nameSuffix|replacements|transformers|generators)$/i;
 const RENAMING_PATCH = /\/metadata\/name\b|allow(?:Name|Kind)Change/i;
 
 /** The one manifest with the object's kind and name, where no other object can have been given them. */
 export function manifestOf(object: JsonObject, inputs: Inputs): RepositoryFile | undefined {
-  const isSet = (key: string): boolean => inputs.configs.some(({ value }) => listAt(value, key).length > 0);
-  const mayBeGenerated = (object.kind === 'ConfigMap' || object.kind === 'Secret') && GENERATOR_LISTS.some(isSet);
-  if (mayBeGenerated || mayRename(inputs)) return undefined;
+  if (generatedNames(typeOf(object).kind, inputs).length > 0 || mayRename(inputs)) return undefined;
   const name = nameOf(object);
   const isIt = (written: JsonObject): boolean => written.kind === object.kind && nameOf(written) === name;
   const holders = (manifestsByName(inputs).get(name) ?? []).filter((file) => objectsOf(file).some(isIt));
   return holders.length === 1 ? holders[0] : undefined;
+}
+
+/** False only where no manifest or generator of that kind has that name, or one that may become it. */
+export function mayHave({ kind, name }: ObjectId, inputs: Inputs): boolean {
+  // No name stands for any.
+  if (name === '' || mayRename(inputs)) return true;
+  const mayBecomeIt = (written: string): boolean => written === name || written.includes('$');
+  if (generatedNames(kind, inputs).some((start) => mayBecomeIt(start) || name.startsWith(`${start}-`))) return true;
+  const manifests = [...inputs.manifests].flatMap((path) => inputs.files.get(path) ?? []);
+  return manifests
+    .filter((file) => textOf(file).includes(kind))
+    .flatMap(objectsOf)
+    .some((written) => written.kind === kind && mayBecomeIt(nameOf(written)));
 }
 
 /** Whether its kustomization.yaml has a manifest with all that the target says. A target also matches an old name. */
@@ -39,7 +52,13 @@ export function surelySelects({ config, target = {} }: WrittenPatch, inputs: Inp
   return candidates.some((file) => objectsOf(file).some(isSelected));
 }
 
-const textOf = oncePer((file: RepositoryFile) => decodeText(file.read()));
+/** Without their hashes. */
+function generatedNames(kind: string, { configs }: Inputs): string[] {
+  const entries = configs.flatMap(({ value }) => listAt(value, GENERATOR_OF[kind] ?? ''));
+  return entries.map((entry) => stringAt(entry, 'name') ?? '');
+}
+
+export const textOf = oncePer((file: RepositoryFile) => decodeText(file.read()));
 const objectsOf = oncePer((file: RepositoryFile) => objectsIn(textOf(file)) ?? []);
 
 const mayRename = oncePer(({ configs, files, root, hasRemote }: Inputs): boolean => {

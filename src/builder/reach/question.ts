@@ -52,6 +52,15 @@ export function whoReleases(...texts: string[]): Question {
   return { key: `releases ${JSON.stringify(texts)}`, kustomization: isMeant };
 }
 
+/** The Kustomizations with a release that may take its chart from a source of this kind, with this word in its name. */
+export function whoReleasesFrom(kind: string, word: string): Question {
+  const { key, kustomization } = whoReleases(word);
+  return {
+    key: `${key} from ${kind}`,
+    kustomization: (candidate) => candidate.outline.text.includes(kind) && kustomization?.(candidate) === true,
+  };
+}
+
 export function whoUsesVariable(name: string, { isDefinedHere }: { isDefinedHere: boolean }): Question {
   return {
     key: `uses ${name} ${isDefinedHere}`,

@@ -17,7 +17,7 @@ import { awaitedAmong, WHO_DEFINES_ANYTHING, whoIs, whoSeemsToDefine } from './d
 import { type Difference, differencesIn } from './differences.js';
 import { type ChangedFiles, questionsOnFiles, whoElseReads } from './file-questions.js';
 import { questionsOn, reachesEverything, typeToDefine } from './object-questions.js';
-import { type Question, whoLeadsTo, whoMakes, whoReleases, wordFor } from './question.js';
+import { type Question, whoLeadsTo, whoMakes, whoReleasesFrom, wordFor } from './question.js';
 import { questionsOnLosses, questionsOnSelectors } from './reference-questions.js';
 import { isTouched, type Pair, pairsOf, Side } from './touched.js';
 
@@ -81,7 +81,8 @@ export class Reach {
 
     for (const questions of this.questionsFor(touched)) {
       this.ask(questions);
-      if (await this.wantAnswers()) return true;
+      // What a release may make is better told once its source and its values are built.
+      if ((await this.wantAnswers('kustomization')) || (await this.wantAnswers('release'))) return true;
     }
     return false;
   }
@@ -104,13 +105,16 @@ export class Reach {
       ...this.differences.flatMap(questionsOn),
       ...this.differences.flatMap(questionsOnLosses),
       ...named.map((id) => ({ ...whoMakes(id), key: `holds ${id.kind} ${id.name}`, release: undefined })),
-      ...objects.filter(passesFilesOn).flatMap(({ value }) => whoReleases(...declaredBy(value).map(wordFor))),
+      ...objects
+        .filter(passesFilesOn)
+        .flatMap(({ value }) => declaredBy(value).map((id) => whoReleasesFrom(id.kind, wordFor(id)))),
       ...touched.flatMap(droppedFilesOf).flatMap((file) => whoElseReads(file) ?? []),
     ];
 
     const isGenerated = (id: ObjectId): boolean => recipesFor(id, this.after.known.artifactGenerators()).length > 0;
     const isThere = (id: ObjectId): boolean => inventory.has(`${id.kind} ${id.name}`) || isGenerated(id);
-    const missing = named.filter((id) => !isThere(id) && id.name !== 'flux-system');
+    // One without a name stands for all of its kind.
+    const missing = named.filter((id) => !isThere(id) && id.name !== 'flux-system' && id.name !== '');
     yield missing.flatMap((id) => [whoLeadsTo(id), whoMakes(id)]);
 
     yield* this.questionsOnReferences(objects);
@@ -163,13 +167,13 @@ export class Reach {
   }
 
   /** A part that is not wanted is the same on both sides, so the new side speaks for it. */
-  private async wantAnswers(): Promise<boolean> {
+  private async wantAnswers(kind: 'kustomization' | 'release'): Promise<boolean> {
     const count = this.wanted.size;
     const questions = [...this.questions.values()];
-    for (const part of this.after.parts.filter(({ expansion }) => !expansion)) {
+    const isOfKind = ({ maker }: Part): boolean => (maker === this.after.releases) === (kind === 'release');
+    for (const part of this.after.parts.filter((one) => !one.expansion && isOfKind(one))) {
       const outline = await this.sides[1].outlineOf(part);
       const candidate = { definition: part.definition.value, outline };
-      const kind = part.maker === this.after.releases ? 'release' : 'kustomization';
       const unasked = questions.slice(this.askedOf.get(outline) ?? 0);
       this.askedOf.set(outline, questions.length);
       if (outline.isOpaque || unasked.some((question) => question[kind]?.(candidate))) this.wanted.add(part.key);

@@ -1,3 +1,4 @@
+import { KINDS } from '../../flux/kinds.js';
 import { releaseTargetOf } from '../../flux/release-target.js';
 import { isSet } from '../../flux/view.js';
 import { asChart, type ChartSpec } from '../../flux/views/helm-chart.js';
@@ -27,7 +28,7 @@ export function followsCommits(definition: BuiltObject, known: Known, sources: S
 }
 
 /**
- * A chart that is not in the repository may make any kind. Its names are taken to come from its values, or to have the
+ * A chart that is not in the repository may make any kind but Flux's own. Its names are taken to come from its values, or to have the
  * release's name or its own in them, since only a render could tell more.
  */
 export async function outlineOf(definition: BuiltObject, known: Known, sources: Sources): Promise<Outline> {
@@ -44,7 +45,14 @@ export async function outlineOf(definition: BuiltObject, known: Known, sources: 
 
   const chartNames = chartNamesOf(definition.value).filter(Boolean);
   const chartText = chart?.text();
-  const mayMakeKind = (kind: string): boolean => chartText?.includes(kind) !== false || text.includes(kind);
+  const mayLeadOn =
+    makesFluxObjects(chartText ?? '') ||
+    makesFluxObjects(text.whole) ||
+    chartNames.some((name) => FLUX_CHART.test(name));
+  const mayMakeKind = (kind: string): boolean => {
+    if (!mayLeadOn && KINDS.some((ofFlux) => ofFlux === kind)) return false;
+    return chartText?.includes(kind) !== false || text.includes(kind);
+  };
   const mayMake = ({ kind, name }: ObjectId): boolean => {
     const isNamedAfter = (word: string): boolean => `-${name}-`.includes(`-${word}-`);
     const isNamedByValues = startsOf(name).some((start) => text.mayName(start));
@@ -58,10 +66,7 @@ export async function outlineOf(definition: BuiltObject, known: Known, sources: 
     text,
     mayMakeKind,
     mayMake,
-    mayLeadOn:
-      makesFluxObjects(chartText ?? '') ||
-      makesFluxObjects(text.whole) ||
-      chartNames.some((name) => FLUX_CHART.test(name)),
+    mayLeadOn,
   };
 }
 

@@ -9,7 +9,7 @@ import { startChartServer } from '../../support/chart-server.js';
 import { chart, fromRepository, helmRepository, releaseOf } from '../../support/charts.js';
 import { scratchDir } from '../../support/processes.js';
 import { checkRepository, inRepository } from '../../support/repository.js';
-import { configMap, kustomization } from '../../support/small-fleet.js';
+import { configMap, deployment, kustomization, object } from '../../support/small-fleet.js';
 import { EDITS, tangledFleet, URL } from '../../support/tangled-fleet.js';
 
 async function repositoryFor(before, after) {
@@ -123,6 +123,20 @@ test('an old fault is a warning where the change touches it, and is left out els
     ['new', 'deny', true],
     ['old', 'warn', false],
   ]);
+});
+
+test("a Kustomization that only mentions a changed name, or a generator's artifact, is not built", async () => {
+  const copy = [{ from: '@repo/search/**', to: '@artifact/' }];
+  const sources = [{ alias: 'repo', kind: 'GitRepository', name: 'flux-system' }];
+  const spec = { sources, artifacts: [{ name: 'search', copy }] };
+  const generator = object('source.extensions.fluxcd.io/v1beta1', 'ArtifactGenerator', 'parts', { spec });
+  const files = (currency) => ({
+    'clusters/prod/all.yaml': [generator, kustomization('basket'), kustomization('search')],
+    'basket/all.yaml': deployment('basket', { env: [{ name: 'CURRENCY', value: currency }] }),
+    'search/all.yaml': [deployment('search', { args: ['basket'] }), releaseOf(fromRepository('1.0.0'), 'search')],
+  });
+  const { summary } = await checkRepository(await changed(files('CHF'), files('EUR')), { base: 'HEAD' });
+  expect(summary.kustomizations).toBe(2);
 });
 
 describe('an ArtifactGenerator', () => {
