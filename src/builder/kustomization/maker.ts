@@ -163,10 +163,18 @@ export class KustomizationMaker implements Maker {
     }
 
     const { failsOnUndefined } = known.fluxSetup;
-    const variables = variablesOf(value, { find: (id) => known.find(id), decoy });
-    const { objects, unchecked } = finishObjects(printed.objects, kustomization, variables, failsOnUndefined);
-    // Bootstrap's root applies its own definition.
-    const own = isRoot ? objects.find((object) => this.takes(object) && hasSameId(object.value, value)) : undefined;
+    const finishBy = (spec: JsonObject): ReturnType<typeof finishObjects> => {
+      const variables = variablesOf(spec, { find: (id) => known.find(id), decoy });
+      return finishObjects(printed.objects, kustomization, variables, failsOnUndefined);
+    };
+    // Bootstrap's root applies its own definition, and so fills in the variables within its variables.
+    const ownAmong = (all: readonly BuiltObject[]): BuiltObject | undefined =>
+      isRoot ? all.find((object) => this.takes(object) && hasSameId(object.value, value)) : undefined;
+    const first = finishBy(value);
+    const applied = ownAmong(first.objects)?.value;
+    const isNested = JSON.stringify(objectAt(value, 'spec', 'postBuild', 'substitute') ?? {}).includes('${');
+    const { objects, unchecked } = applied && isNested ? finishBy(applied) : first;
+    const own = ownAmong(objects);
     Object.assign(kustomization, printed, { state: 'built', objects }, own && { definition: own });
     const usesUndefined = objects.some(({ substitution }) =>
       substitution?.uses.some(({ state }) => state === 'undefined'),

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { configMapOf, fromChart, verdictOn, withRelease } from '../../support/charts.js';
 import { configMap, widget } from '../../support/refusals.js';
+import { applying } from '../../support/repository.js';
 import { findingsOf, UNKNOWN_VARIABLES } from '../../support/server-findings.js';
 import { apps, findingsIn } from '../../support/small-fleet.js';
 
@@ -45,4 +46,10 @@ test('a variable in a name is passed over under a root that is not in Git, which
   const object = widget({}, { name: 'aks-${CLUSTER}' });
   expect(await findingsIn({ 'clusters/prod/all.yaml': object })).toEqual([]);
   expect(await findingsIn(apps(object))).toEqual([expect.stringMatching(/^deny metadata-invalid/)]);
+});
+
+test('a root that applies itself fills in the variables within its own variables', async () => {
+  const postBuild = { substitute: { STAGE: 'prod', CLUSTER: '${STAGE}-a' } };
+  const objects = [applying('flux-system', './clusters/prod', { postBuild }), widget({}, { name: 'aks-${CLUSTER}' })];
+  expect(await findingsIn({ 'clusters/prod/all.yaml': objects })).not.toContainEqual(expect.stringMatching(/^deny/));
 });
