@@ -15,7 +15,8 @@ import { mayBeMadeByChart } from './made-by-chart.js';
 import { ANY_NAMESPACE } from './makers.js';
 import type { Purpose } from './namers.js';
 import { COMMON_KIND, mayBeMadeByOperator } from './operators.js';
-import { mayBeMadeByUnchecked } from './unbuilt-makers.js';
+import { mayComeFromBootstrap } from './outside-flux.js';
+import { mayBeInFailed, mayBeMadeByUnchecked } from './unbuilt-makers.js';
 
 export interface BrokenLink extends Link {
   readonly clue: Clue | undefined;
@@ -26,11 +27,9 @@ export const GIVEN_NAMESPACE =
   /^(?:default|flux-system|kube-(?:system|public|node-lease)|openshift(?:-.*)?|g[km][ep]-.*)$/;
 
 /** Those that Flux or Helm applies to this cluster. */
-export const judgedObjectsOf = oncePer((build: Build): BuiltObject[] => {
-  // A Kustomization that fails may hold anything, and has a finding of its own.
-  if (build.kustomizations.some(({ state }) => state === 'failed')) return [];
-  return allObjectsOf(build).filter((object) => !isRemote(object));
-});
+export const judgedObjectsOf = oncePer((build: Build): BuiltObject[] =>
+  allObjectsOf(build).filter((object) => !isRemote(object)),
+);
 
 /** Those whose names are known. What a chart renders for Flux has no line of its own to mend. */
 export const judgedLinksOf = oncePer((build: Build): Link[] =>
@@ -48,6 +47,7 @@ export const brokenLinksOf = oncePer((build: Build): BrokenLink[] => {
   const broken: BrokenLink[] = [];
   for (const link of judgedLinksOf(build)) {
     if (inventory.mayHold(link) || (link.optional && link.purpose === 'object')) continue;
+    if (mayBeInFailed(link.purpose === 'object' ? link.namespace : ANY_NAMESPACE, build)) continue;
     if (link.purpose === 'namespace') {
       if (GIVEN_NAMESPACE.test(link.name) || settledNamespaces.has(link.name) || !needsNamespace(link)) continue;
       settledNamespaces.add(link.name);
@@ -133,6 +133,7 @@ function isWorthSaying(link: Link, clue: Clue | undefined, build: Build): boolea
   if (clue?.type === 'unlisted' || clue?.type === 'hash') return true;
   if (link.optional) return false;
   if (!clue && mayBeMadeByUnchecked(link, link.owner, build)) return false;
+  if (!clue && link.purpose === 'namespace' && mayComeFromBootstrap(link.name, build)) return false;
   if (!clue && link.purpose === 'health' && mayComeWithCluster(link, build)) return false;
   if (link.purpose === 'object' && mayBeMadeByOperator(link, build)) return false;
   return !mayBeMadeByChart(link, build);

@@ -42,6 +42,13 @@ export const isBootstrappedByHelm = oncePer(
     hasChart(build, /^flux(?:2|-instance)$/) || inventoryOf(build).named('HelmRelease', 'flux-instance').length > 0,
 );
 
+// What must run before Flux, or holds a Secret that does.
+const BOOTSTRAP_NAMESPACES = ['cert-manager', 'cilium', 'external-secrets', 'rook-ceph'];
+
+export function mayComeFromBootstrap(namespace: string, build: Build): boolean {
+  return BOOTSTRAP_NAMESPACES.includes(namespace) && isBootstrappedByHelm(build);
+}
+
 /** An admission webhook or policy may add variables to the Kustomizations. */
 export const mayInjectVariables = oncePer(
   (build: Build): boolean =>

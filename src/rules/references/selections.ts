@@ -10,7 +10,7 @@ import { isKnown, mayDiffer } from './missing-parts.js';
 import { mayCreate, operatedIn, tradeOf } from './operators.js';
 import { chartNamesOf } from './outside-flux.js';
 import { isInReach, type Labelled, labelledBy, type Selector, selectorOf, selects } from './selectors.js';
-import { mayBeMadeByUnchecked } from './unbuilt-makers.js';
+import { mayBeInFailed, mayBeMadeByUnchecked } from './unbuilt-makers.js';
 
 /** A selector, and what it finds. */
 export interface Selection {
@@ -37,7 +37,7 @@ export const selectionsOf = oncePer((build: Build): Selection[] => {
 /** Whether it may also find something that the build does not show. */
 export function maySelectUnseen({ owner, selector, candidates }: Selection, build: Build): boolean {
   const { kind, labels, namespaces } = selector;
-  if (namespaces.some(isProviders)) return true;
+  if (namespaces.some((namespace) => isProviders(namespace) || mayBeInFailed(namespace, build))) return true;
   const values = labels.map(([, value]) => value);
   const words = values.join(' ');
   const hasLookAlike = candidates.some((other) => [...other.labels.values()].some((value) => values.includes(value)));

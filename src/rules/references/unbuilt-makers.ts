@@ -22,10 +22,19 @@ export function mayBeMadeByUnchecked(wanted: Reference, owner: BuiltObject, buil
   if (build.complete) return false;
   const unchecked = build.kustomizations.filter(({ state }) => state === 'unchecked');
   // The build stopped at a limit.
-  if (unchecked.length === 0) return true;
+  if (build.kustomizations.every(({ state }) => state === 'built')) return true;
   return unchecked.some(({ value }) =>
     value.kind === 'ResourceSet' ? mayExpandTo(value, wanted) : mayApply(value, wanted, owner),
   );
+}
+
+/** One that fails has a finding of its own, which must stay the only one. So it takes no sign. */
+export function mayBeInFailed(namespace: string, { kustomizations }: Build): boolean {
+  return kustomizations.some(({ state, value }) => {
+    if (state !== 'failed') return false;
+    const { targetNamespace = '' } = asKustomization(value).spec;
+    return sharesWord(nameOf(value), COLLECTION) || mayShareNamespace({ namespace: targetNamespace }, { namespace });
+  });
 }
 
 function mayApply(kustomization: JsonObject, wanted: Reference, owner: BuiltObject): boolean {

@@ -35,3 +35,9 @@ test('passes a namespace in Git, and a custom resource that may have none', asyn
   const issuer = object('cert-manager.io/v1', 'ClusterIssuer', 'one', {}, { namespace: 'nowhere' });
   expect(await findingsIn(apps(inShop('one'), namespace('shop'), issuer))).toEqual([]);
 });
+
+test('passes a namespace that a bootstrap by Helm usually makes', async () => {
+  const user = configMap('one', {}, { namespace: 'cert-manager' });
+  expect(await findingsIn(apps(user))).toEqual([expect.stringMatching(/^warn namespace-missing/)]);
+  expect(await findingsIn(apps(user, source('flux-instance'), release('flux-instance')))).toEqual([]);
+});

@@ -168,6 +168,18 @@ test('an unrelated chart or Kustomization that is unchecked does not silence it'
   expect(await findingsIn(beside({ targetNamespace: 'default' }))).toEqual([]);
 });
 
+test('a Kustomization that fails silences it, unless that is for another namespace', async () => {
+  const rulesBeside = async (spec) => {
+    const files = {
+      ...apps(claiming('data')),
+      'clusters/prod/disks.yaml': [namespace('shop'), kustomization('disks', spec)],
+    };
+    return (await findingsIn(files)).map((finding) => finding.split(' ')[1]);
+  };
+  expect(await rulesBeside({})).toEqual(['kustomization-path']);
+  expect(await rulesBeside({ targetNamespace: 'shop' })).toEqual(['reference-missing', 'kustomization-path']);
+});
+
 test("points at the value behind a chart's reference, unless the chart's pods may make the object", async () => {
   const rules = [{ apiGroups: [''], resources: ['configmaps'], verbs: ['create'] }];
   const rights = [
