@@ -1,7 +1,4 @@
-import { formatId, idOf, type ObjectId } from '../../model/object-id.js';
 import { chartNamesOf, chartsBringing } from '../../rules/references/outside-flux.js';
-import { listAt, valueAt } from '../../syntax/json.js';
-import type { Part } from '../cluster/expander.js';
 import type { Candidate, Question } from './question.js';
 
 const DEFINITION = 'CustomResourceDefinition';
@@ -26,21 +23,3 @@ export const WHO_DEFINES_ANYTHING: Question = {
   kustomization: ({ outline }) => outline.mayMakeKind('HelmRelease'),
   release: ({ outline }) => outline.mayMakeKind(DEFINITION),
 };
-
-/** The parts with these ids, and those that they wait for in turn by `wait` or `healthChecks`. Parents come first. */
-export function awaitedAmong(parts: readonly Part[], ids: readonly ObjectId[]): Part[] {
-  const keys = new Set(ids.map(formatId));
-  const awaited = new Set<Part>();
-  const waits = ({ definition: { value } }: Part): boolean =>
-    valueAt(value, 'spec', 'wait') === true || listAt(value, 'spec', 'healthChecks').length > 0;
-  for (const part of parts) {
-    const { key, parent } = part;
-    if (keys.has(key) || (parent && awaited.has(parent) && waits(parent))) awaited.add(part);
-  }
-  return [...awaited];
-}
-
-export function whoIs({ key }: Part): Question {
-  const isIt = ({ definition }: Candidate): boolean => formatId(idOf(definition)) === key;
-  return { key: `is ${key}`, kustomization: isIt, release: isIt };
-}

@@ -1,4 +1,5 @@
 import { kindOf } from '../../flux/kinds.js';
+import type { ObjectType } from '../../model/applied.js';
 import type { BuiltObject, RepositoryFile } from '../../model/build.js';
 import { formatId, type ObjectId } from '../../model/object-id.js';
 import type { Extent } from '../../model/rule.js';
@@ -13,10 +14,11 @@ import type { ClusterBuilder } from '../cluster/cluster.js';
 import type { Part } from '../cluster/expander.js';
 import type { Outline } from '../cluster/outline.js';
 import { recipesFor } from '../source/generator.js';
-import { awaitedAmong, WHO_DEFINES_ANYTHING, whoIs, whoSeemsToDefine } from './definitions.js';
+import { WHO_DEFINES_ANYTHING, whoSeemsToDefine } from './definitions.js';
 import { type Difference, differencesIn } from './differences.js';
 import { type ChangedFiles, questionsOnFiles, whoElseReads } from './file-questions.js';
 import { questionsOn, reachesEverything, typeToDefine } from './object-questions.js';
+import { Order } from './order.js';
 import { type Question, whoLeadsTo, whoMakes, whoReleasesFrom, wordFor } from './question.js';
 import { questionsOnLosses, questionsOnSelectors } from './reference-questions.js';
 import { isTouched, type Pair, pairsOf, Side } from './touched.js';
@@ -118,19 +120,26 @@ export class Reach {
     yield missing.flatMap((id) => [whoLeadsTo(id), whoMakes(id)]);
 
     yield* this.questionsOnReferences(objects);
+    yield* this.questionsOnKinds(touched);
+  }
+
+  /** Who defines the kinds that the change uses, and whether that comes in time. */
+  private *questionsOnKinds(touched: readonly Pair[]): Iterable<Question[]> {
+    const order = new Order(this.after.parts);
+    const awaited = order.awaitedAnew(this.differences, new Set(this.sides[0].builder.parts.map(({ key }) => key)));
+    yield order.whoAre(awaited);
 
     const lacked = touched.flatMap(({ after }) => after?.expansion?.lackedGroups ?? []);
-    // A part that waits anew may hold back a definition that those before it need.
-    const edited = this.differences.filter(({ before }) => before);
-    const awaited = awaitedAmong(this.after.parts, linkedIds(edited, inventory));
-    yield awaited.map(whoIs);
-    const used = awaited
-      .flatMap(({ expansion }) => expansion?.objects ?? [])
-      .map((object) => ({ before: undefined, after: object, object }));
-    const types = [...this.differences, ...used].flatMap((difference) => typeToDefine(difference) ?? []);
+    const typesOf = (differences: readonly Difference[]): ObjectType[] =>
+      differences.flatMap((difference) => typeToDefine(difference) ?? []);
+    const used = order.objectsOf(awaited).map((object) => ({ before: undefined, after: object, object }));
+    const types = typesOf([...this.differences, ...used]);
     yield [...lacked, ...types.map(({ group }) => group)].map(whoSeemsToDefine);
     if (lacked.length > 0 || !types.every((type) => this.after.known.types.knowsScopeOf(type)))
       yield [WHO_DEFINES_ANYTHING];
+
+    const added = typesOf([...this.differences.filter(({ before }) => !before), ...used]);
+    yield order.whatBringersAwait([...new Set(added.map(({ group }) => group))]);
   }
 
   /** Who makes what the changed pods, routes and the like newly name or select, unless that is built already. */

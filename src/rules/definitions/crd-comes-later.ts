@@ -14,7 +14,7 @@ import {
   releasesNamedFor,
   showsAllDefinitions,
 } from './custom-resources.js';
-import { awaitedBy, keyOf, partOf } from './waiting.js';
+import { keyOf, partOf, Waiting } from './waiting.js';
 
 /** A part that brings a definition. */
 interface Bringer {
@@ -35,7 +35,8 @@ export const crdComesLater: BuildRule = {
     const outside = new Set(build.outside.filter(isDefinition).map(definedKeyOf));
     const definitions = objectsHereIn(build).filter(({ value }) => isDefinition(value));
     const byType = groupBy(definitions, ({ value }) => definedKeyOf(value));
-    const awaited = oncePer((part: JsonObject) => awaitedBy(part, build));
+    const waiting = new Waiting(objectsHereIn(build));
+    const awaited = oncePer((part: JsonObject) => waiting.toStart(keyOf(part)));
     const reported = new Set<string>();
 
     for (const [type, resources] of customResourcesIn(build)) {

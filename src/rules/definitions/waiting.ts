@@ -3,14 +3,14 @@ import { namespaceOf } from '../../flux/metadata.js';
 import { isResourceSet } from '../../flux/resource-set.js';
 import { flag, listOf, shape } from '../../flux/view.js';
 import { dependsOn, reference } from '../../flux/views/common.js';
-import type { Build, BuiltObject } from '../../model/build.js';
+import type { BuiltObject } from '../../model/build.js';
 import { formatId, idOf } from '../../model/object-id.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { groupBy } from '../../syntax/lists.js';
-import { oncePer } from '../../syntax/memoize.js';
-import { objectsHereIn } from './custom-resources.js';
 
 // Who waits for whom on a new cluster. A part is a Kustomization, a release or a ResourceSet.
+
+const PART_KINDS = ['Kustomization', 'HelmRelease', 'ResourceSet'];
 
 const asWaiting = shape({ spec: shape({ dependsOn, wait: flag, healthChecks: listOf(reference) }) }).view;
 
@@ -23,54 +23,79 @@ export function partOf({ rendering, applier }: BuiltObject): JsonObject {
   return (rendering?.release.definition ?? applier).value;
 }
 
-const partsIn = oncePer((build: Build) => {
-  const isPart = (value: JsonObject): boolean =>
-    kindOf(value) === 'Kustomization' || kindOf(value) === 'HelmRelease' || isResourceSet(value);
-  // Bootstrap's root applies itself, and waits for nothing.
-  const parts = objectsHereIn(build).filter((one) => isPart(one.value) && keyOf(partOf(one)) !== keyOf(one.value));
-  return {
-    byKey: groupBy(parts, ({ value }) => keyOf(value)),
-    byParent: groupBy(parts, (part) => keyOf(partOf(part))),
-  };
-});
+export function isPart(value: JsonObject): boolean {
+  return kindOf(value) === 'Kustomization' || kindOf(value) === 'HelmRelease' || isResourceSet(value);
+}
 
-/** The keys of the parts that must have applied their objects before this one can start. */
-export function awaitedBy(start: JsonObject, build: Build): Set<string> {
-  const { byKey, byParent } = partsIn(build);
-  const awaited = new Set<string>();
-  const [started, ready] = [new Set<string>(), new Set<string>()];
-  // Of two definitions, either may stand.
-  const definitionOf = (key: string): BuiltObject | undefined => {
-    const [only, second] = byKey.get(key) ?? [];
-    return second ? undefined : only;
-  };
+/** One walk through the order. */
+interface Walk {
+  readonly applied: Set<string>;
+  readonly started: Set<string>;
+  readonly ready: Set<string>;
+}
 
-  const needsStarted = (key: string): void => {
-    const definition = definitionOf(key);
-    if (!definition || started.has(key)) return;
-    started.add(key);
-    needsApplied(keyOf(partOf(definition)));
+/** Each answer holds the keys of the parts that must have applied their objects first. */
+export class Waiting {
+  private readonly byKey: Map<string, BuiltObject[]>;
+  private readonly byParent: Map<string, BuiltObject[]>;
+
+  constructor(objects: readonly BuiltObject[]) {
+    // Bootstrap's root applies itself, and waits for nothing.
+    const parts = objects.filter((one) => isPart(one.value) && keyOf(partOf(one)) !== keyOf(one.value));
+    this.byKey = groupBy(parts, ({ value }) => keyOf(value));
+    this.byParent = groupBy(parts, (part) => keyOf(partOf(part)));
+  }
+
+  toStart(...keys: string[]): Set<string> {
+    const walk = newWalk();
+    for (const key of keys) this.needsStarted(key, walk);
+    return walk.applied;
+  }
+
+  toBeReady(key: string): Set<string> {
+    const walk = newWalk();
+    this.needsReady(key, walk);
+    return walk.applied;
+  }
+
+  private needsStarted(key: string, walk: Walk): void {
+    const definition = this.definitionOf(key);
+    if (!definition || walk.started.has(key)) return;
+    walk.started.add(key);
+    this.needsApplied(keyOf(partOf(definition)), walk);
     if (isResourceSet(definition.value)) return;
     const id = idOf(definition.value);
     for (const { name = '', namespace, readyExpr } of asWaiting(definition.value).spec.dependsOn)
-      if (!readyExpr) needsReady(formatId({ kind: id.kind, namespace: namespace || id.namespace, name }));
-  };
-  const needsApplied = (key: string): void => {
-    awaited.add(key);
-    needsStarted(key);
-  };
-  const needsReady = (key: string): void => {
-    if (ready.has(key)) return;
-    ready.add(key);
-    needsApplied(key);
-    const value = definitionOf(key)?.value;
+      if (!readyExpr) this.needsReady(formatId({ kind: id.kind, namespace: namespace || id.namespace, name }), walk);
+  }
+
+  private needsApplied(key: string, walk: Walk): void {
+    walk.applied.add(key);
+    this.needsStarted(key, walk);
+  }
+
+  private needsReady(key: string, walk: Walk): void {
+    if (walk.ready.has(key)) return;
+    walk.ready.add(key);
+    this.needsApplied(key, walk);
+    const value = this.definitionOf(key)?.value;
     const { wait, healthChecks } = asWaiting(value).spec;
-    const checked = healthChecks.map(({ kind = '', name = '', namespace }) =>
-      formatId({ kind, name, namespace: namespace || namespaceOf(value) }),
-    );
-    const children = (byParent.get(key) ?? []).map((child) => keyOf(child.value));
-    for (const other of wait ? children : checked) needsReady(other);
-  };
-  needsStarted(keyOf(start));
-  return awaited;
+    const checked = healthChecks
+      .filter(({ kind = '' }) => PART_KINDS.includes(kind))
+      .map(({ kind = '', name = '', namespace }) =>
+        formatId({ kind, name, namespace: namespace || namespaceOf(value) }),
+      );
+    const children = (this.byParent.get(key) ?? []).map((child) => keyOf(child.value));
+    for (const other of wait ? children : checked) this.needsReady(other, walk);
+  }
+
+  /** Of two, either may stand. */
+  private definitionOf(key: string): BuiltObject | undefined {
+    const [only, second] = this.byKey.get(key) ?? [];
+    return second ? undefined : only;
+  }
+}
+
+function newWalk(): Walk {
+  return { applied: new Set(), started: new Set(), ready: new Set() };
 }
