@@ -54,6 +54,7 @@ import { imageSelectsNothing } from '../rules/silent/image-selects-nothing.js';
 import { manifestNotListed } from '../rules/silent/manifest-not-listed.js';
 import { objectAppliedTwice } from '../rules/silent/object-applied-twice.js';
 import { patchSelectsNothing } from '../rules/silent/patch-selects-nothing.js';
+import { roleMatchesNothing } from '../rules/silent/role-matches-nothing.js';
 import { sopsNotDecrypted } from '../rules/silent/sops-not-decrypted.js';
 import { valuesFromReplaced } from '../rules/silent/values-from-replaced.js';
 import { substitutionFails } from '../rules/substitution/substitution-fails.js';
@@ -100,6 +101,7 @@ export const buildRules: readonly Rule[] = [
   objectAppliedTwice,
   patchSelectsNothing,
   imageSelectsNothing,
+  roleMatchesNothing,
   sopsNotDecrypted,
   valuesFromReplaced,
   chartNotFound,

@@ -109,7 +109,7 @@ export interface BuiltPatch {
 /** A folder with a kustomization.yaml that a build went through. */
 export interface BuiltFolder {
   readonly config: RepositoryFile;
-  /** The YAML files that this build does not read, beside it or beside a file that it lists in a subfolder. */
+  /** The YAML files that this build does not read, beside it or beside what it lists. A folder is its kustomization.yaml. */
   readonly unread: readonly RepositoryFile[];
 }
 

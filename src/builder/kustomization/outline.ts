@@ -4,7 +4,7 @@ import { type JsonObject, listAt, objectAt, stringAt } from '../../syntax/json.j
 import { oncePer } from '../../syntax/memoize.js';
 import { type Outline, OutlineText } from '../cluster/outline.js';
 import { mayHave, textOf } from '../kustomize/as-written.js';
-import { foldersOf } from '../kustomize/build-path.js';
+import { foldersOf } from '../kustomize/folders.js';
 import type { Inputs } from '../kustomize/inputs.js';
 import type { Variables } from './variables.js';
 

@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
 import { KUSTOMIZATION_FILES } from '../../flux/kustomize-config.js';
 import type { BuiltFolder, BuiltPatch, Origin, Place, RepositoryFile } from '../../model/build.js';
-import { type FieldPath, isObject, type JsonObject, listAt, valueAt } from '../../syntax/json.js';
+import { type FieldPath, isObject, type JsonObject, valueAt } from '../../syntax/json.js';
 import { type Artifact, clampedPath } from '../artifact.js';
 import { CannotCheck, DoesNotBuild } from '../stop.js';
 import { explainFailure, fieldsNamed } from './failure.js';
 import { asKustomizeSpec, configPathIn, editedByFlux, generatedConfig } from './flux-config.js';
+import { foldersOf } from './folders.js';
 import { Inputs, readConfig } from './inputs.js';
-import { listedFilesOf } from './listed-files.js';
 import { whyMissing } from './missing-path.js';
 import { originsOf } from './origins.js';
 import { objectsPrinted } from './printed.js';
@@ -86,30 +86,4 @@ async function buildAsFlux(inputs: Inputs, kustomize: Kustomize): Promise<Kustom
 // Flux decrypts patches and generators' files before the build, and manifests after it.
 function hasEncryptedInput({ files, manifests }: Inputs): boolean {
   return [...files].some(([path, file]) => !manifests.has(path) && file.read().includes('ENC[AES256_GCM'));
-}
-
-export function foldersOf({ artifact, configs, files }: Inputs): BuiltFolder[] {
-  return configs.flatMap(({ path, value }) => {
-    const config = files.get(path);
-    if (!config) return [];
-    const folder = posix.dirname(path);
-    const paths = [folder, ...foldersListedByFile(folder, value, artifact)]
-      .flatMap((one) => manifestsIn(one, artifact))
-      .filter((beside) => !files.has(beside) && !listedFilesOf(artifact).has(beside));
-    return { config, unread: paths.flatMap((beside) => artifact.files.get(beside) ?? []) };
-  });
-}
-
-/** The subfolders whose files a kustomization.yaml lists one by one. One with such a file of its own speaks for itself. */
-function foldersListedByFile(folder: string, config: JsonObject, artifact: Artifact): string[] {
-  const entries = listAt(config, 'resources').filter((entry) => typeof entry === 'string');
-  const below = entries.map((entry) => posix.normalize(entry)).filter((entry) => !entry.startsWith('../'));
-  const listed = below.map((entry) => posix.join(folder, entry)).filter((path) => artifact.files.has(path));
-  const hasConfig = (one: string): boolean => artifact.list(one).some((name) => KUSTOMIZATION_FILES.includes(name));
-  return [...new Set(listed.map((path) => posix.dirname(path)))].filter((one) => one !== folder && !hasConfig(one));
-}
-
-function manifestsIn(folder: string, artifact: Artifact): string[] {
-  const names = artifact.list(folder).filter((name) => /\.ya?ml$/.test(name) && !KUSTOMIZATION_FILES.includes(name));
-  return names.map((name) => posix.join(folder, name));
 }

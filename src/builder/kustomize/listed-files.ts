@@ -15,6 +15,12 @@ export const listedFilesOf = oncePer((artifact: Artifact): ReadonlySet<string> =
       const named = posix.join(posix.dirname(path), word);
       if (posix.dirname(named) !== posix.dirname(path)) listed.add(named);
     }
+    // A folder stands for its kustomization.yaml.
+    for (const folder of words.map((word) => posix.join(posix.dirname(path), word))) {
+      if (posix.dirname(folder) === posix.dirname(path)) continue;
+      const configs = KUSTOMIZATION_FILES.map((name) => posix.join(folder, name));
+      for (const named of configs.filter((one) => one !== path && artifact.files.has(one))) listed.add(named);
+    }
   }
   return listed;
 });

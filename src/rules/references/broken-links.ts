@@ -5,7 +5,7 @@ import { asKustomization } from '../../flux/views/kustomization.js';
 import { isApplied, isRemote, typeOf } from '../../model/applied.js';
 import { allObjectsOf, type Build, type BuildFault, type BuiltObject, holdsPlaceholder } from '../../model/build.js';
 import { formatId } from '../../model/object-id.js';
-import { type FieldPath, formatField, valueAt } from '../../syntax/json.js';
+import { type FieldPath, formatField, stringAt, valueAt } from '../../syntax/json.js';
 import { oncePer } from '../../syntax/memoize.js';
 import { builtInKind, isBuiltInGroup } from '../patches/built-in-kinds.js';
 import { type Clue, clueFor, hintFor } from './clues.js';
@@ -35,8 +35,16 @@ export const judgedObjectsOf = oncePer((build: Build): BuiltObject[] =>
 export const judgedLinksOf = oncePer((build: Build): Link[] =>
   judgedObjectsOf(build)
     .flatMap(linksOf)
+    .map((link) => inKnownScope(link, build))
     .filter((link) => (link.purpose === 'object' ? isApplied(link.owner) : !link.owner.rendering) && !isUnknown(link)),
 );
+
+/** A health check on a custom resource needs a namespace, if its definition says that the kind has one. */
+function inKnownScope(link: Link, { api }: Build): Link {
+  if (link.purpose !== 'health' || link.namespace !== ANY_NAMESPACE) return link;
+  const { group } = splitApiVersion(stringAt(link.owner.value, ...link.field.slice(0, -1), 'apiVersion') ?? '');
+  return api.find(group, link.kind)?.namespaced ? { ...link, namespace: '' } : link;
+}
 
 export const brokenLinksOf = oncePer((build: Build): BrokenLink[] => {
   const inventory = inventoryOf(build);
@@ -72,6 +80,7 @@ export function faultOf(link: BrokenLink, build: Build, effect: string): BuildFa
   return {
     object: link.owner,
     field: fieldToMend(link),
+    excerpt: link.excerpt,
     message: `nothing creates ${kind} "${name}"${inNamespace(namespace)}, so ${effect}; ${advice}`,
     // The advice changes with the neighbours, and with how much is built.
     evidence: formatId(link),

@@ -6,6 +6,7 @@ import { type FieldPath, type Json, type JsonObject, stringAt, valueAt } from '.
 import { oncePer } from '../../syntax/memoize.js';
 import type { Reference } from '../lookup.js';
 import { builtInKind, isBuiltInGroup } from '../patches/built-in-kinds.js';
+import { addressesIn } from './addresses.js';
 import { fieldsAt, namesAt, podTemplateOf, type Written } from './fields.js';
 import { ANY_NAMESPACE } from './makers.js';
 import { ANNOTATIONS, namerOf, POD, POLICY, type Purpose, type Row } from './namers.js';
@@ -20,13 +21,15 @@ export interface Link extends Reference {
   readonly effect: string;
   /** The keys, ports or listeners that it needs of the object. */
   readonly parts: readonly Written[];
+  /** The part of the field's text that names it. */
+  readonly excerpt?: string;
   readonly optional?: boolean;
   readonly isWeak?: boolean;
   /** The entry has no field for a namespace. */
   readonly isLocal?: boolean;
 }
 
-const CLUSTER_WIDE = /^(?:Namespace|(?:Gateway|Ingress|Storage)Class)$|^Cluster.|ClusterIssuer$/;
+const CLUSTER_WIDE = /^(?:Namespace|(?:Gateway|Ingress|Priority|Storage)Class)$|^Cluster.|ClusterIssuer$/;
 // Every cluster has these, or a mesh puts them in each namespace.
 const GIVEN =
   /^(?:ServiceAccount\/default|Service\/kubernetes|ConfigMap\/(?:kube-root-ca\.crt|istio-ca-.*|openshift-.*))$/;
@@ -41,13 +44,16 @@ export const linksOf = oncePer((owner: BuiltObject): readonly Link[] => {
     ...[home, ...rows].flatMap((row) => linksBy(row, owner, effect)),
     ...ofPod(owner),
     ...ofAnnotations(owner),
+    ...ofAddresses(owner),
   ];
   return links.filter(({ kind, name, namespace, purpose, parts }) => {
     // The AWS controller takes such a backend from an annotation.
     const isAction = parts.some((part) => part.name === 'use-annotation');
     // An object that lacks its namespace has a finding of its own.
     if (!namespaceOf(value) && (purpose !== 'object' || !namespace)) return false;
-    return kind && !GIVEN.test(`${kind}/${name}`) && !OTHER_PROVIDER.test(name) && !isAction;
+    // Flux's events take a wildcard, and Istio takes any host.
+    const isNoName = name === '*' || (kind === 'Service' && name.includes('.'));
+    return kind && !isNoName && !GIVEN.test(`${kind}/${name}`) && !OTHER_PROVIDER.test(name) && !isAction;
   });
 });
 
@@ -98,6 +104,20 @@ function ofAnnotations(owner: BuiltObject): Link[] {
     } as const;
     return names.map((name) => ({ ...link, name, namespace: scoped(kind, name, namespaceOf(value)) }));
   });
+}
+
+/** What a chart prints is often for a part that is switched off, so only the author's own texts count. */
+function ofAddresses(owner: BuiltObject): Link[] {
+  if (owner.rendering || runsNoPod(owner.value)) return [];
+  const effect = 'this address does not resolve';
+  return addressesIn(owner.value).map((address) => ({
+    ...address,
+    purpose: 'object',
+    owner,
+    effect,
+    kind: 'Service',
+    parts: [],
+  }));
 }
 
 /** It is switched off, and may well name what is gone. */

@@ -21,7 +21,8 @@ export function mayBeMadeByChart(link: Link, build: Build): boolean {
   if (isRootSource && isBootstrappedByHelm(build)) return true;
   // A finding that is made without the untouched ones is made again with them.
   return build.releases.some((release) => {
-    if (release.definition === link.owner) return false;
+    // Its values may hold the address of its own Service.
+    if (release.definition === link.owner && link.purpose !== 'object') return false;
     const isOwn = link.owner.rendering?.release === release;
     if (isUncertain(release)) return isOwn || seemsToMake(release.definition.value, link);
     if (link.purpose !== 'object' && release.objects.some(({ value }) => isOperated(value))) {

@@ -12,6 +12,9 @@ import { byType, fieldsAt, keysAt, namesAt, type Written } from './fields.js';
 /** The namespace of an object that has none, or that a controller copies to several. */
 export const ANY_NAMESPACE = '*';
 
+/** No object, but an entry of CloudNativePG's Cluster that other fields name. */
+export const EXTERNAL_CLUSTER = 'externalClusters entry';
+
 export interface Made {
   readonly kind: string;
   /** A placeholder in it stands for any text. */
@@ -86,6 +89,7 @@ export const makerRowsOf = byType<readonly Row[]>({
     after('Secret', '%-app', '%-superuser', '%-ca', '%-server', '%-replication'),
     after('Service', '%-rw', '%-ro', '%-r', '%-any'),
     each('Service', 'spec.managed.services.additional[].serviceTemplate.metadata.name'),
+    each(EXTERNAL_CLUSTER, 'spec.externalClusters[].name'),
   ],
   'Prometheus.monitoring.coreos.com': [after('Service', 'prometheus-operated')],
   'Alertmanager.monitoring.coreos.com': [after('Service', 'alertmanager-operated')],

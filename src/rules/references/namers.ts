@@ -1,6 +1,7 @@
 import type { BuiltObject } from '../../model/build.js';
 import { type Json, stringAt, valueAt } from '../../syntax/json.js';
 import { byType } from './fields.js';
+import { EXTERNAL_CLUSTER } from './makers.js';
 
 // Who names what. To teach fluxgate a reference, add a row.
 
@@ -36,6 +37,7 @@ export const POD: Namer = {
   effect: 'the pod does not start',
   rows: [
     { at: 'serviceAccountName', kind: 'ServiceAccount' },
+    { at: 'priorityClassName', kind: 'PriorityClass', isWeak: true },
     { at: 'imagePullSecrets[].name', kind: 'Secret', isWeak: true },
     { at: `${CONTAINER}.env[].valueFrom.configMapKeyRef.name`, kind: 'ConfigMap', parts: 'key' },
     { at: `${CONTAINER}.env[].valueFrom.secretKeyRef.name`, kind: 'Secret', parts: 'key' },
@@ -95,11 +97,17 @@ export const namerOf = byType<Namer>({
   },
   'Alert.notification.toolkit.fluxcd.io': {
     effect: 'nothing is sent',
-    rows: [{ at: 'spec.providerRef.name', kind: 'Provider' }],
+    rows: [
+      { at: 'spec.providerRef.name', kind: 'Provider' },
+      { at: 'spec.eventSources[].name', crosses: true },
+    ],
   },
   'Provider.notification.toolkit.fluxcd.io Receiver.notification.toolkit.fluxcd.io': {
     effect: 'no event gets through',
-    rows: [{ at: 'spec.secretRef.name', kind: 'Secret', isWeak: true }],
+    rows: [
+      { at: 'spec.secretRef.name', kind: 'Secret', isWeak: true },
+      { at: 'spec.resources[].name', crosses: true },
+    ],
   },
   'Ingress.networking.k8s.io': {
     effect: 'requests fail',
@@ -123,6 +131,10 @@ export const namerOf = byType<Namer>({
       { at: 'spec.gatewayClassName', kind: 'GatewayClass', isWeak: true },
       { at: 'spec.listeners[].tls.certificateRefs[].name', kind: 'Secret', crosses: true },
     ],
+  },
+  'VirtualService.networking.istio.io': {
+    effect: 'requests fail',
+    rows: [{ at: 'spec.http|tcp|tls[].route[].destination.host', kind: 'Service', parts: 'port.number' }],
   },
   'IngressRoute IngressRouteTCP IngressRouteUDP': {
     effect: 'Traefik drops the route',
@@ -180,6 +192,7 @@ export const namerOf = byType<Namer>({
   'Cluster.postgresql.cnpg.io': {
     effect: 'the database lacks its login',
     rows: [
+      { at: 'spec.bootstrap.recovery|pg_basebackup.source', kind: EXTERNAL_CLUSTER },
       { at: 'spec.superuserSecret.name', kind: 'Secret' },
       { at: 'spec.bootstrap.initdb|recovery.secret.name', kind: 'Secret' },
       { at: 'spec.managed.roles[].passwordSecret.name', kind: 'Secret' },

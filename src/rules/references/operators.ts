@@ -17,7 +17,7 @@ import { mayShareNamespace } from './inventory.js';
 const PASSIVE_GROUP =
   /(?:fluxcd|external-secrets|cert-manager|traefik|cilium|externaldns\.k8s)\.io$|^(?:bitnami\.com|keda\.sh|volsync\.backube|gateway\.envoyproxy\.io)$/;
 const PASSIVE_KIND =
-  /(?:Route|Monitor|Rule|Grant|Dashboard|Datasource|Autoscaler|Backup|Policy|Schedule|Class|Definition|Filter)$|^(?:Probe|ScrapeConfig|AlertmanagerConfig|Silence|OnePasswordItem|SopsSecret)$/;
+  /(?:Route|Monitor|Rule|Grant|Dashboard|Datasource|Autoscaler|Backup|Policy|Schedule|Class|Definition|Filter)$|^(?:Probe|ScrapeConfig|AlertmanagerConfig|Silence|OnePasswordItem|SopsSecret|VirtualService)$/;
 /** What charts and operators make as a matter of course. Other kinds are the author's to write. */
 export const COMMON_KIND =
   /^(?:ConfigMap|Secret|PersistentVolumeClaim|Service|ServiceAccount|Deployment|StatefulSet|DaemonSet|HTTPRoute)$/;

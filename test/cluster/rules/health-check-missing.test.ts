@@ -47,3 +47,14 @@ test('knows what a rendered chart makes, unless that has the rights to make more
   expect(await checked({ 'a.yaml': DEPLOYMENT })).toEqual([expect.stringMatching(/did you mean "basket"/)]);
   expect(await checked({ 'a.yaml': DEPLOYMENT, 'b.yaml': JSON.stringify(binding) })).toEqual([]);
 });
+
+test.each([
+  ['Namespaced', [expect.stringMatching(/^warn health-check-missing .*without a namespace.*write namespace: default/)]],
+  ['Cluster', []],
+])('a custom resource without a namespace, where the scope is %s', async (scope, expected) => {
+  const versions = [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object' } } }];
+  const spec = { group: 'example.com', scope, names: { kind: 'Store', plural: 'stores' }, versions };
+  const definition = object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'stores.example.com', { spec });
+  const entry = { apiVersion: 'example.com/v1', kind: 'Store', name: 'main' };
+  expect(await findingsIn(checking(entry, [definition, object('example.com/v1', 'Store', 'main')]))).toEqual(expected);
+});

@@ -40,3 +40,25 @@ test('warns in a subfolder whose other files are listed one by one, and in no ot
   ]);
   expect(await findingsIn({ ...files, 'apps/maps/kustomization.yaml': { resources: ['two.yaml'] } })).toEqual([]);
 });
+
+test('warns of a folder whose neighbour is listed, unless it is meant for others', async () => {
+  const files = {
+    ...apps(configMap('basket')),
+    'apps/kustomization.yaml': { resources: ['all.yaml', './one'] },
+    'apps/one/kustomization.yaml': { resources: ['map.yaml'] },
+    'apps/one/map.yaml': configMap('one'),
+    'apps/two/kustomization.yaml': { resources: ['map.yaml'] },
+    'apps/two/map.yaml': configMap('two'),
+  };
+  expect(await findingsIn(files)).toEqual([
+    expect.stringMatching(/^warn manifest-not-listed apps\/two\/kustomization.yaml: .*does not list this folder/),
+  ]);
+  for (const change of [
+    { 'apps/kustomization.yaml': 'resources: [all.yaml, one] # not two' },
+    { 'apps/two/kustomization.yaml': { resources: ['../one'] } },
+    { 'apps/two/map.yaml': kustomization('two') },
+    { 'staging/kustomization.yaml': { resources: ['../apps/two'] } },
+  ]) {
+    expect(await findingsIn({ ...files, ...change })).toEqual([]);
+  }
+});

@@ -97,6 +97,53 @@ test.each([
     [middleware, ...annotated({ [ROUTER]: 'auth@kubernetescrd' })],
     /there is "default-auth@kubernetescrd"/,
   ],
+  [
+    'an address in a text',
+    [
+      service('web'),
+      configMap('proxy', { text: 'to: http://web.default.svc\nor: http://wbe.default.svc.cluster.local:80' }),
+    ],
+    /Service "wbe" in namespace "default", so this address does not resolve; did you mean "web"/,
+  ],
+  [
+    "a VirtualService's host",
+    [
+      custom('networking.istio.io', 'VirtualService', 'a', {
+        http: [{ route: [{ destination: { host: 'shop' } }, { destination: { host: 'example.com' } }] }],
+      }),
+    ],
+    /Service "shop"/,
+  ],
+  [
+    'what a Receiver triggers',
+    [
+      custom('notification.toolkit.fluxcd.io', 'Receiver', 'a', {
+        type: 'github',
+        secretRef: { name: 'a' },
+        resources: ['*', 'cluster'].map((name) => ({ kind: 'Kustomization', name })),
+      }),
+    ],
+    /Kustomization "cluster"/,
+  ],
+  [
+    'a class with a look-alike',
+    [
+      service('web'),
+      ingress(BACKEND, {}, { ingressClassName: 'intrenal' }),
+      custom('networking.k8s.io', 'IngressClass', 'internal', { controller: 'example.com/a' }),
+    ],
+    /did you mean "internal"/,
+  ],
+  [
+    "a recovery's source",
+    [
+      custom('postgresql.cnpg.io', 'Cluster', 'db', {
+        bootstrap: { recovery: { source: 'old-backup' } },
+        externalClusters: [{ name: 'old' }],
+      }),
+    ],
+    /externalClusters entry "old-backup".*there is "old"/,
+  ],
   ["a database's Secret", [TOKEN, custom('postgresql.cnpg.io', 'Cluster', 'db-1', {})], /Secret "db-app"/],
 ])('warns of %s', async (_, objects, message) => {
   const findings = await findingsIn(apps(...objects));
@@ -208,4 +255,10 @@ test('a change that removes the last Secret is told who still names it', async (
   expect(await verdictOnChange(before, { 'keys/all.yaml': configMap('a') })).toEqual([
     expect.stringMatching(/^warn reference-missing: .* @ name: db-app$/),
   ]);
+});
+
+test("passes an address in a comment, of another domain, after a template, or of a release's own Service", async () => {
+  const text = '# old.default.svc\nold.default.svc.clusterset.local {{ .app }}-db.default.svc *.default.svc';
+  const own = release('basket', { values: { url: 'http://basket-api.default.svc' } });
+  expect(await findingsIn(apps(configMap('proxy', { text }), source('basket'), own))).toEqual([]);
 });
