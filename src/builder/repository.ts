@@ -22,8 +22,8 @@ export interface Repository {
   readonly entries: readonly string[];
   readonly checkout: Files;
   readonly remoteUrls: readonly string[];
-  /** The files of `--source`, by `KIND/NAMESPACE/NAME`. */
-  readonly given: ReadonlyMap<string, Files>;
+  /** The files of `--source`, by `KIND/NAMESPACE/NAME`, for the checkout or for one of its commits. */
+  readonly givenAt: (side: Files) => ReadonlyMap<string, Files>;
   readonly baseAt: (revision: string) => Promise<Base>;
 }
 
@@ -55,18 +55,19 @@ export async function openRepository(
   const { folder: subfolder, entries } = named.length > 0 ? layoutAround(named, search) : foundLayout(search);
   const root = join(top, subfolder);
   const { clone, view, files: checkout } = root === top ? whole : await readFolder(root, tools);
-  const given = new Map<string, Files>();
+  const given: { id: string; folder: string; files: Files }[] = [];
   for (const [id, path] of flags.source ?? []) {
     const folder = realFolder(path, `--source ${id}`);
     // Other sources are packed from a folder as it is, often from one that Git ignores.
-    given.set(id, id.startsWith('GitRepository/') ? (await readFolder(folder, tools)).files : folderFiles(folder));
+    const files = id.startsWith('GitRepository/') ? (await readFolder(folder, tools)).files : folderFiles(folder);
+    given.push({ id, folder: relative(root, folder).split(sep).join('/'), files });
   }
   return {
     root,
     entries: [...new Set(entries)],
     checkout,
     remoteUrls,
-    given,
+    givenAt: (side) => new Map(given.map(({ id, folder, files }) => [id, asOf(side, files, folder, checkout)])),
     async baseAt(revision) {
       if (!clone || !view) throw new Error(`--base needs git on PATH, and ${shownPath(root)} to be in a Git work tree`);
       const commit = await mergeBaseOf(revision, clone);
@@ -85,6 +86,19 @@ export async function openRepository(
       };
     },
   };
+}
+
+/**
+ * A folder within the root changes with the repository. What Git ignores there is the same on every side, and so is a
+ * folder that a commit lacks, such as one that CI has fetched.
+ */
+function asOf(side: Files, own: Files, folder: string, checkout: Files): Files {
+  const prefix = folder === '' ? '' : `${folder}/`;
+  const below = [...side.regular].filter(([path]) => path.startsWith(prefix));
+  if (below.length === 0) return side === checkout ? own : asOf(checkout, own, folder, checkout);
+  const ignored = [...own.regular].filter(([path]) => !checkout.regular.has(prefix + path));
+  const tracked = below.map(([path, file]) => [path.slice(prefix.length), file] as const);
+  return { ...own, regular: new Map([...ignored, ...tracked]) };
 }
 
 /** Git's view of a folder. One that lies outside Git, or that Git ignores as a whole, is read as it is. */

@@ -93,16 +93,14 @@ async function open(
   { tools, cache, progress }: { tools: Tools; cache: ResultCache; progress: Progress },
 ): Promise<Workspace> {
   const repository = await openRepository(written, flags, tools);
-  const { root, entries, checkout, remoteUrls, given, baseAt } = repository;
+  const { root, entries, checkout, remoteUrls, givenAt, baseAt } = repository;
   const kustomize = await Kustomize.find(tools, cache);
 
   const { offline = false, exclude = [] } = flags;
   const cacheDir = resolve(flags.cacheDir ?? defaultCacheDir());
   const fetched = new Map<string, Promise<Files>>();
-  const supply: SourceSupply = {
-    checkout,
+  const supply: Omit<SourceSupply, 'checkout' | 'given'> = {
     remoteUrls,
-    given,
     fetch(source) {
       const key = JSON.stringify([idOf(source), source.spec]);
       const files = fetched.get(key) ?? fetchSource(source, { tools, cacheDir, offline });
@@ -111,7 +109,11 @@ async function open(
     },
   };
   // Both sides of a change get one commit, so that it does not show in every label.
-  const supplyOf = oncePer((files: Files) => ({ ...supply, checkout: { ...files, commit: checkout.commit } }));
+  const supplyOf = oncePer((files: Files) => ({
+    ...supply,
+    checkout: { ...files, commit: checkout.commit },
+    given: givenAt(files),
+  }));
   const helm = new Helm(tools, cache);
   const charts = new ChartSupply({ tools, cacheDir, offline });
   const excluded = parseExclusions(exclude);
@@ -139,7 +141,10 @@ async function open(
     });
   const changedSince = oncePer(
     ({ files, changedPaths, isBehind }: Base) =>
-      new ChangedFiles(changedPaths, [supplyOf(files).checkout, supplyOf(checkout).checkout], isBehind()),
+      new ChangedFiles(changedPaths, [supplyOf(files).checkout, supplyOf(checkout).checkout], isBehind(), [
+        ...supplyOf(files).given,
+        ...supplyOf(checkout).given,
+      ]),
   );
 
   return {

@@ -29,6 +29,8 @@ export class ChangedFiles {
     readonly paths: ReadonlySet<string>,
     readonly sides: readonly [before: Files, after: Files],
     readonly isNewCommit: boolean,
+    /** The folders of `--source` on both sides, by `KIND/NAMESPACE/NAME`. */
+    readonly given: readonly (readonly [string, Files])[],
   ) {
     const all = [...paths];
     this.files = new Set(sides.flatMap(({ regular }) => all.flatMap((path) => regular.get(path) ?? [])));
@@ -79,7 +81,11 @@ export const questionsOnFiles = oncePer((changed: ChangedFiles): Question[] => {
     listsFile,
     ...onMarkers(changed),
     ...changed.written().added.filter(mayHoldKustomization).map(whoListsAbove),
-    whoReleases(...chartsToFollow(changed), ...names.filter((name) => name.endsWith('.tgz'))),
+    whoReleases(
+      ...chartsToFollow(changed),
+      ...changedSourcesOf(changed),
+      ...names.filter((name) => name.endsWith('.tgz')),
+    ),
     ...(changed.isNewCommit ? [whoReleases('Revision')] : []),
   ];
 });
@@ -89,6 +95,13 @@ function whoListsAbove(added: RepositoryFile): Question {
   const isAbove = (file: RepositoryFile): boolean =>
     KUSTOMIZATION_FILES.includes(posix.basename(file.path)) && isBelow(added, file);
   return { key: `lists ${added.path}`, kustomization: ({ outline }) => [...outline.files].some(isAbove) };
+}
+
+/** The names of the sources whose `--source` folder the change edits. */
+function changedSourcesOf(changed: ChangedFiles): string[] {
+  return changed.given
+    .filter(([, files]) => changed.hasAnyOf(files.regular.values()))
+    .map(([id]) => posix.basename(id));
 }
 
 /** A chart of the checkout may set it in its own files. */

@@ -4,7 +4,7 @@ import { isSet } from '../../flux/view.js';
 import { asChart, type ChartSpec } from '../../flux/views/helm-chart.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import type { BuiltObject } from '../../model/build.js';
-import type { ObjectId } from '../../model/object-id.js';
+import { formatId, type ObjectId } from '../../model/object-id.js';
 import { chartNamesOf } from '../../rules/references/outside-flux.js';
 import { valueAt } from '../../syntax/json.js';
 import { type Artifact, clampedPath } from '../artifact.js';
@@ -38,6 +38,8 @@ export async function outlineOf(definition: BuiltObject, known: Known, sources: 
   const chart = artifact && chartFilesAt(artifact, clampedPath(spec?.chart));
   const listed = spec ? listedFiles(spec) : [];
   const valuesFiles = listed.flatMap(({ path }) => artifact?.files.get(clampedPath(path)) ?? []);
+  // A folder of `--source` may be committed in the repository.
+  const given = sources.supply.given.get(formatId(sourceOf(definition, known)));
   const text = new OutlineText(() => [
     JSON.stringify([composeValues(definition, known).composed, valueAt(definition.value, 'spec', 'postRenderers')]),
     ...valuesFiles.map((file) => file.read().toString()),
@@ -60,7 +62,7 @@ export async function outlineOf(definition: BuiltObject, known: Known, sources: 
     return (isNamedAfter(releaseTargetOf(definition.value).name) || isNamedByValues || isFixed) && mayMakeKind(kind);
   };
   return {
-    files: new Set([...(chart?.files ?? []), ...valuesFiles]),
+    files: new Set([...(chart?.files ?? []), ...valuesFiles, ...(given?.regular.values() ?? [])]),
     isOpaque: false,
     stop: local instanceof Error ? { reason: local.message, mayHideFiles: local instanceof CannotCheck } : undefined,
     text,
