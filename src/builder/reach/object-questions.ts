@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { FEATURE_GATES } from '../../flux/feature-gates.js';
 import { kindOf } from '../../flux/kinds.js';
 import { releaseTargetOf } from '../../flux/release-target.js';
+import { asRelease } from '../../flux/views/helm-release.js';
 import { type ObjectType, typeOf } from '../../model/applied.js';
 import type { BuiltObject } from '../../model/build.js';
 import { formatId, idOf } from '../../model/object-id.js';
@@ -56,6 +57,21 @@ function onRivals({ before, after }: Difference): Question[] {
   if (before && isDeepStrictEqual(claimOf(before), claimOf(after))) return [];
   const words = releaseTargetOf(after.value).name.split('-');
   return words.map((_, start) => whoMakes({ kind: 'HelmRelease', namespace: '', name: words.slice(start).join('-') }));
+}
+
+/** Shared values may be overridden. A release that is left alone with them is judged anew. */
+export function questionsOnLastTaker({ before, after }: Difference, built: readonly BuiltObject[]): Question[] {
+  if (!before || kindOf(before.value) !== 'HelmRelease') return [];
+  const namesIn = (object: BuiltObject | undefined): string[] =>
+    asRelease(object?.value).spec.valuesFrom.map(({ name = '' }) => name);
+  const dropped = namesIn(before).filter((name) => !namesIn(after).includes(name));
+  const applierOf = ({ applier }: BuiltObject): string => formatId(idOf(applier.value));
+  return dropped.flatMap((name) => {
+    const [last, another] = built.filter((one) => namesIn(one).includes(name) && applierOf(one) === applierOf(before));
+    if (!last || another) return [];
+    const id = formatId(idOf(last.value));
+    return { key: `is ${id}`, release: ({ definition }) => formatId(idOf(definition)) === id };
+  });
 }
 
 /** A variable that one Kustomization substitutes and another leaves as it is. */

@@ -17,7 +17,7 @@ import { recipesFor } from '../source/generator.js';
 import { WHO_DEFINES_ANYTHING, whoSeemsToDefine } from './definitions.js';
 import { type Difference, differencesIn } from './differences.js';
 import { type ChangedFiles, questionsOnFiles, whoElseReads } from './file-questions.js';
-import { questionsOn, reachesEverything, typeToDefine } from './object-questions.js';
+import { questionsOn, questionsOnLastTaker, reachesEverything, typeToDefine } from './object-questions.js';
 import { Order } from './order.js';
 import { type Question, whoLeadsTo, whoMakes, whoReleasesFrom, wordFor } from './question.js';
 import { questionsOnLosses, questionsOnSelectors } from './reference-questions.js';
@@ -106,6 +106,7 @@ export class Reach {
     yield [
       ...this.differences.flatMap(questionsOn),
       ...this.differences.flatMap(questionsOnLosses),
+      ...this.differences.flatMap((difference) => questionsOnLastTaker(difference, objects)),
       ...named.map((id) => ({ ...whoMakes(id), key: `holds ${id.kind} ${id.name}`, release: undefined })),
       ...objects
         .filter(passesFilesOn)

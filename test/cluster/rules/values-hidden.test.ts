@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { chart, releaseOf, verdictOn, withRelease } from '../../support/charts.js';
+import { changed, planIn } from '../../support/changes.js';
+import { chart, RELEASE_FILE, releaseOf, verdictOn, withRelease } from '../../support/charts.js';
 import { APPS_FILE, configMap, kustomization, object } from '../../support/small-fleet.js';
 
 const taking = (name, values, kind = 'ConfigMap') => ({ valuesFrom: [{ kind, name }], values });
@@ -47,4 +48,11 @@ test("passes an overlay's override", async () => {
     'apps/all.yaml': [releaseOf(taking('own')), holder('own', { replicaCount: 2 })],
   };
   expect(await verdictOn(files)).toEqual([]);
+});
+
+test('with a base, warns of the release that is left alone with its values', async () => {
+  const kept = withRelease(taking('own', { replicaCount: 3 }), undefined, holder('own', { replicaCount: 2 }));
+  const before = { ...kept, 'clusters/prod/prices.yaml': releaseOf(taking('own'), 'prices') };
+  const { findings } = await planIn(await changed(before, { 'clusters/prod/prices.yaml': null }));
+  expect(findings).toMatchObject([{ rule: 'values-hidden', file: expect.stringContaining(RELEASE_FILE) }]);
 });
