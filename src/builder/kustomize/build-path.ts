@@ -1,5 +1,3 @@
-import { posix } from 'node:path';
-import { KUSTOMIZATION_FILES } from '../../flux/kustomize-config.js';
 import type { BuiltFolder, BuiltPatch, Origin, Place, RepositoryFile } from '../../model/build.js';
 import { type FieldPath, isObject, type JsonObject, valueAt } from '../../syntax/json.js';
 import { type Artifact, clampedPath } from '../artifact.js';
