@@ -1,3 +1,4 @@
+import { nameOf } from '../../flux/metadata.js';
 import { chartNamesOf, chartsBringing } from '../../rules/references/outside-flux.js';
 import type { Candidate, Question } from './question.js';
 
@@ -14,6 +15,18 @@ export function whoSeemsToDefine(group: string): Question {
     key: `defines ${group}`,
     kustomization: (candidate) => mayHoldIt(candidate) || namesItsChart(candidate),
     release: ({ definition }) => chartNamesOf(definition).some((name) => charts.includes(name)),
+  };
+}
+
+/** The next guess: `envoy-gateway` for `gateway.networking.k8s.io`, and `external-dns` for `externaldns.k8s.io`. */
+export function whoIsNamedLike(group: string): Question {
+  const labels = group.split('.').slice(0, -1);
+  const isLike = (name: string): boolean =>
+    [name.replaceAll('-', ''), ...name.split('-')].some((word) => labels.includes(word));
+  return {
+    key: `is named like ${group}`,
+    kustomization: ({ definition, outline }) => isLike(nameOf(definition)) && outline.mayMakeKind('HelmRelease'),
+    release: ({ definition }) => chartNamesOf(definition).some(isLike),
   };
 }
 

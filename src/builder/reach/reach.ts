@@ -14,7 +14,7 @@ import type { ClusterBuilder } from '../cluster/cluster.js';
 import type { Part } from '../cluster/expander.js';
 import type { Outline } from '../cluster/outline.js';
 import { recipesFor } from '../source/generator.js';
-import { WHO_DEFINES_ANYTHING, whoSeemsToDefine } from './definitions.js';
+import { WHO_DEFINES_ANYTHING, whoIsNamedLike, whoSeemsToDefine } from './definitions.js';
 import { type Difference, differencesIn } from './differences.js';
 import { type ChangedFiles, questionsOnFiles, whoElseReads } from './file-questions.js';
 import { questionsOn, questionsOnLastTaker, reachesEverything, typeToDefine } from './object-questions.js';
@@ -136,8 +136,10 @@ export class Reach {
     const used = order.objectsOf(awaited).map((object) => ({ before: undefined, after: object, object }));
     const types = typesOf([...this.differences, ...used]);
     yield [...lacked, ...types.map(({ group }) => group)].map(whoSeemsToDefine);
-    if (lacked.length > 0 || !types.every((type) => this.after.known.types.knowsScopeOf(type)))
-      yield [WHO_DEFINES_ANYTHING];
+    const undefinedTypes = types.filter((type) => !this.after.known.types.knowsScopeOf(type));
+    const open = [...lacked, ...undefinedTypes.map(({ group }) => group)];
+    yield open.map(whoIsNamedLike);
+    if (open.length > 0) yield [WHO_DEFINES_ANYTHING];
 
     const added = typesOf([...this.differences.filter(({ before }) => !before), ...used]);
     yield order.whatBringersAwait([...new Set(added.map(({ group }) => group))]);

@@ -6,8 +6,9 @@ import { describeChange } from '../../../src/diff/describe-change.js';
 import { defaultPolicy } from '../../../src/engine/policy/default.js';
 import { changed, git } from '../../support/changes.js';
 import { startChartServer } from '../../support/chart-server.js';
-import { chart, fromRepository, helmRepository, releaseOf } from '../../support/charts.js';
+import { chart, fromChart, fromRepository, helmRepository, releaseOf } from '../../support/charts.js';
 import { scratchDir } from '../../support/processes.js';
+import { definitionOf } from '../../support/refusals.js';
 import { checkRepository, inRepository } from '../../support/repository.js';
 import { configMap, deployment, kustomization, object } from '../../support/small-fleet.js';
 import { EDITS, tangledFleet, URL } from '../../support/tangled-fleet.js';
@@ -137,6 +138,24 @@ test("a Kustomization that only mentions a changed name, or a generator's artifa
   });
   const { summary } = await checkRepository(await changed(files('CHF'), files('EUR')), { base: 'HEAD' });
   expect(summary.kustomizations).toBe(2);
+});
+
+test('a chart that is named like an API group is rendered for its definition, and no other', async () => {
+  const bringing = (name, files) => ({
+    [`${name}/release.yaml`]: releaseOf(fromChart({ chart: `./charts/${name}` }), name),
+    ...chart({ values: {}, templates: {}, files }, `charts/${name}`),
+  });
+  const { spec, ...type } = definitionOf('Widget', { type: 'object', properties: { size: { type: 'integer' } } });
+  const group = 'gateway.example.com';
+  const definition = { ...type, metadata: { name: `widgets.${group}` }, spec: { ...spec, group } };
+  const files = (size) => ({
+    'clusters/prod/all.yaml': ['edge-gateway', 'search', 'basket'].map((name) => kustomization(name)),
+    ...bringing('edge-gateway', { 'crds/widget.yaml': definition }),
+    ...bringing('search', { 'crds/thing.yaml': definitionOf('Thing', { type: 'object' }) }),
+    'basket/widget.yaml': object(`${group}/v1`, 'Widget', 'one', { spec: { size } }),
+  });
+  const { summary } = await checkRepository(await changed(files(1), files(2)), { base: 'HEAD' });
+  expect(summary.releases).toBe(1);
 });
 
 describe('an ArtifactGenerator', () => {
