@@ -103,7 +103,8 @@ function withoutSerials(name: string): string {
   return name.replace(/\d+|\b[a-z]{1,2}\b/g, '#');
 }
 
-function adviceOnNamespace({ isLocal, owner, purpose }: Link, actual: string): string {
+function adviceOnNamespace({ isLocal, owner, purpose, excerpt, name }: Link, actual: string): string {
+  if (excerpt) return `it is in "${actual}"; write ${name}.${actual}.svc`;
   if (!isLocal) return `it is in "${actual}"; write namespace: ${actual}`;
   const reader = purpose === 'object' ? 'it is looked for' : 'Flux looks';
   return `it is in "${actual}", and ${reader} only beside this object; create it in "${namespaceOf(owner.value)}"`;

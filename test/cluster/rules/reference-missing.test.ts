@@ -106,6 +106,11 @@ test.each([
     /Service "wbe" in namespace "default", so this address does not resolve; did you mean "web"/,
   ],
   [
+    'an address in the wrong namespace',
+    [service('web'), configMap('proxy', { to: 'web.shop.svc:80' })],
+    /write web.default.svc$/,
+  ],
+  [
     "a VirtualService's host",
     [
       custom('networking.istio.io', 'VirtualService', 'a', {
