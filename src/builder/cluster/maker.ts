@@ -31,8 +31,8 @@ export interface Expansion {
   readonly unchecked: readonly Unchecked[];
   readonly kustomization?: BuiltKustomization;
   readonly release?: BuiltRelease;
-  /** The API groups that it asks the cluster for, and that nothing has defined so far. Any chart may bring one. */
-  readonly lackedGroups?: readonly string[];
+  /** The API groups that it goes by, and that nothing has defined so far. Any chart may bring one. */
+  readonly lackedGroups?: () => Promise<readonly string[]>;
   /** Whether it still fits Flux's version and the cluster's kinds. */
   isCurrent(known: Known): boolean;
   /** Whether it reads the input that the variation changes. */

@@ -17,7 +17,7 @@ export async function buildOnePart(builder: ClusterBuilder, id: string): Promise
   // Only the Kustomizations tell where anything is.
   await builder.expand(({ key, maker }) => key === id || maker !== builder.releases);
   const part = builder.parts.find(({ key }) => key === id);
-  if (!part || lacksSomething(part, builder.known)) await builder.expand();
+  if (!part || (await lacksSomething(part, builder.known))) await builder.expand();
 
   const cluster = await builder.finish();
   requirePart(cluster.build, id);
@@ -40,8 +40,8 @@ export async function buildAlong(builder: ClusterBuilder, way: readonly string[]
 }
 
 /** Any chart may make it. */
-function lacksSomething({ needs = [], expansion }: Part, { types }: Known): boolean {
-  if (!needs.every(isMet) || expansion?.lackedGroups?.length) return true;
+async function lacksSomething({ needs = [], expansion }: Part, { types }: Known): Promise<boolean> {
+  if (!needs.every(isMet) || (await expansion?.lackedGroups?.())?.length) return true;
   return expansion?.release?.objects.some(({ value }) => !types.knowsScopeOf(typeOf(value))) ?? false;
 }
 

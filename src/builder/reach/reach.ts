@@ -81,7 +81,7 @@ export class Reach {
     this.wantsAll ||= this.differences.some(reachesEverything) || touched.some(isRepaired);
     if (this.wantsAll) return couldGrow;
 
-    for (const questions of this.questionsFor(touched)) {
+    for await (const questions of this.questionsFor(touched)) {
       this.ask(questions);
       // What a release may make is better told once its source and its values are built.
       if ((await this.wantAnswers('kustomization')) || (await this.wantAnswers('release'))) return true;
@@ -99,7 +99,7 @@ export class Reach {
     return this.wanted.size > count;
   }
 
-  private *questionsFor(touched: readonly Pair[]): Iterable<Question[]> {
+  private async *questionsFor(touched: readonly Pair[]): AsyncIterable<Question[]> {
     const objects = this.after.parts.flatMap(({ expansion }) => expansion?.objects ?? []);
     const inventory = byKindAndName(objects);
     const named = [...this.neededIds(), ...linkedIds(this.differences, inventory)];
@@ -125,12 +125,13 @@ export class Reach {
   }
 
   /** Who defines the kinds that the change uses, and whether that comes in time. */
-  private *questionsOnKinds(touched: readonly Pair[]): Iterable<Question[]> {
+  private async *questionsOnKinds(touched: readonly Pair[]): AsyncIterable<Question[]> {
     const order = new Order(this.after.parts);
     const awaited = order.awaitedAnew(this.differences, new Set(this.sides[0].builder.parts.map(({ key }) => key)));
     yield order.whoAre(awaited);
 
-    const lacked = touched.flatMap(({ after }) => after?.expansion?.lackedGroups ?? []);
+    const expansions = touched.flatMap(({ before, after }) => [before?.expansion, after?.expansion]);
+    const lacked = (await Promise.all(expansions.map(async (one) => one?.lackedGroups?.() ?? []))).flat();
     const typesOf = (differences: readonly Difference[]): ObjectType[] =>
       differences.flatMap((difference) => typeToDefine(difference) ?? []);
     const used = order.objectsOf(awaited).map((object) => ({ before: undefined, after: object, object }));

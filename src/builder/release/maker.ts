@@ -138,7 +138,7 @@ function finish(draft: Draft, known: Known): Omit<Expansion, 'reads' | 'vary'> &
     release,
     objects,
     unchecked: release.unchecked.map((reason) => ({ ...idOf(definition.value), reason })),
-    lackedGroups: apis?.lacked,
+    lackedGroups: async () => (!apis?.lacked.length || (await draft.ignoresLacked?.()) ? [] : apis.lacked),
     isCurrent: (now) =>
       now.fluxVersion === fluxVersion &&
       isDeepStrictEqual(now.fluxSetup.gates, gates) &&

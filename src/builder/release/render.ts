@@ -4,7 +4,7 @@ import type { BuiltObject, RepositoryFile } from '../../model/build.js';
 import { type Doubt, RENDER_DOUBTS } from '../../model/doubt.js';
 import type { BuiltRelease, ReleaseFault, ReleaseValues } from '../../model/release.js';
 import type { Variation } from '../../model/variation.js';
-import { oncePerKey } from '../../syntax/memoize.js';
+import { once, oncePerKey } from '../../syntax/memoize.js';
 import { readingOf } from '../charts/chart-reading.js';
 import { referencesOf } from '../charts/chart-references.js';
 import type { ChartSupply } from '../charts/chart-supply.js';
@@ -21,7 +21,7 @@ import { doubtAboutFailure } from './failure-doubt.js';
 import { type Manifests, manifestsOf } from './hooks.js';
 import { ignoredValues } from './ignored-values.js';
 import { apiListFor, type HelmAction, jobFor, type ReleaseOptions, type RenderJob } from './job.js';
-import { runHelm, unlistedApis, WITHOUT_SCHEMA } from './run-helm.js';
+import { printsTheSameWithAllApis, runHelm, unlistedApis, WITHOUT_SCHEMA } from './run-helm.js';
 import { trialsOf, underTrial } from './trials.js';
 import { untriedDoubtAbout } from './untried-doubt.js';
 import { type ComposedValues, composeValues, type ValuesFailure } from './values.js';
@@ -37,6 +37,8 @@ export interface Draft extends Omit<BuiltRelease, 'objects'> {
   readonly action?: HelmAction;
   /** For a chart that reads the cluster's API list, which grows when another chart brings a definition. */
   readonly apis?: { readonly lacked: readonly string[]; isCurrent(types: AddedTypes): boolean };
+  /** Whether it prints the same in a cluster that has the lacked APIs. That takes one more render. */
+  readonly ignoresLacked?: () => Promise<boolean>;
 }
 
 export interface RenderRequest extends ReleaseOptions {
@@ -166,6 +168,7 @@ async function render(plain: RenderJob, charts: ChartSupply, varied: Varied | un
     // `tpl` makes a template of a value.
     mayVary: readingOf(found.original).mayVary || JSON.stringify(values.composed).includes('{{'),
     trials: () => trialsOf(job),
+    ignoresLacked: assumed ? undefined : once(() => printsTheSameWithAllApis(job, output)),
     doubtAbout: (template) => untriedDoubtAbout(job, [template]) ?? assumed,
     fileOf: (template) => found.original.files.get(found.chart.pathOf(template)),
   };

@@ -80,6 +80,14 @@ async function afterTemplateRefusal(refused: TemplateRefusal, job: RenderJob): P
   throw new DoesNotRender([await explainTemplate(refused, job)]);
 }
 
+/** A library chart asks for many APIs, and most of its releases use none of them. */
+export async function printsTheSameWithAllApis(job: RenderJob, output: string): Promise<boolean> {
+  const { types = [] } = job.request;
+  const request = { ...job.request, types: [...types, ...unlistedApis(job, types)] };
+  const result = await job.helm.template(request).catch(renderStopOf);
+  return isDeepStrictEqual(result, { type: 'printed', output });
+}
+
 /** Those that the chart asks for, and that may have come to the cluster from outside the repository. */
 export function unlistedApis({ found }: RenderJob, types: NonNullable<TemplateRequest['types']>): typeof types {
   const asked = readingOf(found.chart).askedApis();

@@ -6,7 +6,15 @@ import { describeChange } from '../../../src/diff/describe-change.js';
 import { defaultPolicy } from '../../../src/engine/policy/default.js';
 import { changed, git } from '../../support/changes.js';
 import { startChartServer } from '../../support/chart-server.js';
-import { chart, fromChart, fromRepository, helmRepository, releaseOf } from '../../support/charts.js';
+import {
+  chart,
+  configMapOf,
+  DEPLOYMENT,
+  fromChart,
+  fromRepository,
+  helmRepository,
+  releaseOf,
+} from '../../support/charts.js';
 import { scratchDir } from '../../support/processes.js';
 import { definitionOf } from '../../support/refusals.js';
 import { checkRepository, inRepository } from '../../support/repository.js';
@@ -156,6 +164,25 @@ test('a chart that is named like an API group is rendered for its definition, an
   });
   const { summary } = await checkRepository(await changed(files(1), files(2)), { base: 'HEAD' });
   expect(summary.releases).toBe(1);
+});
+
+test.each([
+  ['off on both sides', false, false, 1],
+  ['switched on', false, true, 2],
+  ['switched off', true, false, 2],
+])('a feature that asks for an API is %s: other charts are rendered only if it counts', async (_, was, is, renders) => {
+  const asking = `{{ if and .Values.isOn (.Capabilities.APIVersions.Has "example.com/v1") }}\n${configMapOf(['a: b'])}{{ end }}`;
+  const files = (isOn, replicaCount) => ({
+    'clusters/prod/all.yaml': [
+      releaseOf({ values: { isOn, replicaCount } }),
+      releaseOf(fromChart({ chart: './search' }), 'search'),
+    ],
+    ...chart({ templates: { 'deployment.yaml': DEPLOYMENT, 'asking.yaml': asking } }),
+    ...chart({ templates: {}, files: { 'crds/thing.yaml': definitionOf('Thing', { type: 'object' }) } }, 'search'),
+  });
+  const { summary, objects } = await outcomeIn(await changed(files(was, 1), files(is, 2)), { isWhole: false });
+  expect(summary.releases).toBe(renders);
+  expect(objects.some(({ kind }) => kind === 'ConfigMap')).toBe(was !== is);
 });
 
 describe('an ArtifactGenerator', () => {
