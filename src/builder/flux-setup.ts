@@ -20,7 +20,7 @@ export function mayInstallFlux(value: JsonObject): boolean {
 
 /** What the cluster's objects tell of the flags that Flux runs with. */
 export interface FluxSetup {
-  /** The specs of what installs it, and the values of such releases. */
+  /** The specs of what installs its Deployments, and the values of such releases. */
   readonly texts: readonly string[];
   readonly gates: FeatureGates;
   /** By its feature gate, or else by its version. */
@@ -28,10 +28,11 @@ export interface FluxSetup {
 }
 
 export function fluxSetupOf(installers: readonly JsonObject[], find: Find, fluxVersion: string | undefined): FluxSetup {
-  const texts = installers
-    .flatMap((installer) => [JSON.stringify(installer.spec), ...valuesTextsOf(installer, find)])
-    .filter((text) => text !== undefined);
-  const gates = featureGatesIn(texts);
+  const textsOf = (installer: JsonObject): string[] =>
+    [JSON.stringify(installer.spec), ...valuesTextsOf(installer, find)].filter((text) => text !== undefined);
+  // A Deployment's flags are for that controller alone.
+  const texts = installers.filter(({ kind }) => kind !== 'Deployment').flatMap(textsOf);
+  const gates = featureGatesIn(installers.flatMap(textsOf));
   const isStrict = gates.StrictPostBuildSubstitutions;
   if (isStrict !== undefined) return { texts, gates, failsOnUndefined: isStrict ? 'yes' : 'no' };
 

@@ -1,3 +1,4 @@
+import { nameOf } from '../../flux/metadata.js';
 import { typeOf } from '../../model/applied.js';
 import type { BuiltObject, Unchecked } from '../../model/build.js';
 import type { WrittenFiles } from '../../model/change.js';
@@ -72,8 +73,9 @@ function scopeOf({ touched, differences }: Reach, after: ClusterBuilder, changed
   const own = new Set(parts.map(({ definition }) => definition));
   const objects = new Set([...own, ...made]);
   // A part within a touched one stands for itself, unless its own file is edited.
-  const isTouched = (object: BuiltObject): boolean =>
-    own.has(object) || !isPart.has(object) || changed.hasAnyOf(object.file ? [object.file] : []);
+  const isInEditedFile = (object: BuiltObject): boolean =>
+    changed.includes(nameOf(object.value)) && changed.hasAnyOf(object.file ? [object.file] : []);
+  const isTouched = (object: BuiltObject): boolean => own.has(object) || !isPart.has(object) || isInEditedFile(object);
   const files = parts.flatMap(({ expansion }) => expansion?.kustomization?.files ?? []);
   const unread = parts
     .flatMap(({ expansion }) => expansion?.kustomization?.folders ?? [])

@@ -4,7 +4,7 @@ import { nameOf } from '../../flux/metadata.js';
 import type { RepositoryFile } from '../../model/build.js';
 import type { WrittenFiles } from '../../model/change.js';
 import { isBelow, mayHoldKustomization } from '../../rules/changes/change-not-built.js';
-import { oncePer } from '../../syntax/memoize.js';
+import { once, oncePer } from '../../syntax/memoize.js';
 import { chartFilesAt, chartFoldersIn } from '../charts/chart-files.js';
 import type { Files } from '../files.js';
 import { makesFluxObjects } from '../release/outline.js';
@@ -24,6 +24,9 @@ export class ChangedFiles {
   /** Only then can a part of the old side have read a file that the new side gives no sign of. */
   readonly hasRemovals: boolean;
   readonly reachesEverything: boolean;
+  private readonly manifests = once(() =>
+    [...this.files].filter(({ path }) => /\.ya?ml$/.test(path)).map((file) => file.read()),
+  );
 
   constructor(
     readonly paths: ReadonlySet<string>,
@@ -47,7 +50,7 @@ export class ChangedFiles {
 
   /** Whether a manifest among them has this text. */
   includes(text: string): boolean {
-    return [...this.files].some((file) => /\.ya?ml$/.test(file.path) && file.read().includes(text));
+    return this.manifests().some((content) => content.includes(text));
   }
 
   hasAnyOf(files: Iterable<RepositoryFile>): boolean {

@@ -81,8 +81,11 @@ export class Reach {
     this.wantsAll ||= this.differences.some(reachesEverything) || touched.some(isRepaired);
     if (this.wantsAll) return couldGrow;
 
+    let answered = -1;
     for await (const questions of this.questionsFor(touched)) {
       this.ask(questions);
+      if (this.questions.size === answered) continue;
+      answered = this.questions.size;
       // What a release may make is better told once its source and its values are built.
       if ((await this.wantAnswers('kustomization')) || (await this.wantAnswers('release'))) return true;
     }
