@@ -10,10 +10,16 @@ test.each([
   ['image: { tag: 1.20 }', /image.tag is read as a number, which the chart gets with other digits; quote it/],
   ['image: { tag: 0417263 }', /image.tag starts with a zero/],
   ['image: { tag: 12e3 }', /other digits/],
-  ['image: { tag: 20240101 }', /prints with an exponent/],
 ])('%s', async (values, message) => {
   expect(await verdict(values)).toEqual([
     expect.stringMatching(new RegExp(`^warn values-unquoted: .*${message.source}`)),
+  ]);
+});
+
+test('a large tag is printed with an exponent, which no image has', async () => {
+  expect(await verdict('image: { tag: 20240101 }')).toEqual([
+    expect.stringMatching(/^warn image-invalid: /),
+    expect.stringMatching(/^warn values-unquoted: .*prints with an exponent/),
   ]);
 });
 

@@ -50,7 +50,7 @@ export const HelmRelease = {
       ]),
     ),
     values: changing(followed(VIEW), { values: { replicaCount: 2 } }),
-    'install.createNamespace': followed('rules/references/declared.ts'),
+    'install.createNamespace': followed('rules/references/makers.ts'),
 
     ...each('interval timeout waitStrategy healthCheckExprs chart.spec.interval test.timeout', WHEN),
     ...each(inActions('install upgrade', 'timeout disableWait disableWaitForJobs strategy.retryInterval'), WHEN),
