@@ -42,7 +42,7 @@ export const Kustomization = {
     suspend: followed('engine/change/cause.ts'),
     dependsOn: followed('flux/views/common.ts'),
     ignore: passedOn('engine/change/kept-fields.ts'),
-    ...each('wait healthChecks', followed('rules/references/namers.ts', 'rules/definitions/waiting.ts')),
+    ...each('wait healthChecks', followed('rules/references/namers.ts', 'rules/references/links.ts')),
 
     ...each('interval retryInterval timeout', inert('It says when Flux acts, and not what it applies.')),
     ...each('decryption.secretRef decryption.serviceAccountName', inert('fluxgate never decrypts.')),
