@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { POST_RENDER_STRATEGY } from '../src/flux/annotations.js';
 import { startControlPlane } from '../test/support/control-plane.js';
 import { startFluxgate } from '../test/support/fluxgate.js';
 import { chartTemplate, gitRepository, helmChart, objectsIn } from '../test/support/objects.js';
@@ -19,7 +20,10 @@ export default async function scale() {
       const chart = chartTemplate({ sourceRef: { kind: 'GitRepository', name } });
       await flux.fetch(await objects.apply(gitRepository('default', name)), serial);
       await flux.build(await objects.apply(helmChart('default', `default-${name}`, chart.spec)));
-      await flux.release(await objects.apply(sampleRelease('default', name, serial, { chart })), 1);
+      const release = sampleRelease('default', name, serial, { chart });
+      // As the webhook leaves it. Otherwise the leader has a write to make.
+      release.metadata.annotations[POST_RENDER_STRATEGY] = 'default';
+      await flux.release(await objects.apply(release), 1);
     }
   };
   const measure = async (total, args = []) => {
