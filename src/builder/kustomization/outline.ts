@@ -3,7 +3,7 @@ import { splitDocuments, tryYamlToJson } from '../../syntax/go-yaml/to-json.js';
 import { type JsonObject, listAt, objectAt, stringAt } from '../../syntax/json.js';
 import { oncePer } from '../../syntax/memoize.js';
 import { type Outline, OutlineText } from '../cluster/outline.js';
-import { mayHave, textOf } from '../kustomize/as-written.js';
+import { manifestsIn, mayHave, textOf } from '../kustomize/as-written.js';
 import { foldersOf } from '../kustomize/folders.js';
 import type { Inputs } from '../kustomize/inputs.js';
 import type { Variables } from './variables.js';
@@ -50,9 +50,9 @@ export function outlineOf(inputs: Inputs, kustomization: JsonObject, { byName }:
   };
 }
 
-function kindsOf({ manifests, files, configs }: Inputs, text: OutlineText): Set<string> {
-  const has = (list: string): boolean => configs.some(({ value }) => listAt(value, list).length > 0);
-  const kinds = new Set([...manifests].flatMap((path) => files.get(path) ?? []).flatMap(kindsIn));
+function kindsOf(inputs: Inputs, text: OutlineText): Set<string> {
+  const has = (list: string): boolean => inputs.configs.some(({ value }) => listAt(value, list).length > 0);
+  const kinds = new Set(manifestsIn(inputs).flatMap(kindsIn));
   if (has('configMapGenerator')) kinds.add('ConfigMap');
   if (has('secretGenerator')) kinds.add('Secret');
   if (has('generators') || CHANGES_KIND.test(text.whole)) kinds.add(ANY_KIND);

@@ -34,8 +34,7 @@ export function mayHave({ kind, name }: ObjectId, inputs: Inputs): boolean {
   if (name === '' || mayRename(inputs)) return true;
   const mayBecomeIt = (written: string): boolean => written === name || written.includes('$');
   if (generatedNames(kind, inputs).some((start) => mayBecomeIt(start) || name.startsWith(`${start}-`))) return true;
-  const manifests = [...inputs.manifests].flatMap((path) => inputs.files.get(path) ?? []);
-  return manifests
+  return manifestsIn(inputs)
     .filter((file) => textOf(file).includes(kind))
     .flatMap(objectsOf)
     .some((written) => written.kind === kind && mayBecomeIt(nameOf(written)));
@@ -50,6 +49,10 @@ export function surelySelects({ config, target = {} }: WrittenPatch, inputs: Inp
   const word = typeof target.name === 'string' ? target.name : '';
   const candidates = manifestsBelow(config, inputs).filter((file) => textOf(file).includes(word));
   return candidates.some((file) => objectsOf(file).some(isSelected));
+}
+
+export function manifestsIn({ manifests, files }: Inputs): RepositoryFile[] {
+  return [...manifests].flatMap((path) => files.get(path) ?? []);
 }
 
 /** Without their hashes. */
@@ -68,9 +71,9 @@ const mayRename = oncePer(({ configs, files, root, hasRemote }: Inputs): boolean
 });
 
 /** By each name in their text, so that only a few are parsed. */
-const manifestsByName = oncePer(({ manifests, files }: Inputs) => {
+const manifestsByName = oncePer((inputs: Inputs) => {
   const index = new Map<string, RepositoryFile[]>();
-  for (const file of [...manifests].flatMap((path) => files.get(path) ?? [])) {
+  for (const file of manifestsIn(inputs)) {
     const names = [...textOf(file).matchAll(NAME)].map(([, name = '']) => name);
     for (const name of new Set(names)) append(index, name, file);
   }

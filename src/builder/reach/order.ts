@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isApplied, isRemote } from '../../model/applied.js';
 import type { BuiltObject } from '../../model/build.js';
-import { formatId, idOf } from '../../model/object-id.js';
+import { isHere } from '../../rules/definitions/custom-resources.js';
 import { isPart, keyOf, Waiting } from '../../rules/definitions/waiting.js';
 import { chartNamesOf, chartsBringing } from '../../rules/references/outside-flux.js';
 import { listAt, stringAt, valueAt } from '../../syntax/json.js';
@@ -17,7 +16,6 @@ export class Order {
   private readonly waiting: () => Waiting;
 
   constructor(private readonly parts: readonly Part[]) {
-    const isHere = (object: BuiltObject): boolean => isApplied(object) && !isRemote(object);
     this.waiting = once(() => new Waiting(parts.flatMap(objectsOf).filter(isHere)));
   }
 
@@ -46,7 +44,7 @@ export class Order {
     const known = new Set(this.parts.map(({ key }) => key));
     return [...keys].map((key) => {
       const [kind = '', namespace = '', name = ''] = key.split('/');
-      const isIt = ({ definition }: Candidate): boolean => formatId(idOf(definition)) === key;
+      const isIt = ({ definition }: Candidate): boolean => keyOf(definition) === key;
       return known.has(key)
         ? { key: `is ${key}`, kustomization: isIt, release: isIt }
         : whoMakes({ kind, namespace, name });

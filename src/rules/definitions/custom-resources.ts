@@ -34,9 +34,12 @@ export function definedKeyOf(definition: unknown): string {
   return `${stringAt(definition, 'spec', 'group')}/${stringAt(definition, 'spec', 'names', 'kind')}`;
 }
 
-export const objectsHereIn = oncePer((build: Build): BuiltObject[] =>
-  allObjectsOf(build).filter((object) => isApplied(object) && !isRemote(object)),
-);
+/** It is applied, and to this cluster. */
+export function isHere(object: BuiltObject): boolean {
+  return isApplied(object) && !isRemote(object);
+}
+
+export const objectsHereIn = oncePer((build: Build): BuiltObject[] => allObjectsOf(build).filter(isHere));
 
 /** Those that the cluster is sure to be sent, by their type's key. */
 export function customResourcesIn(build: Build): Map<string, BuiltObject[]> {
