@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { RepositoryFile } from '../model/build.js';
+import type { Gap } from '../syntax/cannot-check.js';
 import { type IgnorePattern, isIgnored, parseIgnorePatterns } from '../syntax/ignore-patterns.js';
 import type { Files } from './files.js';
 
@@ -15,9 +16,8 @@ const IGNORED_BY_DEFAULT = [
 export const DEFAULT_PATTERNS = patternsOf(`${ALWAYS_IGNORED} ${IGNORED_BY_DEFAULT}`);
 
 /** A folder whose content is not to be had, such as an include that cannot be fetched. */
-export interface Gap {
+export interface FolderGap extends Gap {
   readonly folder: string;
-  readonly reason: string;
 }
 
 export interface ArtifactOptions {
@@ -25,7 +25,7 @@ export interface ArtifactOptions {
   readonly ignore?: string;
   /** In place of all other rules. */
   readonly patterns?: readonly IgnorePattern[];
-  readonly gaps?: readonly Gap[];
+  readonly gaps?: readonly FolderGap[];
   /** For a path that was dropped before the rules apply. */
   readonly whyOmitted?: (path: string) => string | undefined;
 }
@@ -35,7 +35,7 @@ export class Artifact {
   readonly files = new Map<string, RepositoryFile>();
   readonly commit: string | undefined;
   private readonly folders = new Map<string, Set<string>>([['.', new Set()]]);
-  readonly gaps: readonly Gap[];
+  readonly gaps: readonly FolderGap[];
 
   constructor(
     private readonly source: Files,
@@ -71,7 +71,7 @@ export class Artifact {
   }
 
   /** A gap that the path lies in or, with `orBelow`, that lies below it. */
-  gapAt(path: string, { orBelow = false } = {}): Gap | undefined {
+  gapAt(path: string, { orBelow = false } = {}): FolderGap | undefined {
     return this.gaps.find(({ folder }) => isWithin(path, folder) || (orBelow && isWithin(folder, path)));
   }
 

@@ -42,7 +42,7 @@ export async function onThisMachine<Result>(tools: Tools, tool: string, work: ()
   try {
     return await work();
   } catch (error) {
-    throw new CannotCheck(noteFailure(tools, tool, error));
+    throw new CannotCheck('machine', noteFailure(tools, tool, error));
   }
 }
 

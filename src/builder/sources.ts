@@ -1,5 +1,6 @@
 import { type BuiltObject, holdsPlaceholder } from '../model/build.js';
 import { formatId, type ObjectId } from '../model/object-id.js';
+import type { GapCause } from '../syntax/cannot-check.js';
 import type { JsonObject } from '../syntax/json.js';
 import { oncePer, oncePerKey } from '../syntax/memoize.js';
 import { Artifact } from './artifact.js';
@@ -89,9 +90,9 @@ export class Sources {
     const id = formatId(source);
     const needs = this.needsOf(source, known);
     if (needs.length > MAX_SOURCES)
-      throw new CannotCheck(`${id} is made of over ${MAX_SOURCES} sources; ${wayOut(source)}`);
+      throw new CannotCheck('limit', `${id} is made of over ${MAX_SOURCES} sources; ${wayOut(source)}`);
     const isInCycle = needs.some((need) => this.partsOf(need.id, known).some((part) => formatId(part) === id));
-    if (isInCycle) throw new CannotCheck(`${id} includes itself; ${wayOut(source)}`);
+    if (isInCycle) throw new CannotCheck('broken', `${id} includes itself; ${wayOut(source)}`);
 
     return shared(this.supply, JSON.stringify(needs), () => this.make(source, known));
   }
@@ -142,7 +143,10 @@ export class Sources {
         ...includes.flatMap(({ from, to }) => [from, to]),
       ])
     )
-      throw new CannotCheck(`its source ${formatId(source)} has a value that is unknown; pass its variables in --with`);
+      throw new CannotCheck(
+        'variable',
+        `its source ${formatId(source)} has a value that is unknown; pass its variables in --with`,
+      );
     if (source.kind === 'Bucket') return bucketArtifactOf(own, value);
     // Whatever made it has packed it.
     if (source.kind === 'ExternalArtifact') return new Artifact(own, { patterns: [] });
@@ -155,14 +159,16 @@ export class Sources {
   }
 
   private fetched(source: ObjectId, known: Lookup): Promise<Files> {
-    const cannot = (why: string): CannotCheck => new CannotCheck(`${why} ${wayOut(source)}`);
+    const cannot = (cause: GapCause, why: string): CannotCheck => new CannotCheck(cause, `${why} ${wayOut(source)}`);
     const id = formatId(source);
     const value = known.find(source);
-    if (!value) throw cannot(`its source ${id} is not in the build; pass it in --with, or`);
-    if (holdsPlaceholder(value.spec)) throw cannot(`its source ${id} has a value that is unknown;`);
-    if (!/^(?:Git|OCI)Repository$/.test(source.kind)) throw cannot(`fluxgate does not fetch its source ${id};`);
+    if (!value) throw cannot('source', `its source ${id} is not in the build; pass it in --with, or`);
+    if (holdsPlaceholder(value.spec)) throw cannot('variable', `its source ${id} has a value that is unknown;`);
+    if (!/^(?:Git|OCI)Repository$/.test(source.kind))
+      throw cannot('unsupported', `fluxgate does not fetch its source ${id};`);
     if (this.isInDoubt(source, known))
       throw cannot(
+        'source',
         `nothing tells whether the branch of ${id} is the one under review; pass the root's source in --with, or`,
       );
     return this.supply.fetch(value);

@@ -1,5 +1,6 @@
 import type { FeatureGates } from '../flux/feature-gates.js';
 import type { Answer } from '../flux/versions/answer.js';
+import type { Gap } from '../syntax/cannot-check.js';
 import type { FieldPath, JsonObject } from '../syntax/json.js';
 import type { KnownApi } from './api.js';
 import type { Doubt } from './doubt.js';
@@ -142,12 +143,11 @@ export interface BuiltKustomization {
   readonly files: readonly RepositoryFile[];
 }
 
-/** What could not be fetched, decrypted or expanded. The reason names the flag that would supply it. */
-export interface Unchecked {
+/** What could not be fetched, decrypted or expanded. */
+export interface Unchecked extends Gap {
   readonly kind: string;
   readonly namespace: string;
   readonly name: string;
-  readonly reason: string;
 }
 
 /** All that Flux would apply from one entry, or as much of it as was asked for. */

@@ -3,6 +3,7 @@ import { isSuspended } from '../flux/metadata.js';
 import { asChart } from '../flux/views/helm-chart.js';
 import { asRelease } from '../flux/views/helm-release.js';
 import { asOciRepository } from '../flux/views/oci-repository.js';
+import type { Gap } from '../syntax/cannot-check.js';
 import { type FieldPath, type JsonObject, valueAt } from '../syntax/json.js';
 import { type BuildFault, type BuiltObject, holdsPlaceholder, type RepositoryFile, type Spot } from './build.js';
 import type { Doubt } from './doubt.js';
@@ -93,7 +94,7 @@ export interface BuiltRelease {
   /** Unless it is `rendered` it has no objects. */
   readonly state: 'rendered' | 'failed' | 'unchecked' | 'untouched';
   /** What is not known of it, and what would supply that. One that is rendered may have some too. */
-  readonly unchecked: readonly string[];
+  readonly unchecked: readonly Gap[];
   /** The objects that its chart is found by, as far as they are known: a HelmChart by `chartRef`, and the source. */
   readonly references: readonly JsonObject[];
   readonly chart: ReleaseChart | undefined;

@@ -59,7 +59,7 @@ describe('unknown values', () => {
       substitute: { A: 'a' },
     });
     expect(data).toEqual({ a: 'a', b: PLACEHOLDER, c: PLACEHOLDER });
-    expect(unchecked).toMatch(/Secret fleet\/secret .*--with/);
+    expect(unchecked.reason).toMatch(/Secret fleet\/secret .*--with/);
   });
 
   test('an object that uses none is not unchecked', () => {
@@ -104,6 +104,6 @@ describe('a failure leaves placeholders', () => {
     const bomb = `${'${A//a/'.repeat(20)}aa${'}'.repeat(20)}`;
     const { data, unchecked } = run([`a: ${bomb}`], { substitute: { A: 'a'.repeat(100) } });
     expect(data.a).toBe(PLACEHOLDER);
-    expect(unchecked).toMatch(/expand to more/);
+    expect(unchecked.reason).toMatch(/expand to more/);
   });
 });

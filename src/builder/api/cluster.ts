@@ -131,7 +131,7 @@ class FactsReader {
   }
 
   private passOver(kind: string, reason: string, namespace = ''): void {
-    this.unread.push({ kind, namespace, name: '', reason: `the user of --kubeconfig ${reason}` });
+    this.unread.push({ kind, namespace, name: '', cause: 'cluster', reason: `the user of --kubeconfig ${reason}` });
   }
 }
 

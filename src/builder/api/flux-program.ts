@@ -37,10 +37,10 @@ export function exportedByFlux(groups: readonly string[], tools: Tools, cache: R
 
 async function runExport(wanted: readonly string[], tools: Tools, cache: ResultCache): Promise<FluxExport> {
   const program = findProgram('flux');
-  if (!program) throw new CannotCheck('flux is not on PATH');
+  if (!program) throw new CannotCheck('tool', 'flux is not on PATH');
   const version = (await runFlux(tools, program, ['--version'])).trim();
   const release = minorVersionOf(version.split(' ').at(-1));
-  if (!release) throw new CannotCheck('the flux on PATH does not tell its version');
+  if (!release) throw new CannotCheck('tool', 'the flux on PATH does not tell its version');
 
   const hasWatcher = fluxDoes('hasSourceWatcher', release) === 'yes';
   const components = wanted.filter((name) => hasWatcher || name !== 'source-watcher');
@@ -54,7 +54,7 @@ async function runExport(wanted: readonly string[], tools: Tools, cache: ResultC
   const definitions = splitDocuments(await runFlux(tools, program, args))
     .filter((document) => /^kind: CustomResourceDefinition$/m.test(document))
     .flatMap((document) => objectsIn(document) ?? []);
-  if (definitions.length === 0) throw new CannotCheck('flux install --export printed no definitions');
+  if (definitions.length === 0) throw new CannotCheck('tool', 'flux install --export printed no definitions');
   cache.set(inputs, JSON.stringify(definitions));
   return { release, definitions };
 }
@@ -67,6 +67,6 @@ function runFlux(tools: Tools, program: string, args: readonly string[]): Promis
     if (ended.status !== 1) throw endedUnexplained(ended);
     const [error = ''] = ended.stderr.trim().split('\n');
     const reason = systemReasonIn(error);
-    throw reason ? new MachineFailed(`cannot run: ${reason}`) : new CannotCheck(`${command} failed: ${error}`);
+    throw reason ? new MachineFailed(`cannot run: ${reason}`) : new CannotCheck('tool', `${command} failed: ${error}`);
   });
 }

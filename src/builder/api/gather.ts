@@ -100,7 +100,8 @@ function withoutSchema(used: readonly ObjectType[], api: KnownApi, whyNoExport: 
     const isBuiltIn = api.kinds.some((known) => known.group === group && known.origin === 'kubernetes');
     const cause = isOfFlux(`.${group}`) && whyNoExport ? `, and ${whyNoExport}` : '';
     const remedy = isBuiltIn ? ' in this version' : `${cause}; pass the definitions by --with, or --kubeconfig`;
-    return { kind: 'CustomResourceDefinition', namespace: '', name: group, reason: `no schema for ${kinds}${remedy}` };
+    const reason = `no schema for ${kinds}${remedy}`;
+    return { kind: 'CustomResourceDefinition', namespace: '', name: group, cause: 'schema', reason };
   });
 }
 

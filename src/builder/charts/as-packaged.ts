@@ -32,7 +32,7 @@ export function valuesFilesOf(
       new DoesNotRender([{ object: owner, field, cause: 'chart-invalid', message }]);
     const file = artifact ? artifact.files.get(clampedPath(path)) : chart.files.get(posix.normalize(path));
     const gap = file ? undefined : artifact?.gapAt(clampedPath(path));
-    if (gap) throw new CannotCheck(gap.reason);
+    if (gap) throw new CannotCheck(gap.cause, gap.reason);
     if (!file && spec.ignoreMissingValuesFiles) return [];
     if (!file)
       throw fail(`there is no ${path} from the root of the ${artifact ? 'source' : 'chart'}; ${adviceOn(path)}`);

@@ -35,9 +35,12 @@ export function knownObject(key: ObjectId, known: Known): JsonObject {
   const id = formatId(key);
   const value = known.find(key);
   const wayOut = key.kind === 'HelmChart' ? '' : `, or pass --source ${id}=DIR`;
-  if (!value) throw new CannotCheck(`its source ${id} is not in the build; pass it in --with${wayOut}`);
+  if (!value) throw new CannotCheck('source', `its source ${id} is not in the build; pass it in --with${wayOut}`);
   if (!holdsPlaceholder(value.spec)) return value;
-  throw new CannotCheck(`its source ${id} has a value that is unknown; pass its variables in --with${wayOut}`);
+  throw new CannotCheck(
+    'variable',
+    `its source ${id} has a value that is unknown; pass its variables in --with${wayOut}`,
+  );
 }
 
 /** Where a fault in a field of one of these objects is reported. */

@@ -2,7 +2,7 @@ import { formatId, idOf } from '../../model/object-id.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { Artifact } from '../artifact.js';
 import { DownloadCache } from '../fetch/download-cache.js';
-import { FetchFailed, VersionMissing, withoutLogins } from '../fetch/failure.js';
+import { FetchFailed, Offline, VersionMissing, withoutLogins } from '../fetch/failure.js';
 import type { FetchOptions } from '../fetch/fetch-source.js';
 import type { RegistryOptions } from '../fetch/registry.js';
 import { ignoreRulesOf } from '../source/ignoring.js';
@@ -55,7 +55,7 @@ export class ChartSupply {
     return this.once(['schema', url], async () => {
       const cached = cache.get(url);
       if (cached) return cached;
-      if (offline) throw new FetchFailed('--offline is set, and the cache lacks it');
+      if (offline) throw new Offline('the cache lacks it');
       const { download, jsonIn } = await import('../fetch/http.js');
       const { status, body } = await download(new URL(url), { maxMib: MAX_SCHEMA_MIB });
       if (status !== 200) throw new FetchFailed(`the server answers ${status}`);
@@ -82,7 +82,7 @@ export class ChartSupply {
       ask().catch((error: unknown) => {
         // A remembered list of tags may be out of date, so nothing follows from what it lacks.
         const isStale = error instanceof VersionMissing && this.options.offline;
-        throw isStale ? new FetchFailed('--offline is set, and the cache lacks the chart') : error;
+        throw isStale ? new Offline('the cache lacks the chart') : error;
       });
     this.answers.set(key, answer);
     return answer;

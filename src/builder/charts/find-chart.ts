@@ -55,8 +55,9 @@ export class ChartFinder {
 
   private async bySpec(spec: ChartSpec, owner: JsonObject, release: BuiltObject): Promise<FoundChart> {
     const written = objectAt(owner, ...fieldOf(spec));
-    if (holdsPlaceholder(written)) throw new CannotCheck('its chart rests on a variable that is unknown; pass --with');
-    if (!spec.chart || !spec.sourceRef.kind) throw new CannotCheck('it names no chart and source');
+    if (holdsPlaceholder(written))
+      throw new CannotCheck('variable', 'its chart rests on a variable that is unknown; pass --with');
+    if (!spec.chart || !spec.sourceRef.kind) throw new CannotCheck('broken', 'it names no chart and source');
     const source = keyIn(owner, spec.sourceRef);
     const at = placesIn(owner, release, this.known);
 

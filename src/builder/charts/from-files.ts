@@ -50,7 +50,7 @@ async function filesAt(artifact: Artifact, path: string, from: string): Promise<
   const gap = artifact.gapAt(path, { orBelow: true });
   const archive = artifact.files.get(path);
   const isChart = artifact.files.has(posix.join(path, 'Chart.yaml'));
-  if (gap && !artifact.isFolder(gap.folder)) throw new CannotCheck(gap.reason);
+  if (gap && !artifact.isFolder(gap.folder)) throw new CannotCheck(gap.cause, gap.reason);
   if (archive && !/\.(?:ya?ml|json)$/.test(path)) return loadArchive(archive.read(), from);
   if (isChart) return loadFolder(artifact.files, path, from);
   if (!artifact.isFolder(path)) throw new NoChartThere(whyNoFolder(artifact, path));

@@ -30,7 +30,10 @@ export async function chartInFolder(
     const chart =
       wanted && named.length > 0 ? named[versions.indexOf(chartVersionIn(versions, wanted.range))] : named[0];
     if (chart) return chart;
-    throw new CannotCheck(`${from} holds no chart${wanted ? ` ${wanted.name}` : ''}; pass its folder with --source`);
+    throw new CannotCheck(
+      'source',
+      `${from} holds no chart${wanted ? ` ${wanted.name}` : ''}; pass its folder with --source`,
+    );
   } catch (error) {
     throw cannotFetch(error, `a chart from the folder for ${from}`, 'pass another with --source');
   }

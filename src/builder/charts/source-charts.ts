@@ -79,7 +79,8 @@ export class SourceCharts {
     const repository = knownObject(source, this.known);
     const { url = '', type, insecure } = asHelmRepository(repository).spec;
     // A rule reports that.
-    if ((type === 'oci') !== url.startsWith('oci://')) throw new CannotCheck(`the type of ${id} does not fit its URL`);
+    if ((type === 'oci') !== url.startsWith('oci://'))
+      throw new CannotCheck('broken', `the type of ${id} does not fit its URL`);
     try {
       return await this.supply.fromRepository(url, name, range, { insecure });
     } catch (error) {
@@ -103,6 +104,7 @@ export class SourceCharts {
     if (source.kind === 'OCIRepository' && !folder) return this.inRegistry(source, release);
     if (this.sources.borrowsRevision(source, this.known))
       throw new CannotCheck(
+        'unsupported',
         `its chart's version rests on the revision that a generator gives ${id}; ${wayOut(source)}`,
       );
     const reference = { object: release, field: ['spec', 'chartRef'] };

@@ -81,7 +81,10 @@ function unknownFile(path: string, conversion: string, stamp: string): FileWithI
     path,
     id: `unknown ${path} ${stamp}`,
     read() {
-      throw new CannotCheck(`${path} has changed on disk, and Git stores it through ${conversion}; \`git add\` it`);
+      throw new CannotCheck(
+        'checkout',
+        `${path} has changed on disk, and Git stores it through ${conversion}; \`git add\` it`,
+      );
     },
   };
 }

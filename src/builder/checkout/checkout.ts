@@ -175,7 +175,10 @@ function smallFileAt(path: Buffer): Buffer | undefined {
 }
 
 function notCheckedOut(path: string): never {
-  throw new CannotCheck(`this partial clone has not fetched ${path}; add its folder with \`git sparse-checkout add\``);
+  throw new CannotCheck(
+    'checkout',
+    `this partial clone has not fetched ${path}; add its folder with \`git sparse-checkout add\``,
+  );
 }
 
 // With the base unchecked, all that it has wrong would look new.

@@ -81,7 +81,7 @@ export class Expander {
         const total = (totals.get(child.maker) ?? 0) + 1;
         totals.set(child.maker, total);
         const reason = `the cluster has more than ${MAX_PARTS} ${child.maker.plural}`;
-        if (total > MAX_PARTS) this.unfollowed.push({ ...idOf(child.definition.value), reason });
+        if (total > MAX_PARTS) this.unfollowed.push({ ...idOf(child.definition.value), cause: 'limit', reason });
         else parts.set(child.key, child);
       }
     }

@@ -1,6 +1,13 @@
 /** Something could not be fetched. The message says why; the caller adds what was wanted, and the flag that helps. */
 export class FetchFailed extends Error {}
 
+/** It would take a connection. `lack` says why the cache does not do. */
+export class Offline extends FetchFailed {
+  constructor(lack: string) {
+    super(`--offline is set, and ${lack}`);
+  }
+}
+
 /**
  * For a message that may quote a URL. The user's name goes too, since a token often stands in its place, and so
  * does each value of the query but a Git revision, since a server may have any name for its token.

@@ -1,13 +1,14 @@
 import { shape, text } from '../../flux/view.js';
 import { identityFields } from '../../flux/views/common.js';
 import type { RepositoryFile } from '../../model/build.js';
+import type { GapCause } from '../../syntax/cannot-check.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { fileOf, type Files } from '../files.js';
 import { CannotCheck } from '../stop.js';
 import { LimitReached, type Tools } from '../tools.js';
 import { type Content, MAX_GIT_FILE_MIB } from './content.js';
 import { DownloadCache } from './download-cache.js';
-import { FetchFailed, withoutLogins } from './failure.js';
+import { FetchFailed, Offline, withoutLogins } from './failure.js';
 import { fetchGitSource } from './git-source.js';
 
 const asSource = shape({ ...identityFields, spec: shape({ url: text }) }).view;
@@ -36,14 +37,22 @@ export async function fetchSource(source: JsonObject, options: FetchOptions): Pr
 }
 
 function notRead(path: string, source: string): never {
-  throw new CannotCheck(`${path} is over ${MAX_GIT_FILE_MIB} MiB, and is not fetched; pass --source ${source}=DIR`);
+  throw new CannotCheck(
+    'limit',
+    `${path} is over ${MAX_GIT_FILE_MIB} MiB, and is not fetched; pass --source ${source}=DIR`,
+  );
 }
 
 /** The error to go on with. Any other than a failed fetch is handed back as it is. */
 export function cannotFetch(error: unknown, wanted: string, wayOut: string): unknown {
   if (!(error instanceof FetchFailed || error instanceof LimitReached)) return error;
   const reason = error instanceof LimitReached ? `a tool ${error.message}` : error.message;
-  return new CannotCheck(`${withoutLogins(`cannot fetch ${wanted}: ${reason}`)}; ${wayOut}`);
+  return new CannotCheck(causeOf(error), `${withoutLogins(`cannot fetch ${wanted}: ${reason}`)}; ${wayOut}`);
+}
+
+function causeOf(error: FetchFailed | LimitReached): GapCause {
+  if (error instanceof LimitReached) return 'machine';
+  return error instanceof Offline ? 'offline' : 'fetch';
 }
 
 async function fetchContent(source: JsonObject, { tools, cacheDir, offline }: FetchOptions): Promise<Content> {

@@ -4,7 +4,7 @@ import type { JsonObject } from '../../syntax/json.js';
 import type { Tools } from '../tools.js';
 import { type Content, packContent, unpackContent } from './content.js';
 import type { DownloadCache } from './download-cache.js';
-import { FetchFailed } from './failure.js';
+import { FetchFailed, Offline } from './failure.js';
 import { GitRemote } from './git-remote.js';
 import { highestTags } from './versions.js';
 
@@ -37,7 +37,7 @@ export async function fetchGitSource(source: JsonObject, { tools, cache, offline
   const pinned = ref.commit ? cached(ref.commit) : undefined;
   if (pinned) return pinned;
   if (offline) {
-    throw new FetchFailed(`--offline is set, and ${ref.commit ? 'the cache lacks it' : 'spec.ref names no commit'}`);
+    throw new Offline(ref.commit ? 'the cache lacks it' : 'spec.ref names no commit');
   }
 
   const folder = tools.newFolder();

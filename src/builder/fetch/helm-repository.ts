@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { FetchFailed, VersionMissing, VersionUnusable } from './failure.js';
+import { FetchFailed, Offline, VersionMissing, VersionUnusable } from './failure.js';
 import { HelmIndex, type IndexEntry } from './helm-index.js';
 import { helmLogin } from './helm-login.js';
 import { download, loginIn, nextUrl } from './http.js';
@@ -31,7 +31,7 @@ export class HttpChartRepository {
     const cached = this.options.cache.get(address);
     // Flux does not look at the digest. Here it only tells whether the cache is current.
     if (cached && (this.options.offline || fitsDigest(cached, entry))) return cached;
-    if (this.options.offline) throw new FetchFailed('--offline is set, and the cache lacks the chart');
+    if (this.options.offline) throw new Offline('the cache lacks the chart');
 
     const archive = await this.get(locationOf(entry, range), MAX_CHART_MIB);
     this.options.cache.set(address, archive);
@@ -44,7 +44,7 @@ export class HttpChartRepository {
     const question = `${this.url} ${chart} in ${range}`;
     if (offline) {
       const answer = cache.get(question);
-      if (!answer) throw new FetchFailed('--offline is set, and the cache lacks the chart');
+      if (!answer) throw new Offline('the cache lacks the chart');
       return JSON.parse(answer.toString()) as IndexEntry;
     }
 

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { listOf, shape, text, type ViewOf } from '../../flux/view.js';
 import type { Tools } from '../tools.js';
 import type { DownloadCache } from './download-cache.js';
-import { FetchFailed } from './failure.js';
+import { FetchFailed, Offline } from './failure.js';
 import { type HttpOptions, jsonIn } from './http.js';
 import { parseOciAddress } from './oci-address.js';
 import { RegistrySession } from './registry-session.js';
@@ -146,7 +146,7 @@ export class RegistryRepository {
   }
 
   private refuseOffline(reason: string): void {
-    if (this.options.offline) throw new FetchFailed(`--offline is set, and ${reason}`);
+    if (this.options.offline) throw new Offline(reason);
   }
 }
 

@@ -86,12 +86,12 @@ export class Helm {
   private find(): Promise<Program> {
     return (this.program ??= onThisMachine(this.tools, 'helm', async () => {
       const path = findProgram('helm');
-      if (!path) throw new CannotCheck(`rendering charts needs helm on PATH; ${INSTALL}`);
+      if (!path) throw new CannotCheck('tool', `rendering charts needs helm on PATH; ${INSTALL}`);
       const { status, stdout } = await this.tools.run(path, ['version', '--short'], { env: this.environment() });
       if (status !== 0) throw new MachineFailed(`at ${path} cannot tell its version; ${INSTALL}`);
       const printed = stdout.toString().trim();
       const version = readHelmVersion(printed);
-      if (!version) throw new CannotCheck(`rendering charts needs helm ${OLDEST_HELM} or later; ${INSTALL}`);
+      if (!version) throw new CannotCheck('tool', `rendering charts needs helm ${OLDEST_HELM} or later; ${INSTALL}`);
       return { path, printed, version };
     }));
   }

@@ -11,6 +11,7 @@ import {
   withOrigin,
 } from '../../model/build.js';
 import { idOf } from '../../model/object-id.js';
+import type { Gap } from '../../syntax/cannot-check.js';
 import { childrenOf } from '../../syntax/json-tree.js';
 import { isObject, type Json, type JsonObject, objectAt } from '../../syntax/json.js';
 import type { PrintedObject } from '../kustomize/build-path.js';
@@ -37,7 +38,7 @@ export function finishObjects(
   failsOnUndefined: Answer,
 ): { objects: BuiltObject[]; unchecked: Unchecked[] } {
   const sealed: Unchecked[] = [];
-  const reasons = new Set<string>();
+  const gaps = new Set<Gap>();
   const objects = printed.map((object): BuiltObject => {
     const { value, substitution, unchecked } = substitute(
       decrypted(object, applier.value),
@@ -45,8 +46,9 @@ export function finishObjects(
       failsOnUndefined,
     );
     const encrypted = isSopsEncrypted(object.value) || holdsEncryptedFile(object.value);
-    if (unchecked) reasons.add(unchecked);
-    if (encrypted && isDecrypted(object.value, applier.value)) sealed.push({ ...idOf(value), reason: ENCRYPTED });
+    if (unchecked) gaps.add(unchecked);
+    if (encrypted && isDecrypted(object.value, applier.value))
+      sealed.push({ ...idOf(value), cause: 'encrypted', reason: ENCRYPTED });
     const built = {
       ...withFluxMetadata(value, applier.value),
       applier,
@@ -56,7 +58,7 @@ export function finishObjects(
     };
     return withOrigin(built, object.origin);
   });
-  const ofApplier = [...reasons].map((reason) => ({ ...idOf(applier.value), reason }));
+  const ofApplier = [...gaps].map((gap) => ({ ...idOf(applier.value), ...gap }));
   return { objects: withSameNameFailures(objects, variables), unchecked: [...sealed, ...ofApplier] };
 }
 

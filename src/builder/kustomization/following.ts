@@ -53,16 +53,21 @@ export function refuseToFollow(
   const { path, components, sourceRef } = asSpec(value.spec);
   if (holdsPlaceholder([path, components, sourceRef.name, sourceRef.namespace])) {
     throw new CannotCheck(
+      'variable',
       'its path, a component or its source rests on a variable that is unknown; pass its source in --with',
     );
   }
-  if (isExcluded(clampedPath(path))) throw new CannotCheck('--exclude leaves its path out');
-  if (ancestors.length > MAX_DEPTH) throw new CannotCheck(`it lies more than ${MAX_DEPTH} Kustomizations deep`);
+  if (isExcluded(clampedPath(path))) throw new CannotCheck('excluded', '--exclude leaves its path out');
+  if (ancestors.length > MAX_DEPTH)
+    throw new CannotCheck('limit', `it lies more than ${MAX_DEPTH} Kustomizations deep`);
   if (definition && isRemote(definition)) {
-    throw new CannotCheck("it is applied to another cluster, whose Flux builds it; check that cluster's entry");
+    throw new CannotCheck(
+      'elsewhere',
+      "it is applied to another cluster, whose Flux builds it; check that cluster's entry",
+    );
   }
   if (definition && ancestors.length > 0 && !isApplied(definition)) {
-    throw new CannotCheck('Flux does not apply this definition, so the cluster may have another or none');
+    throw new CannotCheck('cluster', 'Flux does not apply this definition, so the cluster may have another or none');
   }
 
   const contentOf = (kustomization: JsonObject): string =>

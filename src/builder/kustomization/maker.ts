@@ -101,7 +101,9 @@ export class KustomizationMaker implements Maker {
       const decoy = variation.of === 'secrets' ? variation.decoy : undefined;
       // Without its source there is nothing to run again, and the reason may quote what has changed.
       const isWithheld = input instanceof Error && wayToFiles(varied, seen) !== way;
-      const other = isWithheld ? new CannotCheck(WITHHELD) : variedInput(input, printed, varied.value, decoy);
+      const other = isWithheld
+        ? new CannotCheck('variable', WITHHELD)
+        : variedInput(input, printed, varied.value, decoy);
       return { ...this.finish(varied, await this.print(varied, other), seen, decoy), reads: () => false, vary };
     };
     const reads: Expansion['reads'] = ({ of }) =>
@@ -118,7 +120,7 @@ export class KustomizationMaker implements Maker {
     const isRoot = definition === this.root.definition;
     const ancestors = isRoot ? [] : appliersOf(definition);
     const inSpec = (field: FieldPath): Place => this.placeIn(definition, field);
-    if (!isRoot && isRefused(value)) throw new CannotCheck('the API server refuses it');
+    if (!isRoot && isRefused(value)) throw new CannotCheck('broken', 'the API server refuses it');
     refuseToFollow(unbuilt(value, definition), { ancestors, inSpec, isExcluded: this.options.isExcluded });
     return this.sources.artifactOf(sourceOf(value), known);
   }
@@ -152,13 +154,13 @@ export class KustomizationMaker implements Maker {
     });
     // The API server refuses such a definition, which a rule reports, so Flux never builds it.
     if (!isRoot && isRefused(value)) return ended({ state: 'failed' });
-    if (printed instanceof CannotCheck) return ended({}, { ...idOf(value), reason: printed.message });
+    if (printed instanceof CannotCheck) return ended({}, { ...idOf(value), ...printed.gap });
     if (printed instanceof DoesNotBuild) {
       const { problem } = printed;
       const failing = problem.object && valueAt(problem.object.value, ...problem.field);
       const restsOnUnknown = holdsPlaceholder(failing);
       return restsOnUnknown
-        ? ended({}, { ...idOf(value), reason: FAILS_ON_UNKNOWN })
+        ? ended({}, { ...idOf(value), cause: 'variable', reason: FAILS_ON_UNKNOWN })
         : ended({ state: 'failed', problem });
     }
 
@@ -179,7 +181,7 @@ export class KustomizationMaker implements Maker {
     const usesUndefined = objects.some(({ substitution }) =>
       substitution?.uses.some(({ state }) => state === 'undefined'),
     );
-    if (isRoot && this.root.isUnsettled) unchecked.push({ ...idOf(value), reason: UNSETTLED });
+    if (isRoot && this.root.isUnsettled) unchecked.push({ ...idOf(value), cause: 'unsupported', reason: UNSETTLED });
     const isCurrent: Expansion['isCurrent'] = (now) =>
       !usesUndefined || now.fluxSetup.failsOnUndefined === failsOnUndefined;
     return { kustomization, objects, unchecked, isCurrent };

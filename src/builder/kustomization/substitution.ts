@@ -3,6 +3,7 @@ import type { Answer } from '../../flux/versions/answer.js';
 import { PLACEHOLDER } from '../../model/build.js';
 import type { Retyped, Substitution, SubstitutionFailure, VariableUse } from '../../model/substitution.js';
 import { PastLimit } from '../../syntax/cannot-check.js';
+import type { Gap } from '../../syntax/cannot-check.js';
 import { expand, expressionsIn, type Scope } from '../../syntax/envsubst/expand.js';
 import { EnvsubstError, type Expression, isDefaulting, parseTemplate, type Part } from '../../syntax/envsubst/parse.js';
 import { yamlToJson } from '../../syntax/go-yaml/to-json.js';
@@ -24,7 +25,7 @@ export interface Substituted {
   readonly value: JsonObject;
   readonly substitution?: Substitution;
   /** Why some value is a placeholder, and the flag that would supply it. */
-  readonly unchecked?: string;
+  readonly unchecked?: Gap;
 }
 
 /** A string with at least one `${`. */
@@ -35,7 +36,10 @@ interface Template extends FoundString {
   readonly error?: EnvsubstError;
 }
 
-const TOO_LARGE = 'its variables expand to more than fluxgate works out; shorten their values';
+const TOO_LARGE: Gap = {
+  cause: 'limit',
+  reason: 'its variables expand to more than fluxgate works out; shorten their values',
+};
 
 /** Each try reads the whole object again. */
 const MAX_SUSPECTS = 50;

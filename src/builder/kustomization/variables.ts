@@ -7,6 +7,7 @@ import { PLACEHOLDER } from '../../model/build.js';
 import { describeId, type ObjectId } from '../../model/object-id.js';
 import type { VariableName } from '../../model/substitution.js';
 import type { Decoy } from '../../model/variation.js';
+import type { Gap } from '../../syntax/cannot-check.js';
 import { type Json, type JsonObject, objectAt } from '../../syntax/json.js';
 import { decoyText } from '../secrets/decoys.js';
 
@@ -31,7 +32,7 @@ export interface Variables {
   /** A source was not found, so any other variable may be defined too. */
   readonly isOpen: boolean;
   /** Why some values are unknown, and what would supply them. */
-  readonly unchecked: string | undefined;
+  readonly unchecked: Gap | undefined;
 }
 
 export interface VariableOptions {
@@ -117,11 +118,14 @@ function secretEntries(secret: JsonObject): [string, Json | undefined][] {
   return [...decoded, ...Object.entries(objectAt(secret, 'stringData') ?? {})];
 }
 
-function describeUnknown(missing: VariableSource[], unreadable: VariableSource[]): string | undefined {
+function describeUnknown(missing: VariableSource[], unreadable: VariableSource[]): Gap | undefined {
   const causes = [
     ...missing.map((source) => `the data of ${describeId(source)} is not in the repository`),
     ...unreadable.map((source) => `${describeId(source)} has encrypted or unknown values`),
   ];
   if (causes.length === 0) return undefined;
-  return `some variables are unknown: ${causes.join(', and ')}; supply them with --with FILE`;
+  return {
+    cause: 'variable',
+    reason: `some variables are unknown: ${causes.join(', and ')}; supply them with --with FILE`,
+  };
 }

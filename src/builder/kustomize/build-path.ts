@@ -41,9 +41,12 @@ export async function buildPath(request: PathRequest, kustomize: Kustomize): Pro
   const inputs = inputsOf(request);
   const result = await buildAsFlux(inputs, kustomize);
   if (result.type !== 'printed') {
-    if (result.type === 'unreachable' && inputs.hasRemote) throw new CannotCheck(result.cause);
+    if (result.type === 'unreachable' && inputs.hasRemote) throw new CannotCheck('fetch', result.cause);
     if (valueAt(request.kustomization.spec, 'decryption') && hasEncryptedInput(inputs)) {
-      throw new CannotCheck('kustomize fails on it, which may be for a file that Flux would first decrypt');
+      throw new CannotCheck(
+        'encrypted',
+        'kustomize fails on it, which may be for a file that Flux would first decrypt',
+      );
     }
     throw new DoesNotBuild(await explainFailure(result, inputs, kustomize));
   }
@@ -64,7 +67,7 @@ export function inputsOf({ artifact, kustomization, inSpec, offline, fluxVersion
   }
   const path = configPathIn(artifact, folder);
   const gap = path === undefined ? artifact.gapAt(folder, { orBelow: true }) : undefined;
-  if (gap) throw new CannotCheck(gap.reason);
+  if (gap) throw new CannotCheck(gap.cause, gap.reason);
   const own = path === undefined ? generatedConfig(artifact, folder, inSpec(['path'])) : readConfig(artifact, path);
   return new Inputs(artifact, editedByFlux(own, spec, { artifact, inSpec, fluxVersion }), { offline });
 }

@@ -88,13 +88,13 @@ export class Inputs {
     else if (path !== undefined) this.take(path, config.placeOf(field));
     // kustomize reads such a path as YAML first, and might find a plugin in it that was not inspected.
     if (reference === 'plugin' && text.includes(':'))
-      throw new CannotCheck(`${config.path} lists plugins by a path with a colon, so they are not run`);
+      throw new CannotCheck('plugin', `${config.path} lists plugins by a path with a colon, so they are not run`);
     return text;
   }
 
   private addBase(path: string | undefined, { config, field }: Entry, role: Role, trail: readonly string[]): void {
     if (path === undefined && role === 'plugins')
-      throw new CannotCheck(`${config.path} has a remote plugin, which is not run`);
+      throw new CannotCheck('plugin', `${config.path} has a remote plugin, which is not run`);
     if (path === undefined) return;
     if (this.artifact.isFolder(path)) return this.addFolder(path, config.placeOf(field), role, trail);
     const file = this.take(path, config.placeOf(field));
@@ -104,7 +104,7 @@ export class Inputs {
     const plugins = objectsIn(decodeText(file.read()));
     const fault = plugins ? undefined : syntaxFaultIn(file);
     if (fault) throw new DoesNotBuild(fault);
-    if (!plugins) throw new CannotCheck(`the plugin configuration ${path} cannot be read, so it is not run`);
+    if (!plugins) throw new CannotCheck('plugin', `the plugin configuration ${path} cannot be read, so it is not run`);
     this.rewritten.set(path, this.inspectPlugins(plugins, trail));
   }
 
@@ -123,7 +123,10 @@ export class Inputs {
     const config = readConfig(this.artifact, path);
     const onlyLists = Object.keys(config.value).every((key) => ['apiVersion', 'kind', 'resources'].includes(key));
     if (role === 'plugins' && !onlyLists) {
-      throw new CannotCheck(`${path} edits the configuration of plugins, so the files that they read cannot be told`);
+      throw new CannotCheck(
+        'plugin',
+        `${path} edits the configuration of plugins, so the files that they read cannot be told`,
+      );
     }
     this.visit(config, role, trail);
   }
@@ -145,7 +148,10 @@ export class Inputs {
     const path = posix.join(posix.dirname(user), name);
     if (URL_FORM.test(name)) this.noteRemote(name);
     if (posix.isAbsolute(name) || isOutside(path)) {
-      throw new CannotCheck(`a plugin of ${user} names ${name}, which is outside the source, so it is not run`);
+      throw new CannotCheck(
+        'plugin',
+        `a plugin of ${user} names ${name}, which is outside the source, so it is not run`,
+      );
     }
     const file = this.artifact.files.get(path);
     if (file) this.files.set(path, file);
@@ -179,7 +185,8 @@ export class Inputs {
   }
 
   private noteRemote(url: string): void {
-    if (this.options.offline) throw new CannotCheck(`it needs the remote ${withoutLogins(url)}; run without --offline`);
+    if (this.options.offline)
+      throw new CannotCheck('offline', `it needs the remote ${withoutLogins(url)}; run without --offline`);
     this.hasRemote = true;
   }
 

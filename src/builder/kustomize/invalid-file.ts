@@ -14,7 +14,8 @@ const STRAY = 'if it is not meant for the cluster, leave it out with a kustomiza
 
 /** For a kustomization.yaml that cannot be parsed. */
 export function faultInConfig(file: RepositoryFile, error: unknown): BuildProblem {
-  if (!(error instanceof ReadError)) throw new CannotCheck(`fluxgate cannot read ${file.path}; simplify its YAML`);
+  if (!(error instanceof ReadError))
+    throw new CannotCheck('limit', `fluxgate cannot read ${file.path}; simplify its YAML`);
   const { problem = error } = parseDocuments(decodeText(file.read()), { isKustomization: true });
   return { cause, file, field: [], offset: problem.offset, message: problem.message };
 }

@@ -6,7 +6,7 @@ import { CannotCheck } from '../stop.js';
 /** Throws CannotCheck where the path may well exist. */
 export function whyMissing(artifact: Artifact, path: string): string {
   const gap = artifact.gapAt(path);
-  if (gap) throw new CannotCheck(gap.reason);
+  if (gap) throw new CannotCheck(gap.cause, gap.reason);
   if (artifact.isFolder(path)) return `${path} is a folder; name a file`;
   if (artifact.files.has(path)) return `${path} is a file; name its folder`;
   const leftOut = artifact.whyLeftOut(path);

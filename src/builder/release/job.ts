@@ -68,7 +68,7 @@ export async function jobFor(
   if (!kubeVersion) throw unmetKubeVersion(definition, found, serverVersion);
   const { name, namespace } = releaseTargetOf(definition.value);
   if (holdsPlaceholder([name, namespace])) {
-    throw new CannotCheck('its name rests on a variable that is unknown; pass its source in --with');
+    throw new CannotCheck('variable', 'its name rests on a variable that is unknown; pass its source in --with');
   }
 
   const { composed, integers } = values;

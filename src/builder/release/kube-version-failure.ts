@@ -8,7 +8,7 @@ import { CannotCheck, DoesNotRender } from '../stop.js';
 export function unmetKubeVersion(definition: BuiltObject, found: FoundChart, given: string | undefined): Error {
   const { name, version, kubeVersion, files } = found.original;
   const wanted = `${name} ${version} needs Kubernetes "${kubeVersion}"`;
-  if (given === undefined) return new CannotCheck(`${wanted}; pass --kube-version`);
+  if (given === undefined) return new CannotCheck('cluster', `${wanted}; pass --kube-version`);
 
   // Flux takes a chart in the repository as it is, whatever version the release asks for.
   const file = files.get('Chart.yaml');

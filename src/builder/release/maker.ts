@@ -81,7 +81,7 @@ export class ReleaseMaker implements Maker {
     const vary: Expansion['vary'] = async (varied, seen, variation) => {
       // Without its chart there is nothing to run again, and the reason may quote what has changed.
       const isWithheld = found instanceof Error && wayToChart(varied, seen) !== way;
-      const chart = isWithheld ? new CannotCheck(WITHHELD) : handedOver(found, definition, varied);
+      const chart = isWithheld ? new CannotCheck('variable', WITHHELD) : handedOver(found, definition, varied);
       // A made-up name is not the base's.
       const actionOf = action && (() => action);
       const request = { ...this.options, actionOf, definition: varied, found: chart, known: seen };
@@ -105,9 +105,12 @@ export class ReleaseMaker implements Maker {
   /** Rejects with CannotCheck or DoesNotRender. */
   private async chartOf(definition: BuiltObject, known: Known): Promise<FoundChart> {
     if (releasesAbove(definition).length >= MAX_DEPTH)
-      throw new CannotCheck(`it lies more than ${MAX_DEPTH} charts deep`);
+      throw new CannotCheck('limit', `it lies more than ${MAX_DEPTH} charts deep`);
     if (isRemote(definition)) {
-      throw new CannotCheck("it is applied to another cluster, whose Flux renders it; check that cluster's entry");
+      throw new CannotCheck(
+        'elsewhere',
+        "it is applied to another cluster, whose Flux renders it; check that cluster's entry",
+      );
     }
     return new ChartFinder(known, this.sources, this.options.charts).find(definition);
   }
@@ -137,7 +140,7 @@ function finish(draft: Draft, known: Known): Omit<Expansion, 'reads' | 'vary'> &
   return {
     release,
     objects,
-    unchecked: release.unchecked.map((reason) => ({ ...idOf(definition.value), reason })),
+    unchecked: release.unchecked.map((gap) => ({ ...idOf(definition.value), ...gap })),
     lackedGroups: async () => (!apis?.lacked.length || (await draft.ignoresLacked?.()) ? [] : apis.lacked),
     isCurrent: (now) =>
       now.fluxVersion === fluxVersion &&

@@ -26,7 +26,7 @@ export function remarkOn(helms: Helms, fluxVersion: string | undefined): Uncheck
   const whose = fluxVersion === undefined ? 'the newest Flux' : `Flux ${fluxVersion}`;
   const remedy = `put Helm ${flux.major} on PATH${fluxVersion === undefined ? ', or pass --flux-version' : ''}`;
   const reason = `charts are rendered with Helm ${own.major}, and ${whose} has Helm ${flux.major}, which differs in a few points; ${remedy}`;
-  return { kind: 'Program', namespace: '', name: 'helm', reason };
+  return { kind: 'Program', namespace: '', name: 'helm', cause: 'tool', reason };
 }
 
 /** Whether the template calls a function that Helm has gained since, and Flux's may have. */

@@ -55,7 +55,10 @@ export async function postRender(
   // Flux's own labels go through kustomize too, so it runs even without a post-renderer.
   for (const [index, step] of (steps.length > 0 ? steps : [{ ...NONE, field: [] }]).entries()) {
     if (holdsPlaceholder(step.patches.map((entry) => objectAt(entry, 'target')))) {
-      throw new CannotCheck("a post-renderer's target rests on a variable that is unknown; pass its source in --with");
+      throw new CannotCheck(
+        'variable',
+        "a post-renderer's target rests on a variable that is unknown; pass its source in --with",
+      );
     }
     const probed = await runPostRenderer(job.kustomize, input, step, { probes: true });
     objects = probed.type === 'printed' ? probedIn(probed.output) : [];
@@ -98,7 +101,8 @@ function stepsOf(release: JsonObject): Step[] {
     if (!kustomize) return [];
     // From v2 the API server drops these lists.
     const legacy = isBetaVersion(release) ? LEGACY_LISTS.find((list) => listAt(kustomize, list).length > 0) : undefined;
-    if (legacy) throw new CannotCheck(`fluxgate does not apply a post-renderer's ${legacy}; move them to patches`);
+    if (legacy)
+      throw new CannotCheck('unsupported', `fluxgate does not apply a post-renderer's ${legacy}; move them to patches`);
     return {
       patches: listAt(kustomize, 'patches'),
       images: listAt(kustomize, 'images'),

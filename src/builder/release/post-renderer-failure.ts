@@ -43,7 +43,10 @@ export async function explainPostRenderer(
   const field = [...step.field, 'patches', position, 'patch'];
   const text = stringAt(entry, 'patch') ?? '';
   if (holdsPlaceholder(text))
-    throw new CannotCheck('a post-renderer fails with a variable that is unknown; pass its source in --with');
+    throw new CannotCheck(
+      'variable',
+      'a post-renderer fails with a variable that is unknown; pass its source in --with',
+    );
 
   const earlier = step.patches.slice(0, position);
   const target = objectAt(entry, 'target');

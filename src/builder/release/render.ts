@@ -4,6 +4,7 @@ import type { BuiltObject, RepositoryFile } from '../../model/build.js';
 import { type Doubt, RENDER_DOUBTS } from '../../model/doubt.js';
 import type { BuiltRelease, ReleaseFault, ReleaseValues } from '../../model/release.js';
 import type { Variation } from '../../model/variation.js';
+import type { Gap, GapCause } from '../../syntax/cannot-check.js';
 import { once, oncePerKey } from '../../syntax/memoize.js';
 import { readingOf } from '../charts/chart-reading.js';
 import { referencesOf } from '../charts/chart-references.js';
@@ -86,7 +87,7 @@ export async function renderRelease(request: RenderRequest, varied?: Varied): Pr
   } catch (error) {
     const stop = renderStopOf(error);
     if (stop instanceof DoesNotRender) return { ...draft, state: 'failed', faults: stop.faults };
-    return { ...draft, unchecked: [stop.message] };
+    return { ...draft, unchecked: [stop.gap] };
   }
 }
 
@@ -117,10 +118,8 @@ async function renderAction(job: RenderJob, charts: ChartSupply, varied: Varied 
   if (install instanceof Error) throw upgrade instanceof DoesNotRender ? upgrade : install;
   const { faults = [], unchecked = [] } = install;
   if (upgrade instanceof DoesNotRender) return { ...install, faults: [...faults, ...upgrade.faults.map(ofUpgrade)] };
-  return {
-    ...install,
-    unchecked: [...unchecked, `it is rendered as an install, since on an upgrade ${upgrade.message}`],
-  };
+  const reason = `it is rendered as an install, since on an upgrade ${upgrade.message}`;
+  return { ...install, unchecked: [...unchecked, { ...upgrade.gap, reason }] };
 }
 
 function ofUpgrade(fault: ReleaseFault): ReleaseFault {
@@ -161,9 +160,11 @@ async function render(plain: RenderJob, charts: ChartSupply, varied: Varied | un
       ...lackedFunction(job),
     ],
     ignored: isReported ? await ignoredValues(job, output) : [],
-    unchecked: [isWhole ? undefined : withoutValues, withoutSchema, assumedApis].filter(
-      (reason) => reason !== undefined,
-    ),
+    unchecked: [
+      ...gapOf('values', isWhole ? undefined : withoutValues),
+      ...gapOf('chart-schema', withoutSchema),
+      ...gapOf('cluster', assumedApis),
+    ],
     withoutSchema,
     // `tpl` makes a template of a value.
     mayVary: readingOf(found.original).mayVary || JSON.stringify(values.composed).includes('{{'),
@@ -172,6 +173,10 @@ async function render(plain: RenderJob, charts: ChartSupply, varied: Varied | un
     doubtAbout: (template) => untriedDoubtAbout(job, [template]) ?? assumed,
     fileOf: (template) => found.original.files.get(found.chart.pathOf(template)),
   };
+}
+
+function gapOf(cause: GapCause, reason: string | undefined): Gap[] {
+  return reason === undefined ? [] : [{ cause, reason }];
 }
 
 async function variedJob(job: RenderJob, variation: Variation | undefined): Promise<RenderJob> {
@@ -195,6 +200,6 @@ async function schemasFor(
 }
 
 function uncomposed(object: BuiltObject, { reason, field, isCertain }: ValuesFailure): Error {
-  if (!isCertain) return new CannotCheck(reason);
+  if (!isCertain) return new CannotCheck('values', reason);
   return new DoesNotRender([{ object, field, cause: 'render-failed', message: reason }]);
 }

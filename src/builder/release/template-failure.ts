@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { PLACEHOLDER } from '../../model/build.js';
-import { describeDoubt } from '../../model/doubt.js';
+import { describeDoubt, type Doubt } from '../../model/doubt.js';
 import { layerOf, placeOfValue, type ReleaseFault } from '../../model/release.js';
+import type { GapCause } from '../../syntax/cannot-check.js';
 import { describeType, nodesOf, withValues } from '../../syntax/json-tree.js';
 import { type FieldPath, formatField, type Json, valueAt } from '../../syntax/json.js';
 import { defaultsOf, isDeclared } from '../charts/known-values.js';
@@ -14,13 +15,25 @@ import { lacksNewerFunction } from './other-helm.js';
 // Each costs a render.
 const MAX_SUSPECTS = 8;
 
+const GAP_BY_DOUBT: Record<Doubt['cause'], GapCause> = {
+  variable: 'variable',
+  'values-source': 'values',
+  'helm-version': 'tool',
+  schema: 'schema',
+  lookup: 'cluster',
+  apis: 'cluster',
+  'kube-version': 'cluster',
+  'flux-version': 'cluster',
+  'cluster-state': 'cluster',
+};
+
 /** Why a template fails, at the value or the line to change. Throws CannotCheck where Flux may not fail. */
 export async function explainTemplate(refusal: TemplateRefusal, job: RenderJob): Promise<ReleaseFault> {
   const { found } = job;
   const { type, place: last, templates, cause } = refusal;
   const where = found.chart.pathOf(last.template) + (last.line > 0 ? `:${last.line}` : '');
   const fault = { cause: 'render-failed', message: `the chart fails in ${where}: ${cause}`, evidence: cause } as const;
-  if (lacksNewerFunction(refusal, job)) throw new CannotCheck(`${fault.message}; put a newer helm on PATH`);
+  if (lacksNewerFunction(refusal, job)) throw new CannotCheck('tool', `${fault.message}; put a newer helm on PATH`);
   // No value can mend that.
   if (type === 'template-unparsable') return { ...fault, ...placeOfTemplate(job, last.template, last.line) };
 
@@ -28,7 +41,11 @@ export async function explainTemplate(refusal: TemplateRefusal, job: RenderJob):
   // The render without that value has shown that no `lookup` is to blame.
   const doubt = await doubtAboutFailure(job, misshapen ? [] : templates);
   const sources = doubt?.cause === 'values-source' ? ` (${job.values.unknown.join(' and ')})` : '';
-  if (doubt) throw new CannotCheck(`${fault.message}; that may be because ${describeDoubt(doubt)}${sources}`);
+  if (doubt)
+    throw new CannotCheck(
+      GAP_BY_DOUBT[doubt.cause],
+      `${fault.message}; that may be because ${describeDoubt(doubt)}${sources}`,
+    );
   if (misshapen) {
     const { path, value, usual } = misshapen;
     const shapes = `${formatField(path)} is ${describeType(value)} where the chart has ${describeType(usual)}`;

@@ -3,6 +3,7 @@ import { isResourceSet } from '../../flux/resource-set.js';
 import { isApplied, isRemote } from '../../model/applied.js';
 import { appliersOf, type BuiltKustomization, type BuiltObject } from '../../model/build.js';
 import { describeId, idOf, type ObjectId } from '../../model/object-id.js';
+import type { Gap } from '../../syntax/cannot-check.js';
 import type { Known } from '../cluster/known.js';
 import type { Expansion, Maker, Need } from '../cluster/maker.js';
 import { type Outline, stoppedOutline } from '../cluster/outline.js';
@@ -44,14 +45,14 @@ export class ResourceSetMaker implements Maker {
     const set = unbuilt(definition.value, definition);
     const gaps = await this.fill(set, definition, known).catch((error: unknown) => {
       const stop = stopOf(error);
-      if (stop instanceof CannotCheck) return [stop.message];
+      if (stop instanceof CannotCheck) return [stop.gap];
       Object.assign(set, { state: 'failed', problem: stop.problem });
       return [];
     });
     return {
       kustomization: set,
       objects: set.objects,
-      unchecked: gaps.map((reason) => ({ ...idOf(definition.value), reason })),
+      unchecked: gaps.map((gap) => ({ ...idOf(definition.value), ...gap })),
       isCurrent: () => true,
       // A Secret's data reaches it only through its definition and its needs.
       reads: () => false,
@@ -60,7 +61,7 @@ export class ResourceSetMaker implements Maker {
   }
 
   /** Gives `set` its objects, and tells what is unknown of them. Rejects with CannotCheck or DoesNotBuild. */
-  private async fill(set: BuiltKustomization, definition: BuiltObject, known: Known): Promise<string[]> {
+  private async fill(set: BuiltKustomization, definition: BuiltObject, known: Known): Promise<Gap[]> {
     refuseToFollow(definition);
     const { sets, gaps } = inputsOf(definition, known);
     const chosen = chosenAmong(await render(templatesOf(definition), sets, this.helm));
@@ -70,13 +71,18 @@ export class ResourceSetMaker implements Maker {
     const originals = chosen.flatMap(({ value }) => originalOf(value) ?? []);
     this.originals.set(definition, originals);
     const unknown = new Set(originals.filter((id) => !copiedFrom(id, known)).map(describeId));
-    return [...gaps, ...[...unknown].map((one) => `it copies ${one}, whose data is unknown; pass that in --with`)];
+    const copies = [...unknown].map((one) => `it copies ${one}, whose data is unknown; pass that in --with`);
+    return [...gaps, ...copies].map((reason) => ({ cause: 'inputs', reason }));
   }
 }
 
 function refuseToFollow(definition: BuiltObject): void {
-  if (namespaceOf(definition.value) === '') throw new CannotCheck('it has no namespace');
-  if (appliersOf(definition).length > MAX_DEPTH) throw new CannotCheck(`it lies more than ${MAX_DEPTH} levels deep`);
+  if (namespaceOf(definition.value) === '') throw new CannotCheck('broken', 'it has no namespace');
+  if (appliersOf(definition).length > MAX_DEPTH)
+    throw new CannotCheck('limit', `it lies more than ${MAX_DEPTH} levels deep`);
   if (isRemote(definition))
-    throw new CannotCheck("it is applied to another cluster, whose operator expands it; check that cluster's entry");
+    throw new CannotCheck(
+      'elsewhere',
+      "it is applied to another cluster, whose operator expands it; check that cluster's entry",
+    );
 }

@@ -38,7 +38,7 @@ export async function render(
   if (isPlain) return templates.flatMap((template) => objectsIn(template.text, template));
 
   const chart = chartOf(templates);
-  if (computesWithUnknown(templates, inputs)) throw new CannotCheck(UNKNOWN);
+  if (computesWithUnknown(templates, inputs)) throw new CannotCheck('variable', UNKNOWN);
   const values = withFloats({ names: templates.map((_, position) => `${position}`), inputs: [...inputs] });
   const anywhere = { name: 'set', namespace: 'default', kubeVersion: 'v1.34.0', types: undefined };
   const result = await helm.template({ ...anywhere, chart, values, schemas: undefined, integers: [] });
@@ -48,7 +48,7 @@ export async function render(
   return templates.flatMap((template, position) =>
     inputs.flatMap((_, input) => {
       const encoded = stringAt(texts, position * inputs.length + input);
-      if (encoded === undefined) throw new CannotCheck('what its templates print cannot be read');
+      if (encoded === undefined) throw new CannotCheck('unsupported', 'what its templates print cannot be read');
       return objectsIn(Buffer.from(encoded, 'base64').toString(), template);
     }),
   );
@@ -87,7 +87,7 @@ function objectsIn(text: string, template: Template): Rendered[] {
     if (value === null) return [];
     const lacked = [['apiVersion'], ['kind'], ['metadata', 'name']].find((field) => !stringAt(value, ...field));
     if (isObject(value) && !lacked) return { value, template };
-    if (!isObject(value) && holdsPlaceholder(document)) throw new CannotCheck(UNKNOWN);
+    if (!isObject(value) && holdsPlaceholder(document)) throw new CannotCheck('variable', UNKNOWN);
     const what = isObject(value) ? `an object without a string for ${lacked?.join('.')}` : 'a text that is no YAML map';
     throw setFails(spotOfLine(template, 0), `this template prints ${what}; check its indentation and its quotes`);
   });
@@ -101,7 +101,7 @@ function failureOf(
   const paths = 'templates' in refusal ? refusal.templates : [];
   const path = paths.find((one) => /_\d+\.tpl$/.test(one));
   const template = templates[Number(/\d+/.exec(path ?? '0'))];
-  if (!template || !('cause' in refusal)) return new CannotCheck('helm cannot run its templates');
+  if (!template || !('cause' in refusal)) return new CannotCheck('unsupported', 'helm cannot run its templates');
   if (!('place' in refusal) || !path)
     return setFails({ object: template.set, field: ['spec'] }, `a template fails: ${refusal.cause}`);
 
@@ -111,7 +111,7 @@ function failureOf(
     const excerpt = /<<.*/.exec(template.text.split('\n')[line - 1] ?? '')?.[0];
     // An unknown value may be of any type.
     if (refusal.type === 'template-breaks' && readsUnknown(excerpt ?? '', unknownKeysIn(inputs)))
-      return new CannotCheck(UNKNOWN);
+      return new CannotCheck('variable', UNKNOWN);
     // Helm quotes the translation, which the author would not know.
     const cause = refusal.cause.replace(`at ${refusal.expression}, `, '');
     return setFails(spotOfLine(template, line, excerpt), `this template fails: ${cause}`);

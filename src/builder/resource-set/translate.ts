@@ -110,7 +110,8 @@ function nameInHelm(name: string, action: Action, template: Template): string {
   if (name.startsWith('$') || SAME_IN_HELM.includes(name)) return name;
   const other = OTHER_IN_HELM.get(name);
   if (other) return other;
-  if (NOT_FOLLOWED.includes(name)) throw new CannotCheck(`fluxgate does not run a template that uses "${name}"`);
+  if (NOT_FOLLOWED.includes(name))
+    throw new CannotCheck('unsupported', `fluxgate does not run a template that uses "${name}"`);
   const meant = nearest(name, [...OTHER_IN_HELM.keys(), ...SAME_IN_HELM]);
   const advice = meant ? `write "${meant}"` : "it has slim-sprig's, inputs, toYaml and slugify";
   const spot = spotOfLine(template, lineAt(template.text, action.offset), `<<${action.text}`);

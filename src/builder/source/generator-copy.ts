@@ -34,7 +34,7 @@ export function applyCopy(copy: Copy, { staging, sources, generator, wanted }: C
   const fails = (why: string): SourceFails =>
     new SourceFails(generator, copy.field, `the generator makes no artifact: ${why}`);
   const notFollowed = (what: string): CannotCheck =>
-    new CannotCheck(`its ArtifactGenerator ${what}, which fluxgate does not; ${wayOut(wanted)}`);
+    new CannotCheck('unsupported', `its ArtifactGenerator ${what}, which fluxgate does not; ${wayOut(wanted)}`);
   const [, alias = '', pattern = ''] = /^@([^/]*)\/(.*)$/.exec(copy.from) ?? [];
   const source = sources.get(alias);
   if (!source) throw fails('this must start with @ and the alias of a source');
@@ -61,7 +61,7 @@ export function applyCopy(copy: Copy, { staging, sources, generator, wanted }: C
   }
 
   const gap = source.gapAt(base, { orBelow: true });
-  if (gap) throw new CannotCheck(gap.reason);
+  if (gap) throw new CannotCheck(gap.cause, gap.reason);
   const matches = matchesOf(pattern, source).filter(isTaken);
   if (matches.length === 0) throw fails(`nothing is copied by ${pattern}; correct it, or add the files`);
   // A match keeps its whole path, except under `FOLDER/**`.

@@ -45,7 +45,7 @@ export async function generate(
         ...recipe.copies.flatMap(({ from, to, exclude }) => [from, to, ...exclude]),
       ])
     )
-      throw new CannotCheck(`its ArtifactGenerator has a value that is unknown; ${wayOut(wanted)}`);
+      throw new CannotCheck('variable', `its ArtifactGenerator has a value that is unknown; ${wayOut(wanted)}`);
     const sources = new Map<string, Artifact>();
     for (const [alias, source] of recipe.sources) sources.set(alias, await artifactOf(source));
     const captures: Captures | undefined = recipe.pathPattern ? capturesFor(wanted, recipe, sources) : new Map();
@@ -60,6 +60,7 @@ export async function generate(
     return new Artifact(staging, { patterns: DEFAULT_PATTERNS, gaps: staging.gaps });
   }
   throw new CannotCheck(
+    'source',
     `no folder gives ${wanted.name} by its ArtifactGenerator's pathPattern; add one, or ${wayOut(wanted)}`,
   );
 }

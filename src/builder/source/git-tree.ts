@@ -3,7 +3,7 @@ import type { ObjectId } from '../../model/object-id.js';
 import type { JsonObject } from '../../syntax/json.js';
 import { oncePer } from '../../syntax/memoize.js';
 import { decodeText } from '../../syntax/text.js';
-import { clampedPath, type Gap, isWithin } from '../artifact.js';
+import { clampedPath, type FolderGap, isWithin } from '../artifact.js';
 import type { Files } from '../files.js';
 import { SourceFails, wayOut } from './failure.js';
 
@@ -18,7 +18,7 @@ export interface Cloning {
 
 export interface GitTree {
   readonly files: Files;
-  readonly gaps: readonly Gap[];
+  readonly gaps: readonly FolderGap[];
   readonly whyOmitted: (path: string) => string | undefined;
 }
 
@@ -55,6 +55,7 @@ export function treeOf(source: ObjectId, whole: Files, { sparse, passedOver }: C
     files,
     gaps: absent.map((folder) => ({
       folder,
+      cause: 'checkout',
       reason: `${folder} is a Git submodule; check it out, or ${wayOut(source)}`,
     })),
     whyOmitted(path) {

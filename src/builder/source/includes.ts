@@ -45,7 +45,8 @@ export async function withIncludes(own: Files, including: Including): Promise<St
   for (const [position, { source: other, from, to }] of includes.entries()) {
     const included = await artifactOf(other).catch(uncheckable);
     if (included instanceof CannotCheck) {
-      staging.gaps.push({ folder: to, reason: `${to} is included from elsewhere, and ${included.message}` });
+      const { cause, reason } = included.gap;
+      staging.gaps.push({ folder: to, cause, reason: `${to} is included from elsewhere, and ${reason}` });
       continue;
     }
     if (!included.mayHave(from)) throw fails(position, 'fromPath', `in ${other.name}, ${whyMissing(included, from)}`);

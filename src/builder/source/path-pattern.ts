@@ -41,7 +41,7 @@ export function capturesFor(
   const match = known(artifact, key, () => byName(matchesIn(artifact, pattern), entry)).get(wanted.name);
   if (match) return match.template === entry.name ? match.captures : undefined;
   const gap = artifact.gapAt(posix.dirname(`${pattern.split('{')[0]}x`), { orBelow: true });
-  if (gap) throw new CannotCheck(`${gap.reason}, or ${wayOut(wanted)}`);
+  if (gap) throw new CannotCheck(gap.cause, `${gap.reason}, or ${wayOut(wanted)}`);
   return undefined;
 }
 

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { RepositoryFile } from '../../model/build.js';
-import { type Artifact, type Gap, isWithin } from '../artifact.js';
+import { type Artifact, type FolderGap, isWithin } from '../artifact.js';
 import type { Files } from '../files.js';
 import { PastLimit } from '../../syntax/cannot-check.js';
 
@@ -13,7 +13,7 @@ export class Staging implements Files {
   readonly links: ReadonlySet<string>;
   readonly folders: Set<string>;
   readonly commit: string | undefined;
-  readonly gaps: Gap[] = [];
+  readonly gaps: FolderGap[] = [];
   private copied = 0;
 
   constructor(own?: Files) {
@@ -44,9 +44,9 @@ export class Staging implements Files {
     }
 
     const placeOf = (path: string): string => posix.join(to, posix.relative(from, path));
-    for (const { folder, reason } of artifact.gaps) {
-      if (isWithin(from, folder)) this.gaps.push({ folder: to, reason });
-      else if (isWithin(folder, from)) this.gaps.push({ folder: placeOf(folder), reason });
+    for (const { folder, ...gap } of artifact.gaps) {
+      if (isWithin(from, folder)) this.gaps.push({ ...gap, folder: to });
+      else if (isWithin(folder, from)) this.gaps.push({ ...gap, folder: placeOf(folder) });
     }
 
     const paths = [from];

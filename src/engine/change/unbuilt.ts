@@ -11,7 +11,7 @@ import type { ReleasePair } from './cause.js';
 export function whyUnrendered(release: BuiltRelease, side: 'before' | 'after'): Reason[] {
   if (release.state === 'rendered' || release.state === 'untouched') return [];
   const verb = release.state === 'failed' ? 'does not render' : 'cannot be rendered';
-  const why = release.faults[0]?.message ?? release.unchecked[0];
+  const why = release.faults[0]?.message ?? release.unchecked[0]?.reason;
   return [{ text: `it ${verb} ${side} the change: ${why}` }];
 }
 
