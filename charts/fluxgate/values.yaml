@@ -59,7 +59,7 @@ serviceMonitor:
   enabled: false
   labels: {}
 
-# Alert rules for the Prometheus Operator (docs/alerts.md).
+# Alert rules for the Prometheus Operator (docs/status.md).
 prometheusRule:
   enabled: false
   labels: {}
@@ -69,7 +69,7 @@ prometheusRule:
   upgradeOwedFor: 30m
   valuesHeldFor: 2h
 
-# Send Events to Flux's notification-controller too, so that your Alerts carry them (docs/alerts.md).
+# Send Events to Flux's notification-controller too, so that your Alerts carry them (docs/status.md).
 events:
   # In a default install of Flux: http://notification-controller.flux-system/
   address: ''

@@ -5,15 +5,15 @@ import { CLI } from './fluxgate.js';
 import { eventually, run, scratchDir } from './processes.js';
 import { ROOT } from './programs.js';
 
-const PAGE = readFileSync(join(ROOT, 'docs/first-ten-minutes.md'), 'utf8');
 const ELLIPSIS = '…';
 
-/** The page's sections by heading. */
-export const SECTIONS = new Map(
-  PAGE.split(/^## /m)
-    .slice(1)
-    .map((text) => [text.slice(0, text.indexOf('\n')), text]),
-);
+/** A page's sections by heading. */
+export function sectionsOf(page) {
+  const sections = readFileSync(join(ROOT, page), 'utf8').split(/^## /m).slice(1);
+  return new Map(sections.map((text) => [text.slice(0, text.indexOf('\n')), text]));
+}
+
+export const SECTIONS = sectionsOf('docs/first-ten-minutes.md');
 
 /** A reader in an empty folder, with `fluxgate` and these programs on PATH. Call it inside a test. */
 export function startReader({ programs = {}, env = {} } = {}) {
@@ -36,9 +36,11 @@ export function startReader({ programs = {}, env = {} } = {}) {
   }
 
   return {
+    folder: scratch.path,
+    type,
     /** Saves a section's files, types its commands, and compares what they print with the page. */
-    async follow(heading) {
-      const section = SECTIONS.get(heading);
+    async follow(heading, sections = SECTIONS) {
+      const section = sections.get(heading);
       for (const [, name, text] of section.matchAll(/^```yaml title="(.+?)"\n(.*?)^```$/gms)) {
         writeFileSync(join(scratch.path, name), text);
       }
@@ -62,8 +64,9 @@ function stepsOf(section) {
   });
 }
 
-/** The whole output must match. An ellipsis stands for a part of one line. */
+/** The whole output must match. An ellipsis stands for a part of one line or, alone on its line, for whole lines. */
 function patternOf(shown) {
   const escaped = shown.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-  return new RegExp(`^${escaped.replaceAll(ELLIPSIS, '.+')}$`);
+  const lines = escaped.split('\n').map((line) => (line === ELLIPSIS ? '[^]+' : line.replaceAll(ELLIPSIS, '.+')));
+  return new RegExp(`^${lines.join('\n')}$`);
 }

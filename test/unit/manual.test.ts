@@ -65,8 +65,12 @@ describe('tables hold what the source has, and no more', () => {
 
   test('annotations', () => {
     const inSource = captures(sourceOf('src'), /= '((?:\w+\.)?fluxgate\.dev\/[\w-]*)'/g);
-    const users = namesUnder('Written by you', 'docs/annotations.md').map((name) => name.replace(/ALIAS$|: .*/, ''));
-    const own = namesUnder('Written by fluxgate', 'docs/annotations.md').map((name) => `fluxgate.dev/${name}`);
+    const users = namesUnder('Annotations that you write', 'docs/concepts.md').map((name) =>
+      name.replace(/ALIAS$|: .*/, ''),
+    );
+    const own = namesUnder('Annotations that fluxgate writes', 'docs/concepts.md').map(
+      (name) => `fluxgate.dev/${name}`,
+    );
     // The bare prefix is that of the stamp in a chart's spec.
     expect(new Set([...users, ...own])).toEqual(new Set(inSource.filter((name) => name !== 'fluxgate.dev/')));
   });
