@@ -1,9 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Build } from '../model/build.js';
 import { idOf } from '../model/object-id.js';
 import { objectsIn } from '../syntax/go-yaml/to-json.js';
-import { isIgnored, parseExclusions } from '../syntax/ignore-patterns.js';
 import { isObject, type JsonObject } from '../syntax/json.js';
 import { oncePer } from '../syntax/memoize.js';
 import { LineIndex } from '../syntax/text-position.js';
@@ -14,6 +13,7 @@ import { ChartSupply } from './charts/chart-supply.js';
 import { type Cluster, ClusterBuilder } from './cluster/cluster.js';
 import { buildAlong, buildOnePart } from './cluster/one-part.js';
 import { existsIn } from './entries.js';
+import { excludedBy, type ExcludeFlags } from './exclusions.js';
 import { fetchSource } from './fetch/fetch-source.js';
 import type { Files } from './files.js';
 import { Helm } from './helm/program.js';
@@ -27,14 +27,13 @@ import type { SourceSupply } from './sources.js';
 import { Tools } from './tools.js';
 
 /** The flags that the commands which build have in common. */
-export interface BuildFlags extends RepositoryFlags {
+export interface BuildFlags extends RepositoryFlags, ExcludeFlags {
   readonly offline?: boolean;
   readonly cacheDir?: string;
   readonly with?: readonly string[];
   readonly kubeconfig?: string;
   readonly fluxVersion?: string;
   readonly kubeVersion?: string;
-  readonly exclude?: readonly string[];
   /** In milliseconds. */
   readonly toolTimeout: number;
 }
@@ -96,7 +95,7 @@ async function open(
   const { root, entries, checkout, remoteUrls, givenAt, baseAt } = repository;
   const kustomize = await Kustomize.find(tools, cache);
 
-  const { offline = false, exclude = [] } = flags;
+  const { offline = false } = flags;
   const cacheDir = resolve(flags.cacheDir ?? defaultCacheDir());
   const fetched = new Map<string, Promise<Files>>();
   const supply: Omit<SourceSupply, 'checkout' | 'given'> = {
@@ -116,7 +115,7 @@ async function open(
   }));
   const helm = new Helm(tools, cache);
   const charts = new ChartSupply({ tools, cacheDir, offline });
-  const excluded = parseExclusions(exclude);
+  const isExcluded = excludedBy(flags, root);
   const outside = (flags.with ?? []).flatMap(readObjects);
   const cluster =
     flags.kubeconfig === undefined
@@ -136,7 +135,7 @@ async function open(
       live: cluster?.objects ?? [],
       fluxVersion: flags.fluxVersion ?? cluster?.fluxVersion,
       serverVersion: flags.kubeVersion ?? cluster?.serverVersion,
-      isExcluded: (path) => isIgnored(excluded, `${path}/kustomization.yaml`),
+      isExcluded: (path) => isExcluded(join(root, path, 'kustomization.yaml')),
       onProgress: (done, known) => progress(entry, done, known),
     });
   const changedSince = oncePer(

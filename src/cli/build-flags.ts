@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { parseVersion } from '../syntax/semver.js';
+import { fluxVersionIn, kubeVersionIn } from '../flux/version-names.js';
+import { SOURCE_ID } from '../model/settings.js';
 import { durationOption } from './duration.js';
 
 /** The flags of every command that builds a repository. */
@@ -13,8 +14,10 @@ export function buildOptions(): Option[] {
     ),
     new Option('--with <file>', 'objects that exist outside Git; may be repeated').argParser(collect),
     new Option('--kubeconfig <file>', "read that cluster's versions, schemas and ConfigMaps"),
-    new Option('--flux-version <version>', 'such as 2.8 (default: found in the repository)').argParser(minorOf('2.8')),
-    new Option('--kube-version <version>', 'such as 1.34 or v1.34.3-eks-1').argParser(wholeVersion),
+    new Option('--flux-version <version>', 'such as 2.8 (default: found in the repository)').argParser(
+      versionOf(fluxVersionIn, '2.8'),
+    ),
+    new Option('--kube-version <version>', 'such as 1.34 or v1.34.3-eks-1').argParser(versionOf(kubeVersionIn, '1.34')),
     durationOption('--tool-timeout <time>', 'how long one run of kustomize, helm or git may take', '1m'),
   ];
 }
@@ -36,23 +39,16 @@ function collect(value: string, earlier: readonly string[] = []): string[] {
 }
 
 function addSource(value: string, earlier: ReadonlyMap<string, string> = new Map()): Map<string, string> {
-  const [, id, folder] =
-    /^((?:GitRepository|OCIRepository|HelmRepository|Bucket|ExternalArtifact)\/[^/=]+\/[^/=]+)=(.+)$/.exec(value) ?? [];
-  if (!id || !folder)
+  const [, id = '', folder] = /^([^=]+)=(.+)$/.exec(value) ?? [];
+  if (!SOURCE_ID.test(id) || !folder)
     throw new InvalidArgumentError('Write KIND/NAMESPACE/NAME=DIR, such as GitRepository/flux-system/apps=../apps.');
   return new Map(earlier).set(id, folder);
 }
 
-function minorOf(example: string): (value: string) => string {
+function versionOf(read: (written: string) => string | undefined, example: string): (value: string) => string {
   return (value) => {
-    const minor = /^v?(\d\.\d+)(?:[.+-].*)?$/.exec(value)?.[1];
-    if (minor && minor[0] === example[0]) return minor;
+    const version = read(value);
+    if (version) return version;
     throw new InvalidArgumentError(`Write a version such as ${example}.`);
   };
-}
-
-/** A chart may ask for the patch number, and trip over a vendor's suffix. */
-function wholeVersion(value: string): string {
-  const minor = minorOf('1.34')(value);
-  return parseVersion(value) ? value : minor;
 }

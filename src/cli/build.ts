@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { buildOptions, excludeOption } from './build-flags.js';
 import type { Flags } from './run-build.js';
+import { withSettings } from './settings.js';
 
 export function register(program: Command): void {
   const command = program
@@ -16,8 +17,11 @@ export function register(program: Command): void {
     .addOption(excludeOption())
     .addHelpText('after', '\nExit status: 0 built, 1 Flux would fail to build a part, 2 could not build.');
   for (const option of buildOptions()) command.addOption(option);
-  // Help must not pay for loading the builder.
-  command.action(async (entry: string | undefined, flags: Flags) => (await import('./run-build.js')).run(entry, flags));
+  command.action(async (entry: string | undefined) => {
+    const { paths, flags } = await withSettings<Flags>(command, entry === undefined ? [] : [entry], { builds: true });
+    // Help must not pay for loading the builder.
+    await (await import('./run-build.js')).run(paths, flags);
+  });
 }
 
 function parseOnly(value: string): string {

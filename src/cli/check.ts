@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { excludedBy } from '../builder/exclusions.js';
 import type { BuildFlags } from '../builder/workspace.js';
 import { check } from '../check/check.js';
 import { readInputs } from '../check/inputs.js';
@@ -7,12 +8,12 @@ import { formatJson } from '../check/output/json.js';
 import { formatSarif } from '../check/output/sarif.js';
 import { describeSkipped, formatText } from '../check/output/text.js';
 import type { Report } from '../check/report.js';
-import { loadPolicy } from '../engine/policy/load.js';
 import type { Policy } from '../model/policy.js';
 import { printable } from '../syntax/text.js';
 import { buildOptions, excludeOption, givenBuildFlag } from './build-flags.js';
+import { withSettings } from './settings.js';
 import { print, wantsColour } from './terminal.js';
-import { conclude, excludedBy, EXIT_STATUSES, failOnOption, type VerdictFlags } from './verdict.js';
+import { conclude, EXIT_STATUSES, failOnOption, type VerdictFlags } from './verdict.js';
 
 const OUTPUTS = ['text', 'json', 'sarif', 'github'] as const;
 
@@ -31,7 +32,7 @@ export function register(program: Command): void {
     .command('check')
     .description("run the webhook's rules on manifests, or on what Flux builds from a repository")
     .argument('[path...]', "files, folders, or - for standard input; with --build, clusters' folders")
-    .option('--policy <file>', 'the policy file')
+    .option('--policy <file>', 'the policy file (default: .fluxgate.yaml)')
     .addOption(new Option('-o, --output <format>', 'the form of the report').choices(OUTPUTS).default('text'))
     .addOption(failOnOption())
     .addOption(excludeOption())
@@ -45,12 +46,12 @@ export function register(program: Command): void {
     .addHelpText('after', EXIT_STATUSES);
   for (const option of buildOptions()) command.addOption(option);
 
-  command.action(async (paths: string[], flags: Flags) => {
-    const needsBuild = flags.base === undefined ? givenBuildFlag(command) : '--base';
-    if (needsBuild && !flags.build) throw new Error(`${needsBuild} needs --build`);
-    if (flags.showStamps && flags.output === 'sarif')
+  command.action(async (named: string[], given: Flags) => {
+    const needsBuild = given.base === undefined ? givenBuildFlag(command) : '--base';
+    if (needsBuild && !given.build) throw new Error(`${needsBuild} needs --build`);
+    if (given.showStamps && given.output === 'sarif')
       throw new Error('SARIF has no place for stamps; use --output json');
-    const policy = await loadPolicy(flags.policy);
+    const { paths, flags, policy } = await withSettings<Flags>(command, named, { builds: given.build === true });
     const report = await (flags.build ? checkBuilt : checkWritten)(paths, policy, flags);
 
     const formats = {

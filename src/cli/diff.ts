@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { buildOptions, excludeOption } from './build-flags.js';
 import type { Flags } from './run-diff.js';
+import { withSettings } from './settings.js';
 import { EXIT_STATUSES, failOnOption } from './verdict.js';
 
 const OUTPUTS: readonly Flags['output'][] = ['text', 'markdown', 'json'];
@@ -12,13 +13,18 @@ export function register(program: Command): void {
     .argument('[entry...]', "clusters' folders (default: all); without --base, the two to compare")
     .option('--base <revision>', 'the Git revision that the clusters run; the change is from there to the work tree')
     .addOption(new Option('--values', "when comparing two clusters, their releases' values too").conflicts('base'))
-    .option('--policy <file>', 'the policy file')
+    .option('--policy <file>', 'the policy file (default: .fluxgate.yaml)')
     .addOption(new Option('-o, --output <format>', 'the form of the report').choices(OUTPUTS).default('text'))
     .addOption(failOnOption())
     .addOption(excludeOption())
     .addHelpText('after', EXIT_STATUSES);
   for (const option of buildOptions()) command.addOption(option);
 
-  // Help must not pay for loading the builder.
-  command.action(async (entries: string[], flags: Flags) => (await import('./run-diff.js')).run(entries, flags));
+  command.action(async (named: string[], { base }: Flags) => {
+    if (base === undefined && named.length !== 2)
+      throw new Error('pass --base REVISION to see what a change does, or name two entries to compare them');
+    const { paths, flags, policy } = await withSettings<Flags>(command, named, { builds: true });
+    // Help must not pay for loading the builder.
+    await (await import('./run-diff.js')).run(paths, flags, policy);
+  });
 }

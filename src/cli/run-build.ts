@@ -14,8 +14,8 @@ export interface Flags extends BuildFlags {
   readonly output: 'yaml' | 'json';
 }
 
-export async function run(entry: string | undefined, flags: Flags): Promise<void> {
-  const { report, shown } = await building(entry === undefined ? [] : [entry], flags, (workspace) => {
+export async function run(entries: readonly string[], flags: Flags): Promise<void> {
+  const { report, shown } = await building(entries, flags, (workspace) => {
     if (workspace.entries.length !== 1) throw new Error(`name one entry: ${workspace.entries.join(', ')}`);
     const policy = forGaps(defaultPolicy);
     return preflight({ workspace, policy, only: flags.only, show: ({ build }) => ({ rows: objectRowsOf(build) }) });

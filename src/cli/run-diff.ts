@@ -1,3 +1,4 @@
+import { excludedBy } from '../builder/exclusions.js';
 import type { BuildFlags, Workspace } from '../builder/workspace.js';
 import { Tracer } from '../check/built/locate.js';
 import { forGaps, preflight } from '../check/built/preflight.js';
@@ -11,10 +12,10 @@ import { formatSideBySide, formatSideBySideMarkdown } from '../diff/output/side-
 import { formatDiffText } from '../diff/output/text.js';
 import type { Remark } from '../diff/report.js';
 import { defaultPolicy } from '../engine/policy/default.js';
-import { loadPolicy } from '../engine/policy/load.js';
+import type { Policy } from '../model/policy.js';
 import { building } from './building.js';
 import { print, wantsColour } from './terminal.js';
-import { conclude, excludedBy, type VerdictFlags } from './verdict.js';
+import { conclude, type VerdictFlags } from './verdict.js';
 
 export interface Flags extends BuildFlags, VerdictFlags {
   readonly output: 'text' | 'markdown' | 'json';
@@ -27,20 +28,18 @@ interface Outcome {
   readonly formats: Record<Flags['output'], () => string>;
 }
 
-export async function run(entries: readonly string[], flags: Flags): Promise<void> {
-  if (flags.base === undefined && entries.length !== 2) {
-    throw new Error('pass --base REVISION to see what a change does, or name two entries to compare them');
-  }
-  const use = flags.base === undefined ? compare : plan;
-  const { report, formats } = await building(entries, flags, (workspace) => use(workspace, flags));
+export async function run(entries: readonly string[], flags: Flags, policy: Policy): Promise<void> {
+  const { report, formats } = await building(entries, flags, (workspace) =>
+    flags.base === undefined ? compare(workspace, flags) : plan(workspace, flags, policy),
+  );
   conclude(report, flags);
   print(formats[flags.output]());
 }
 
-async function plan(workspace: Workspace, flags: Flags): Promise<Outcome> {
+async function plan(workspace: Workspace, flags: Flags, policy: Policy): Promise<Outcome> {
   const { report, shown } = await preflight({
     workspace,
-    policy: await loadPolicy(flags.policy),
+    policy,
     base: flags.base,
     isExcluded: excludedBy(flags, workspace.root),
     onlyNew: true,

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import type { Policy } from '../../model/policy.js';
 import { decodeText, readFailure } from '../../syntax/text.js';
 import { defaultPolicy } from './default.js';
+import type { ParsedPolicy } from './parse.js';
 
 /** Throws an Error that gives the line and the reason of each mistake in the file. */
 export async function loadPolicy(file: string | undefined): Promise<Policy> {
@@ -17,7 +18,11 @@ export async function readPolicyText(file: string): Promise<string> {
 }
 
 export async function policyFrom(text: string, file: string): Promise<Policy> {
+  return (await policyFileFrom(text, file)).policy;
+}
+
+export async function policyFileFrom(text: string, file: string): Promise<ParsedPolicy> {
   // zod takes longer to load than `check` takes for a file, so only a policy file pays for it.
-  const { parsePolicy } = await import('./parse.js');
-  return parsePolicy(text, file);
+  const { parsePolicyFile } = await import('./parse.js');
+  return parsePolicyFile(text, file);
 }
