@@ -5,7 +5,7 @@ import type { FieldPath, JsonObject } from '../syntax/json.js';
 import type { KnownApi } from './api.js';
 import type { Doubt } from './doubt.js';
 import type { Fault } from './finding.js';
-import { storageKeyOf } from './object-id.js';
+import { type ObjectId, storageKeyOf } from './object-id.js';
 import type { BuiltRelease, Rendering } from './release.js';
 import type { Substitution } from './substitution.js';
 
@@ -131,7 +131,7 @@ export interface BuiltKustomization {
   readonly value: JsonObject;
   /** The same, as an object of the Kustomization that applies it. Absent for a root that is not in Git. */
   readonly definition: BuiltObject | undefined;
-  /** Unless it is `built`, nothing follows from an object's absence. Only a ResourceSet may then have some. */
+  /** Unless it is `built`, nothing follows from an object's absence. It has some if a part of it is known. */
   readonly state: 'built' | 'failed' | 'unchecked';
   readonly problem: BuildProblem | undefined;
   readonly objects: readonly BuiltObject[];
@@ -141,6 +141,10 @@ export interface BuiltKustomization {
   readonly gitBases: readonly Place[];
   /** Every file that kustomize reads for it. */
   readonly files: readonly RepositoryFile[];
+  /** Offline: the remote resources that it is built without. */
+  readonly leftOut?: readonly string[];
+  /** For one that fails: whether any file of its source may hold the object. */
+  readonly mayFind?: (id: ObjectId) => boolean;
 }
 
 /** What could not be fetched, decrypted or expanded. */

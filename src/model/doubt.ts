@@ -9,6 +9,7 @@ export interface Doubt {
     | 'helm-version'
     | 'apis'
     | 'schema'
+    | 'remote-base'
     /** It depends on what the cluster holds or does by then. */
     | 'cluster-state';
   /** As a clause, with no text of the user's. */
@@ -37,6 +38,12 @@ export const RENDER_DOUBTS = {
   revision: { cause: 'cluster-state', reason: "its name may have the release's revision in it" },
   rareHook: { cause: 'cluster-state', reason: 'this hook runs only on a rollback or an uninstall' },
 } as const satisfies Record<string, Doubt>;
+
+export const REMOTE_DOUBT: Doubt = {
+  cause: 'remote-base',
+  reason: 'a remote resource may change what kustomize makes of it',
+  remedy: 'run without --offline',
+};
 
 /** A doubt that no flag can settle. */
 export function doubtOnState(reason: string): Doubt {

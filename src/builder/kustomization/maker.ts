@@ -25,6 +25,7 @@ import type { Sources } from '../sources.js';
 import { CannotCheck, DoesNotBuild, stopOf, WITHHELD } from '../stop.js';
 import { finishObjects } from './finish.js';
 import { refuseToFollow, sourceOf, unbuilt } from './following.js';
+import { mayFindIn } from './may-find.js';
 import { outlineOf } from './outline.js';
 import { isFilledElsewhere, variablesOf, variableSourcesOf } from './variables.js';
 
@@ -104,11 +105,11 @@ export class KustomizationMaker implements Maker {
       const other = isWithheld
         ? new CannotCheck('variable', WITHHELD)
         : variedInput(input, printed, varied.value, decoy);
-      return { ...this.finish(varied, await this.print(varied, other), seen, decoy), reads: () => false, vary };
+      return { ...this.finish(varied, other, await this.print(varied, other), seen, decoy), reads: () => false, vary };
     };
     const reads: Expansion['reads'] = ({ of }) =>
       of === 'secrets' && (hasSecretVariables(value, known) || copiesSecrets(input, printed));
-    const finished = this.finish(definition, printed, known, undefined);
+    const finished = this.finish(definition, input, printed, known, undefined);
     const isCurrent: Expansion['isCurrent'] = (now) =>
       finished.isCurrent(now) && (input instanceof Error || !editsOtherwise(value, input.fluxVersion, now.fluxVersion));
     return { ...finished, isCurrent, reads, vary };
@@ -139,6 +140,7 @@ export class KustomizationMaker implements Maker {
 
   private finish(
     definition: BuiltObject,
+    input: Input | Stop,
     printed: PrintedPath | Stop,
     known: Known,
     decoy: Decoy | undefined,
@@ -159,9 +161,10 @@ export class KustomizationMaker implements Maker {
       const { problem } = printed;
       const failing = problem.object && valueAt(problem.object.value, ...problem.field);
       const restsOnUnknown = holdsPlaceholder(failing);
+      const mayFind = input instanceof Error ? undefined : mayFindIn(input.artifact, problem);
       return restsOnUnknown
         ? ended({}, { ...idOf(value), cause: 'variable', reason: FAILS_ON_UNKNOWN })
-        : ended({ state: 'failed', problem });
+        : ended({ state: 'failed', problem, mayFind });
     }
 
     const { failsOnUndefined } = known.fluxSetup;
@@ -177,7 +180,10 @@ export class KustomizationMaker implements Maker {
     const isNested = JSON.stringify(objectAt(value, 'spec', 'postBuild', 'substitute') ?? {}).includes('${');
     const { objects, unchecked } = applied && isNested ? finishBy(applied) : first;
     const own = ownAmong(objects);
-    Object.assign(kustomization, printed, { state: 'built', objects }, own && { definition: own });
+    const { gap, ...facts } = printed;
+    const state = facts.leftOut.length > 0 ? 'unchecked' : 'built';
+    Object.assign(kustomization, facts, { state, objects }, own && { definition: own });
+    if (gap) unchecked.push({ ...idOf(value), cause: 'offline', reason: gap });
     const usesUndefined = objects.some(({ substitution }) =>
       substitution?.uses.some(({ state }) => state === 'undefined'),
     );

@@ -5,7 +5,7 @@ import { CannotCheck, DoesNotBuild } from '../stop.js';
 import { explainFailure, fieldsNamed } from './failure.js';
 import { asKustomizeSpec, configPathIn, editedByFlux, generatedConfig } from './flux-config.js';
 import { foldersOf } from './folders.js';
-import { Inputs, readConfig } from './inputs.js';
+import { Inputs, needsRemote, readConfig } from './inputs.js';
 import { whyMissing } from './missing-path.js';
 import { originsOf } from './origins.js';
 import { objectsPrinted } from './printed.js';
@@ -25,6 +25,9 @@ export interface PrintedPath {
   readonly folders: readonly BuiltFolder[];
   readonly gitBases: readonly Place[];
   readonly files: readonly RepositoryFile[];
+  readonly leftOut: readonly string[];
+  /** What it is built without, as the reason of an unchecked entry. */
+  readonly gap: string | undefined;
 }
 
 export interface PathRequest {
@@ -36,11 +39,25 @@ export interface PathRequest {
   readonly fluxVersion?: string;
 }
 
+// No remote resource mends these.
+const OF_LOCAL_FILES: readonly KustomizeResult['type'][] = [
+  'malformed-yaml',
+  'unnamed-object',
+  'repeated-key',
+  'key-no-text',
+  'unknown-field',
+  'wrong-field',
+  'duplicate-object',
+];
+
 /** Flux's steps up to and with kustomize. Throws DoesNotBuild or CannotCheck. */
 export async function buildPath(request: PathRequest, kustomize: Kustomize): Promise<PrintedPath> {
   const inputs = inputsOf(request);
   const result = await buildAsFlux(inputs, kustomize);
+  const [unfetched] = inputs.unfetched;
+  const gap = unfetched && needsRemote(unfetched.url);
   if (result.type !== 'printed') {
+    if (gap && !OF_LOCAL_FILES.includes(result.type)) throw new CannotCheck('offline', gap);
     if (result.type === 'unreachable' && inputs.hasRemote) throw new CannotCheck('fetch', result.cause);
     if (valueAt(request.kustomization.spec, 'decryption') && hasEncryptedInput(inputs)) {
       throw new CannotCheck(
@@ -55,7 +72,9 @@ export async function buildPath(request: PathRequest, kustomize: Kustomize): Pro
   const values = printed.map(({ value }) => value);
   const { origins, patches } = await originsOf(inputs, values, kustomize);
   const objects = printed.map((object, index) => ({ ...object, origin: origins[index] as Origin }));
-  return { objects, patches, folders: foldersOf(inputs), gitBases: inputs.gitBases, files: [...inputs.files.values()] };
+  const leftOut = inputs.unfetched.flatMap(({ url, isResource }) => (isResource ? url : []));
+  const files = [...inputs.files.values()];
+  return { objects, patches, folders: foldersOf(inputs), gitBases: inputs.gitBases, files, leftOut, gap };
 }
 
 /** Throws DoesNotBuild or CannotCheck. */

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { KUSTOMIZATION_FILES } from '../../flux/kustomize-config.js';
-import type { BuildProblem, Place, RepositoryFile } from '../../model/build.js';
+import { type BuildProblem, type Place, PLACEHOLDER, type RepositoryFile } from '../../model/build.js';
 import { PastLimit } from '../../syntax/cannot-check.js';
 import { objectsIn, yamlToJson } from '../../syntax/go-yaml/to-json.js';
 import { type FieldPath, isObject, type Json, type JsonObject, stringAt } from '../../syntax/json.js';
@@ -44,13 +44,15 @@ export class Inputs {
   /** Those of bases and components before the one that uses them. */
   readonly configs: Config[] = [];
   readonly files = new Map<string, RepositoryFile>();
-  /** The configurations of plugins, as they were inspected. */
+  /** The configurations of plugins, as they were inspected, and the files that stand in for remote ones. */
   readonly rewritten = new Map<string, string>();
   /** The paths of the files that must hold objects. */
   readonly manifests = new Set<string>();
   /** The remote entries that are surely no single file. */
   readonly gitBases: Place[] = [];
   hasRemote = false;
+  /** Offline: the URLs that kustomize gets a stand-in for, without their logins. */
+  readonly unfetched: { readonly url: string; readonly isResource: boolean }[] = [];
   private readonly visited = new Set<string>();
   private readonly pluginLists = new Set<string>();
 
@@ -83,6 +85,9 @@ export class Inputs {
     if (inline) return reference === 'patch' ? asNoPath(text) : this.inspectPlugins(inline, trail);
 
     const path = this.resolve(entry);
+    const isRemote = path === undefined && nameIn(text, reference) !== '';
+    if (isRemote && this.options.offline && role === 'resources' && onlyAdds(entry)) return this.standInFor(entry);
+    if (isRemote) this.noteRemote(nameIn(text, reference));
     if (reference === 'base') this.addBase(path, entry, role, trail);
     else if (reference === 'plugin') this.addBase(path, entry, 'plugins', trail);
     else if (path !== undefined) this.take(path, config.placeOf(field));
@@ -178,15 +183,24 @@ export class Inputs {
     if (!URL_FORM.test(name) && !(mayBeCloned && GIT_SHORT_FORM.test(name))) return path;
     if (GIT_PATH_FORM.test(name) && this.artifact.isFolder(path))
       fail('build-failed', config.placeOf(field), `kustomize takes ${name} for a Git address; write "./${name}"`);
-    this.noteRemote(name);
     if (mayBeCloned && (field[0] === 'components' || !MAY_BE_FILE.test(name)))
       this.gitBases.push(config.placeOf(field));
     return undefined;
   }
 
+  /** A resource becomes a file without objects, and a generator's file an unknown value. */
+  private standInFor({ text, reference, config }: Entry): string {
+    const url = nameIn(text, reference);
+    const isResource = reference === 'base';
+    const name = `fluxgate-remote-${this.unfetched.length}`;
+    this.unfetched.push({ url: withoutLogins(url), isResource });
+    this.rewritten.set(posix.join(posix.dirname(config.path), name), isResource ? '' : PLACEHOLDER);
+    if (isResource) return name;
+    return url === text ? `${posix.basename(url)}=${name}` : text.replace(url, name);
+  }
+
   private noteRemote(url: string): void {
-    if (this.options.offline)
-      throw new CannotCheck('offline', `it needs the remote ${withoutLogins(url)}; run without --offline`);
+    if (this.options.offline) throw new CannotCheck('offline', needsRemote(withoutLogins(url)));
     this.hasRemote = true;
   }
 
@@ -196,6 +210,16 @@ export class Inputs {
     this.files.set(path, file);
     return file;
   }
+}
+
+export function needsRemote(url: string): string {
+  return `it needs the remote ${url}; run without --offline`;
+}
+
+/** A component or a patch may change any object. kustomize refuses a second `=` in a generator's file. */
+function onlyAdds({ text, reference, field }: Entry): boolean {
+  if (reference === 'keyed-file') return !nameIn(text, reference).includes('=');
+  return reference === 'base' && field[0] !== 'components';
 }
 
 export function readConfig(artifact: Artifact, path: string): Config {

@@ -20,6 +20,7 @@ const GAP_BY_DOUBT: Record<Doubt['cause'], GapCause> = {
   'values-source': 'values',
   'helm-version': 'tool',
   schema: 'schema',
+  'remote-base': 'offline',
   lookup: 'cluster',
   apis: 'cluster',
   'kube-version': 'cluster',

@@ -1,6 +1,7 @@
 import { identityOf } from '../../engine/old-faults.js';
+import { typeOf } from '../../model/applied.js';
 import { holdsPlaceholder, releasesAbove } from '../../model/build.js';
-import { type Doubt, RENDER_DOUBTS } from '../../model/doubt.js';
+import { type Doubt, REMOTE_DOUBT, RENDER_DOUBTS } from '../../model/doubt.js';
 import { isDenial } from '../../model/finding.js';
 import { idOf } from '../../model/object-id.js';
 import type { Policy } from '../../model/policy.js';
@@ -30,7 +31,7 @@ export async function withDoubts(
   comparison: Comparison,
   policy: Policy,
 ): Promise<BuildFinding[]> {
-  const doubts = new Map<BuildFinding, Doubt>();
+  const doubts = new Map(findings.filter(mayRestOnRemote).map((finding) => [finding, REMOTE_DOUBT]));
   const byTrial = new Map<string, { trial: Trial; suspects: Set<Suspect> }>();
   for (const suspect of suspectsAmong(findings, real)) {
     const untried = untriedDoubtOf(suspect, real);
@@ -50,6 +51,13 @@ export async function withDoubts(
   return findings.map((finding) =>
     doubts.has(finding) ? { ...finding, severity: 'warn', doubt: doubts.get(finding) } : finding,
   );
+}
+
+/** A base may bring variables and rules for names, and a subject gets the namespace of the account that it names. */
+function mayRestOnRemote(finding: BuildFinding): boolean {
+  const { object } = finding;
+  if (!isDenial(finding) || !object?.applier.leftOut?.length) return false;
+  return object.applier.gitBases.length > 0 || typeOf(object.value).kind.endsWith('RoleBinding');
 }
 
 function suspectsAmong(findings: readonly BuildFinding[], real: Case): Suspect[] {

@@ -16,7 +16,7 @@ import { ANY_NAMESPACE } from './makers.js';
 import type { Purpose } from './namers.js';
 import { COMMON_KIND, mayBeMadeByOperator } from './operators.js';
 import { mayComeFromBootstrap } from './outside-flux.js';
-import { mayBeInFailed, mayBeMadeByUnchecked } from './unbuilt-makers.js';
+import { mayBeMadeByUnchecked, mayLieInFailed } from './unbuilt-makers.js';
 
 export interface BrokenLink extends Link {
   readonly clue: Clue | undefined;
@@ -55,7 +55,7 @@ export const brokenLinksOf = oncePer((build: Build): BrokenLink[] => {
   const broken: BrokenLink[] = [];
   for (const link of judgedLinksOf(build)) {
     if (inventory.mayHold(link) || (link.optional && link.purpose === 'object')) continue;
-    if (mayBeInFailed(link.purpose === 'object' ? link.namespace : ANY_NAMESPACE, build)) continue;
+    if (mayLieInFailed(link, build)) continue;
     if (link.purpose === 'namespace') {
       if (GIVEN_NAMESPACE.test(link.name) || settledNamespaces.has(link.name) || !needsNamespace(link)) continue;
       settledNamespaces.add(link.name);

@@ -3,13 +3,14 @@ import { releaseTargetOf } from '../../flux/release-target.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import type { Build } from '../../model/build.js';
 import type { BuiltRelease } from '../../model/release.js';
-import type { JsonObject } from '../../syntax/json.js';
+import { type JsonObject, stringAt } from '../../syntax/json.js';
 import { stringsHolding } from '../../syntax/strings.js';
 import { mayShareNamespace } from './inventory.js';
 import type { Link } from './links.js';
 import { ANY_NAMESPACE } from './makers.js';
 import { COMMON_KIND, isOperated, mayCreate } from './operators.js';
 import { isBootstrappedByHelm } from './outside-flux.js';
+import { hasWords, isNamedAfter, wordsOf } from './words.js';
 
 // Whether a chart makes an object that its render does not show: it is not rendered, or its pods make more.
 
@@ -58,23 +59,24 @@ export function seemsToMake(release: JsonObject, { kind, name, namespace, purpos
   if (!COMMON_KIND.test(kind)) {
     // The many releases that use an issuer, a store or a Gateway mention it too.
     const isItsTrade = names.some((one) => TRADE.test(one)) && mentions(name);
-    const isNamedAfter = namespace !== ANY_NAMESPACE && names.some((one) => one && name.startsWith(one));
-    return isItsTrade || isNamedAfter || hasRaw();
+    const isPrefixed = namespace !== ANY_NAMESPACE && names.some((one) => one && name.startsWith(one));
+    return isItsTrade || isPrefixed || hasRaw();
   }
   // The Prometheus operator's Services have fixed names.
   if (name.endsWith('-operated')) return true;
   const overrides = [...stringsHolding('', spec.values)].filter(isOverride).map(({ text }) => text);
-  return [...names, ...overrides].some((one) => sharesWord(one, name)) || mentions(name);
+  // A chart that is given its full name starts every other with that.
+  const isOfIt = stringAt(spec.values, 'fullnameOverride') ? startsAlike : isNamedAfter;
+  return [...names, ...overrides].some((one) => isOfIt(name, one)) || mentions(name);
 }
 
 // Charts that are there to make such objects.
 const TRADE = /\b(?:(?:cluster|secret)?(?:issuer|store)|middleware|gateway|traefik|config|raw|resource)s?\b/;
 
-function isOverride({ field, isKey }: { field: readonly unknown[]; isKey: boolean }): boolean {
-  return !isKey && /nameOverride$/i.test(String(field.at(-1)));
+function startsAlike(name: string, maker: string): boolean {
+  return hasWords(name, maker) || wordsOf(name)[0] === wordsOf(maker)[0];
 }
 
-export function sharesWord(one: string, other: string): boolean {
-  const wordsOf = (text: string): string[] => text.toLowerCase().match(/[a-z\d]+/g) ?? [];
-  return wordsOf(one).some((word) => wordsOf(other).includes(word));
+function isOverride({ field, isKey }: { field: readonly unknown[]; isKey: boolean }): boolean {
+  return !isKey && /nameOverride$/i.test(String(field.at(-1)));
 }

@@ -10,6 +10,7 @@ import { isBuiltInGroup } from '../patches/built-in-kinds.js';
 import { declaredBy } from './declared.js';
 import { podTemplateOf } from './fields.js';
 import { mayShareNamespace } from './inventory.js';
+import { hasWords } from './words.js';
 
 // What may be made at run time, by a controller that has no row.
 
@@ -68,10 +69,6 @@ export function mayBeMadeByOperator(wanted: Reference, build: Build): boolean {
 export function tradeOf(resource: JsonObject): string[] {
   const { group, kind } = typeOf(resource);
   return [kind.toLowerCase(), ...group.split('.').slice(0, -1)].filter((word) => word !== 'k8s');
-}
-
-function hasWords(name: string, words: string): boolean {
-  return `-${name}-`.replaceAll('.', '-').includes(`-${words.replaceAll('.', '-')}-`);
 }
 
 /** Whether the release gives its pods the right to make one. A pod also comes from a workload, or gains a label. */

@@ -5,12 +5,13 @@ import { idOf } from '../../model/object-id.js';
 import { groupBy } from '../../syntax/lists.js';
 import { oncePer } from '../../syntax/memoize.js';
 import { isProviders, judgedObjectsOf } from './broken-links.js';
-import { isUncertain, sharesWord } from './made-by-chart.js';
+import { isUncertain } from './made-by-chart.js';
 import { isKnown, mayDiffer } from './missing-parts.js';
 import { mayCreate, operatedIn, tradeOf } from './operators.js';
 import { chartNamesOf } from './outside-flux.js';
 import { isInReach, type Labelled, labelledBy, type Selector, selectorOf, selects } from './selectors.js';
 import { mayBeInFailed, mayBeMadeByUnchecked } from './unbuilt-makers.js';
+import { sharesWord } from './words.js';
 
 /** A selector, and what it finds. */
 export interface Selection {

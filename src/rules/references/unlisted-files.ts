@@ -19,7 +19,7 @@ export function keyOfFile({ fetchedFrom = '', path }: RepositoryFile): string {
 export const unlistedFilesOf = oncePer(({ kustomizations }: Build): UnlistedFile[] => {
   const seen = new Set(kustomizations.flatMap(({ files }) => files.map(keyOfFile)));
   const unlisted: UnlistedFile[] = [];
-  for (const { config, unread } of kustomizations.flatMap(({ state, folders }) => (state === 'built' ? folders : []))) {
+  for (const { config, unread } of kustomizations.flatMap(({ folders }) => folders)) {
     for (const file of unread) {
       if (seen.has(keyOfFile(file))) continue;
       seen.add(keyOfFile(file));

@@ -45,7 +45,7 @@ export const manifestNotListed: BuildRule = {
 /** Each by its kustomization.yaml. An overlay or a component is there for others to choose. */
 function unlistedFoldersOf({ kustomizations }: Build): Pick<UnlistedFile, 'file' | 'config'>[] {
   const read = new Set(kustomizations.flatMap(({ files }) => files.map(keyOfFile)));
-  const folders = kustomizations.flatMap((one) => (one.state === 'built' ? one.folders : []));
+  const folders = kustomizations.flatMap((one) => one.folders);
   const all = folders.flatMap(({ config, unread }) => unread.map((file) => ({ file, config })));
   return [...new Map(all.map((one) => [one.file, one])).values()].filter(({ file }) => {
     if (file.fetchedFrom || !KUSTOMIZATION_FILES.includes(basename(file.path)) || read.has(keyOfFile(file)))

@@ -28,7 +28,7 @@ export const patchSelectsNothing: BuildRule = {
     const unbuiltFiles = new Set(unbuilt.flatMap(({ files }) => files.map(keyOfFile)));
     const unbuiltParents = new Set(unbuilt.map(({ definition }) => definition?.applier));
 
-    for (const kustomization of kustomizations) {
+    for (const kustomization of kustomizations.filter(({ state }) => state === 'built')) {
       for (const patch of kustomization.patches) {
         const { entry, target } = patch;
         if (holdsPlaceholder(target) || isStandingDefault(patch) || !patch.selectsNothing()) continue;

@@ -9,7 +9,7 @@ export const variableUnused: BuildRule = {
   severity: 'warn',
   needs: 'build',
   *check({ kustomizations }) {
-    for (const { definition, value, objects } of kustomizations) {
+    for (const { definition, value, objects } of kustomizations.filter(({ state }) => state === 'built')) {
       const postBuild = postBuildOf(value);
       if (!definition || !postBuild.substitute) continue;
       const uses = objects.flatMap(({ substitution }) => substitution?.uses ?? []);
