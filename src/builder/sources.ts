@@ -75,6 +75,11 @@ export class Sources {
     return this.localFiles(source, known) === this.supply.checkout;
   }
 
+  /** Whether its files are at hand without a fetch. */
+  isLocal(source: ObjectId, known: Lookup): boolean {
+    return this.localFiles(source, known) !== undefined;
+  }
+
   /** Whether another source copies from it. */
   isMadeOfCheckout(source: ObjectId, known: Lookup): boolean {
     const [, ...parts] = this.needsOf(source, known);

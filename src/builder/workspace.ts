@@ -159,7 +159,8 @@ async function open(
     async buildChange(entry, base, signal) {
       // Both sides are rendered alike, or what only an upgrade prints would show as a change.
       const before = await builderOf(entry, base.files, signal, () => 'upgrade');
-      return buildChange(before, await builderOf(entry, checkout, signal, actionsAfter(before)), changedSince(base));
+      const openOn = (files: Files): Promise<ClusterBuilder> => builderOf(entry, files, signal, actionsAfter(before));
+      return buildChange(before, await openOn(checkout), changedSince(base), openOn);
     },
     baseAt,
     earlierBuilds: (entry, base, signal) => ({

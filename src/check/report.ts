@@ -30,6 +30,11 @@ export interface ShownStamp extends Place {
   readonly value: unknown;
 }
 
+export interface ClusterGap extends Unchecked {
+  /** With `--base`: it is the entry's root and builds on neither side, so nothing of the cluster is checked. */
+  readonly isEntry?: boolean;
+}
+
 export interface Summary {
   files: number;
   objects: number;
@@ -48,7 +53,7 @@ export interface Report {
   /** The files that were passed over although they may be Flux's. */
   readonly skipped: { file: string; reason: Exclude<SkipReason, 'notFlux'> | 'excluded' }[];
   /** With `--build`. */
-  readonly unchecked?: (Unchecked & { readonly cluster: string })[];
+  readonly unchecked?: (ClusterGap & { readonly cluster: string })[];
   /** Without `--build`: whether there is something to build. */
   hasKustomizations?: boolean;
   /** Rules that threw, and so decided nothing. */

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { buildOptions, excludeOption } from './build-flags.js';
 import type { Flags } from './run-build.js';
 import { withSettings } from './settings.js';
+import { verboseOption } from './verdict.js';
 
 export function register(program: Command): void {
   const command = program
@@ -15,6 +16,7 @@ export function register(program: Command): void {
     )
     .addOption(new Option('-o, --output <format>', 'JSON is a List').choices(['yaml', 'json']).default('yaml'))
     .addOption(excludeOption())
+    .addOption(verboseOption())
     .addHelpText('after', '\nExit status: 0 built, 1 Flux would fail to build a part, 2 could not build.');
   for (const option of buildOptions()) command.addOption(option);
   command.action(async (entry: string | undefined) => {

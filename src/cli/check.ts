@@ -13,7 +13,7 @@ import { printable } from '../syntax/text.js';
 import { buildOptions, excludeOption, givenBuildFlag } from './build-flags.js';
 import { withSettings } from './settings.js';
 import { print, wantsColour } from './terminal.js';
-import { conclude, EXIT_STATUSES, failOnOption, type VerdictFlags } from './verdict.js';
+import { conclude, EXIT_STATUSES, failOnOption, type VerdictFlags, verboseOption } from './verdict.js';
 
 const OUTPUTS = ['text', 'json', 'sarif', 'github'] as const;
 
@@ -35,6 +35,7 @@ export function register(program: Command): void {
     .option('--policy <file>', 'the policy file (default: .fluxgate.yaml)')
     .addOption(new Option('-o, --output <format>', 'the form of the report').choices(OUTPUTS).default('text'))
     .addOption(failOnOption())
+    .addOption(verboseOption())
     .addOption(excludeOption())
     .addOption(new Option('--show-stamps', 'also print what the webhook would add on creation').conflicts('build'))
     .optionsGroup('Building:')
@@ -57,7 +58,7 @@ export function register(program: Command): void {
     const formats = {
       text: () =>
         listSkipped(report, flags) +
-        formatText(report, wantsColour()) +
+        formatText(report, wantsColour(), flags.verbose) +
         (report.hasKustomizations ? MENTION_BUILD : ''),
       json: () => formatJson(report),
       sarif: () => formatSarif(report, policy.rules, program.version()),
@@ -88,9 +89,9 @@ async function checkBuilt(entries: readonly string[], policy: Policy, flags: Fla
   return report;
 }
 
-/** Only where they decide the exit status, since a repository may have hundreds. The JSON report always has them. */
-function listSkipped({ skipped }: Report, { failOn }: Flags): string {
-  return failOn === 'unchecked'
+/** Only where they are asked for or decide the exit status, since a repository may have hundreds. */
+function listSkipped({ skipped }: Report, { failOn, verbose }: Flags): string {
+  return verbose || failOn === 'unchecked'
     ? skipped.map(({ file, reason }) => `${printable(file)}: skipped: ${reason}\n`).join('')
     : '';
 }

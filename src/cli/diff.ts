@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { buildOptions, excludeOption } from './build-flags.js';
 import type { Flags } from './run-diff.js';
 import { withSettings } from './settings.js';
-import { EXIT_STATUSES, failOnOption } from './verdict.js';
+import { EXIT_STATUSES, failOnOption, verboseOption } from './verdict.js';
 
 const OUTPUTS: readonly Flags['output'][] = ['text', 'markdown', 'json'];
 
@@ -16,6 +16,7 @@ export function register(program: Command): void {
     .option('--policy <file>', 'the policy file (default: .fluxgate.yaml)')
     .addOption(new Option('-o, --output <format>', 'the form of the report').choices(OUTPUTS).default('text'))
     .addOption(failOnOption())
+    .addOption(verboseOption())
     .addOption(excludeOption())
     .addHelpText('after', EXIT_STATUSES);
   for (const option of buildOptions()) command.addOption(option);

@@ -1,16 +1,16 @@
 import type { BuildFlags } from '../builder/workspace.js';
 import { objectIn, objectRowsOf } from '../check/built/objects-shown.js';
 import { forGaps, preflight } from '../check/built/preflight.js';
-import { describeUnchecked } from '../check/output/text.js';
+import { describeUnchecked } from '../check/output/unchecked.js';
 import { defaultPolicy } from '../engine/policy/default.js';
-import { printable } from '../syntax/text.js';
 import { building } from './building.js';
 import { objectsText } from './objects-text.js';
 import { print } from './terminal.js';
-import { endWith } from './verdict.js';
+import { complain, endWith } from './verdict.js';
 
 export interface Flags extends BuildFlags {
   readonly only?: string;
+  readonly verbose?: boolean;
   readonly output: 'yaml' | 'json';
 }
 
@@ -23,13 +23,9 @@ export async function run(entries: readonly string[], flags: Flags): Promise<voi
 
   const { findings, unchecked = [], summary } = report;
   for (const { file, line, severity, message } of findings) complain(`${file}:${line}: ${severity}: ${message}`);
-  for (const line of describeUnchecked(unchecked)) complain(`unchecked: ${line}`);
+  for (const line of describeUnchecked(unchecked, flags.verbose)) complain(`unchecked: ${line}`);
   endWith(summary.denied > 0 ? 1 : 0);
 
   const items = shown.flatMap(({ rows }) => rows.map(objectIn));
   print(objectsText(items, flags.output));
-}
-
-function complain(line: string): void {
-  process.stderr.write(`fluxgate: ${printable(line)}\n`);
 }

@@ -3,7 +3,8 @@ import type { BuildFlags, Workspace } from '../builder/workspace.js';
 import { Tracer } from '../check/built/locate.js';
 import { forGaps, preflight } from '../check/built/preflight.js';
 import { formatJson } from '../check/output/json.js';
-import { describeUnchecked, formatText } from '../check/output/text.js';
+import { describeSummary, formatText } from '../check/output/text.js';
+import { describeUnchecked } from '../check/output/unchecked.js';
 import type { Report } from '../check/report.js';
 import { describeChange, joinReports } from '../diff/describe-change.js';
 import { compareEnvironments, deployedIn } from '../diff/environments.js';
@@ -50,14 +51,14 @@ async function plan(workspace: Workspace, flags: Flags, policy: Policy): Promise
   });
   const diff = joinReports(shown);
   const formats = {
-    text: () => `${formatDiffText(diff, wantsColour())}\n${formatText(report, wantsColour())}`,
-    markdown: () => formatDiffMarkdown(diff, remarksIn(report)),
+    text: () => `${formatDiffText(diff, wantsColour())}\n${formatText(report, wantsColour(), flags.verbose)}`,
+    markdown: () => formatDiffMarkdown(diff, remarksIn(report, flags.verbose), describeSummary(report)),
     json: () => formatJson({ ...diff, ...report }),
   };
   return { report, formats };
 }
 
-async function compare(workspace: Workspace, { values = false }: Flags): Promise<Outcome> {
+async function compare(workspace: Workspace, { values = false, verbose }: Flags): Promise<Outcome> {
   const { entries } = workspace;
   if (entries.length < 2) throw new Error('both entries are the same folder; name two');
   const { report: whole, shown } = await preflight({
@@ -68,23 +69,24 @@ async function compare(workspace: Workspace, { values = false }: Flags): Promise
   const [left = [], right = []] = shown.map(({ deployed }) => deployed);
   const rows = compareEnvironments(left, right);
   // A schema that is missing explains no missing row.
-  const report = { ...whole, unchecked: whole.unchecked?.filter(({ kind }) => kind !== 'CustomResourceDefinition') };
+  const report = { ...whole, unchecked: whole.unchecked?.filter(({ cause }) => cause !== 'schema') };
   const hasGaps = remarksIn(report).length > 0;
   const formats = {
     text: () =>
-      formatSideBySide(entries, rows, wantsColour()) + (hasGaps ? `\n${formatText(report, wantsColour())}` : ''),
-    markdown: () => formatSideBySideMarkdown(entries, rows, remarksIn(report)),
+      formatSideBySide(entries, rows, wantsColour()) +
+      (hasGaps ? `\n${formatText(report, wantsColour(), verbose)}` : ''),
+    markdown: () => formatSideBySideMarkdown(entries, rows, remarksIn(report, verbose)),
     json: () => formatJson({ ...{ clusters: entries, rows }, ...report }),
   };
   return { report, formats };
 }
 
-function remarksIn({ findings, unchecked = [] }: Report): Remark[] {
+function remarksIn({ findings, unchecked = [] }: Report, verbose = false): Remark[] {
   return [
     ...findings.map(({ severity, file, line, message, rule }) => ({
       level: severity,
       text: `${file}:${line} ${message} (${rule})`,
     })),
-    ...describeUnchecked(unchecked).map((text) => ({ level: 'unchecked' as const, text })),
+    ...describeUnchecked(unchecked, verbose).map((text) => ({ level: 'unchecked' as const, text })),
   ];
 }

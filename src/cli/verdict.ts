@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import type { Report } from '../check/report.js';
+import type { FileFinding, Report } from '../check/report.js';
 import { FAIL_ON } from '../model/settings.js';
 import { printable } from '../syntax/text.js';
 
@@ -8,6 +8,7 @@ import { printable } from '../syntax/text.js';
 export interface VerdictFlags {
   readonly policy?: string;
   readonly failOn: (typeof FAIL_ON)[number];
+  readonly verbose?: boolean;
 }
 
 export const EXIT_STATUSES = '\nExit status: 0 nothing denied, 1 something denied, 2 could not check.';
@@ -20,22 +21,39 @@ export function endWith(status: 0 | 1 | 2): void {
 /** What the machine left undone is no pass and no denial, whatever the rest of the report says. */
 export function concludeUnfinished(failures: ReadonlySet<string>): void {
   if (failures.size === 0) return;
-  const reasons = [...failures].sort().join('; ');
-  process.stderr.write(`fluxgate: the result is incomplete: ${printable(reasons)}\n`);
+  complain(`the result is incomplete: ${[...failures].sort().join('; ')}`);
   endWith(2);
 }
 
 export function failOnOption(): Option {
-  return new Option('--fail-on <level>', 'the least that gives exit 1').choices(FAIL_ON).default('deny');
+  const description =
+    'what gives exit 1: deny, a denial; warn, a warning too; unchecked, also what could not be checked. ' +
+    'With --base, only new findings count, and only the unchecked parts that the change touches';
+  return new Option('--fail-on <level>', description).choices(FAIL_ON).default('deny');
 }
 
-/** Sets the exit status, and says which rules decided nothing. Each level takes in the ones before it. */
-export function conclude({ summary, unchecked = [], failures }: Report, { failOn }: VerdictFlags): void {
-  for (const { rule, file, error } of failures) {
-    process.stderr.write(`fluxgate: ${rule} failed on ${printable(file)} and decided nothing: ${printable(error)}\n`);
+export function verboseOption(): Option {
+  return new Option('--verbose', 'list each unchecked part with its own reason, and not a line for each cause');
+}
+
+/** Whether this finding alone gives exit 1. */
+export function fails(finding: FileFinding, { failOn }: VerdictFlags): boolean {
+  return finding.severity === 'deny' || (failOn !== 'deny' && finding.new !== false);
+}
+
+/** Sets the exit status, and says which rules decided nothing and which entries were not checked at all. */
+export function conclude({ findings, summary, unchecked = [], failures }: Report, flags: VerdictFlags): void {
+  for (const { rule, file, error } of failures) complain(`${rule} failed on ${file} and decided nothing: ${error}`);
+  for (const { cluster, cause, reason } of unchecked.filter(({ isEntry }) => isEntry)) {
+    complain(`the entry ${cluster} builds on neither side of the change, so nothing of it is checked: ${reason}`);
+    // Only where Flux fails too is it a fault of the repository.
+    endWith(cause === 'broken' ? 1 : 2);
   }
-  const { denied, warnings, skipped } = summary;
-  const unknown = unchecked.length + failures.length + skipped.template + skipped.encrypted;
-  const fails = [denied, warnings, unknown].slice(0, FAIL_ON.indexOf(failOn) + 1).some((count) => count > 0);
-  endWith(fails ? 1 : 0);
+  const unknown = unchecked.length + failures.length + summary.skipped.template + summary.skipped.encrypted;
+  const isFailed = findings.some((finding) => fails(finding, flags)) || (flags.failOn === 'unchecked' && unknown > 0);
+  endWith(isFailed ? 1 : 0);
+}
+
+export function complain(line: string): void {
+  process.stderr.write(`fluxgate: ${printable(line)}\n`);
 }

@@ -15,6 +15,7 @@ import { changeLeavesBehind } from '../rules/changes/change-leaves-behind.js';
 import { changeMissed } from '../rules/changes/change-missed.js';
 import { changeNotBuilt } from '../rules/changes/change-not-built.js';
 import { changeReinstalls } from '../rules/changes/change-reinstalls.js';
+import { changeUnchecked } from '../rules/changes/change-unchecked.js';
 import { dependencyMissing } from '../rules/references/dependency-missing.js';
 import { healthCheckMissing } from '../rules/references/health-check-missing.js';
 import { namespaceMissing } from '../rules/references/namespace-missing.js';
@@ -132,4 +133,5 @@ export const buildRules: readonly Rule[] = [
   changeLeavesBehind,
   changeMissed,
   changeNotBuilt,
+  changeUnchecked,
 ];

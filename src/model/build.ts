@@ -185,6 +185,8 @@ export interface Build {
   /** As `1.34`; undefined when no flag says. */
   readonly kubeVersion: string | undefined;
   readonly api: KnownApi;
+  /** Nothing was to be fetched. */
+  readonly offline: boolean;
   readonly unchecked: readonly Unchecked[];
 }
 

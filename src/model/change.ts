@@ -84,6 +84,8 @@ export interface WrittenFiles {
 export interface ClusterChange {
   /** Absent for a cluster that is new. */
   readonly files?: WrittenFiles;
+  /** The Kustomizations and releases that it touches, as `KIND/NAMESPACE/NAME`. Absent for a cluster that is new. */
+  readonly touched?: ReadonlySet<string>;
   readonly before: Build;
   readonly after: Build;
   readonly releases: readonly ReleasePlan[];

@@ -26,6 +26,8 @@ export type Finding<Of extends Fault = Fault> = Of & {
 
 /** A rule or stamp that threw. It decides nothing; the caller logs and counts it. */
 export interface Failure {
+  /** In a build: the one object that the rule was given. */
+  readonly on?: unknown;
   readonly id: string;
   readonly error: unknown;
 }

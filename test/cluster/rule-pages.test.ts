@@ -10,6 +10,8 @@ import { buildRepository, checkRepository } from '../support/repository.js';
 import { filesUnder, givenFiles } from '../support/rule-page.js';
 
 const FLAGS = { kubeVersion: '1.34' };
+// It is silent offline. Its examples fetch nothing.
+const FLAGS_OF = { 'change-unchecked': { offline: false } };
 
 // A page's examples are the files of a repository whose entry is clusters/prod. For a rule on changes, what is given
 // is committed first.
@@ -18,7 +20,11 @@ describe.each(builtInRules.filter(({ needs }) => needs === 'build' || needs === 
   const check = async (heading) =>
     needs === 'build'
       ? checkRepository(filesOf(heading), FLAGS)
-      : checkRepository(await changed(givenFiles(read()), filesOf(heading)), { ...FLAGS, base: 'HEAD' });
+      : checkRepository(await changed(givenFiles(read()), filesOf(heading)), {
+          ...FLAGS,
+          ...FLAGS_OF[id],
+          base: 'HEAD',
+        });
   const read = () => readFileSync(`docs/rules/${id}.md`, 'utf8');
 
   test('has a page and a test', () => {

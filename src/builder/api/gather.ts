@@ -88,12 +88,16 @@ function listedKinds(cluster: ClusterFacts | undefined): KnownKind[] {
   return [...kinds.values()];
 }
 
-/** One entry for each API group, and one for all of Flux's. */
+/** The name under which a group without a schema is listed. Flux's share one. */
+export function schemaGroupOf(group: string): string {
+  return isOfFlux(group) ? 'toolkit.fluxcd.io' : group;
+}
+
 function withoutSchema(used: readonly ObjectType[], api: KnownApi, whyNoExport: string | undefined): Unchecked[] {
   const kindsByGroup = new Map<string, string[]>();
   for (const type of used) {
     if (!lacksSchema(type, api)) continue;
-    append(kindsByGroup, isOfFlux(type.group) ? 'toolkit.fluxcd.io' : type.group, type.kind);
+    append(kindsByGroup, schemaGroupOf(type.group), type.kind);
   }
   return [...kindsByGroup.keys()].sort().map((group) => {
     const kinds = [...new Set(kindsByGroup.get(group))].sort().join(', ');

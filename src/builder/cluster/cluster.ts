@@ -164,6 +164,7 @@ export class ClusterBuilder {
       fluxSetup: known.fluxSetup.texts,
       gates: known.fluxSetup.gates,
       kubeVersion: minorVersionOf(options.serverVersion),
+      offline: options.offline,
       unchecked: [
         ...expansions.flatMap(({ unchecked }) => unchecked),
         ...(await this.releases.remarksOn(releases, known)),

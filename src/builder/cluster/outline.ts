@@ -7,7 +7,7 @@ export interface Outline {
   readonly files: ReadonlySet<RepositoryFile>;
   /** Its files do not tell all, as with a remote base. So it is built. */
   readonly isOpaque: boolean;
-  /** Why it does not come as far as a tool. Its files are then not known. */
+  /** Why it does not come as far as a tool. Its files are then only those that it seems to name. */
   readonly stop?: { readonly reason: string; readonly mayHideFiles: boolean };
   /** The text that it is made from. */
   readonly text: OutlineText;

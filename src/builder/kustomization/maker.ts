@@ -26,6 +26,7 @@ import { CannotCheck, DoesNotBuild, stopOf, WITHHELD } from '../stop.js';
 import { finishObjects } from './finish.js';
 import { refuseToFollow, sourceOf, unbuilt } from './following.js';
 import { mayFindIn } from './may-find.js';
+import { namedFilesOf } from './named-files.js';
 import { outlineOf } from './outline.js';
 import { isFilledElsewhere, variablesOf, variableSourcesOf } from './variables.js';
 
@@ -74,17 +75,13 @@ export class KustomizationMaker implements Maker {
   async outline(definition: BuiltObject, known: Known): Promise<Outline> {
     const { value } = definition;
     const artifact = await this.artifactFor(definition, known).catch(stopOf);
-    if (artifact instanceof Error) {
-      const mayHideFiles = artifact instanceof CannotCheck && this.sources.isMadeOfCheckout(sourceOf(value), known);
-      return stoppedOutline({ reason: artifact.message, mayHideFiles });
-    }
+    if (artifact instanceof Error) return this.outlineOfStopped(value, artifact, known);
     try {
       // Nothing is run, so a remote base is no reason to stop.
       const inputs = inputsOf({ artifact, kustomization: value, inSpec: () => ({ field: [] }), offline: false });
       return outlineOf(inputs, value, variablesOf(value, { find: (id) => known.find(id) }));
     } catch (error) {
-      const stop = stopOf(error);
-      return stoppedOutline({ reason: stop.message, mayHideFiles: stop instanceof CannotCheck });
+      return this.outlineOfStopped(value, stopOf(error), known);
     }
   }
 
@@ -113,6 +110,17 @@ export class KustomizationMaker implements Maker {
     const isCurrent: Expansion['isCurrent'] = (now) =>
       finished.isCurrent(now) && (input instanceof Error || !editsOtherwise(value, input.fluxVersion, now.fluxVersion));
     return { ...finished, isCurrent, reads, vary };
+  }
+
+  /** A change to its files touches it, though it is not built. */
+  private async outlineOfStopped(value: JsonObject, stop: Stop, known: Known): Promise<Outline> {
+    const source = sourceOf(value);
+    const isOfCheckout = this.sources.isMadeOfCheckout(source, known);
+    const isLocal = isOfCheckout || this.sources.isLocal(source, known);
+    const artifact = isLocal ? await this.sources.artifactOf(source, known).catch(stopOf) : stop;
+    const mayHideFiles = artifact instanceof CannotCheck && isOfCheckout;
+    const outline = stoppedOutline({ reason: stop.message, mayHideFiles });
+    return artifact instanceof Error ? outline : { ...outline, files: namedFilesOf(value, artifact) };
   }
 
   /** Rejects with CannotCheck or DoesNotBuild. */

@@ -1,22 +1,23 @@
 import { nameOf } from '../../flux/metadata.js';
-import { typeOf } from '../../model/applied.js';
-import type { BuiltObject, Unchecked } from '../../model/build.js';
+import type { Build, BuiltObject } from '../../model/build.js';
 import type { WrittenFiles } from '../../model/change.js';
-import { formatId, idOf, storageKeyOf } from '../../model/object-id.js';
+import { storageKeyOf } from '../../model/object-id.js';
 import type { Extent } from '../../model/rule.js';
 import type { Standing } from '../../model/standing.js';
-import { groupBy } from '../../syntax/lists.js';
+import { once } from '../../syntax/memoize.js';
 import type { Cluster, ClusterBuilder } from '../cluster/cluster.js';
 import type { Outcome } from '../cluster/outcome.js';
+import type { Files } from '../files.js';
+import { findRepair, type Repair } from '../repair/repair.js';
+import { type Edited, editedBy } from './edited.js';
 import type { ChangedFiles } from './file-questions.js';
 import { Reach } from './reach.js';
 
 /** What a change touches, on its new side. Old faults and gaps elsewhere are not reported. */
-export interface Scope {
+export interface Scope extends Edited {
   /** It is a Kustomization or release that the change touches, or one of those makes it. */
   hasObject(object: BuiltObject): boolean;
   hasFile(path: string): boolean;
-  hasGap(entry: Unchecked): boolean;
 }
 
 /** Both sides of one cluster, as far as the change needs them. */
@@ -27,6 +28,8 @@ export interface BuiltChange {
   readonly files: WrittenFiles;
   /** What the cluster becomes, where it keeps that much of the base. */
   outcome(standing: Standing): Promise<Outcome>;
+  /** Undefined unless it repairs a part of the base. It takes more builds. */
+  repair(): Promise<Repair | undefined>;
   /** Whether all of that is built. */
   covers(extent: Extent): boolean;
   /** The same with all of that built. This one is of no use afterwards. */
@@ -37,16 +40,25 @@ export async function buildChange(
   before: ClusterBuilder,
   after: ClusterBuilder,
   changed: ChangedFiles,
+  openOn: (files: Files) => Promise<ClusterBuilder>,
 ): Promise<BuiltChange> {
   const reach = new Reach(before, after, changed);
+  const buildFrom = async (files: Files, parts: ReadonlySet<string>): Promise<Build> => {
+    const builder = await openOn(files);
+    await builder.expand(({ key, parent }) => !parent || parts.has(key));
+    return (await builder.finish()).build;
+  };
   const build = async (extent?: Extent): Promise<BuiltChange> => {
     await reach.build(extent);
-    const scope = scopeOf(reach, after, changed);
+    const scope = { ...scopeOf(reach, after, changed), ...(await editedBy(reach, [before, after], changed)) };
     const unaffected = unaffectedBy(reach, after, scope);
+    const [old, fresh] = [await before.finish(unaffected), await after.finish(unaffected)];
+    const { touched } = reach;
     return {
-      before: await before.finish(unaffected),
-      after: await after.finish(unaffected),
+      before: old,
+      after: fresh,
       scope,
+      repair: once(() => findRepair({ before: old.build, after: fresh.build, changed, touched, build: buildFrom })),
       files: changed.written(),
       outcome: (standing) => after.outcomeOver(before, standing),
       covers: (asked) => reach.covers(asked),
@@ -66,7 +78,7 @@ function unaffectedBy({ differences, wantsAll }: Reach, after: ClusterBuilder, s
   return keys;
 }
 
-function scopeOf({ touched, differences }: Reach, after: ClusterBuilder, changed: ChangedFiles): Scope {
+function scopeOf({ touched }: Reach, after: ClusterBuilder, changed: ChangedFiles): Omit<Scope, keyof Edited> {
   const parts = after.parts.filter(({ key }) => touched.has(key));
   const made = parts.flatMap(({ expansion }) => expansion?.objects ?? []);
   const isPart = new Set(after.parts.map(({ definition }) => definition));
@@ -81,16 +93,8 @@ function scopeOf({ touched, differences }: Reach, after: ClusterBuilder, changed
     .flatMap(({ expansion }) => expansion?.kustomization?.folders ?? [])
     .flatMap((folder) => folder.unread);
   const paths = new Set([...files, ...unread].map(({ path }) => path));
-  const byId = groupBy(objects, ({ value }) => formatId(idOf(value)));
-  const groups = differences.flatMap((difference) => (difference.after ? typeOf(difference.after.value).group : []));
   return {
     hasObject: (object) => objects.has(object) && isTouched(object),
     hasFile: (path) => paths.has(path),
-    hasGap(entry) {
-      if (entry.kind === 'Program') return true;
-      // Such an entry is named after the group that has no schema.
-      if (entry.kind === 'CustomResourceDefinition') return groups.some((group) => group.endsWith(entry.name));
-      return byId.get(formatId(entry))?.some(isTouched) ?? false;
-    },
   };
 }

@@ -56,6 +56,10 @@ export class Comparison {
     return this.base?.change;
   }
 
+  private get edited(): Pick<ClusterChange, 'files' | 'touched'> {
+    return { files: this.partial?.files, touched: this.partial?.scope.parts };
+  }
+
   /** The same with that much of the cluster built. */
   async widened(extent: Extent): Promise<Comparison> {
     if (!this.base?.change) return this;
@@ -81,7 +85,7 @@ export class Comparison {
       change = heldBack(change, plan.change(twice), holds);
     }
     this.pasts ??= await pastsOf(change.objects, base.earlier);
-    return { build: after.build, change: { ...change, pasts: this.pasts, files: base.change.files } };
+    return { build: after.build, change: { ...change, pasts: this.pasts, ...this.edited } };
   }
 
   /** Undefined if neither side reads what the variation changes. It follows `real`. */
@@ -98,7 +102,7 @@ export class Comparison {
       const plan = await this.planOf(before, await this.held.outcome.vary(variation, releases, holds));
       change = heldBack(change, plan.change([]), holds);
     }
-    return { build, change: { ...change, pasts: this.pasts ?? change.pasts, files: this.partial?.files } };
+    return { build, change: { ...change, pasts: this.pasts ?? change.pasts, ...this.edited } };
   }
 
   /** Undefined where the cluster takes all of the change. What one release keeps may decide the plan of another. */

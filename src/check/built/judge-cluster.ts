@@ -43,7 +43,7 @@ export async function judgeCluster({ build, change }: Case, policy: Policy): Pro
     const request = { kind, namespace: namespaceOf(value), name: nameOf(value), object: value };
     const needs = affected.has(object) ? ALL_NEEDS : ON_OTHERS;
     const verdict = await review(request, policy, { ...ONLY_RULES, needs, related, unbounded: true });
-    failures.push(...verdict.failures);
+    failures.push(...verdict.failures.map((failure) => ({ ...failure, on: value })));
     const known = verdict.findings.filter(({ field }) => !restsOnPlaceholder(value, field));
     findings.push(...known.map((finding) => ({ ...finding, object })));
   }
@@ -82,7 +82,7 @@ function oneForEachCause(findings: readonly BuildFinding[], policy: Policy): Bui
   return findings.filter((finding) => !byObject.get(objectOf(finding))?.some((other) => givesWay(finding, other)));
 }
 
-function overlap(one: FieldPath, other: FieldPath): boolean {
+export function overlap(one: FieldPath, other: FieldPath): boolean {
   return one.slice(0, other.length).every((step, depth) => step === other[depth]);
 }
 

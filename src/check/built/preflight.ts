@@ -1,12 +1,14 @@
 import { existsIn } from '../../builder/entries.js';
+import type { Scope } from '../../builder/reach/built-change.js';
 import type { Base } from '../../builder/repository.js';
 import type { Workspace } from '../../builder/workspace.js';
-import { type Build, releasesAbove, type Unchecked } from '../../model/build.js';
+import { type Build, releasesAbove } from '../../model/build.js';
 import type { Policy } from '../../model/policy.js';
 import type { Decoy } from '../../model/variation.js';
-import type { Report } from '../report.js';
+import type { ClusterGap, Report } from '../report.js';
 import { buildsOf, type Case, Comparison, keyOfRelease } from './comparison.js';
 import { type Twin, withoutSecrets } from './exit.js';
+import { gapsOf } from './gaps.js';
 import { ReportMaker } from './report-maker.js';
 import { type Reviewed, reviewObjects, type ReviewOptions, reviewTexts, reviewTwin } from './review-case.js';
 
@@ -24,7 +26,7 @@ export interface PreflightOptions<Shown> extends ReviewOptions {
 }
 
 interface Tables<Shown> extends Reviewed {
-  readonly unchecked: readonly Unchecked[];
+  readonly unchecked: readonly ClusterGap[];
   readonly shown: Shown | undefined;
 }
 
@@ -40,11 +42,9 @@ export async function preflight<Shown extends object>(
   // A cluster at a time, so that only one is in memory.
   for (const entry of workspace.entries) {
     const { comparison, real, reviewed } = await reviewObjects(await compare(entry, base, options), options);
-    const scope = comparison.partial?.scope;
-    const all = tablesOf(real, reviewed, options);
-    const tables = { ...all, unchecked: all.unchecked.filter((gap) => scope?.hasGap(gap) ?? true) };
+    const tables = tablesOf(real, reviewed, options, comparison.partial?.scope);
     const safe = withoutSecrets(tables, await twinsOf(real, tables, comparison, options));
-    report.add(real.build, safe.unchecked, [safe, await reviewTexts(real, scope, options)]);
+    report.add(real, safe.unchecked, [safe, await reviewTexts(real, comparison.partial, options)]);
     if (safe.shown) shown.push(safe.shown);
   }
   return { report: report.finish(), shown };
@@ -70,8 +70,13 @@ async function compare<Shown>(
   );
 }
 
-function tablesOf<Shown>(judged: Case, reviewed: Reviewed, { show }: PreflightOptions<Shown>): Tables<Shown> {
-  return { ...reviewed, unchecked: judged.build.unchecked, shown: show?.(judged) };
+function tablesOf<Shown>(
+  judged: Case,
+  reviewed: Reviewed,
+  { show }: PreflightOptions<Shown>,
+  scope?: Scope,
+): Tables<Shown> {
+  return { ...reviewed, unchecked: gapsOf(judged, scope), shown: show?.(judged) };
 }
 
 /** None where no Secret's data is read, or nothing is printed. */
@@ -102,7 +107,7 @@ async function twinsOf<Shown>(
 
 /** Those with something unchecked, and those whose charts lead to them. */
 function uncheckedReleases({ releases }: Build): Set<string> {
-  const own = releases.filter(({ unchecked }) => unchecked.length > 0);
+  const own = releases.filter(({ state, unchecked }) => state === 'failed' || unchecked.length > 0);
   return new Set(own.flatMap((release) => [release, ...releasesAbove(release.definition)]).map(keyOfRelease));
 }
 

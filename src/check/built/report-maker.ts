@@ -1,11 +1,12 @@
 import { WITHHELD } from '../../builder/stop.js';
 import { isResourceSet } from '../../flux/resource-set.js';
-import { allObjectsOf, type Build, type Unchecked } from '../../model/build.js';
+import { allObjectsOf } from '../../model/build.js';
 import { describeDoubt } from '../../model/doubt.js';
 import { isDenial } from '../../model/finding.js';
 import type { Policy } from '../../model/policy.js';
 import { someOf } from '../../syntax/lists.js';
-import type { FileFinding, Report } from '../report.js';
+import type { ClusterGap, FileFinding, Report } from '../report.js';
+import type { Case } from './comparison.js';
 import { filesOf, type PlacedFinding, type Reviewed } from './review-case.js';
 
 /** Gathers the clusters of a run into one report. A finding that several share is in it once. */
@@ -16,6 +17,8 @@ export class ReportMaker {
   private readonly unchecked: NonNullable<Report['unchecked']> = [];
   private readonly failures: Report['failures'] = [];
   private readonly files = new Set<string>();
+  /** With a base, only those that the change writes. */
+  private readonly excluded = new Set<string>();
   private readonly counts = { objects: 0, kustomizations: 0, releases: 0 };
 
   constructor(
@@ -23,14 +26,18 @@ export class ReportMaker {
     private readonly isExcluded: (file: string) => boolean = () => false,
   ) {}
 
-  add(build: Build, unchecked: readonly Unchecked[], reviews: readonly Reviewed[]): void {
+  add({ build, change }: Case, unchecked: readonly ClusterGap[], reviews: readonly Reviewed[]): void {
     const { cluster } = build;
     for (const { origin, ...finding } of reviews.flatMap(({ findings }) => findings)) {
       if (!this.isExcluded(finding.file)) this.addFinding(this.worded(finding), cluster, origin);
     }
     for (const failure of reviews.flatMap(({ failures }) => failures)) this.failures.push(failure);
     for (const entry of unchecked) this.unchecked.push({ cluster, ...entry });
-    for (const { path } of filesOf(build)) this.files.add(path);
+    const written = change?.files && new Set(change.files.written);
+    for (const file of filesOf(build)) {
+      this.files.add(file.path);
+      if (this.isExcluded(file.path) && (written?.has(file) ?? true)) this.excluded.add(file.path);
+    }
     this.counts.objects += allObjectsOf(build).length;
     this.counts.kustomizations += build.kustomizations.filter(
       ({ state, value }) => state === 'built' && !isResourceSet(value),
@@ -47,7 +54,7 @@ export class ReportMaker {
     const warnings = findings.length - denied;
     return {
       findings,
-      skipped: [...this.files].filter(this.isExcluded).map((file) => ({ file, reason: 'excluded' })),
+      skipped: [...this.excluded].map((file) => ({ file, reason: 'excluded' })),
       unchecked,
       failures,
       summary: { files: this.files.size, objects, denied, warnings, skipped, kustomizations, releases },

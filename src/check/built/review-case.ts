@@ -1,19 +1,22 @@
-import type { Scope } from '../../builder/reach/built-change.js';
+import type { BuiltChange, Scope } from '../../builder/reach/built-change.js';
+import type { Repair } from '../../builder/repair/repair.js';
 import { identityOf } from '../../engine/old-faults.js';
 import { typeOf } from '../../model/applied.js';
 import type { Build, BuildFault, RepositoryFile } from '../../model/build.js';
-import { isDenial, type Verdict } from '../../model/finding.js';
+import { type Failure, isDenial, type Verdict } from '../../model/finding.js';
 import { idOf } from '../../model/object-id.js';
 import type { Policy } from '../../model/policy.js';
 import type { Extent } from '../../model/rule.js';
 import { isCustomGroup } from '../../rules/patches/built-in-kinds.js';
 import { formatField } from '../../syntax/json.js';
+import { groupBy } from '../../syntax/lists.js';
 import { decodeText } from '../../syntax/text.js';
 import { check } from '../check.js';
 import type { Input } from '../inputs.js';
 import type { FileFinding, Report } from '../report.js';
 import type { Case, Comparison } from './comparison.js';
 import { withDoubts } from './doubts.js';
+import { HiddenFaults, isWrittenBy } from './hidden-faults.js';
 import { type BuildFinding, judgeCluster } from './judge-cluster.js';
 import { Tracer } from './locate.js';
 
@@ -44,7 +47,7 @@ export async function reviewObjects(comparison: Comparison, options: ReviewOptio
   const { policy } = options;
   const { partial } = comparison;
   const real = await comparison.real();
-  const { findings, failures } = await judgeCluster(real, policy);
+  const { findings, failures: all } = await judgeCluster(real, policy);
   const judgeOld = async (build: Build): Promise<BuildFinding[]> =>
     (await judgeCluster({ build, change: undefined }, policy)).findings;
   const keyOf = (finding: BuildFinding): unknown => {
@@ -56,13 +59,29 @@ export async function reviewObjects(comparison: Comparison, options: ReviewOptio
     return extent && partial?.covers(extent) === false ? extent : undefined;
   };
   const keepsOld = (finding: BuildFinding): boolean => isInScope(finding, partial?.scope) && !unbuiltFor(finding);
-  const counted = await againstBase(findings, real, { ...options, judgeOld, keyOf, keepsOld });
+  const judgeHidden = async (repair: Repair, before: Build): Promise<BuildFinding[]> => {
+    const hidden = new HiddenFaults(before, repair, policy);
+    return (await judgeOld(repair.build)).filter((finding) => hidden.has(finding));
+  };
+  const stopsEntry = ({ message }: BuildFinding): boolean => message === real.build.kustomizations[0]?.problem?.message;
+  const judges = { judgeOld, judgeHidden, keyOf, keepsOld, stopsEntry };
+  const counted = await againstBase(findings, real, partial, { ...options, ...judges });
 
   const extents = counted.flatMap((finding) => unbuiltFor(finding) ?? []);
   const widest = extents.includes('cluster') ? 'cluster' : extents[0];
   if (widest) return reviewObjects(await comparison.widened(widest), options);
+  const failures = await failuresOnChange(all, real, policy);
   const reviewed = placed(real.build, { findings: await withDoubts(counted, real, comparison, policy), failures });
   return { comparison, real, reviewed };
+}
+
+/** Without those of a rule that fails in the same way on the base, on what the change leaves alone. */
+async function failuresOnChange(failures: Failure[], { change }: Case, policy: Policy): Promise<Failure[]> {
+  if (!change || failures.length === 0) return failures;
+  const keyOf = ({ id, on, error }: Failure): string => JSON.stringify([id, idOf(on), String(error)]);
+  const old = new Set((await judgeCluster({ build: change.before, change: undefined }, policy)).failures.map(keyOf));
+  const isChanged = ({ on }: Failure): boolean => change.objects.some(({ after }) => !on || after?.value === on);
+  return failures.filter((failure) => isChanged(failure) || !old.has(keyOf(failure)));
 }
 
 /** How much of the cluster could take the finding away. For a custom resource, a second definition of its kind could. */
@@ -82,7 +101,11 @@ export async function reviewTwin(twin: Case, policy: Policy): Promise<Reviewed> 
 }
 
 /** The findings on the comments in a cluster's files. */
-export async function reviewTexts(real: Case, scope: Scope | undefined, options: ReviewOptions): Promise<Reviewed> {
+export async function reviewTexts(
+  real: Case,
+  partial: BuiltChange | undefined,
+  options: ReviewOptions,
+): Promise<Reviewed> {
   const rules = options.policy.rules.filter((rule) => rule.needs === 'file' && !rule.isFoundByBuilding);
   const old = real.change ? filesOf(real.change.before) : new Set();
   const unchanged = new Set([...filesOf(real.build)].filter((file) => old.has(file)));
@@ -91,34 +114,49 @@ export async function reviewTexts(real: Case, scope: Scope | undefined, options:
   const { findings, failures } = await judge(real.build);
   const judgeOld = async (build: Build): Promise<FileFinding[]> => (await judge(build)).findings;
   const keyOf = ({ rule, file, message }: FileFinding): unknown => [rule, file, message];
-  const keepsOld = ({ file }: FileFinding): boolean => scope?.hasFile(file) ?? true;
-  return { findings: await againstBase(findings, real, { ...options, judgeOld, keyOf, keepsOld }), failures };
+  const keepsOld = ({ file }: FileFinding): boolean => partial?.scope.hasFile(file) ?? true;
+  const judgeHidden = async (repair: Repair): Promise<FileFinding[]> =>
+    (await judgeOld(repair.build)).filter((finding) => !isWrittenBy(repair, finding));
+  const isWritten = (path: string): boolean => partial?.files.written.some((file) => file.path === path) ?? true;
+  return {
+    findings: await againstBase(findings, real, partial, { ...options, judgeOld, judgeHidden, keyOf, keepsOld }),
+    failures: failures.filter(({ file }) => isWritten(file)),
+  };
 }
 
 interface BaseOptions<Found> extends ReviewOptions {
   judgeOld(before: Build): Promise<readonly Found[]>;
+  /** The faults of the base that show once it is repaired. */
+  judgeHidden(repair: Repair, before: Build): Promise<readonly Found[]>;
   /** Tells a fault from the others, wherever in its file it has moved. */
   keyOf(finding: Found): unknown;
   /** Whether a fault that the base has too is reported. */
   keepsOld(finding: Found): boolean;
+  /** Such a fault is never excused, since nothing is checked beside it. */
+  stopsEntry?(finding: Found): boolean;
 }
 
 /** As at admission: each fault of the base excuses one, so a second copy is new. */
 async function againstBase<Found extends Pick<FileFinding, 'severity'>>(
   findings: Found[],
   { change }: Case,
+  partial: BuiltChange | undefined,
   options: BaseOptions<Found>,
 ): Promise<Found[]> {
   const { onlyNew } = options;
   if (!change || findings.length === 0) return findings;
-  const remaining = new Map<string, number>();
   const keyOf = (finding: Found): string => JSON.stringify(options.keyOf(finding));
-  for (const key of (await options.judgeOld(change.before)).map(keyOf))
-    remaining.set(key, (remaining.get(key) ?? 0) + 1);
+  const excusedBy = (old: readonly Found[]): Found[] => {
+    const remaining = groupBy(old, keyOf);
+    return findings.filter((finding) => remaining.get(keyOf(finding))?.pop());
+  };
+  const shown = excusedBy(await options.judgeOld(change.before));
+  const repair = shown.length < findings.length ? await partial?.repair() : undefined;
+  const hidden = repair ? excusedBy(await options.judgeHidden(repair, change.before)) : [];
+  const excused = new Set([...shown, ...hidden]);
   return findings.flatMap((finding): Found | [] => {
-    const count = remaining.get(keyOf(finding)) ?? 0;
-    remaining.set(keyOf(finding), count - 1);
-    if (count <= 0) return { ...finding, new: true };
+    if (!excused.has(finding)) return { ...finding, new: true };
+    if (options.stopsEntry?.(finding)) return { ...finding, new: false };
     return onlyNew || !options.keepsOld(finding) ? [] : { ...finding, severity: 'warn', new: false };
   });
 }

@@ -1,17 +1,19 @@
 import { printable } from '../../syntax/text.js';
 import type { FileFinding, Report, ShownStamp } from '../report.js';
 import { repositoryPath } from './repository-path.js';
-import { describeSubject, describeSummary, describeUnchecked } from './text.js';
+import { describeSubject, describeSummary } from './text.js';
+import { describeUnchecked } from './unchecked.js';
 
 /** GitHub Actions' workflow commands, which it shows as annotations on the lines. */
-export function formatGithub({ findings, stamps = [], unchecked = [], summary }: Report): string {
+export function formatGithub(report: Report): string {
+  const { findings, stamps = [], unchecked = [] } = report;
   const lines = [
     ...findings.map((finding) =>
       command(finding.severity === 'deny' ? 'error' : 'warning', finding, finding.rule, finding.message),
     ),
     ...stamps.map((stamp) => command('notice', stamp, 'stamp', JSON.stringify(stamp.value) ?? 'removed')),
     ...describeUnchecked(unchecked).map((line) => `::notice title=unchecked::${dataOf(line)}`),
-    describeSummary(summary),
+    describeSummary(report),
   ];
   return `${lines.join('\n')}\n`;
 }

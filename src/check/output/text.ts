@@ -1,43 +1,37 @@
 import colors from 'picocolors';
-import type { Unchecked } from '../../model/build.js';
-import { append } from '../../syntax/lists.js';
 import { printable } from '../../syntax/text.js';
 import type { FileFinding, Place, Report, ShownStamp, Summary } from '../report.js';
+import { count } from './count.js';
+import { countUnchecked, describeUnchecked } from './unchecked.js';
 
 type Colors = ReturnType<typeof colors.createColors>;
 
-const MAX_NAMED = 3;
-
-export function formatText({ findings, stamps = [], unchecked = [], summary }: Report, coloured: boolean): string {
+export function formatText(report: Report, coloured: boolean, verbose = false): string {
+  const { findings, stamps = [], unchecked = [] } = report;
   const paint = colors.createColors(coloured);
   const blocks = [
     ...findings.map((finding) => describeFinding(finding, paint)),
     ...stamps.map((stamp) => describeStamp(stamp, paint)),
-    describeUnchecked(unchecked)
+    describeUnchecked(unchecked, verbose)
       .map((line) => `${paint.cyan('unchecked')}: ${printable(line)}`)
       .join('\n'),
-    describeSummary(summary),
+    describeSummary(report),
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }
 
-export function describeSummary(summary: Summary): string {
+/** The last line: what was checked, and what was not. */
+export function describeSummary({ summary, findings, unchecked = [], failures }: Report): string {
   const { files, objects, denied, warnings, skipped, kustomizations, releases } = summary;
   const built = count(kustomizations ?? 0, 'Kustomization') + (releases ? ` and ${count(releases, 'release')}` : '');
   const origin = kustomizations === undefined ? `in ${count(files, 'file')}` : `from ${built}`;
   const checked = `Checked ${count(objects, 'object')} ${origin}`;
-  return `${checked}: ${denied} denied, ${count(warnings, 'warning')}.${describeSkipped(skipped)}`;
-}
-
-/** A line for each reason, which names its first few objects. The JSON report has them all. */
-export function describeUnchecked(unchecked: readonly Unchecked[]): string[] {
-  const byReason = new Map<string, string[]>();
-  for (const entry of unchecked) append(byReason, entry.reason, describeSubject({ ...entry, field: '' }));
-  return [...byReason].map(([reason, objects]) => {
-    const names = [...new Set(objects)];
-    const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '';
-    return `${names.slice(0, MAX_NAMED).join(', ')}${more}: ${reason}`;
-  });
+  const old = findings.filter((finding) => finding.new === false && finding.severity === 'warn').length;
+  const found = `${denied} denied, ${count(warnings, 'warning')}${old > 0 ? ` (${old} old)` : ''}`;
+  const rules = new Set(failures.map(({ rule }) => rule)).size;
+  const gaps = [countUnchecked(unchecked), rules > 0 && `${count(rules, 'rule')} that failed`].filter(Boolean);
+  const left = gaps.length > 0 ? ` Left unchecked: ${printable(gaps.join(', '))}.` : '';
+  return `${checked}: ${found}.${left}${describeSkipped(skipped)}`;
 }
 
 export function describeSkipped({ notFlux, template, encrypted }: Summary['skipped']): string {
@@ -66,7 +60,8 @@ function describeFinding(finding: FileFinding, paint: Colors): string {
   const { severity, message, rule, line, column, excerpt } = finding;
   const tint = severity === 'deny' ? paint.red : paint.yellow;
   const lines = [`${locationOf(finding, paint)} ${tint(severity)}: ${printable(message)} ${paint.dim(`(${rule})`)}`];
-  const subject = [describeSubject(finding), finding.clusters?.join(', ')].filter(Boolean).join(', in ');
+  const where = [describeSubject(finding), finding.clusters?.join(', ')].filter(Boolean).join(', in ');
+  const subject = [where, finding.new === false && 'the base has it too'].filter(Boolean).join('; ');
   if (subject) lines.push(`  ${paint.dim(printable(subject))}`);
   if (excerpt !== undefined) {
     const indent = ' '.repeat(Math.min(column, excerpt.length) - 1);
@@ -83,8 +78,4 @@ function describeStamp(stamp: ShownStamp, paint: Colors): string {
 
 function locationOf({ file, line, column }: Place, paint: Colors): string {
   return paint.bold(`${printable(file)}:${line}:${column}:`);
-}
-
-function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? '' : 's'}`;
 }

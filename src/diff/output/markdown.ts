@@ -5,7 +5,7 @@ import { fenced, inline, Page } from './markdown-text.js';
 const MAX_LINES_AN_OBJECT = 150;
 
 /** For a pull request: the plan first, the objects folded, and all within GitHub's limit. */
-export function formatDiffMarkdown(report: DiffReport, remarks: readonly Remark[]): string {
+export function formatDiffMarkdown(report: DiffReport, remarks: readonly Remark[], lastLine: string): string {
   const page = new Page();
   const hasSeveral = new Set([...report.releases, ...report.objects].map(({ cluster }) => cluster)).size > 1;
   const where = ({ cluster }: { cluster: string }): string => (hasSeveral ? ` in ${cluster}` : '');
@@ -49,5 +49,6 @@ export function formatDiffMarkdown(report: DiffReport, remarks: readonly Remark[
     page.always('\n</details>');
   }
   for (const line of describeFolded(report)) page.always(`\n${line}`);
+  page.always(`\n${inline(lastLine)}`);
   return page.toString();
 }

@@ -25,7 +25,8 @@ function reportOf(text) {
   return {
     findings: [{ ...place, rule: 'a', severity: 'deny', message: text, excerpt: text, clusters: [text] }],
     stamps: [{ ...place, value: text }],
-    unchecked: [{ ...subject, reason: text }],
+    unchecked: [{ ...subject, cause: 'fetch', reason: text }],
+    failures: [],
     skipped: [],
     summary: { files: 1, objects: 1, denied: 1, warnings: 0, skipped: { notFlux: 0, template: 0, encrypted: 0 } },
   };

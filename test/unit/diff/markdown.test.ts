@@ -26,8 +26,8 @@ function* nodesOf(node) {
 }
 
 test('the plan comes first, and the objects are folded', () => {
-  expect(formatDiffMarkdown(reportWith('basket'), [])).toMatch(
-    /### Plan\n\n- \*\*upgrade\*\* `shop\/basket0`\n.*<details>\n<summary>Objects \(1\).*```diff\n.*<\/details>\n$/s,
+  expect(formatDiffMarkdown(reportWith('basket'), [], 'Checked.')).toMatch(
+    /### Plan\n\n- \*\*upgrade\*\* `shop\/basket0`\n.*<details>\n<summary>Objects \(1\).*```diff\n.*<\/details>\n\nChecked.\n$/s,
   );
 });
 
@@ -42,7 +42,7 @@ test("users' text stays text", () => {
   const shapeOf = (nodes) =>
     nodes.filter(({ type }) => type !== 'text' && type !== 'inlineCode').map(({ type }) => type);
   const nodesFor = (text) => [
-    ...nodesOf(fromMarkdown(formatDiffMarkdown(reportWith(text), [{ level: 'warn', text }]))),
+    ...nodesOf(fromMarkdown(formatDiffMarkdown(reportWith(text), [{ level: 'warn', text }], text))),
   ];
   const plain = shapeOf(nodesFor('plain'));
   fc.assert(
@@ -57,9 +57,9 @@ test("users' text stays text", () => {
 
 test("it stays within GitHub's limit, closes what it opens, and says what is left out", () => {
   const remarks = Array.from({ length: 2000 }, () => ({ level: 'deny', text: 'x'.repeat(5000) }));
-  const markdown = formatDiffMarkdown(reportWith('a-long-name-'.repeat(5), 5000), remarks);
+  const markdown = formatDiffMarkdown(reportWith('a-long-name-'.repeat(5), 5000), remarks, 'Checked.');
   expect(markdown.length).toBeLessThanOrEqual(65_536);
   expect(markdown).toMatch(
-    /\d+ more releases did not fit.*\*\*deny\*\*.*```diff.*\d+ more objects did not fit.*<\/details>\n$/s,
+    /\d+ more releases did not fit.*\*\*deny\*\*.*```diff.*\d+ more objects did not fit.*<\/details>\n\nChecked.\n$/s,
   );
 });

@@ -1,0 +1,4 @@
+/** As `1 file` or `2 files`. */
+export function count(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? '' : 's'}`;
+}
