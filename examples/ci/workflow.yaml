@@ -5,6 +5,7 @@ on:
     branches: [main]
 permissions:
   contents: read
+  pull-requests: write # for the comment
 jobs:
   check:
     runs-on: ubuntu-latest
@@ -16,3 +17,4 @@ jobs:
       - uses: OWNER/fluxgate@COMMIT
         with:
           base: ${{ github.base_ref && format('origin/{0}', github.base_ref) }}
+          comment: true

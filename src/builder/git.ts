@@ -53,7 +53,7 @@ export class Git {
 
   /** Rejects with GitFailed. Status 1 is how a question is answered with no, where `mayBeNo` is set. */
   async run(args: readonly string[], options: RunOptions & { mayBeNo?: boolean } = {}): Promise<Buffer> {
-    const all = { maxOutputMib: MAX_LISTING_MIB, env: gitEnvironment({ connects: false }), ...options };
+    const all = { maxOutputMib: MAX_LISTING_MIB, env: gitEnvironment(), ...options };
     const { status, stdout, stderr } = await this.tools
       .run(this.program, args, { ...all, cwd: this.folder })
       .catch((error: unknown) => {
@@ -65,7 +65,7 @@ export class Git {
 
   /** For `RepositoryFile.read`, which cannot wait. */
   runNow(args: readonly string[], input: string, maxBytes: number): ToolResult {
-    const env = gitEnvironment({ connects: false });
+    const env = gitEnvironment();
     try {
       return this.tools.runNow(this.program, args, { cwd: this.folder, env, input, maxBytes });
     } catch (error) {

@@ -55,7 +55,11 @@ export class Tools {
   readonly failures = new Set<string>();
   private readonly reaper = new Reaper(this.scratch);
 
-  constructor(private readonly timeoutMs: number) {}
+  constructor(
+    private readonly timeoutMs: number,
+    /** Whether a fetch may use the logins of whoever runs fluxgate. */
+    readonly usesLogins = true,
+  ) {}
 
   close(): void {
     this.reaper.close(() => rmSync(this.scratch, { recursive: true, force: true, maxRetries: 3 }));

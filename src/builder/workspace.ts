@@ -29,6 +29,8 @@ import { Tools } from './tools.js';
 /** The flags that the commands which build have in common. */
 export interface BuildFlags extends RepositoryFlags, ExcludeFlags {
   readonly offline?: boolean;
+  /** False under `--no-logins`. */
+  readonly logins?: boolean;
   readonly cacheDir?: string;
   readonly with?: readonly string[];
   readonly kubeconfig?: string;
@@ -75,7 +77,7 @@ export async function inWorkspace<Result>(
   progress: Progress,
   use: (workspace: Workspace) => Promise<Result>,
 ): Promise<Result> {
-  const tools = new Tools(flags.toolTimeout);
+  const tools = new Tools(flags.toolTimeout, flags.logins);
   try {
     const cache = new ResultCache(resolve(flags.cacheDir ?? defaultCacheDir()));
     const result = await use(await open(written, flags, { tools, cache, progress }));
@@ -96,7 +98,8 @@ async function open(
   const kustomize = await Kustomize.find(tools, cache);
 
   const { offline = false } = flags;
-  const cacheDir = resolve(flags.cacheDir ?? defaultCacheDir());
+  // What a login has fetched must not come out of the cache for someone who only knows its address.
+  const cacheDir = resolve(flags.cacheDir ?? defaultCacheDir(), tools.usesLogins ? '' : 'no-logins');
   const fetched = new Map<string, Promise<Files>>();
   const supply: Omit<SourceSupply, 'checkout' | 'given'> = {
     remoteUrls,

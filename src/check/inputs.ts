@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { decodeText, hasForeignBytes, readFailure } from '../syntax/text.js';
@@ -21,11 +21,15 @@ const STDIN = '<stdin>';
 const MANIFEST_NAME = /\.(ya?ml|json)$|^Kustomization$/i;
 const NEVER_MANIFESTS = new Set(['.git', 'node_modules']);
 
-/** Each file once, however many paths and links lead to it. Throws for what cannot be read. */
-export async function* readInputs(paths: readonly string[]): AsyncIterable<Input> {
+/**
+ * Each file once, however many paths and links lead to it. Standard input is the path `-`, or else `stdinName`,
+ * and then takes the place of that file as an editor's unsaved text does. Throws for what cannot be read.
+ */
+export async function* readInputs(paths: readonly string[], stdinName?: string): AsyncIterable<Input> {
   const seen = new Set<string>();
+  if (stdinName !== undefined && existsSync(stdinName)) seen.add(realFileOf(stdinName));
   for (const path of new Set(paths)) {
-    if (path === '-') yield inputOf(STDIN, await buffer(process.stdin));
+    if (path === (stdinName ?? '-')) yield inputOf(stdinName ?? STDIN, await buffer(process.stdin));
     else yield* readPath({ path, bytes: Buffer.from(path) }, seen);
   }
 }
@@ -37,6 +41,11 @@ export function readInput(path: string, bytes: Buffer = Buffer.from(path)): Inpu
 
 function inputOf(path: string, content: Buffer): Input {
   return { path, text: decodeText(content), notUtf8: hasForeignBytes(content) };
+}
+
+function realFileOf(stdinName: string): string {
+  if (statSync(stdinName).isDirectory()) throw new Error(`--stdin-filename ${stdinName} is a folder; name a file`);
+  return realpathSync.native(stdinName, 'latin1');
 }
 
 // Real paths are compared in Latin-1, which has one character for each byte.

@@ -8,6 +8,7 @@ export function buildOptions(): Option[] {
   return [
     new Option('--root <dir>', 'the repository (default: the Git work tree around the entry)'),
     new Option('--offline', 'open no connection'),
+    new Option('--no-logins', "fetch with none of your logins, as for a stranger's change"),
     new Option('--cache-dir <dir>', 'where results and fetched sources are kept (default: ~/.cache/fluxgate)'),
     new Option('--source <id=dir>', 'a local folder for the source KIND/NAMESPACE/NAME; may be repeated').argParser(
       addSource,

@@ -1,10 +1,11 @@
 import { type Command, Option } from 'commander';
 import { buildOptions, excludeOption } from './build-flags.js';
+import { HOST_FORMATS, outputOption, reportOption } from './reports.js';
 import type { Flags } from './run-diff.js';
 import { withSettings } from './settings.js';
 import { EXIT_STATUSES, failOnOption, verboseOption } from './verdict.js';
 
-const OUTPUTS: readonly Flags['output'][] = ['text', 'markdown', 'json'];
+const OUTPUTS: readonly Flags['output'][] = ['text', 'markdown', 'json', ...HOST_FORMATS];
 
 export function register(program: Command): void {
   const command = program
@@ -14,7 +15,8 @@ export function register(program: Command): void {
     .option('--base <revision>', 'the Git revision that the clusters run; the change is from there to the work tree')
     .addOption(new Option('--values', "when comparing two clusters, their releases' values too").conflicts('base'))
     .option('--policy <file>', 'the policy file (default: .fluxgate.yaml)')
-    .addOption(new Option('-o, --output <format>', 'the form of the report').choices(OUTPUTS).default('text'))
+    .addOption(outputOption(OUTPUTS))
+    .addOption(reportOption(OUTPUTS))
     .addOption(failOnOption())
     .addOption(verboseOption())
     .addOption(excludeOption())
@@ -26,6 +28,6 @@ export function register(program: Command): void {
       throw new Error('pass --base REVISION to see what a change does, or name two entries to compare them');
     const { paths, flags, policy } = await withSettings<Flags>(command, named, { builds: true });
     // Help must not pay for loading the builder.
-    await (await import('./run-diff.js')).run(paths, flags, policy);
+    await (await import('./run-diff.js')).run(paths, flags, policy, program.version());
   });
 }

@@ -15,26 +15,32 @@ import type { Remark } from '../diff/report.js';
 import { defaultPolicy } from '../engine/policy/default.js';
 import type { Policy } from '../model/policy.js';
 import { building } from './building.js';
-import { print, wantsColour } from './terminal.js';
+import { deliver, type Formats, type HostFormat, hostFormats, type ReportFlags } from './reports.js';
 import { conclude, type VerdictFlags } from './verdict.js';
 
-export interface Flags extends BuildFlags, VerdictFlags {
-  readonly output: 'text' | 'markdown' | 'json';
+type OwnFormat = 'text' | 'markdown' | 'json';
+
+export interface Flags extends BuildFlags, VerdictFlags, ReportFlags<OwnFormat | HostFormat> {
   readonly base?: string;
   readonly values?: boolean;
 }
 
 interface Outcome {
   readonly report: Report;
-  readonly formats: Record<Flags['output'], () => string>;
+  readonly formats: Formats<OwnFormat>;
 }
 
-export async function run(entries: readonly string[], flags: Flags, policy: Policy): Promise<void> {
+export async function run(
+  entries: readonly string[],
+  flags: Flags,
+  policy: Policy,
+  version: string | undefined,
+): Promise<void> {
   const { report, formats } = await building(entries, flags, (workspace) =>
     flags.base === undefined ? compare(workspace, flags) : plan(workspace, flags, policy),
   );
   conclude(report, flags);
-  print(formats[flags.output]());
+  await deliver({ ...formats, ...hostFormats(report, flags, { rules: policy.rules, version }) }, flags);
 }
 
 async function plan(workspace: Workspace, flags: Flags, policy: Policy): Promise<Outcome> {
@@ -51,7 +57,7 @@ async function plan(workspace: Workspace, flags: Flags, policy: Policy): Promise
   });
   const diff = joinReports(shown);
   const formats = {
-    text: () => `${formatDiffText(diff, wantsColour())}\n${formatText(report, wantsColour(), flags.verbose)}`,
+    text: (coloured: boolean) => `${formatDiffText(diff, coloured)}\n${formatText(report, coloured, flags.verbose)}`,
     markdown: () => formatDiffMarkdown(diff, remarksIn(report, flags.verbose), describeSummary(report)),
     json: () => formatJson({ ...diff, ...report }),
   };
@@ -72,9 +78,8 @@ async function compare(workspace: Workspace, { values = false, verbose }: Flags)
   const report = { ...whole, unchecked: whole.unchecked?.filter(({ cause }) => cause !== 'schema') };
   const hasGaps = remarksIn(report).length > 0;
   const formats = {
-    text: () =>
-      formatSideBySide(entries, rows, wantsColour()) +
-      (hasGaps ? `\n${formatText(report, wantsColour(), verbose)}` : ''),
+    text: (coloured: boolean) =>
+      formatSideBySide(entries, rows, coloured) + (hasGaps ? `\n${formatText(report, coloured, verbose)}` : ''),
     markdown: () => formatSideBySideMarkdown(entries, rows, remarksIn(report, verbose)),
     json: () => formatJson({ ...{ clusters: entries, rows }, ...report }),
   };

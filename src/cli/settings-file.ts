@@ -48,7 +48,8 @@ function realFolderOf(path: string): string {
     if (stats.isDirectory()) return realpathSync(path);
     if (stats.isFile()) return realpathSync(dirname(path));
   } catch {
-    // The command says why when it reads the path.
+    // An editor's text may have no file yet. Of any other path, the command says why it cannot be read.
+    if (dirname(path) !== path) return realFolderOf(dirname(path));
   }
   return process.cwd();
 }

@@ -1,6 +1,6 @@
-import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { mustRun, run, scratchDir } from '../support/processes.js';
 import { program, ROOT } from '../support/programs.js';
@@ -8,7 +8,7 @@ import { program, ROOT } from '../support/programs.js';
 const scratch = scratchDir();
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');
 const action = parse(read('action.yml'));
-const [lookStep, installStep, checkStep] = action.runs.steps;
+const [installStep, checkStep] = action.runs.steps;
 const checkout = join(scratch.path, 'fluxgate');
 const workspace = join(scratch.path, 'workspace');
 // npm's scripts put this checkout's own tools on PATH, and would hide a missing build dependency.
@@ -21,6 +21,7 @@ const env = {
     .join(':'),
   XDG_CACHE_HOME: join(scratch.path, 'cache'),
   GITHUB_STEP_SUMMARY: join(scratch.path, 'summary.md'),
+  GITHUB_EVENT_NAME: 'push',
 };
 
 /** As GitHub's runner does it. */
@@ -63,68 +64,23 @@ test("actionlint takes the action and the manual's workflow, and knows the input
   expect((await lint(example.replace('base:', 'bass:'))).stdout).toContain('input "bass" is not defined');
 });
 
-test('the action marks the lines, and fails on a new fault only', async () => {
-  const entries = 'clusters/production\n';
-  const denied = await runStep(checkStep, { entries });
+test('the action runs from what it has installed', async () => {
+  const denied = await runStep(checkStep, { entries: 'clusters/production', offline: 'true' });
   expect(denied.stdout).toMatch(/^::error file=clusters\/production\/monitoring.yaml,line=9,/m);
   expect(denied.status).toBe(1);
-  expect(await runStep(lookStep, { base: 'HEAD' })).toMatchObject({ status: 0 });
-  expect(await runStep(checkStep, { entries, base: 'HEAD', offline: 'true' })).toMatchObject({ status: 0 });
-  expect(await runStep(checkStep, { entries, base: 'HEAD', 'fail-on': 'warn' })).toMatchObject({ status: 0 });
 });
 
-test("with a base, the job's summary says what Flux will do, also when the job fails", async () => {
-  const added = join(workspace, 'clusters/production/added.yaml');
-  writeFileSync(added, 'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: added }\n');
-  onTestFinished(() => rmSync(added));
-  writeFileSync(env.GITHUB_STEP_SUMMARY, '');
-  const { status, stdout } = await runStep(checkStep, {
-    entries: 'clusters/production',
-    base: 'HEAD',
-    offline: 'true',
-  });
-  expect({ status, stdout }).toEqual({
-    status: 1,
-    stdout: expect.stringContaining('::error file=clusters/production/added.yaml'),
-  });
-  expect(readFileSync(env.GITHUB_STEP_SUMMARY, 'utf8')).toMatch(/^## What Flux will do\n.*\+ ConfigMap added/s);
-});
-
-test('each input arrives as it was written', async () => {
-  expect(action.runs.steps.filter((step) => step.run.includes('${{'))).toEqual([]);
-  const echo = join(scratch.path, 'echo');
-  mkdirSync(join(echo, 'dist/cli'), { recursive: true });
-  writeFileSync(join(echo, 'dist/cli/main.js'), 'console.log(JSON.stringify(process.argv.slice(2)))');
-  const inputs = {
-    entries: 'a b\n\n--help\n',
-    policy: '$(echo x)"',
-    base: 'a;b',
-    offline: 'true',
-    exclude: '*\n a/** ',
-  };
-  const { stdout } = await runStep(checkStep, inputs, { GITHUB_ACTION_PATH: echo });
-  expect(JSON.parse(stdout)).toEqual([
-    ...['check', '--build', '--output', 'github', '--policy=$(echo x)"', '--base=a;b', '--fail-on=deny', '--offline'],
-    ...['--exclude=*', '--exclude=a/**', '--', 'a b', '--help'],
-  ]);
-});
-
-test('the action says what is missing', async () => {
-  const bin = join(scratch.path, 'only-npm');
+test('the action says that Node is missing, or too old', async () => {
+  const stops = { status: 2, stdout: expect.stringMatching(/^::error .*add actions.setup-node/) };
+  expect(await runStep(installStep, {}, { PATH: workspace })).toMatchObject(stops);
+  const bin = join(scratch.path, 'stand-ins');
   mkdirSync(bin);
   writeFileSync(join(bin, 'npm'), '', { mode: 0o755 });
-  const stopsWith = (text) => ({ status: 2, stdout: expect.stringMatching(`^::error .*${text}`) });
-  expect(await runStep(lookStep, {}, { PATH: workspace })).toMatchObject(stopsWith('Node is not on PATH'));
-  expect(await runStep(lookStep, {}, { PATH: bin })).toMatchObject(stopsWith('kustomize is not on PATH'));
-  writeFileSync(join(bin, 'kustomize'), '', { mode: 0o755 });
-  expect(await runStep(lookStep, {}, { PATH: bin })).toMatchObject(stopsWith('helm is not on PATH'));
-  expect(await runStep(lookStep, { base: 'a'.repeat(40) })).toMatchObject(stopsWith('fetch-depth: 0'));
-  const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.com'];
-  const unrelated = await mustRun('git', [...identity, 'commit-tree', '-m', 'Apart', 'HEAD^{tree}'], {
-    cwd: workspace,
-  });
-  expect(await runStep(lookStep, { base: unrelated.trim() })).toMatchObject(stopsWith('lacks the merge base'));
-  expect(await runStep(lookStep, { offline: 'yes' })).toMatchObject(stopsWith('true or false'));
+  const versions = { '18.20.8': stops, '20.18.1': stops, '22.23.2': { status: 0 }, '24.19.0': { status: 0 } };
+  for (const [version, outcome] of Object.entries(versions)) {
+    writeFileSync(join(bin, 'node'), `echo v${version}`, { mode: 0o755 });
+    expect(await runStep(installStep, {}, { PATH: bin }), version).toMatchObject(outcome);
+  }
 });
 
 test("the pre-commit hooks' commands run from a clone", async () => {

@@ -27,7 +27,7 @@ export function listWorkTree(git: Git, { filters }: Facts): Promise<Listing> {
 }
 
 export function listIndex(git: Git, index: string): Promise<Listing> {
-  const env = { ...gitEnvironment({ connects: false }), GIT_INDEX_FILE: index };
+  const env = { ...gitEnvironment(), GIT_INDEX_FILE: index };
   return git.run(['ls-files', '-z', '-t', '--stage'], { env }).then(readListing);
 }
 

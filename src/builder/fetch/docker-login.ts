@@ -19,6 +19,7 @@ const asHelperAnswer = shape({ Username: text, Secret: text }).view;
 
 /** What `helm registry login` or `docker login` left for a registry, in Helm's order. */
 export async function dockerLogin(host: string, tools: Tools): Promise<Login | undefined> {
+  if (!tools.usesLogins) return undefined;
   const ofHelm = process.env.HELM_REGISTRY_CONFIG || helmConfigPath('registry/config.json');
   const ofDocker = join(process.env.DOCKER_CONFIG || join(homedir(), '.docker'), 'config.json');
   return (await loginIn(ofHelm, host, tools)) ?? loginIn(ofDocker, host, tools);

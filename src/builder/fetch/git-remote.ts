@@ -1,4 +1,4 @@
-import { gitEnvironment } from '../environment.js';
+import { fetchEnvironment } from '../environment.js';
 import { pathOf } from '../files.js';
 import type { GitFailure } from '../git-failure.js';
 import { blobsIn, type EntryKind, Git, GitFailed, linesOf } from '../git.js';
@@ -22,13 +22,14 @@ export class GitRemote {
   private constructor(
     private readonly git: Git,
     private readonly url: string,
+    private readonly env: NodeJS.ProcessEnv,
   ) {}
 
   /** `folder` is an empty one, which the caller removes. */
   static open(url: string, folder: string, tools: Tools): GitRemote {
     const git = Git.in(folder, tools);
     if (!git) throw new FetchFailed('git is not on PATH');
-    return new GitRemote(git, url);
+    return new GitRemote(git, url, fetchEnvironment(tools));
   }
 
   /** The commits of the refs that match, by their full names. */
@@ -105,8 +106,7 @@ export class GitRemote {
       this.isInitialized = true;
       await this.run(['init', '--quiet', '--template=']);
     }
-    const env = gitEnvironment({ connects: true });
-    return (await this.git.run(args, { env, input }).catch(asFetchFailure)).toString();
+    return (await this.git.run(args, { env: this.env, input }).catch(asFetchFailure)).toString();
   }
 }
 

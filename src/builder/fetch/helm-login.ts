@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { ConnectionOptions } from 'node:tls';
 import { flag, listOf, shape, text } from '../../flux/view.js';
 import { yamlToJson } from '../../syntax/go-yaml/to-json.js';
+import type { Tools } from '../tools.js';
 import { FetchFailed } from './failure.js';
 import { basicOf } from './http.js';
 
@@ -37,7 +38,8 @@ export function helmConfigPath(name: string): string {
 }
 
 /** What `helm repo add` left for this URL. */
-export function helmLogin(url: string): RepositoryLogin {
+export function helmLogin(url: string, tools: Tools): RepositoryLogin {
+  if (!tools.usesLogins) return { authorization: undefined, isForAllHosts: false, tls: {} };
   const path = process.env.HELM_REPOSITORY_CONFIG || helmConfigPath('repositories.yaml');
   const bare = (written = ''): string => written.replace(/\/+$/, '');
   try {

@@ -17,7 +17,7 @@ export class HttpChartRepository {
 
   constructor(
     private readonly url: string,
-    private readonly options: Pick<RegistryOptions, 'cache' | 'offline'>,
+    private readonly options: Pick<RegistryOptions, 'cache' | 'offline' | 'tools'>,
   ) {
     const base = URL.parse(url);
     if (!base || !/^https?:$/.test(base.protocol)) throw new FetchFailed('it is no http or https URL');
@@ -58,7 +58,7 @@ export class HttpChartRepository {
     const url = nextUrl(location, this.base);
     // A token in the repository's query goes with each of its own files.
     if (!URL.canParse(location)) url.search = this.base.search;
-    const login = helmLogin(this.url);
+    const login = helmLogin(this.url, this.options.tools);
     const isTrusted = url.origin === this.base.origin || login.isForAllHosts;
     const authorization = isTrusted ? login.authorization : undefined;
     const { status, body } = await download(url, { maxMib, authorization, tls: isTrusted ? login.tls : undefined });

@@ -6,7 +6,7 @@ import { jsonText } from '../../syntax/large-integers.js';
 import { decodeText } from '../../syntax/text.js';
 import type { ResultCache } from '../cache.js';
 import { CachedRuns, type Ended } from '../cached-runs.js';
-import { gitEnvironment } from '../environment.js';
+import { fetchEnvironment, gitEnvironment } from '../environment.js';
 import { writeFiles } from '../files.js';
 import { findProgram, LAZY_COLLECTOR, MAX_OUTPUT_MIB, type ToolResult, type Tools } from '../tools.js';
 import { readKustomize } from './adapter/read.js';
@@ -109,7 +109,7 @@ export class Kustomize {
     writeFiles(copy, contents);
     return {
       args: ['build', '--load-restrictor', 'LoadRestrictionsNone', join(copy, folder)],
-      env: { ...LAZY_COLLECTOR, ...gitEnvironment({ connects: hasRemote }) },
+      env: { ...LAZY_COLLECTOR, ...(hasRemote ? fetchEnvironment(this.tools) : gitEnvironment()) },
       ended: ({ status, stdout, stderr }) => ({
         status,
         stdout: stdout.toString(),

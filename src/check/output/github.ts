@@ -12,10 +12,15 @@ export function formatGithub(report: Report): string {
       command(finding.severity === 'deny' ? 'error' : 'warning', finding, finding.rule, finding.message),
     ),
     ...stamps.map((stamp) => command('notice', stamp, 'stamp', JSON.stringify(stamp.value) ?? 'removed')),
-    ...describeUnchecked(unchecked).map((line) => `::notice title=unchecked::${dataOf(line)}`),
+    ...describeUnchecked(unchecked).map((line) => annotation('notice', 'unchecked', line)),
     describeSummary(report),
   ];
   return `${lines.join('\n')}\n`;
+}
+
+/** One that belongs to no line. */
+export function annotation(level: 'error' | 'warning' | 'notice', title: string, text: string): string {
+  return `::${level} title=${title}::${dataOf(text)}`;
 }
 
 function command(level: string, place: FileFinding | ShownStamp, title: string, message: string): string {

@@ -175,7 +175,9 @@ Checked 1 object in 1 file: 0 denied, 1 warning. Skipped 1 file: 1 not Flux's.
     const loaded = (args) =>
       checkIn({ 'a.yaml': WARNED, 'p.yaml': '' }, args, { env: { NODE_DEBUG: 'esm,module' }, maxBuffer: 1e8 }).stderr;
     expect(
-      loaded(['a.yaml']).match(/node_modules\/(@kubernetes|express|pino|zod|prom-client|selfsigned)\//)?.[0],
+      loaded(['a.yaml']).match(
+        /node_modules\/(@kubernetes|express|pino|zod|prom-client|selfsigned|fast-xml-builder)\//,
+      )?.[0],
     ).toBeUndefined();
     expect(loaded(['a.yaml', '--policy', 'p.yaml']).includes('node_modules/zod/')).toBe(true);
   });

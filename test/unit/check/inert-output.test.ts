@@ -3,7 +3,9 @@ import { describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { withoutLogins } from '../../../src/builder/fetch/failure.js';
 import { formatGithub } from '../../../src/check/output/github.js';
+import { formatGitlab } from '../../../src/check/output/gitlab.js';
 import { formatJson } from '../../../src/check/output/json.js';
+import { formatJunit } from '../../../src/check/output/junit.js';
 import { formatSarif } from '../../../src/check/output/sarif.js';
 import { formatText } from '../../../src/check/output/text.js';
 import { objectsText } from '../../../src/cli/objects-text.js';
@@ -36,6 +38,8 @@ const FORMATS = {
   text: (report) => formatText(report, false),
   json: formatJson,
   github: formatGithub,
+  gitlab: formatGitlab,
+  junit: (report) => formatJunit({ ...report, failures: [] }, { status: 1, fails: () => true }),
   sarif: (report) => formatSarif(report, [], '1'),
 };
 
@@ -52,7 +56,7 @@ describe.each(Object.entries(FORMATS))('the %s output', (_, format) => {
     const report = reportOf('see https://example.com/a?ref=main&private_token=hunter2&b=c');
     report.findings[0].file = 'a.yaml';
     expect(format(report)).not.toContain('hunter2');
-    expect(format(report)).toContain('?ref=main&private_token=***&b=c');
+    expect(format(report).replaceAll('&amp;', '&')).toContain('?ref=main&private_token=***&b=c');
   });
 });
 
