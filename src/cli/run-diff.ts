@@ -3,9 +3,9 @@ import type { BuildFlags, Workspace } from '../builder/workspace.js';
 import { Tracer } from '../check/built/locate.js';
 import { forGaps, preflight } from '../check/built/preflight.js';
 import { formatJson } from '../check/output/json.js';
-import { describeSummary, formatText } from '../check/output/text.js';
+import { describeSubject, describeSummary, formatText } from '../check/output/text.js';
 import { describeUnchecked } from '../check/output/unchecked.js';
-import type { Report } from '../check/report.js';
+import type { FileFinding, Report } from '../check/report.js';
 import { describeChange, joinReports } from '../diff/describe-change.js';
 import { compareEnvironments, deployedIn } from '../diff/environments.js';
 import { formatDiffMarkdown } from '../diff/output/markdown.js';
@@ -57,7 +57,8 @@ async function plan(workspace: Workspace, flags: Flags, policy: Policy): Promise
   });
   const diff = joinReports(shown);
   const formats = {
-    text: (coloured: boolean) => `${formatDiffText(diff, coloured)}\n${formatText(report, coloured, flags.verbose)}`,
+    text: (coloured: boolean) =>
+      `${formatDiffText(diff, coloured, flags.verbose)}\n${formatText(report, coloured, flags.verbose)}`,
     markdown: () => formatDiffMarkdown(diff, remarksIn(report, flags.verbose), describeSummary(report)),
     json: () => formatJson({ ...diff, ...report }),
   };
@@ -88,10 +89,14 @@ async function compare(workspace: Workspace, { values = false, verbose }: Flags)
 
 function remarksIn({ findings, unchecked = [] }: Report, verbose = false): Remark[] {
   return [
-    ...findings.map(({ severity, file, line, message, rule }) => ({
-      level: severity,
-      text: `${file}:${line} ${message} (${rule})`,
-    })),
+    ...findings.map((finding) => ({ level: finding.severity, text: describeFinding(finding) })),
     ...describeUnchecked(unchecked, verbose).map((text) => ({ level: 'unchecked' as const, text })),
   ];
+}
+
+/** It names the object, since one line of a file may make several. */
+function describeFinding(finding: FileFinding): string {
+  const { file, line, message, rule } = finding;
+  const subject = describeSubject({ ...finding, field: '' });
+  return `${file}:${line} ${subject && `${subject}: `}${message} (${rule})`;
 }

@@ -33,7 +33,7 @@ export function failOnOption(): Option {
 }
 
 export function verboseOption(): Option {
-  return new Option('--verbose', 'list each unchecked part with its own reason, and not a line for each cause');
+  return new Option('--verbose', 'list each unchecked part with its own reason, and cut nothing short in text');
 }
 
 /** Whether this finding alone gives exit 1. */

@@ -5,6 +5,7 @@ import type { Build, BuiltObject, Spot } from '../model/build.js';
 import type { ClusterChange, ObjectChange, ReleasePlan } from '../model/change.js';
 import { MASKED } from '../model/masking.js';
 import { describeObject, idOf } from '../model/object-id.js';
+import { lossOf } from '../rules/changes/change-deletes-data.js';
 import { type FieldChange, ORDER } from '../syntax/field-changes.js';
 import { type FieldPath, type Json, type JsonObject, valueAt } from '../syntax/json.js';
 import { append } from '../syntax/lists.js';
@@ -24,7 +25,7 @@ export function describeChange(change: ClusterChange, fileOf: (spot: Spot) => st
     const fields = one.fields.filter((field) => !repeatsVersion(field, one));
     folded += one.fields.length - fields.length;
     const isOnlyFolded = one.fields.length > 0 && fields.length === 0 && one.fate !== 'recreated';
-    if (!isOnlyFolded) objects.push({ cluster, ...describeObjectChange({ ...one, fields }) });
+    if (!isOnlyFolded) objects.push({ cluster, ...describeObjectChange({ ...one, fields }), loses: lossOf(one) });
   }
   return {
     releases: plans.map((plan) => ({ cluster, ...describePlan(plan, fileOf) })),
@@ -101,14 +102,14 @@ function imageChanges(changes: readonly ObjectChange[]): Omit<ChangedImage, 'clu
   }));
 }
 
-/** One that neither side could build is among the unchecked. */
+/** One that neither side builds is among the unchecked, if the change touches it. */
 function unbuiltIn({ cluster, kustomizations }: Build, other: Build, side: 'before' | 'after'): string[] {
-  const builtThere = new Set(
-    other.kustomizations.filter(({ state }) => state === 'built').map(({ value }) => describeObject(value)),
-  );
+  const statesThere = new Map(other.kustomizations.map(({ value, state }) => [describeObject(value), state]));
   return kustomizations.flatMap(({ value, state }) => {
     const label = describeObject(value);
-    if (state === 'built' || (state === 'unchecked' && !builtThere.has(label))) return [];
+    const there = statesThere.get(label);
+    const isNews = there === 'built' || (state === 'failed' && there !== 'failed');
+    if (state === 'built' || !isNews) return [];
     const verb = state === 'failed' ? 'does not build' : 'cannot be built';
     return `${label} of ${cluster} ${verb} ${side} the change, so its objects are left out`;
   });

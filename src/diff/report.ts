@@ -27,6 +27,8 @@ export interface ChangedObject {
   readonly fate: Fate;
   /** As `shop/basket`, for an object that a chart renders. */
   readonly release: string | undefined;
+  /** The data that is deleted with it, as `its volume, unless that is retained`. */
+  readonly loses?: string;
   readonly fields: readonly ChangedField[];
 }
 

@@ -10,7 +10,20 @@ import { isObject, type Json, type JsonObject, listAt, valueAt } from '../../syn
 // added to a report later is safe.
 
 // fluxgate's own words, and places in the repository's files. A `digest` is compared, and never printed.
-const OWN = ['cluster', 'rule', 'severity', 'doubt', 'cause', 'file', 'excerpt', 'action', 'change', 'fate', 'digest'];
+const OWN = [
+  'cluster',
+  'rule',
+  'severity',
+  'doubt',
+  'cause',
+  'file',
+  'excerpt',
+  'action',
+  'change',
+  'fate',
+  'loses',
+  'digest',
+];
 // These hold any JSON of the user's.
 const VALUES = ['value', 'before', 'after'];
 // These say what a row is about.

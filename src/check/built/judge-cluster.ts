@@ -15,6 +15,7 @@ import { type Finding, isDenial, type Verdict } from '../../model/finding.js';
 import { storageKeyOf } from '../../model/object-id.js';
 import type { Policy } from '../../model/policy.js';
 import { indexRelated } from '../../model/related.js';
+import { askedVersionOf } from '../../model/release.js';
 import type { BuildRule } from '../../model/rule.js';
 import { type FieldPath, stringAt, valueAt } from '../../syntax/json.js';
 import { append } from '../../syntax/lists.js';
@@ -48,7 +49,18 @@ export async function judgeCluster({ build, change }: Case, policy: Policy): Pro
     findings.push(...known.map((finding) => ({ ...finding, object })));
   }
   const due = findings.flatMap((finding) => (finding.isOfUpgrade ? ifUpgraded(finding, change) : finding));
-  return { findings: oneForEachCause(due, policy).map(unlessSuspended), failures };
+  const causes = oneForEachCause(due, policy).map(unlessSuspended);
+  return { findings: causes.map((finding) => atNewVersion(finding, change, policy)), failures };
+}
+
+/** Where a release has another version of its chart and nothing else, that is the line to change, and no template. */
+function atNewVersion(finding: BuildFinding, change: Case['change'], { rules }: Policy): BuildFinding {
+  const release = finding.object?.rendering?.release;
+  if (!release || finding.at || rules.find(({ id }) => id === finding.rule)?.needs !== 'change') return finding;
+  const plan = change?.releases.find(({ before, after }) => before === release || after === release);
+  const [reason, other] = plan?.reasons ?? [];
+  const isBump = plan?.before && plan.after && askedVersionOf(plan.before) !== askedVersionOf(plan.after);
+  return isBump && !other ? { ...finding, at: reason?.at } : finding;
 }
 
 /** A base is judged without a change, so it has no such fault: it is taken to be deployed. */

@@ -74,7 +74,9 @@ export class ReportMaker {
     const first = this.findings.get(key) ?? { ...finding, cluster, clusters: [] };
     if (!first.clusters.includes(cluster)) first.clusters.push(cluster);
     this.findings.set(key, first);
-    if (origin === undefined || nameIn(finding) === nameIn(first)) return;
+    // Another cluster has the same object under its own name. Within one, a template or a patch has made several.
+    const isAnother = origin !== undefined || first.cluster === cluster;
+    if (!isAnother || nameIn(finding) === nameIn(first)) return;
     this.others.set(key, (this.others.get(key) ?? new Set<string>()).add(nameIn(finding)));
   }
 }

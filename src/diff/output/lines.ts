@@ -1,20 +1,13 @@
-import { diffArrays } from 'diff';
-import { stringify } from 'yaml';
 import type { Fate } from '../../model/change.js';
-import { MASKED } from '../../model/masking.js';
-import type { Json } from '../../syntax/json.js';
 import { someOf } from '../../syntax/lists.js';
-import type { ChangedField, ChangedImage, ChangedObject, DiffReport } from '../report.js';
+import type { ChangedImage, ChangedObject, DiffReport } from '../report.js';
 
 // The wording that the text and the Markdown share.
 
-const CONTEXT_LINES = 2;
-// Past this, a text counts as replaced whole, so that comparing stays quick.
-const MAX_EDITS = 2000;
-const MAX_LINES_A_FIELD = 100;
-const MAX_LINE_LENGTH = 400;
-
 export const SIGNS = { added: '+', changed: '~', removed: '-' } as const;
+
+const WORKLOADS = ['Deployment', 'StatefulSet', 'DaemonSet', 'CronJob', 'Job', 'Pod'];
+const BULKY = ['ConfigMap', 'PrometheusRule'];
 
 const FATES: Partial<Record<Fate, string>> = {
   waits: 'does not reach the cluster',
@@ -26,6 +19,24 @@ const FATES: Partial<Record<Fate, string>> = {
 export function headingOf({ kind, namespace, name, release, fate }: ChangedObject): string {
   const notes = [release && `release ${release}`, FATES[fate]].filter(Boolean);
   return `${kind} ${[namespace, name].filter(Boolean).join('/')}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}`;
+}
+
+/** As `PersistentVolumeClaim shop/basket (release shop/basket), and with it its volume`. */
+export function describeLoss(object: ChangedObject): string {
+  return `${headingOf(object)}, and with it ${object.loses}`;
+}
+
+/** What is deleted, what the author wrote, what runs, and last what is long and seldom read. */
+export function forReview(objects: readonly ChangedObject[]): ChangedObject[] {
+  const rankOf = ({ kind, change, fate, release }: ChangedObject): number =>
+    [
+      change === 'removed' || fate === 'recreated',
+      release === undefined,
+      WORKLOADS.includes(kind),
+      !BULKY.includes(kind),
+      true,
+    ].indexOf(true);
+  return objects.toSorted((one, other) => rankOf(one) - rankOf(other));
 }
 
 export function describeImage({ before, after, objects }: ChangedImage): string {
@@ -54,36 +65,4 @@ export function summaryOf({ releases, objects }: DiffReport): string {
   );
   const ofObjects = counted([...byObject.values()]).join(', ');
   return `Releases: ${ofReleases || 'no action'}. Objects: ${ofObjects || 'no change'}.`;
-}
-
-/** Each starts with `+`, `-` or a space, as in a unified diff. */
-export function linesOfField({ field, before, after }: ChangedField): string[] {
-  const old = linesOf(before);
-  const lines = linesOf(after);
-  // A masked value has changed although it looks the same.
-  const isSame = old.join('\n') === lines.join('\n');
-  const whole = [
-    { removed: true, added: false, value: old },
-    { removed: false, added: true, value: lines },
-  ];
-  const parts = (isSame ? undefined : diffArrays(old, lines, { maxEditLength: MAX_EDITS })) ?? whole;
-  const body = parts.flatMap(({ added, removed, value }, position) => {
-    if (added || removed) return value.map((line) => `${added ? '+' : '-'}   ${line}`);
-    const start = position === 0 ? [] : value.slice(0, CONTEXT_LINES);
-    const end = position === parts.length - 1 ? [] : value.slice(-CONTEXT_LINES);
-    const kept = start.length + end.length < value.length ? [...start, '…', ...end] : value;
-    return kept.map((line) => `    ${line}`);
-  });
-  const more = body.length > MAX_LINES_A_FIELD ? [`    … and ${body.length - MAX_LINES_A_FIELD} more lines`] : [];
-  const all = [`  ${field}`, ...body.slice(0, MAX_LINES_A_FIELD), ...more];
-  return all.map((line) => (line.length > MAX_LINE_LENGTH ? `${line.slice(0, MAX_LINE_LENGTH)}…` : line));
-}
-
-function linesOf(value: Json | undefined): string[] {
-  if (value === undefined) return [];
-  const isLongText = typeof value === 'string' && value.includes('\n');
-  if (value === MASKED) return [MASKED];
-  return (isLongText ? value : stringify(value, { version: '1.1', lineWidth: 0, aliasDuplicateObjects: false }))
-    .replace(/\n$/, '')
-    .split('\n');
 }

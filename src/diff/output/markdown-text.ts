@@ -14,7 +14,7 @@ export function inline(text: string): string {
   const marked = words.map((word, position) => {
     // At the start, a number could begin a list.
     if (PLAIN_WORD.test(word) && !(position === 0 && /^\d/.test(word))) return word;
-    const [, before = '', core = word, after = ''] = /^(\(?)(.+?)(\)?[,;]?)$/.exec(word) ?? [];
+    const [, before = '', core = word, after = ''] = /^(\(?)(.+?)(\)?[,;:]?)$/.exec(word) ?? [];
     return before + code(core) + after;
   });
   return marked.join(' ');
@@ -42,6 +42,15 @@ export class Page {
   private readonly blocks: string[] = [];
   private room = MAX_CHARACTERS - 1000;
 
+  /** `last` ends the page, whatever else fits. */
+  constructor(private readonly last: readonly string[] = []) {
+    this.room -= lengthOf(last);
+  }
+
+  fits(blocks: readonly string[]): boolean {
+    return lengthOf(blocks) <= this.room;
+  }
+
   /** For fluxgate's own short lines, which the kept room covers. */
   always(block: string): void {
     this.blocks.push(block);
@@ -56,10 +65,14 @@ export class Page {
       if (this.room - block.length - 1 < floor) omitted += 1;
       else this.always(block);
     }
-    if (omitted > 0) this.always(`\n_${omitted} more ${noun} did not fit; \`--output text\` has all._`);
+    if (omitted > 0) this.always(`\n_${omitted} more ${noun} did not fit; \`--output text --verbose\` has all._`);
   }
 
   toString(): string {
-    return `${this.blocks.join('\n')}\n`;
+    return `${[...this.blocks, ...this.last].join('\n')}\n`;
   }
+}
+
+function lengthOf(blocks: readonly string[]): number {
+  return blocks.reduce((sum, { length }) => sum + length + 1, 0);
 }

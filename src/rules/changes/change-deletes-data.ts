@@ -21,9 +21,8 @@ export const changeDeletesData: ChangeRule = {
   *check({ objects }) {
     for (const change of objects) {
       const { before, after } = change;
-      const lost = before && lostWith(before);
-      const verb = lost && verbOf(change);
-      if (!before || !verb) continue;
+      const lost = lossOf(change);
+      if (!before || !lost) continue;
       const { kind } = typeOf(before.value);
       const keeping = before.rendering
         ? 'helm.sh/resource-policy: keep'
@@ -31,11 +30,16 @@ export const changeDeletesData: ChangeRule = {
       const remedy = isForcedOut(change)
         ? 'leave its fixed fields as they are'
         : `first merge the annotation ${keeping} on it`;
-      const message = `${before.rendering ? 'Helm' : 'Flux'} ${verb} ${kind} ${nameOf(before.value)}, and with it ${lost}${causeOf(change, objects)}; to keep it, ${remedy}`;
+      const message = `${before.rendering ? 'Helm' : 'Flux'} ${verbOf(change)} ${kind} ${nameOf(before.value)}, and with it ${lost}${causeOf(change, objects)}; to keep it, ${remedy}`;
       yield { object: after ?? before, field: ['metadata', 'name'], message };
     }
   },
 };
+
+/** The data that goes with the object, where the change deletes that. */
+export function lossOf(change: ObjectChange): string | undefined {
+  return change.before && verbOf(change) ? lostWith(change.before) : undefined;
+}
 
 /** Where the object's own file may be untouched, as a clause. */
 function causeOf(change: ObjectChange, all: readonly ObjectChange[]): string {

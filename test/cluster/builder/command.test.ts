@@ -97,7 +97,7 @@ test('--base denies only new faults, wherever the old ones moved, and touches ne
     status: 0,
     findings: [{ severity: 'warn', name: 'old' }],
   });
-  expect((await check(root, '--base', 'HEAD', '--fail-on', 'warn')).status).toBe(1);
+  expect((await check(root, '--base', 'HEAD', '--fail-on', 'warn')).status).toBe(0);
   expect(statSync(join(root, '.git/index')).mtimeMs).toBe(index);
   expect(await git(root, 'status', '--porcelain')).toBe(' M clusters/prod/more.yaml\n');
 

@@ -63,3 +63,34 @@ test("it stays within GitHub's limit, closes what it opens, and says what is lef
     /\d+ more releases did not fit.*\*\*deny\*\*.*```diff.*\d+ more objects did not fit.*<\/details>\n\nChecked.\n$/s,
   );
 });
+
+const textOf = (node) => node.value ?? (node.children ?? []).map(textOf).join('');
+const changedObject = (kind, name, fields, more) => ({
+  ...{ cluster: 'prod', namespace: 'shop', release: 'shop/basket', change: 'changed' },
+  ...{ kind, name, fields, ...more },
+});
+const withObjects = (...objects) => ({ ...reportWith('basket'), unbuilt: [], images: [], objects });
+
+test('a denial and the data that is deleted stay on the first screen, beside hundreds of upgrades', () => {
+  const claim = changedObject('PersistentVolumeClaim', 'data', [], { change: 'removed', loses: 'its volume' });
+  const report = { ...withObjects(claim), releases: reportWith('basket', 900).releases };
+  const markdown = formatDiffMarkdown(report, [{ level: 'deny', text: 'it fails' }], 'Checked.');
+  const unfolded = fromMarkdown(markdown.replace(/<details>.*?<\/details>/gs, '')).children;
+  expect(unfolded.map(({ type }) => type)).toEqual('heading paragraph heading list heading list paragraph'.split(' '));
+  const [, verdict, , plan, , findings] = unfolded;
+  expect(textOf(verdict)).toMatch(/^1 denied. Releases: 900 upgrade/);
+  expect(plan.children).toHaveLength(11);
+  expect(textOf(plan.children[0])).toMatch(/^delete PersistentVolumeClaim shop\/data .*, and with it its volume$/);
+  expect(textOf(findings)).toBe('deny it fails');
+});
+
+test("long objects take no other's place, and workloads come before them", () => {
+  const fields = Array.from({ length: 200 }, (_, at) => ({ field: `data.a${at}`, before: 'a'.repeat(99), after: 'b' }));
+  const maps = Array.from({ length: 60 }, (_, at) => changedObject('ConfigMap', `map-${at}`, fields));
+  const workload = changedObject('Deployment', 'basket', [{ field: 'spec.replicas', before: 1, after: 2 }]);
+  const markdown = formatDiffMarkdown(withObjects(...maps, workload), [], 'Checked.');
+  const blocks = fromMarkdown(markdown).children.filter(({ type }) => type === 'code');
+  expect(markdown.length).toBeLessThanOrEqual(65_536);
+  expect(blocks).toHaveLength(61);
+  expect(blocks[0].value).toMatch(/^~ Deployment.*\n {2}spec.replicas\n- {3}1\n\+ {3}2$/);
+});
