@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -172,8 +172,13 @@ Checked 1 object in 1 file: 0 denied, 1 warning. Skipped 1 file: 1 not Flux's.
   });
 
   test("it loads none of the server's libraries, and zod only for a policy file", () => {
-    const loaded = (args) =>
-      checkIn({ 'a.yaml': WARNED, 'p.yaml': '' }, args, { env: { NODE_DEBUG: 'esm,module' }, maxBuffer: 1e8 }).stderr;
+    function loaded(args) {
+      const options = { env: { NODE_DEBUG: 'esm,module' }, maxBuffer: 1e8 };
+      const { stderr } = checkIn({ 'a.yaml': WARNED, 'p.yaml': '' }, args, options);
+      // A library that is bundled is named in its chunk.
+      const chunks = new Set(stderr.match(/file:\S+\/dist\/cli\/[\w-]+\.js/g));
+      return [stderr, ...[...chunks].map((url) => readFileSync(new URL(url), 'utf8'))].join('\n');
+    }
     expect(
       loaded(['a.yaml']).match(
         /node_modules\/(@kubernetes|express|pino|zod|prom-client|selfsigned|fast-xml-builder)\//,
