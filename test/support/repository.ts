@@ -5,6 +5,7 @@ import { stringify } from 'yaml';
 import { inWorkspace } from '../../src/builder/workspace.js';
 import { preflight } from '../../src/check/built/preflight.js';
 import { defaultPolicy } from '../../src/engine/policy/default.js';
+import { allObjectsOf } from '../../src/model/build.js';
 import { folderWith } from './check.js';
 import { program, ROOT } from './programs.js';
 
@@ -53,7 +54,13 @@ export function inRepository(root, { entries = [ENTRY], ...flags }, use) {
 /** The Build of `clusters/prod`. `files` are as for `repositoryWith`, or a folder; `flags` are BuildFlags. */
 export function buildRepository(files, flags = {}) {
   const root = typeof files === 'string' ? files : repositoryWith(files);
-  return inRepository(root, flags, async (workspace) => (await workspace.build(workspace.entries[0])).build);
+  return inRepository(root, flags, async (workspace) => {
+    const { build } = await workspace.build(workspace.entries[0]);
+    // Origins are traced when first read, which needs the workspace open.
+    for (const object of allObjectsOf(build)) void [object.file, object.patches];
+    for (const patch of [...build.kustomizations, ...build.releases].flatMap(({ patches }) => patches)) patch.selectsNothing();
+    return build;
+  });
 }
 
 /** The report of `check --build`, in this process, with each finding's file as a path from the root. */
