@@ -3,7 +3,7 @@ import { loadPolicy } from '../engine/policy/load.js';
 import { pageOf } from '../engine/rule-page.js';
 import type { Level } from '../model/finding.js';
 import type { Policy } from '../model/policy.js';
-import { type Need, needOf, type Rule } from '../model/rule.js';
+import { builtKindsOf, type Need, needOf, type Rule } from '../model/rule.js';
 import { nearest } from '../syntax/nearest.js';
 import { print } from './terminal.js';
 
@@ -34,7 +34,7 @@ function list(policy: Policy): string {
   const width = Math.max(...rules.map(({ id }) => id.length));
   const row = (id: string, level: string, runsIn: string, summary: string): string =>
     `${id.padEnd(width)}  ${level.padEnd(5)}  ${runsIn.padEnd(10)}  ${summary}\n`;
-  const rows = rules.map((rule) => row(rule.id, levelOf(rule, policy), RUNS_IN[needOf(rule)], rule.summary));
+  const rows = rules.map((rule) => row(rule.id, levelOf(rule, policy), placeOf(rule), rule.summary));
   const footer = '\n`fluxgate check` runs them all. `fluxgate rules ID` explains one.\n';
   return row('RULE', 'LEVEL', 'RUNS IN', 'FINDS') + rows.join('') + footer;
 }
@@ -46,8 +46,13 @@ function explain(id: string, policy: Policy): string {
     const meant = nearest(id, ids);
     throw new Error(`there is no rule "${id}"; ${meant ? `did you mean "${meant}"?` : '`fluxgate rules` lists them'}`);
   }
-  const kinds = 'kinds' in rule ? ` Kinds: ${rule.kinds.join(', ')}.` : '';
-  return `${pageOf(rule)}\nLevel: ${levelOf(rule, policy)}. Runs in: ${RUNS_IN[needOf(rule)]}.${kinds}\n`;
+  const kinds = 'kinds' in rule ? ` Kinds: ${[...rule.kinds, ...builtKindsOf(rule)].join(', ')}.` : '';
+  return `${pageOf(rule)}\nLevel: ${levelOf(rule, policy)}. Runs in: ${placeOf(rule)}.${kinds}\n`;
+}
+
+function placeOf(rule: Rule): string {
+  const isOnlyInBuild = 'kinds' in rule && rule.kinds.length === 0;
+  return RUNS_IN[isOnlyInBuild ? 'build' : needOf(rule)];
 }
 
 // The level where no namespace's override and no exemption applies.

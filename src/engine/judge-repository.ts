@@ -25,6 +25,7 @@ export function judgeBuild(build: Build, policy: Policy, change?: ClusterChange)
     const levelOf = ({ object }: BuildFault): Level => levelFor(object?.value, rule, policy);
     if (rule.needs === 'build') return findingsOf(rule, rule.check(build, change), levelOf);
     if (rule.needs === 'change' && change) return findingsOf(rule, rule.check(change), levelOf);
+    if ('inBuild' in rule && rule.inBuild) return findingsOf(rule, rule.inBuild.check(build), levelOf);
     return [];
   });
 }

@@ -1,7 +1,7 @@
 import type { FeatureGates } from '../flux/feature-gates.js';
 import type { Answer } from '../flux/versions/answer.js';
 import type { Gap } from '../syntax/cannot-check.js';
-import type { FieldPath, JsonObject } from '../syntax/json.js';
+import { type FieldPath, type JsonObject, stringAt, valueAt } from '../syntax/json.js';
 import type { KnownApi } from './api.js';
 import type { Doubt } from './doubt.js';
 import type { Fault } from './finding.js';
@@ -17,6 +17,12 @@ export const PLACEHOLDER = 'fluxgate-unknown';
 /** Whether the value, at any depth, rests on a placeholder. */
 export function holdsPlaceholder(value: unknown): boolean {
   return JSON.stringify(value)?.includes(PLACEHOLDER) ?? false;
+}
+
+/** The field holds a placeholder, or is absent because one stands for its parent. */
+export function restsOnPlaceholder(value: unknown, field: FieldPath): boolean {
+  const parents = field.map((_, depth) => stringAt(value, ...field.slice(0, depth)));
+  return holdsPlaceholder([valueAt(value, ...field), ...parents]);
 }
 
 export interface RepositoryFile {

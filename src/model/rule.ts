@@ -28,6 +28,8 @@ export interface ObjectRule extends Described {
   readonly needs?: 'object' | 'manifest';
   readonly kinds: readonly Kind[];
   check(subject: Subject): Iterable<Fault>;
+  /** For a custom rule that also names kinds which admission does not review, as the policy writes them. */
+  readonly inBuild?: { readonly kinds: readonly string[]; check(build: Build): Iterable<BuildFault> };
 }
 
 export interface RelatedRule extends Described {
@@ -71,6 +73,10 @@ export interface ChangeRule extends Described {
 export type Rule = ObjectRule | RelatedRule | FileRule | BuildRule | ChangeRule;
 
 export type Need = NonNullable<Rule['needs']>;
+
+export function builtKindsOf(rule: Rule): readonly string[] {
+  return ('inBuild' in rule ? rule.inBuild?.kinds : undefined) ?? [];
+}
 
 export function needOf(rule: Rule): Need {
   return rule.needs ?? 'object';

@@ -16,13 +16,13 @@ export interface Surroundings {
 }
 
 /** One object under review. It lives as long as that review, and so does all that its rules work out about it. */
-export class Subject {
-  readonly kind: Kind;
+export class Subject<Of extends Kind | undefined = Kind> {
+  readonly kind: Of;
   readonly namespace: string;
   readonly name: string;
   readonly object: JsonObject;
   /** The stored object as a subject of its own; absent on creation. */
-  readonly old: Subject | undefined;
+  readonly old: Subject<Of> | undefined;
   readonly related: Related | undefined;
   readonly fromFile: boolean;
   readonly isStored: boolean;
@@ -31,7 +31,8 @@ export class Subject {
   readonly user: User | undefined;
   private readonly results = new Map<unknown, unknown>();
 
-  constructor({ kind, namespace, name, object, oldObject, user }: ReviewRequest, surroundings: Surroundings = {}) {
+  constructor(request: Omit<ReviewRequest, 'kind'> & { readonly kind: Of }, surroundings: Surroundings = {}) {
+    const { kind, namespace, name, object, oldObject, user } = request;
     this.kind = kind;
     this.namespace = namespace;
     this.name = name;
@@ -47,11 +48,14 @@ export class Subject {
   }
 
   /** Runs `work` for the first rule that asks, and gives the others its result. */
-  once<Result>(work: (subject: Subject) => Result): Result {
+  once<Result>(work: (subject: Subject<Of>) => Result): Result {
     if (!this.results.has(work)) this.results.set(work, work(this));
     return this.results.get(work) as Result;
   }
 }
+
+/** A custom rule may also judge a built object of a kind that admission does not review. It then has no `kind`. */
+export type AnySubject = Subject<Kind | undefined>;
 
 export interface RelatedSubject extends Subject {
   readonly related: Related;

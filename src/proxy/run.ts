@@ -17,6 +17,7 @@ export async function runProxy(commandLine: readonly string[], options: ProxyOpt
   const policy = await watchPolicy(options.policy, {
     onReload: () => log('the policy is reloaded'),
     onError: (error) => log(`the last good policy stays in force: ${error.message}`),
+    onSkipped: log,
   });
   const context = loadContext(options.kubeconfig, options.context);
   const upstream = new Upstream(new Connection(context));

@@ -10,13 +10,13 @@ import { asImagePolicy } from '../flux/views/image-policy.js';
 import { asImageRepository } from '../flux/views/image-repository.js';
 import { asKustomization } from '../flux/views/kustomization.js';
 import { asOciRepository } from '../flux/views/oci-repository.js';
-import type { Subject } from '../model/subject.js';
+import type { AnySubject, Subject } from '../model/subject.js';
 
 // What a manifest in a file may still become: an overlay completes it, and Flux substitutes its variables.
 
 /** Whether the object lacks what Flux cannot do without, so that its other gaps prove nothing either. */
-export function isFragment({ kind, object, fromFile }: Pick<Subject, 'kind' | 'object' | 'fromFile'>): boolean {
-  if (!fromFile) return false;
+export function isFragment({ kind, object, fromFile }: Pick<AnySubject, 'kind' | 'object' | 'fromFile'>): boolean {
+  if (!fromFile || !kind) return false;
   switch (kind) {
     case 'HelmRelease': {
       const { chartRef, chart } = asRelease(object).spec;

@@ -7,8 +7,8 @@ import {
   allObjectsOf,
   appliersOf,
   type BuildFault,
-  holdsPlaceholder,
   releasesAbove,
+  restsOnPlaceholder,
 } from '../../model/build.js';
 import { doubtOnState } from '../../model/doubt.js';
 import { type Finding, isDenial, type Verdict } from '../../model/finding.js';
@@ -17,7 +17,7 @@ import type { Policy } from '../../model/policy.js';
 import { indexRelated } from '../../model/related.js';
 import { askedVersionOf } from '../../model/release.js';
 import type { BuildRule } from '../../model/rule.js';
-import { type FieldPath, stringAt, valueAt } from '../../syntax/json.js';
+import type { FieldPath } from '../../syntax/json.js';
 import { append } from '../../syntax/lists.js';
 import type { FileFinding } from '../report.js';
 import type { Case } from './comparison.js';
@@ -70,12 +70,6 @@ function ifUpgraded(finding: BuildFinding, change: Case['change']): BuildFinding
   );
   if (plan?.action === 'unknown') return [{ ...finding, severity: 'warn', doubt: MAY_BE_INSTALL }];
   return plan?.action === 'upgrade' ? [finding] : [];
-}
-
-/** The field holds a placeholder, or is absent because one stands for its parent. */
-function restsOnPlaceholder(value: unknown, field: FieldPath): boolean {
-  const parents = field.map((_, depth) => stringAt(value, ...field.slice(0, depth)));
-  return holdsPlaceholder([valueAt(value, ...field), ...parents]);
 }
 
 function oneForEachCause(findings: readonly BuildFinding[], policy: Policy): BuildFinding[] {

@@ -48,6 +48,7 @@ export async function serve(options: ServeOptions): Promise<void> {
       metrics.policyReloads.inc({ result: 'refused' });
       log.error({ reason: error.message }, 'the policy file is wrong; the last good one stays in force');
     },
+    onSkipped: (notice) => log.warn(notice),
   });
 
   if (options.context && options.kubeconfig === undefined) throw new Error('--context needs --kubeconfig');

@@ -1,14 +1,15 @@
+import { REVIEWED } from '../../flux/kinds.js';
+import { typeOf } from '../../model/applied.js';
 import type { Level } from '../../model/finding.js';
 import type { LevelQuery, Policy } from '../../model/policy.js';
 import type { Rule } from '../../model/rule.js';
 import type { FieldPath } from '../../syntax/json.js';
 import { nearest } from '../../syntax/nearest.js';
 import { builtInRules } from '../rules.js';
+import { compileCustomRule } from './custom-rule.js';
 import { defaultPolicy } from './default.js';
-import { compileExpressionRule } from './expression-rule.js';
+import { namesType, problemWithKind } from './kind-names.js';
 import type { ReportMistake } from './mistake.js';
-import { mustFinish } from './must-finish.js';
-import { compilePathRule } from './path-rule.js';
 import type { Exemption, PolicyFile, WrittenLevel } from './schema.js';
 import { matchesAny } from './wildcard.js';
 
@@ -21,8 +22,8 @@ export function compilePolicy(file: PolicyFile, report: ReportMistake): Policy {
   for (const [index, custom] of customRules.entries()) {
     const reportHere: ReportMistake = (field, ...rest) => report(['customRules', index, ...field], ...rest);
     if (rules.some(({ id }) => id === custom.id)) reportHere(['id'], `there is already a rule "${custom.id}"`);
-    const compile = custom.expression === undefined ? compilePathRule : compileExpressionRule;
-    rules.push(mustFinish(compile(custom, levelFrom(custom.severity ?? 'deny'), reportHere)));
+    requireKinds(custom.kinds, reportHere);
+    rules.push(compileCustomRule(custom, levelFrom(custom.severity ?? 'deny'), reportHere));
   }
 
   const ids = rules.map(({ id }) => id);
@@ -44,6 +45,7 @@ export function compilePolicy(file: PolicyFile, report: ReportMistake): Policy {
   const exemptions = file.exemptions ?? [];
   for (const [index, exemption] of exemptions.entries()) {
     exemption.rules?.forEach((id, position) => requireRule(id, ['exemptions', index, 'rules', position]));
+    requireKinds(exemption.kinds ?? [], (field, reason) => report(['exemptions', index, ...field], reason));
     const { namespaces, names, users, groups } = exemption;
     // A tenant chooses its objects' kinds and names, so those alone would let it exempt itself.
     if (!namespaces && !users && !groups) {
@@ -70,15 +72,22 @@ export function compilePolicy(file: PolicyFile, report: ReportMistake): Policy {
   };
 }
 
+function requireKinds(kinds: readonly string[], report: ReportMistake): void {
+  for (const [position, written] of kinds.entries()) {
+    const problem = problemWithKind(written);
+    if (problem) report(['kinds', position], problem);
+  }
+}
+
 function levelFrom(written: WrittenLevel): Level {
   return written === false ? 'off' : written;
 }
 
-function lifts(exemption: Exemption, rule: Rule, { kind, namespace, name, user }: LevelQuery): boolean {
+function lifts(exemption: Exemption, rule: Rule, { kind, namespace, name, user, object }: LevelQuery): boolean {
   const { rules, kinds, namespaces, names, users, groups } = exemption;
   return (
     (!rules || rules.includes(rule.id)) &&
-    (!kinds || (kind !== undefined && kinds.includes(kind))) &&
+    (!kinds || kinds.some((written) => namesType(written, kind ? REVIEWED[kind] : typeOf(object)))) &&
     (!namespaces || matchesAny(namespaces, namespace)) &&
     (!names || matchesAny(names, name)) &&
     (!users || (user !== undefined && matchesAny(users, user.username))) &&

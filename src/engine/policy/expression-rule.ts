@@ -1,19 +1,18 @@
-import type { Fault, Level } from '../../model/finding.js';
-import type { ObjectRule } from '../../model/rule.js';
-import type { Subject } from '../../model/subject.js';
+import type { Fault } from '../../model/finding.js';
+import type { AnySubject } from '../../model/subject.js';
 import { isFragment, mayBeSubstituted } from '../../rules/unfinished.js';
 import { compileExpression, type Expression, type Outcome } from '../../syntax/cel/expression.js';
 import { rememberingPasses } from '../../syntax/cel/remember.js';
+import { startsWithPath } from '../../syntax/json-tree.js';
+import type { FieldPath } from '../../syntax/json.js';
 import { LineIndex } from '../../syntax/text-position.js';
 import { evidenceOfWhole } from './authored.js';
+import type { Cause, Condition } from './condition.js';
+import { decidingField, type Passes } from './deciding-field.js';
 import { evidenceOf, fieldsReadBy, placeOf } from './expression-fields.js';
 import { mayReachValues, problemWithRequest, reads, VARIABLES, variablesOf } from './expression-variables.js';
 import type { ReportMistake } from './mistake.js';
 import type { CustomRule } from './schema.js';
-
-export interface ExpressionRule extends ObjectRule {
-  readonly readsUser: boolean;
-}
 
 const PATH_KEYS = ['path', 'required', 'forbidden', 'oneOf', 'pattern', 'notPattern'] as const;
 const MAX_MESSAGE_LENGTH = 1000;
@@ -21,7 +20,7 @@ const MAX_MESSAGE_LENGTH = 1000;
 const inOneLine = (text: string): string => text.trim().replace(/\s+/g, ' ');
 
 /** A custom rule in CEL. Anything but `true` is a fault, an error too. */
-export function compileExpressionRule(custom: CustomRule, severity: Level, report: ReportMistake): ExpressionRule {
+export function compileExpressionRule(custom: CustomRule, report: ReportMistake): Condition {
   for (const key of PATH_KEYS)
     if (custom[key] !== undefined) report([key], 'cannot stand beside expression; remove one');
   const text = custom.expression ?? '';
@@ -35,16 +34,13 @@ export function compileExpressionRule(custom: CustomRule, severity: Level, repor
   }
   const summary = inOneLine(custom.message ?? `this must be true: ${text}`);
 
-  function messageFor(subject: Subject): string {
+  function messageFor(subject: AnySubject): string {
     const worded = wording?.evaluate(subject.once(variablesOf)).value;
     return (typeof worded === 'string' && inOneLine(worded.slice(0, MAX_MESSAGE_LENGTH))) || summary;
   }
 
   return {
-    id: custom.id,
     summary,
-    severity,
-    kinds: custom.kinds,
     readsUser: [condition, wording].some((expression) => expression && reads(expression, 'request', 'userInfo')),
     check(subject) {
       if (!condition) return [];
@@ -53,7 +49,23 @@ export function compileExpressionRule(custom: CustomRule, severity: Level, repor
       const fault = faultOf({ text, condition, outcome }, subject);
       return fault ? [{ ...fault, message: messageFor(subject) + fault.message }] : [];
     },
+    causeOf: ({ field }, subject) => (compiled ? causeOf(compiled, field, subject) : { field, restsOn: [] }),
   };
+}
+
+function causeOf(condition: Expression, field: FieldPath, subject: AnySubject): Cause {
+  const passes: Passes = (object) => {
+    const { value } = condition.evaluate({ ...subject.once(variablesOf), object });
+    return typeof value === 'boolean' ? value : undefined;
+  };
+  const deciding = passes(subject.object) === false ? decidingField(subject.object, field, passes) : field;
+  const read = fieldsReadBy(condition, subject.object).filter(({ presenceOnly }) => !presenceOnly);
+  const restsOn = read.flatMap((one) => {
+    if (startsWithPath(deciding, one.field)) return [deciding];
+    const isRuledOut = startsWithPath(one.field, field) && !startsWithPath(one.field, deciding);
+    return isRuledOut ? [] : [one.field];
+  });
+  return { field: deciding, restsOn };
 }
 
 function compileAt(
@@ -79,7 +91,7 @@ interface Failed {
 }
 
 /** Its message is what to add to the rule's own. Undefined where the failure says nothing about the object. */
-function faultOf(failed: Failed, subject: Subject): Fault | undefined {
+function faultOf(failed: Failed, subject: AnySubject): Fault | undefined {
   const { condition, outcome } = failed;
   const read = fieldsReadBy(condition, subject.object);
   const field = placeOf(read);
@@ -93,7 +105,8 @@ function faultOf(failed: Failed, subject: Subject): Fault | undefined {
   }
   const readsNamespace =
     reads(condition, 'request', 'namespace') || reads(condition, 'object', 'metadata', 'namespace');
-  if (subject.namespace === '' && readsNamespace) {
+  // A built object has the namespace that it will have, or none at all.
+  if (subject.kind && subject.namespace === '' && readsNamespace) {
     return { field, message: ' (depends on the namespace, which the manifest does not name)', doubtful: true };
   }
 

@@ -1,6 +1,6 @@
-import { REVIEWED, splitApiVersion } from '../../flux/kinds.js';
-import { asObject } from '../../flux/views/common.js';
-import type { Subject } from '../../model/subject.js';
+import { REVIEWED } from '../../flux/kinds.js';
+import { typeOf } from '../../model/applied.js';
+import type { AnySubject } from '../../model/subject.js';
 import type { Expression, Input } from '../../syntax/cel/expression.js';
 import { nearest } from '../../syntax/nearest.js';
 
@@ -19,9 +19,17 @@ const REQUEST_FIELDS = [
 ];
 
 /** As a ValidatingAdmissionPolicy has them. A stored object is judged as if it were applied again, unchanged. */
-export function variablesOf({ kind, namespace, name, object, old, isStored, user }: Subject): Record<string, unknown> {
+export function variablesOf({
+  kind,
+  namespace,
+  name,
+  object,
+  old,
+  isStored,
+  user,
+}: AnySubject): Record<string, unknown> {
   const oldObject = isStored ? object : old?.object;
-  const { version } = splitApiVersion(asObject(object).apiVersion ?? '');
+  const type = { ...typeOf(object), ...(kind && REVIEWED[kind]) };
   return {
     object,
     oldObject,
@@ -29,7 +37,7 @@ export function variablesOf({ kind, namespace, name, object, old, isStored, user
       operation: oldObject ? 'UPDATE' : 'CREATE',
       namespace,
       name,
-      kind: { group: REVIEWED[kind].group, version, kind: REVIEWED[kind].kind },
+      kind: { group: type.group, version: type.version, kind: type.kind },
       userInfo: user,
     },
   };

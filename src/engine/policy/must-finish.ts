@@ -1,11 +1,11 @@
 import type { Fault } from '../../model/finding.js';
-import type { ObjectRule } from '../../model/rule.js';
 import { JsonPathLimitError } from '../../syntax/jsonpath.js';
 import { evidenceOfWhole } from './authored.js';
+import type { Condition } from './condition.js';
 
 /** The same rule, with a fault wherever it would stop early. Otherwise padding an object would pass it. */
-export function mustFinish<Of extends ObjectRule>(rule: Of): Of {
-  const check: ObjectRule['check'] = function* (subject): Iterable<Fault> {
+export function mustFinish(rule: Condition): Condition {
+  const check: Condition['check'] = function* (subject): Iterable<Fault> {
     try {
       yield* rule.check(subject);
     } catch (error) {

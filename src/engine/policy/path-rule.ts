@@ -1,11 +1,11 @@
 import { createRequire } from 'node:module';
 import type * as Re2 from 're2js';
-import type { Fault, Level } from '../../model/finding.js';
-import type { ObjectRule } from '../../model/rule.js';
-import type { Subject } from '../../model/subject.js';
+import type { Fault } from '../../model/finding.js';
+import type { AnySubject } from '../../model/subject.js';
 import { isFragment, mayBeSubstituted } from '../../rules/unfinished.js';
 import { type FieldPath, type Json, valueAt } from '../../syntax/json.js';
 import { type JsonPath, matchJsonPath, parseJsonPath } from '../../syntax/jsonpath.js';
+import type { Condition } from './condition.js';
 import type { ReportMistake } from './mistake.js';
 import type { CustomRule } from './schema.js';
 
@@ -15,8 +15,8 @@ type ValueTest = (text: string) => boolean;
 const MAX_TESTED_CHARACTERS = 100_000;
 
 /** A custom rule that tests the values at a path. */
-export function compilePathRule(custom: CustomRule, severity: Level, report: ReportMistake): ObjectRule {
-  const { id, kinds, required, forbidden } = custom;
+export function compilePathRule(custom: CustomRule, report: ReportMistake): Condition {
+  const { required, forbidden } = custom;
   const message = (custom.message ?? '').trim().replace(/\s+/g, ' ');
   if (message === '') report(['message'], 'is required');
   if (custom.messageExpression) report(['messageExpression'], 'needs an expression; write message');
@@ -28,7 +28,7 @@ export function compilePathRule(custom: CustomRule, severity: Level, report: Rep
   else if (!forbidden && !required && !testsValue)
     report([], 'add a test: required, forbidden, oneOf, pattern or notPattern');
 
-  function* faultsAt(path: JsonPath, subject: Subject): Iterable<Fault> {
+  function* faultsAt(path: JsonPath, subject: AnySubject): Iterable<Fault> {
     let tested = 0;
     for (const { field, value } of fieldsAt(path, subject.object)) {
       if (value === undefined || value === null || value === '') {
@@ -45,10 +45,9 @@ export function compilePathRule(custom: CustomRule, severity: Level, report: Rep
   }
 
   return {
-    id,
     summary: message,
-    severity,
-    kinds,
+    readsUser: false,
+    causeOf: ({ field }) => ({ field, restsOn: [field] }),
     *check(subject) {
       for (const path of paths) yield* faultsAt(path, subject);
     },
@@ -87,7 +86,8 @@ function valueTestsOf(custom: CustomRule, report: ReportMistake): ValueTest[] {
 function fieldsAt({ text, steps }: JsonPath, root: unknown): { field: FieldPath; value: Json | undefined }[] {
   const split = steps.findLastIndex(({ type }) => type === 'wildcard' || type === 'filter') + 1;
   const tail = steps.slice(split).flatMap((step): FieldPath => {
-    return step.type === 'name' ? [step.name] : step.type === 'index' ? [step.index] : [];
+    if (step.type === 'name') return [step.name];
+    return step.type === 'index' ? [step.index] : [];
   });
   return matchJsonPath({ text, steps: steps.slice(0, split) }, root).map(({ field, value }) => ({
     field: [...field, ...tail],

@@ -1,10 +1,12 @@
 import * as z from 'zod';
-import { KINDS } from '../../flux/kinds.js';
+import { adviceOnKind, BARE_KINDS, KIND_WITH_GROUP } from './kind-names.js';
 
 // Helm and other YAML 1.1 readers turn a bare `off` into false on its way into a ConfigMap.
 const level = z.literal(['deny', 'warn', 'off', false], { error: 'write deny, warn or off' });
 const levels = z.record(z.string(), level).describe('The level of each rule, by id.');
-const kinds = z.array(z.enum(KINDS, { error: `write one of ${KINDS.join(', ')}` })).min(1);
+const onKind = { error: ({ input }: { input?: unknown }) => adviceOnKind(input) };
+const kind = z.union([z.enum(BARE_KINDS), z.string().regex(KIND_WITH_GROUP, onKind)], onKind).meta({ id: 'kind' });
+const kinds = z.array(kind).min(1);
 const text = z.string().min(1);
 const patterns = (what: string): z.ZodArray<z.ZodString> =>
   z.array(text).min(1).describe(`${what}; * stands for any characters.`);

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Policy } from '../../model/policy.js';
+import { builtKindsOf } from '../../model/rule.js';
 import { defaultPolicy } from './default.js';
 import { policyFrom, readPolicyText } from './load.js';
 
@@ -12,6 +13,8 @@ export interface PolicyListeners {
   onReload(policy: Policy): void;
   /** Called once for each wrong state of the file. The last good policy stays in force. */
   onError(error: Error): void;
+  /** Says which custom rules name kinds that admission never sees: at the start, and again only when that changes. */
+  onSkipped(notice: string): void;
 }
 
 // The file is read, not watched: inotify loses a file that is replaced, and a ConfigMap volume swaps a symlink above it.
@@ -24,6 +27,13 @@ export async function watchPolicy(file: string | undefined, listeners: PolicyLis
   const initial = await readPolicyText(file);
   let policy = await policyFrom(initial, file);
   let stopped = false;
+  let lastNotice: string | undefined;
+  const saySkipped = (): void => {
+    const notice = describeSkipped(policy);
+    if (notice !== undefined && notice !== lastNotice) listeners.onSkipped(notice);
+    lastNotice = notice;
+  };
+  saySkipped();
 
   const follow = async (): Promise<void> => {
     let handled = initial;
@@ -45,6 +55,7 @@ export async function watchPolicy(file: string | undefined, listeners: PolicyLis
       } else {
         policy = next;
         listeners.onReload(next);
+        saySkipped();
       }
     }
   };
@@ -56,4 +67,11 @@ export async function watchPolicy(file: string | undefined, listeners: PolicyLis
       stopped = true;
     },
   };
+}
+
+function describeSkipped({ rules }: Policy): string | undefined {
+  const skipped = rules.filter((rule) => builtKindsOf(rule).length > 0);
+  if (skipped.length === 0) return undefined;
+  const listed = skipped.map((rule) => `${rule.id} on ${builtKindsOf(rule).join(', ')}`);
+  return `skipped here, since only \`check --build\` and \`diff\` see these kinds: ${listed.join('; ')}`;
 }

@@ -27,6 +27,7 @@ async function watched(file) {
   const watch = await watchPolicy(file, {
     onReload: (policy) => events.push(`audit ${policy.audit}`),
     onError: (error) => events.push(error.message),
+    onSkipped: (notice) => events.push(notice),
   });
   onTestFinished(() => watch.stop());
   return { watch, events };
@@ -65,4 +66,16 @@ test('a stopped watch reads no more', async () => {
   swap('audit: true');
   await sleep(1500);
   expect(events).toEqual([]);
+});
+
+test('says once which rules name kinds that admission never sees', async () => {
+  const rule = (kinds) => `customRules: [{id: ours, kinds: [${kinds}], expression: 'true'}]`;
+  const { file, swap } = volume(rule('HelmRelease, Deployment'));
+  const { events } = await watched(file);
+  expect(events).toEqual([expect.stringMatching(/^skipped here.*: ours on Deployment$/)]);
+
+  swap(`${rule('HelmRelease, Deployment')}\naudit: true`);
+  await expect.poll(() => events.slice(1), { timeout: 10_000 }).toEqual(['audit true']);
+  swap(rule('Job'));
+  await expect.poll(() => events.at(-1), { timeout: 10_000 }).toMatch(/: ours on Job$/);
 });
