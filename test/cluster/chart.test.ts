@@ -37,6 +37,8 @@ describe('rendering', () => {
     [{ replicas: 3 }, 'replicas'],
     [{ webhook: { failurePolicy: 'Open' } }, 'failurePolicy'],
     [{ tls: { mode: 'secret' } }, 'tls.secretName'],
+    [{ events: null }, "missing property 'events'"],
+    [{ prometheusRule: { valuesHeldFor: null } }, "missing property 'valuesHeldFor'"],
   ])('refuses %j', async (values, cause) => {
     expect(await template(values)).toMatchObject({ status: 1, stderr: expect.stringContaining(cause) });
   });

@@ -51,7 +51,7 @@ spec:
             {{- else }}
             - --cert-dir=/etc/fluxgate/tls
             {{- end }}
-            {{- with (.Values.events).address }}
+            {{- with .Values.events.address }}
             - {{ print "--events-addr=" . | quote }}
             {{- end }}
             {{- range .Values.extraArgs }}

@@ -1,6 +1,5 @@
 {{- $name := include "fluxgate.name" . }}
-{{- /* `helm upgrade --reuse-values` from an older chart brings no defaults, hence the parentheses. */}}
-{{- if (.Values.events).address }}
+{{- if .Values.events.address }}
 ---
 # The leader keeps what it has sent and what it owes in a ConfigMap, for the next one.
 apiVersion: rbac.authorization.k8s.io/v1
@@ -33,13 +32,13 @@ subjects:
     name: {{ $name }}
     namespace: {{ .Release.Namespace | quote }}
 {{- end }}
-{{- if ((.Values.events).networkPolicy).enabled }}
+{{- if .Values.events.networkPolicy.enabled }}
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
   name: {{ $name }}-events
-  namespace: {{ .Values.events.networkPolicy.namespace | default "flux-system" | quote }}
+  namespace: {{ .Values.events.networkPolicy.namespace | quote }}
   labels: {{- include "fluxgate.labels" . | nindent 4 }}
 spec:
   podSelector:

@@ -1,4 +1,4 @@
-{{- if (.Values.prometheusRule).enabled -}}
+{{- if .Values.prometheusRule.enabled -}}
 {{- $values := .Values.prometheusRule }}
 {{- $ours := $values.selector | default (printf "job=%q" (include "fluxgate.name" .)) }}
 {{- $namespace := "{{ $labels.namespace }}" -}}
@@ -7,7 +7,7 @@ kind: PrometheusRule
 metadata:
   name: {{ include "fluxgate.name" . }}
   namespace: {{ .Release.Namespace | quote }}
-  labels: {{- merge (include "fluxgate.labels" . | fromYaml) ($values.labels | default dict) | toYaml | nindent 4 }}
+  labels: {{- merge (include "fluxgate.labels" . | fromYaml) $values.labels | toYaml | nindent 4 }}
 spec:
   groups:
     - name: fluxgate
@@ -61,7 +61,7 @@ spec:
             description: The API server may not reach the webhook. Read the leader's log.
         - alert: FluxgateUpgradeOwed
           expr: max by (namespace) (fluxgate_upgrades_owed{ {{- $ours -}} }) > 0
-          for: {{ $values.upgradeOwedFor | default "30m" }}
+          for: {{ $values.upgradeOwedFor }}
           labels: { severity: warning }
           annotations:
             summary: A release in {{ $namespace }} still lacks an upgrade that it is owed.
@@ -75,7 +75,7 @@ spec:
             description: Run fluxgate status -n {{ $namespace }}
         - alert: FluxgateValuesHeld
           expr: max by (namespace) (fluxgate_values_held_back{ {{- $ours -}} }) > 0
-          for: {{ $values.valuesHeldFor | default "2h" }}
+          for: {{ $values.valuesHeldFor }}
           labels: { severity: warning }
           annotations:
             summary: A release in {{ $namespace }} has changed values that are not deployed.
