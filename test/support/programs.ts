@@ -18,6 +18,7 @@ const PACKAGES = {
   crane: 'crane',
   actionlint: 'actionlint',
   opa: 'opa',
+  node24: 'nodejs=24',
 };
 
 // conda-forge lacks these. The first package that exists is taken: later releases of Debian have split promtool off.
@@ -27,7 +28,7 @@ const DEBIAN_PACKAGES = { promtool: ['promtool', 'prometheus'], 'docker-registry
 const INSTALLED_WITH = { 'kube-controller-manager': 'kube-apiserver' };
 
 // Other versions of a program. They have its name, so PATH is not asked.
-const VERSION_OF = { helm3: 'helm', 'helm3.14': 'helm' };
+const VERSION_OF = { helm3: 'helm', 'helm3.14': 'helm', node24: 'node' };
 
 /** The path of a real program: from PATH, or installed into `.tools`. Throws when it cannot be had. */
 export function program(name) {
@@ -64,5 +65,5 @@ function unpackFromDebian(name, prefix) {
 
 /** For a global set-up, so that test files running side by side do not install into one folder. */
 export default function installPrograms() {
-  for (const name of Object.keys(PACKAGES)) if (name !== 'opa') program(name);
+  for (const name of Object.keys(PACKAGES)) if (!['opa', 'node24'].includes(name)) program(name);
 }
