@@ -17,6 +17,7 @@ const PACKAGES = {
   'helm3.14': 'kubernetes-helm=3.14',
   crane: 'crane',
   actionlint: 'actionlint',
+  gh: 'gh',
   opa: 'opa',
   node24: 'nodejs=24',
 };
