@@ -1,6 +1,7 @@
 import type { Rule } from '../model/rule.js';
 import { crdComesLater } from '../rules/definitions/crd-comes-later.js';
 import { crdMissing } from '../rules/definitions/crd-missing.js';
+import { syncSecretMissing } from '../rules/git/sync-secret-missing.js';
 import { buildFailed } from '../rules/kustomize/build-failed.js';
 import { buildFileInvalid } from '../rules/kustomize/build-file-invalid.js';
 import { buildInputMissing } from '../rules/kustomize/build-input-missing.js';
@@ -16,7 +17,9 @@ import { changeMissed } from '../rules/changes/change-missed.js';
 import { changeNotBuilt } from '../rules/changes/change-not-built.js';
 import { changeReinstalls } from '../rules/changes/change-reinstalls.js';
 import { changeUnchecked } from '../rules/changes/change-unchecked.js';
+import { claimUnused } from '../rules/references/claim-unused.js';
 import { dependencyMissing } from '../rules/references/dependency-missing.js';
+import { grantMissing } from '../rules/references/grant-missing.js';
 import { healthCheckMissing } from '../rules/references/health-check-missing.js';
 import { namespaceMissing } from '../rules/references/namespace-missing.js';
 import { keyMissing } from '../rules/references/key-missing.js';
@@ -89,6 +92,8 @@ export const buildRules: readonly Rule[] = [
   sourceMissing,
   valuesSourceMissing,
   variableSourceMissing,
+  claimUnused,
+  grantMissing,
   keyMissing,
   listenerMissing,
   portMissing,
@@ -104,6 +109,7 @@ export const buildRules: readonly Rule[] = [
   imageSelectsNothing,
   roleMatchesNothing,
   sopsNotDecrypted,
+  syncSecretMissing,
   valuesFromReplaced,
   chartNotFound,
   chartInvalid,

@@ -37,6 +37,17 @@ export const gateway = (listener = {}, metadata = {}) => {
   return custom('gateway.networking.k8s.io', 'Gateway', 'edge', { listeners }, metadata);
 };
 
+export const grant = (from = {}, to = {}, metadata = {}) => {
+  const ofRoutes = { group: 'gateway.networking.k8s.io', kind: 'HTTPRoute', namespace: 'default', ...from };
+  const spec = { from: [ofRoutes], to: [{ group: '', kind: 'Service', ...to }] };
+  return custom('gateway.networking.k8s.io', 'ReferenceGrant', 'routes', spec, metadata);
+};
+
+export const claim = (name, metadata) => {
+  const spec = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
+  return object('v1', 'PersistentVolumeClaim', name, { spec }, metadata);
+};
+
 export const ingress = (backend, metadata, spec) =>
   custom('networking.k8s.io', 'Ingress', 'web', { defaultBackend: { service: backend }, ...spec }, metadata);
 

@@ -1,5 +1,5 @@
 import { chart, CHECKOUT, configMapOf, DEFAULTS, DEPLOYMENT, fromChart, releaseOf } from './charts.js';
-import { autoscaler, budget, gateway, mounting, reading, route, secret, service } from './references.js';
+import { autoscaler, budget, claim, gateway, grant, mounting, reading, route, secret, service } from './references.js';
 import { applying } from './repository.js';
 import { OPERATOR } from './resource-sets.js';
 import { configMap, deployment, object } from './small-fleet.js';
@@ -86,7 +86,9 @@ function filesFor(is) {
       ...['blue', 'green', 'stack', 'custom', 'mirror', 'script', 'tracking', 'sets', 'inputs'].map((name) =>
         app(name),
       ),
-      ...['keys', 'reader', 'edge', 'routes', 'guard', 'user'].map((name) => app(name)),
+      ...['keys', 'reader', 'edge', 'routes', 'guard', 'user', 'far', 'grants', 'disk', 'writer'].map((name) =>
+        app(name),
+      ),
     ],
 
     'infra/namespaces/all.yaml': [namespace('tools'), ...unless('a namespace goes', namespace('shop'))],
@@ -232,6 +234,22 @@ function filesFor(is) {
         rules: [{ backendRefs: [{ name: 'front', port: 80 }] }],
       },
       inShop,
+    ),
+    'apps/far/route.yaml': route(
+      { rules: [{ backendRefs: [{ name: 'back', port: 80, ...inShop }] }] },
+      { namespace: either('a route without a grant', 'default', 'tools') },
+    ),
+    'apps/grants/all.yaml': [
+      service('back', {}, inShop),
+      ...unless('a grant goes', grant({ namespace: 'tools' }, {}, inShop)),
+    ],
+    'apps/disk/all.yaml': [
+      deployment('disk'),
+      claim('disk-data'),
+      ...when('a claim that nothing mounts', claim('disk-spare')),
+    ],
+    'apps/writer/pod.yaml': mounting(
+      either('a mount goes', { emptyDir: {} }, { persistentVolumeClaim: { claimName: 'disk-data' } }),
     ),
     'apps/guard/all.yaml': [
       budget({ app: either('a selector of nothing', 'none', 'web') }, inShop),

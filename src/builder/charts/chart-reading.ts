@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { oncePer } from '../../syntax/memoize.js';
 import type { Chart } from './chart.js';
 
@@ -35,8 +36,6 @@ export class ChartReading {
     this.templates = new Map(paths.map((path) => [path, withoutComments(chart.textAt(path))]));
     this.text = [...this.templates.values()].join('\n');
     this.usesLookup = this.text.includes('lookup') && LOOKUP.test(this.text);
-    const sharing = (text: string): boolean => LOOKUP.test(text) && CHANGES_VALUES.test(text);
-    this.sharesLookup = this.usesLookup && [...this.templates.values()].some(sharing);
     const actions = (this.text.match(ACTION) ?? []).join('').replace(/"[^"\n]*"/g, '');
     this.actions = actions;
     this.readsClock = CLOCK.test(actions);
@@ -45,6 +44,14 @@ export class ChartReading {
       const name = /^\{\{-?\s*define\s+"([^"]+)"/.exec(piece)?.[1];
       if (name) this.defines.set(name, (this.defines.get(name) ?? '') + piece);
     }
+    // A file of helpers may have both, in helpers that know nothing of each other.
+    const hasBoth = (text: string): boolean => LOOKUP.test(text) && CHANGES_VALUES.test(text);
+    const doesBoth = (piece: string): boolean => this.search(piece, LOOKUP) && this.search(piece, CHANGES_VALUES);
+    const running = [...this.templates].filter(([path]) => !posix.basename(path).startsWith('_'));
+    this.sharesLookup =
+      this.usesLookup &&
+      [...this.templates.values()].some(hasBoth) &&
+      [...running.map(([, text]) => text), ...this.defines.values()].some(doesBoth);
   }
 
   calls(name: string): boolean {
@@ -59,13 +66,14 @@ export class ChartReading {
   /** Whether the template, or a helper that it calls, has such a text. */
   reaches(template: string, pattern: RegExp): boolean {
     const question = `${template} ${pattern.source}`;
-    const answer = this.answers.get(question) ?? this.search(template, pattern);
+    const answer =
+      this.answers.get(question) ?? this.search(this.templates.get(this.chart.pathOf(template)) ?? '', pattern);
     this.answers.set(question, answer);
     return answer;
   }
 
-  private search(template: string, pattern: RegExp): boolean {
-    const texts = new Set([this.templates.get(this.chart.pathOf(template)) ?? '']);
+  private search(start: string, pattern: RegExp): boolean {
+    const texts = new Set([start]);
     for (const text of texts) {
       if (pattern.test(text)) return true;
       for (const [, name = ''] of text.matchAll(CALL)) texts.add(this.defines.get(name) ?? '');

@@ -1,7 +1,7 @@
 import { nameOf } from '../../flux/metadata.js';
 import type { Build, BuiltObject } from '../../model/build.js';
 import type { WrittenFiles } from '../../model/change.js';
-import { storageKeyOf } from '../../model/object-id.js';
+import { formatId, storageKeyOf } from '../../model/object-id.js';
 import type { Extent } from '../../model/rule.js';
 import type { Standing } from '../../model/standing.js';
 import { once } from '../../syntax/memoize.js';
@@ -11,6 +11,7 @@ import type { Files } from '../files.js';
 import { findRepair, type Repair } from '../repair/repair.js';
 import { type Edited, editedBy } from './edited.js';
 import type { ChangedFiles } from './file-questions.js';
+import { partsHiding } from './hiding.js';
 import { Reach } from './reach.js';
 
 /** What a change touches, on its new side. Old faults and gaps elsewhere are not reported. */
@@ -54,10 +55,11 @@ export async function buildChange(
     const unaffected = unaffectedBy(reach, after, scope);
     const [old, fresh] = [await before.finish(unaffected), await after.finish(unaffected)];
     const { touched } = reach;
+    const hiding = once(() => partsHiding(reach.differences, fresh.build));
     return {
       before: old,
       after: fresh,
-      scope,
+      scope: { ...scope, hasGap: (entry) => scope.hasGap(entry) || hiding().has(formatId(entry)) },
       repair: once(() => findRepair({ before: old.build, after: fresh.build, changed, touched, build: buildFrom })),
       files: changed.written(),
       outcome: (standing) => after.outcomeOver(before, standing),

@@ -2,7 +2,8 @@ import { nameOf } from '../../flux/metadata.js';
 import { chartNamesOf, chartsBringing } from '../../rules/references/outside-flux.js';
 import type { Candidate, Question } from './question.js';
 
-const DEFINITION = 'CustomResourceDefinition';
+export const DEFINITION = 'CustomResourceDefinition';
+const LEADS_TO_CHART = ['HelmRelease', 'HelmChart', 'HelmRepository', 'OCIRepository', 'GitRepository', 'Bucket'];
 
 /** Who defines an API group's kinds, as far as a name tells. */
 export function whoSeemsToDefine(group: string): Question {
@@ -30,9 +31,15 @@ export function whoIsNamedLike(group: string): Question {
   };
 }
 
-/** Where no name tells, any chart may. */
-export const WHO_DEFINES_ANYTHING: Question = {
-  key: 'defines anything',
-  kustomization: ({ outline }) => outline.mayMakeKind('HelmRelease'),
-  release: ({ outline }) => outline.mayMakeKind(DEFINITION),
-};
+/** Where no name tells, any chart may. So each is searched, which costs far less than a render. */
+export function whoMayDefine(group: string): Question {
+  const mayLead = ({ outline }: Candidate): boolean =>
+    LEADS_TO_CHART.some((kind) => outline.mayMakeKind(kind)) ||
+    (outline.text.includes(DEFINITION) && outline.text.includes(group));
+  return {
+    key: `may define ${group}`,
+    kustomization: mayLead,
+    release: ({ outline }) => outline.mayMakeKind(DEFINITION) && outline.text.includes(DEFINITION),
+    group,
+  };
+}

@@ -17,6 +17,8 @@ export interface Question {
   readonly key: string;
   readonly kustomization?: (candidate: Candidate) => boolean;
   readonly release?: (candidate: Candidate) => boolean;
+  /** A release answers it if its chart, which is fetched for that, may define kinds of this API group. */
+  readonly group?: string;
 }
 
 export function whoMakes(id: ObjectId): Question {

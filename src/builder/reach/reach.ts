@@ -1,23 +1,25 @@
 import { kindOf } from '../../flux/kinds.js';
 import type { ObjectType } from '../../model/applied.js';
 import type { BuiltObject, RepositoryFile } from '../../model/build.js';
-import { formatId, type ObjectId } from '../../model/object-id.js';
+import type { ObjectId } from '../../model/object-id.js';
 import type { Extent } from '../../model/rule.js';
 import { GIVEN_NAMESPACE } from '../../rules/references/broken-links.js';
 import { declaredBy } from '../../rules/references/declared.js';
+import { GRANT, needsGrant } from '../../rules/references/grant-missing.js';
 import { Declarations } from '../../rules/references/inventory.js';
 import { type Link, linksOf } from '../../rules/references/links.js';
 import { isUncertain, seemsToMake } from '../../rules/references/made-by-chart.js';
-import { listAt, valueAt } from '../../syntax/json.js';
+import { listAt } from '../../syntax/json.js';
 import { append } from '../../syntax/lists.js';
 import type { ClusterBuilder } from '../cluster/cluster.js';
 import type { Part } from '../cluster/expander.js';
 import type { Outline } from '../cluster/outline.js';
 import { recipesFor } from '../source/generator.js';
-import { WHO_DEFINES_ANYTHING, whoIsNamedLike, whoSeemsToDefine } from './definitions.js';
+import { DEFINITION, whoIsNamedLike, whoMayDefine, whoSeemsToDefine } from './definitions.js';
 import { type Difference, differencesIn } from './differences.js';
 import { type ChangedFiles, questionsOnFiles, whoElseReads } from './file-questions.js';
 import { questionsOn, questionsOnLastTaker, reachesEverything, typeToDefine } from './object-questions.js';
+import { newLinksOf } from './new-links.js';
 import { Order } from './order.js';
 import { type Question, whoLeadsTo, whoMakes, whoReleasesFrom, wordFor } from './question.js';
 import { questionsOnLosses, questionsOnSelectors } from './reference-questions.js';
@@ -143,7 +145,7 @@ export class Reach {
     const undefinedTypes = types.filter((type) => !this.after.known.types.knowsScopeOf(type));
     const open = [...lacked, ...undefinedTypes.map(({ group }) => group)];
     yield open.map(whoIsNamedLike);
-    if (open.length > 0) yield [WHO_DEFINES_ANYTHING];
+    yield open.map(whoMayDefine);
 
     const added = typesOf([...this.differences.filter(({ before }) => !before), ...used]);
     yield order.whatBringersAwait([...new Set(added.map(({ group }) => group))]);
@@ -152,18 +154,24 @@ export class Reach {
   /** Who makes what the changed pods, routes and the like newly name or select, unless that is built already. */
   private *questionsOnReferences(objects: readonly BuiltObject[]): Iterable<Question[]> {
     const values = objects.map(({ value }) => value);
+    const releases = this.after.parts.flatMap(({ expansion }) => expansion?.release ?? []);
+    const unchecked = new Set(releases.flatMap(({ state, definition }) => (state === 'unchecked' ? [definition] : [])));
     const links = this.differences
       .flatMap(newLinksOf)
-      .filter(({ purpose, optional }) => purpose === 'object' && !optional);
+      .filter(({ purpose, optional }) => purpose === 'object' && !optional)
+      .filter(({ isInValues, owner }) => !isInValues || unchecked.has(owner));
+    const grants = links.filter(needsGrant).map(({ namespace }) => ({ kind: GRANT, namespace, name: '' }));
     const built = new Declarations(links.length > 0 ? values : []);
     const open = links.filter((link) => !built.mayHold(link));
-    yield [...open.map(whoMakes), ...questionsOnSelectors(this.differences, values)];
+    yield [...[...open, ...grants].map(whoMakes), ...questionsOnSelectors(this.differences, values)];
     yield open.map(whoLeadsTo);
 
     // Any Kustomization may show that Git manages the kind, or hold a look-alike.
-    const uncertain = this.after.parts.flatMap(({ expansion }) => expansion?.release ?? []).filter(isUncertain);
+    const uncertain = releases.filter(isUncertain);
     const isExplained = (link: Link): boolean =>
-      uncertain.some(({ definition }) => seemsToMake(definition.value, link));
+      uncertain.some(
+        ({ definition }) => !(link.isInValues && definition === link.owner) && seemsToMake(definition.value, link),
+      );
     if (!open.every(isExplained)) yield [ALL_KUSTOMIZATIONS];
   }
 
@@ -187,14 +195,22 @@ export class Reach {
     const count = this.wanted.size;
     const questions = [...this.questions.values()];
     const isOfKind = ({ maker }: Part): boolean => (maker === this.after.releases) === (kind === 'release');
+    const searched: [Part, string[]][] = [];
     for (const part of this.after.parts.filter((one) => !one.expansion && isOfKind(one))) {
       const outline = await this.sides[1].outlineOf(part);
       const candidate = { definition: part.definition.value, outline };
       const unasked = questions.slice(this.askedOf.get(outline) ?? 0);
       this.askedOf.set(outline, questions.length);
       if (outline.isOpaque || unasked.some((question) => question[kind]?.(candidate))) this.wanted.add(part.key);
+      const groups = kind === 'release' ? unasked.flatMap(({ group }) => group ?? []) : [];
+      if (groups.length > 0 && outline.mayMakeKind(DEFINITION)) searched.push([part, groups]);
     }
+    await Promise.all(searched.map(([part, groups]) => this.wantIfDefining(part, groups)));
     return this.wanted.size > count;
+  }
+
+  private async wantIfDefining({ key, definition }: Part, groups: readonly string[]): Promise<void> {
+    if (await this.after.releases.mayDefine(definition, this.after.known, groups)) this.wanted.add(key);
   }
 }
 
@@ -238,21 +254,4 @@ function linkedIds(differences: readonly Difference[], inventory: ReadonlyMap<st
     }
   }
   return [...links].filter(({ kind, name }) => kind !== 'Namespace' || !GIVEN_NAMESPACE.test(name));
-}
-
-function newLinksOf({ before, after }: Difference): Link[] {
-  if (!after) return [];
-  const old = new Set(before && linksOf(before).flatMap(demandsOf));
-  const isJudged = ({ purpose }: Link): boolean =>
-    purpose === 'object' || !after.rendering || Boolean(kindOf(after.value));
-  return linksOf(after).filter((link) => isJudged(link) && demandsOf(link).some((demand) => !old.has(demand)));
-}
-
-/** The object, each part of it, and what a route or an autoscaler holds against it. */
-function demandsOf(link: Link): string[] {
-  const { owner, field, optional, parts } = link;
-  const terms = ['hostnames', 'minReplicas', 'maxReplicas'].map((key) => valueAt(owner.value, 'spec', key));
-  const isHeld = field[1] === 'parentRefs' || field[1] === 'scaleTargetRef';
-  const whole = isHeld ? JSON.stringify([terms, valueAt(owner.value, ...field.slice(0, -1))]) : '';
-  return [whole, ...parts.map(({ name }) => name)].map((part) => `${formatId(link)} ${optional} ${part}`);
 }

@@ -1,12 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { kindOf } from '../../flux/kinds.js';
-import { nameOf } from '../../flux/metadata.js';
+import { nameOf, namespaceOf } from '../../flux/metadata.js';
 import { releaseTargetOf } from '../../flux/release-target.js';
 import { type BuiltObject, PLACEHOLDER } from '../../model/build.js';
 import { formatId } from '../../model/object-id.js';
+import { CLAIM } from '../../rules/references/claim-unused.js';
 import { HASH_SUFFIX } from '../../rules/references/clues.js';
 import { type Declared, declaredBy } from '../../rules/references/declared.js';
+import { GRANT } from '../../rules/references/grant-missing.js';
 import { mayShareNamespace } from '../../rules/references/inventory.js';
+import { linksOf } from '../../rules/references/links.js';
 import { isOperated } from '../../rules/references/operators.js';
 import { hasReplicasReset } from '../../rules/references/replicas-autoscaled.js';
 import {
@@ -17,19 +20,19 @@ import {
   type Selector,
   selectorOf,
   selects,
+  valuesOf,
 } from '../../rules/references/selectors.js';
 import { type JsonObject, valueAt } from '../../syntax/json.js';
 import { startsOf } from '../cluster/outline.js';
 import type { Difference } from './differences.js';
-import type { Candidate, Question } from './question.js';
+import { type Candidate, type Question, whoMakes } from './question.js';
 
 // Who may still name or select what a change takes away. An edit that takes nothing away asks nothing.
 
 // Only objects in their own namespace name these.
 const LOCAL_KINDS = ['ConfigMap', 'Secret', 'PersistentVolumeClaim', 'ServiceAccount', 'Deployment', 'StatefulSet'];
 // Nothing that a chart renders names these.
-const UNNAMED_KIND =
-  /Role|Binding$|Policy$|Monitor$|Rule$|Job$|^(?:Ingress|Namespace|Kustomization|Helm.*)$|Repository$/;
+const UNNAMED_KIND = /Binding$|Policy$|Monitor$|Rule$|Job$|^(?:Ingress|Namespace|Kustomization|Helm.*)$|Repository$/;
 const AUTOSCALERS = ['HorizontalPodAutoscaler', 'ScaledObject'];
 
 export function questionsOnLosses(difference: Difference): Question[] {
@@ -38,11 +41,13 @@ export function questionsOnLosses(difference: Difference): Question[] {
     ...onMaker(difference),
     ...onLabels(difference),
     ...onReplicas(difference),
+    ...onClaims(difference),
+    ...onGrant(difference),
   ];
 }
 
 /** What is gone, or has lost a key, a port or a listener. */
-function lostBy({ before, after }: Difference): Declared[] {
+export function lostBy({ before, after }: Difference): Declared[] {
   const kept = new Map((after ? declaredBy(after.value) : []).map((one) => [formatId(one), one]));
   const hasLost = (old: Declared): boolean => {
     const fresh = kept.get(formatId(old));
@@ -88,6 +93,23 @@ function onMaker({ before, after }: Difference): Question[] {
   return [{ key: `mentions ${name}`, kustomization: mentions, release: mentions }];
 }
 
+/** Who mounts a new claim, and who makes one that is no longer mounted. */
+function onClaims({ before, after }: Difference): Question[] {
+  if (!before) return after?.value.kind === CLAIM && !after.rendering ? declaredBy(after.value).map(whoNeeds) : [];
+  const [old = [], fresh = []] = [before, after].map(
+    (side) => side && linksOf(side).filter(({ kind }) => kind === CLAIM),
+  );
+  return old.filter((link) => !fresh.some(({ name }) => name === link.name)).map(whoMakes);
+}
+
+function onGrant({ before }: Difference): Question[] {
+  if (before?.value.kind !== GRANT) return [];
+  const namespace = namespaceOf(before.value);
+  const crosses = ({ outline: { text } }: Candidate): boolean =>
+    /backendRef|certificateRefs/.test(text.whole) && text.mayName(namespace);
+  return [{ key: `crosses to ${namespace}`, kustomization: crosses, release: crosses }];
+}
+
 function onLabels({ before, after }: Difference): Question[] {
   const old = before && labelledBy(before.value);
   if (!old) return [];
@@ -99,7 +121,7 @@ function onLabels({ before, after }: Difference): Question[] {
 
 function whoSelects(key: string, value: string): Question {
   const hasLabel = ({ outline: { text } }: Candidate): boolean =>
-    /selector/i.test(text.whole) && text.includes(key) && text.mayName(value);
+    /selector/i.test(text.whole) && text.includes(key) && (text.mayName(value) || text.includes('Exists'));
   const maySelect = ({ outline }: Candidate): boolean =>
     [...SELECTING_KINDS, 'HelmRelease'].some((kind) => outline.mayMakeKind(kind));
   return { key: `selects ${key}=${value}`, kustomization: (one) => maySelect(one) && hasLabel(one), release: hasLabel };
@@ -130,10 +152,13 @@ export function questionsOnSelectors(differences: readonly Difference[], built: 
 }
 
 function whoIsSelected(selector: Selector): Question {
-  const values = selector.labels.map(([, value]) => value);
+  const values = valuesOf(selector);
   return {
-    key: `is selected ${JSON.stringify([selector.namespaces, selector.labels])}`,
-    kustomization: ({ outline }) => values.some((value) => outline.text.mayName(value)),
-    release: ({ definition }) => isInReach(selector, releaseTargetOf(definition)),
+    key: `is selected ${JSON.stringify([selector.namespaces, selector.terms])}`,
+    kustomization: ({ outline }) =>
+      selector.kind === 'Grafana'
+        ? outline.mayMakeKind(selector.kind)
+        : values.some((value) => outline.text.mayName(value)),
+    release: ({ definition }) => selector.kind !== 'Grafana' && isInReach(selector, releaseTargetOf(definition)),
   };
 }

@@ -25,6 +25,7 @@ import { type Draft, renderRelease, type RenderRequest, untouchedRelease } from 
 
 // A chart may render a HelmRelease of itself.
 const MAX_DEPTH = 10;
+const TEMPLATED_GROUP = /\bgroup["']?:[^\n{]{0,200}\{\{/;
 
 /** Renders a HelmRelease as helm-controller would. */
 export class ReleaseMaker implements Maker {
@@ -63,6 +64,16 @@ export class ReleaseMaker implements Maker {
 
   outline(definition: BuiltObject, known: Known): Promise<Outline> {
     return outlineOf(definition, known, this.sources);
+  }
+
+  /** Whether a render could show a definition of one of these API groups. It could, if the chart is not at hand. */
+  async mayDefine(definition: BuiltObject, known: Known, groups: readonly string[]): Promise<boolean> {
+    const found = await this.chartOf(definition, known).catch(renderStopOf);
+    if (found instanceof Error) return true;
+    const contents = [...found.chart.contents.values()];
+    const defining = contents.filter((content) => content.includes('CustomResourceDefinition'));
+    if (defining.some((content) => TEMPLATED_GROUP.test(content.toString()))) return true;
+    return defining.length > 0 && groups.some((group) => contents.some((content) => content.includes(group)));
   }
 
   /** A release that a change leaves alone. One that any commit upgrades has its chart, for the plan. */

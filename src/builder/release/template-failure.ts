@@ -100,12 +100,16 @@ function misplacedValue(wanted: FieldPath, { found, values }: RenderJob): FieldP
   return second ? undefined : only;
 }
 
-/** The value that the failing expression, or else its line, names. */
+/** The value that the failing expression, its line, or the `if` around a `fail` names. */
 function pathIn({ type, place, expression = '' }: TemplateRefusal, { found }: RenderJob): FieldPath | undefined {
   if (type === 'template-prints-no-object') return undefined;
   const { template, line } = place;
-  const source = found.chart.textAt(found.chart.pathOf(template)).split('\n')[line - 1] ?? '';
-  const chain = [expression, source].map((text) => /\.Values((?:\.\w+)+)/.exec(text)?.[1]).find(Boolean);
+  const lines = found.chart.textAt(found.chart.pathOf(template)).split('\n');
+  const above = lines[line - 2] ?? '';
+  const guard = type === 'template-refuses' && /\{\{-? *if /.test(above) ? above : '';
+  const chain = [expression, lines[line - 1] ?? '', guard]
+    .map((text) => /\.Values((?:\.\w+)+)/.exec(text)?.[1])
+    .find(Boolean);
   const part = found.chart.parts.findLast(({ helmPath }) => template.startsWith(`${helmPath}/`));
   return chain === undefined ? undefined : [...(part?.prefix ?? []), ...chain.split('.').slice(1)];
 }

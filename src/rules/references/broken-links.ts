@@ -5,7 +5,7 @@ import { asKustomization } from '../../flux/views/kustomization.js';
 import { isApplied, isRemote, typeOf } from '../../model/applied.js';
 import { allObjectsOf, type Build, type BuildFault, type BuiltObject, holdsPlaceholder } from '../../model/build.js';
 import { formatId } from '../../model/object-id.js';
-import { type FieldPath, formatField, stringAt, valueAt } from '../../syntax/json.js';
+import { type FieldPath, formatField, type JsonObject, stringAt, valueAt } from '../../syntax/json.js';
 import { oncePer } from '../../syntax/memoize.js';
 import { builtInKind, isBuiltInGroup } from '../patches/built-in-kinds.js';
 import { type Clue, clueFor, hintFor } from './clues.js';
@@ -26,6 +26,10 @@ export interface BrokenLink extends Link {
 export const GIVEN_NAMESPACE =
   /^(?:default|flux-system|kube-(?:system|public|node-lease)|openshift(?:-.*)?|g[km][ep]-.*)$/;
 
+// A distribution, a cloud or an operator may bring these, or a controller serves them without an object.
+const GIVEN_INGRESS_CLASS =
+  /^(?:alb|avi-lb|cilium|cloudflare-tunnel|contour|haproxy|istio|kong|nginx|ngrok|pomerium|public|tailscale|traefik)$|^(?:gce|azure|openshift|webapprouting)/;
+
 /** Those that Flux or Helm applies to this cluster. */
 export const judgedObjectsOf = oncePer((build: Build): BuiltObject[] =>
   allObjectsOf(build).filter((object) => !isRemote(object)),
@@ -35,8 +39,14 @@ export const judgedObjectsOf = oncePer((build: Build): BuiltObject[] =>
 export const judgedLinksOf = oncePer((build: Build): Link[] =>
   judgedObjectsOf(build)
     .flatMap(linksOf)
+    .filter((link) => !link.isInValues || uncheckedReleasesOf(build).has(link.owner.value))
     .map((link) => inKnownScope(link, build))
     .filter((link) => (link.purpose === 'object' ? isApplied(link.owner) : !link.owner.rendering) && !isUnknown(link)),
+);
+
+const uncheckedReleasesOf = oncePer(
+  ({ releases }: Build) =>
+    new Set(releases.flatMap((one) => (one.state === 'unchecked' ? [one.definition.value] : []))),
 );
 
 /** A health check on a custom resource needs a namespace, if its definition says that the kind has one. */
@@ -46,7 +56,12 @@ function inKnownScope(link: Link, { api }: Build): Link {
   return api.find(group, link.kind)?.namespaced ? { ...link, namespace: '' } : link;
 }
 
-export const brokenLinksOf = oncePer((build: Build): BrokenLink[] => {
+export const brokenLinksOf = oncePer((build: Build): BrokenLink[] =>
+  unmetLinksOf(build).filter((link) => !mayBeOfChart(link, build)),
+);
+
+/** Nothing makes what they name, unless a chart does so unseen. */
+export const unmetLinksOf = oncePer((build: Build): BrokenLink[] => {
   const inventory = inventoryOf(build);
   // The namespace of whatever exists outside Git exists too.
   const roots = build.kustomizations.slice(0, 1).map(({ value }) => value);
@@ -74,9 +89,8 @@ export function faultsOfLinks(build: Build, purpose: Purpose, effect: string): B
 
 export function faultOf(link: BrokenLink, build: Build, effect: string): BuildFault {
   const { kind, name, namespace, clue } = link;
-  const advice =
-    clue?.advice ??
-    `${hintFor(link, build)}create it, correct the name, or pass it with --with if it exists outside Git`;
+  const usual = `${hintFor(link, build)}create it, correct the name, or pass it with --with if it exists outside Git`;
+  const advice = clue?.advice ?? (namespace === '' ? 'add its namespace, for which there is no default' : usual);
   return {
     object: link.owner,
     field: fieldToMend(link),
@@ -98,6 +112,7 @@ export function belongsInGit({ kind, name, namespace, isWeak, clue }: BrokenLink
   // A StatefulSet's claims outlive it.
   const isLeftOver = kind === 'PersistentVolumeClaim' && /.-.+-\d$/.test(name);
   if (isWeak || isLeftOver || (COMMON_KIND.test(kind) && isProviders(namespace))) return false;
+  if (kind === 'IngressClass') return !GIVEN_INGRESS_CLASS.test(name) && inventoryOf(build).ofKind(kind).length > 0;
   // The others often come with the platform, so they are judged where Git manages the kind.
   if (COMMON_KIND.test(kind) && kind !== 'Secret') return true;
   const inventory = inventoryOf(build);
@@ -141,11 +156,25 @@ function needsNamespace({ owner }: Link): boolean {
 function isWorthSaying(link: Link, clue: Clue | undefined, build: Build): boolean {
   if (clue?.type === 'unlisted' || clue?.type === 'hash') return true;
   if (link.optional) return false;
+  // Whatever makes it, that is in a namespace.
+  if (link.purpose === 'health' && link.namespace === '') return true;
   if (!clue && mayBeMadeByUnchecked(link, link.owner, build)) return false;
   if (!clue && link.purpose === 'namespace' && mayComeFromBootstrap(link.name, build)) return false;
   if (!clue && link.purpose === 'health' && mayComeWithCluster(link, build)) return false;
-  if (link.purpose === 'object' && mayBeMadeByOperator(link, build)) return false;
-  return !mayBeMadeByChart(link, build);
+  return link.purpose !== 'object' || !mayBeMadeByOperator(link, build, suspectOf({ ...link, clue }));
+}
+
+function mayBeOfChart(link: BrokenLink, build: Build): boolean {
+  const { clue, purpose, namespace, isInValues } = link;
+  if (clue?.type === 'unlisted' || clue?.type === 'hash' || clue?.type === 'spare') return false;
+  if (purpose === 'health' && namespace === '') return false;
+  const others = build.releases.filter(({ definition }) => !isInValues || definition.value !== suspectOf(link));
+  return mayBeMadeByChart(link, build, others);
+}
+
+/** With a like name at hand, the object that names it is not taken to make it. */
+function suspectOf({ clue, owner }: BrokenLink): JsonObject | undefined {
+  return clue?.type === 'name' || clue?.type === 'spare' ? owner.value : undefined;
 }
 
 /** Flux's own objects aside, whatever a health check names may be an operator's work, or come with the cluster. */

@@ -1,19 +1,21 @@
 import { kindOf } from '../../flux/kinds.js';
-import { nameOf, namespaceOf } from '../../flux/metadata.js';
-import type { Build } from '../../model/build.js';
+import { nameOf } from '../../flux/metadata.js';
+import { allObjectsOf, type Build } from '../../model/build.js';
 import { describeObject } from '../../model/object-id.js';
 import { append } from '../../syntax/lists.js';
 import { oncePer } from '../../syntax/memoize.js';
 import { nearest, onlyOverlapping } from '../../syntax/nearest.js';
-import { declaredBy } from './declared.js';
+import { stringsHolding } from '../../syntax/strings.js';
+import { type Declared, declaredBy } from './declared.js';
 import { inventoryOf } from './inventory.js';
-import type { Link } from './links.js';
+import { type Link, linksOf } from './links.js';
 import { ANY_NAMESPACE } from './makers.js';
 import { type UnlistedFile, unlistedFilesOf } from './unlisted-files.js';
+import { wordsOf } from './words.js';
 
 /** What the author probably meant by a name that nothing has. */
 export interface Clue {
-  readonly type: 'unlisted' | 'hash' | 'kind' | 'namespace' | 'name';
+  readonly type: 'unlisted' | 'hash' | 'kind' | 'namespace' | 'name' | 'spare';
   /** What there is instead, and what to write. */
   readonly advice: string;
   readonly unlisted?: UnlistedFile;
@@ -26,6 +28,7 @@ const CONFUSED_KINDS = [
   ['HelmRelease', 'Kustomization'],
   ['Deployment', 'StatefulSet', 'DaemonSet'],
   ['Issuer', 'ClusterIssuer'],
+  ['Role', 'ClusterRole'],
   ['SecretStore', 'ClusterSecretStore'],
 ];
 
@@ -78,8 +81,32 @@ export function clueFor(link: Link, build: Build): Clue | undefined {
   if (otherKind) return { type: 'kind', advice: adviceOnKind(link, otherKind) };
 
   const meant = nearest(name, neighbours);
-  if (!meant || withoutSerials(meant) === withoutSerials(name)) return undefined;
-  return { type: 'name', advice: `did you mean "${meant}"?` };
+  if (meant && withoutSerials(meant) !== withoutSerials(name))
+    return { type: 'name', advice: `did you mean "${meant}"?` };
+
+  const spare = spareBeside(link, build);
+  return spare ? { type: 'spare', advice: `did you mean "${spare}", which nothing uses?` } : undefined;
+}
+
+/** The one that the same Kustomization makes under a name that starts alike, and that nothing uses. */
+function spareBeside({ kind, name, namespace, owner, purpose }: Link, build: Build): string | undefined {
+  if (purpose !== 'object' || !/^(?:Secret|ConfigMap|PersistentVolumeClaim)$/.test(kind)) return undefined;
+  const inventory = inventoryOf(build);
+  const isAkin = (other: string): boolean =>
+    wordsOf(other)[0] === wordsOf(name)[0] && withoutSerials(other) !== withoutSerials(name);
+  const [only, second] = inventory.ofKind(kind).filter((other) => {
+    const maker = inventory.makerOf(other);
+    if (maker?.applier !== owner.applier || maker.rendering || maker === owner) return false;
+    return other.namespace === namespace && isAkin(other.name) && !isMentioned(other, build);
+  });
+  return second ? undefined : only?.name;
+}
+
+function isMentioned({ name, maker }: Declared, build: Build): boolean {
+  const objects = allObjectsOf(build).filter(({ value }) => value !== maker);
+  if (objects.some((one) => linksOf(one).some((link) => link.name === name))) return true;
+  const texts = [...objects.map(({ value }) => value.spec), ...build.releases.map(({ values }) => values.composed)];
+  return texts.some((json) => [...stringsHolding(name, json)].some(({ text }) => text === name));
 }
 
 /** Too weak a sign to be a clue, but worth a clause in a finding that is made anyway. Empty where there is none. */
@@ -103,11 +130,11 @@ function withoutSerials(name: string): string {
   return name.replace(/\d+|\b[a-z]{1,2}\b/g, '#');
 }
 
-function adviceOnNamespace({ isLocal, owner, purpose, excerpt, name }: Link, actual: string): string {
+function adviceOnNamespace({ isLocal, namespace, purpose, excerpt, name }: Link, actual: string): string {
   if (excerpt) return `it is in "${actual}"; write ${name}.${actual}.svc`;
   if (!isLocal) return `it is in "${actual}"; write namespace: ${actual}`;
   const reader = purpose === 'object' ? 'it is looked for' : 'Flux looks';
-  return `it is in "${actual}", and ${reader} only beside this object; create it in "${namespaceOf(owner.value)}"`;
+  return `it is in "${actual}", and ${reader} only beside this object; create it in "${namespace}"`;
 }
 
 function adviceOnKind({ purpose, kind, owner }: Link, actual: string): string {

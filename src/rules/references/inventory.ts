@@ -24,6 +24,11 @@ export class Declarations {
     return this.byKind.get(kind) ?? [];
   }
 
+  /** Whether there is one whose name is not all known. */
+  hasUnnamed(kind: string): boolean {
+    return this.partlyUnknown.has(kind);
+  }
+
   /** Those of that name, in any namespace. */
   named(kind: string, name: string): readonly Declared[] {
     return this.byName.get(`${kind}/${name}`) ?? [];

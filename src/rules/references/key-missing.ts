@@ -1,9 +1,10 @@
-import type { Build, Spot } from '../../model/build.js';
+import { affectedIn, type Build, type Spot } from '../../model/build.js';
 import type { BuildRule } from '../../model/rule.js';
 import { nearest } from '../../syntax/nearest.js';
 import { inventoryOf } from './inventory.js';
 import { faultOfPart, isAuthors, type MissingPart, missingPartsOf } from './missing-parts.js';
 import { mayCreate } from './operators.js';
+import { unfetchedKeysOf } from './template-keys.js';
 
 export const keyMissing: BuildRule = {
   id: 'key-missing',
@@ -20,6 +21,7 @@ export const keyMissing: BuildRule = {
       const effect = part.field.at(-1) === 'subPath' ? 'an empty folder is mounted in its place' : link.effect;
       yield { ...faultOfPart(missing, 'key', effect), at: keyToRename(missing, build) };
     }
+    yield* affectedIn(build).flatMap(unfetchedKeysOf);
   },
 };
 

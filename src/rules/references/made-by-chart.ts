@@ -3,8 +3,9 @@ import { releaseTargetOf } from '../../flux/release-target.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import type { Build } from '../../model/build.js';
 import type { BuiltRelease } from '../../model/release.js';
-import { type JsonObject, stringAt } from '../../syntax/json.js';
+import { type JsonObject, objectAt, stringAt, valueAt } from '../../syntax/json.js';
 import { stringsHolding } from '../../syntax/strings.js';
+import { namedInValues, VALUES } from './in-values.js';
 import { mayShareNamespace } from './inventory.js';
 import type { Link } from './links.js';
 import { ANY_NAMESPACE } from './makers.js';
@@ -16,12 +17,12 @@ import { hasWords, isNamedAfter, wordsOf } from './words.js';
 
 const FLUX_KIND = /^(?:Kustomization|Helm(?:Release|Chart|Repository)|(?:Git|OCI)Repository|Bucket|ExternalArtifact)$/;
 
-export function mayBeMadeByChart(link: Link, build: Build): boolean {
+export function mayBeMadeByChart(link: Link, build: Build, releases = build.releases): boolean {
   // Flux's own chart makes the root's source, of the kind that its values ask for.
   const isRootSource = link.purpose === 'source' && link.name === 'flux-system' && link.namespace === 'flux-system';
   if (isRootSource && isBootstrappedByHelm(build)) return true;
   // A finding that is made without the untouched ones is made again with them.
-  return build.releases.some((release) => {
+  return releases.some((release) => {
     // Its values may hold the address of its own Service.
     if (release.definition === link.owner && link.purpose !== 'object') return false;
     const isOwn = link.owner.rendering?.release === release;
@@ -40,10 +41,10 @@ export function isUncertain({ state, values, objects }: BuiltRelease): boolean {
 }
 
 /** Goes by the HelmRelease alone. */
-export function seemsToMake(release: JsonObject, { kind, name, namespace, purpose }: Link): boolean {
+export function seemsToMake(release: JsonObject, link: Link): boolean {
+  const { kind, name, namespace, purpose } = link;
   const { spec } = asRelease(release);
-  const mentions = (text: string, under = /^/): boolean =>
-    [...stringsHolding(text, spec.values)].some((found) => found.text === text && under.test(found.field.join('.')));
+  const mentions = (text: string, under = /^/): boolean => fieldsDefining(text, release).some((at) => under.test(at));
   // Many charts take whole manifests in their values.
   const hasRaw = (): boolean => mentions(kind, /(?:^|\.)kind$/) && mentions(name, /metadata\.name$/);
 
@@ -52,6 +53,7 @@ export function seemsToMake(release: JsonObject, { kind, name, namespace, purpos
     const isSync = spec.chart.spec.chart === 'flux2-sync' && name === (spec.releaseName ?? nameOf(release));
     return isSync || hasRaw();
   }
+  if (kind === 'IngressClass') return mentions(name, /class/i) || (nameOf(release) === name && !isAppTemplate(release));
   if (!mayShareNamespace({ namespace: spec.targetNamespace || namespaceOf(release) }, { namespace })) return hasRaw();
   const isData = kind === 'Secret' || kind === 'ConfigMap';
   if (purpose === 'health' && !isData) return true;
@@ -62,12 +64,51 @@ export function seemsToMake(release: JsonObject, { kind, name, namespace, purpos
     const isPrefixed = namespace !== ANY_NAMESPACE && names.some((one) => one && name.startsWith(one));
     return isItsTrade || isPrefixed || hasRaw();
   }
+  if (isAppTemplate(release) && !mayList(release, kind)) return hasRaw();
+  const saysItExists = link.owner.value === release && link.field.some((key) => String(key).startsWith('existing'));
+  if (saysItExists && !isAppTemplate(release)) return hasRaw() || mentions(name, /(?:secret|claim|configmap)\.?name$/i);
   // The Prometheus operator's Services have fixed names.
   if (name.endsWith('-operated')) return true;
   const overrides = [...stringsHolding('', spec.values)].filter(isOverride).map(({ text }) => text);
   // A chart that is given its full name starts every other with that.
-  const isOfIt = stringAt(spec.values, 'fullnameOverride') ? startsAlike : isNamedAfter;
+  const isAlike = stringAt(spec.values, 'fullnameOverride') ? startsAlike : isNamedAfter;
+  // Values that use an object rarely use one of the chart's own.
+  const isOfIt = namedInValues(release).some((used) => used.name === name) ? hasWords : isAlike;
   return [...names, ...overrides].some((one) => isOfIt(name, one)) || mentions(name);
+}
+
+/** The paths of the values with this text, but for those that only use an object of that name. */
+function fieldsDefining(text: string, release: JsonObject): string[] {
+  const uses = namedInValues(release).flatMap(({ name, field }) => (name === text ? field.join('.') : []));
+  const found = [...stringsHolding(text, valueAt(release, ...VALUES), VALUES)].filter((one) => one.text === text);
+  const isOfUse = (path: string): boolean =>
+    path.includes('reloader') || uses.some((use) => `${use}.`.startsWith(`${path}.`));
+  return found.map(({ field }) => field.join('.')).filter((path) => !isOfUse(path));
+}
+
+/** bjw-s's chart makes nothing that its values do not list. Its source may have any name. */
+function isAppTemplate(release: JsonObject): boolean {
+  const values = objectAt(release, ...VALUES) ?? {};
+  const controllers = Object.values(objectAt(values, 'controllers') ?? {});
+  // Other charts build on its library, and have keys of their own.
+  return (
+    controllers.some((one) => objectAt(one, 'containers')) && Object.keys(values).every((key) => APP_KEY.test(key))
+  );
+}
+
+const APP_KEY =
+  /^(?:configMaps|controllers|defaultPodOptions\w*|global|ingress|networkpolicies|persistence|rawResources|rbac|route|secrets|service(?:Account|Monitor)?)$/;
+
+const LISTED_BY = new Map([
+  ['Secret', /^(?:secrets|rawResources|secretName)$/],
+  ['ConfigMap', /^(?:configMaps(?:FromFolder)?|rawResources)$/],
+  ['PersistentVolumeClaim', /^(?:accessMode|rawResources)$/],
+]);
+
+function mayList(release: JsonObject, kind: string): boolean {
+  const key = LISTED_BY.get(kind);
+  if (!key || valueAt(release, 'spec', 'valuesFrom')) return true;
+  return [...stringsHolding('', valueAt(release, ...VALUES))].some(({ text, isKey }) => isKey && key.test(text));
 }
 
 // Charts that are there to make such objects.

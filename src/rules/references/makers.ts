@@ -97,7 +97,8 @@ export const makerRowsOf = byType<readonly Row[]>({
   'CephCluster.ceph.rook.io': ['Service', 'Secret', 'ConfigMap'].map((kind) => after(kind, 'rook-*')),
   'ClusterPolicy Policy.kyverno.io': [generatedByKyverno],
   ArtifactGenerator: [artifactsOf],
-  HelmRelease: [madeForRelease],
+  HelmRelease: [madeForRelease, classesOfRelease],
+  'ServiceAccount.talos.dev': [one('Secret')],
 });
 
 /** For a kind without a row: Crossplane's resources are of any kind. */
@@ -168,6 +169,20 @@ function madeForRelease(release: JsonObject): Made[] {
     made.push({ kind: 'Namespace', name: targetNamespace, namespace: '' });
   }
   return made;
+}
+
+/** Known without the chart, by the values that ingress controllers and storage drivers have in common. */
+function classesOfRelease(release: JsonObject): Made[] {
+  const { chart, chartRef } = asRelease(release).spec;
+  const values = valueAt(release, 'spec', 'values') ?? {};
+  const named = namesAt(values, 'controller.ingressClassResource.name').map(({ name }) => name);
+  const isNginx = (chart.spec.chart ?? chartRef.name) === 'ingress-nginx';
+  const ingress = named.length === 0 && isNginx ? ['nginx'] : named;
+  const storage = ['storageClass.name', 'storageClasses[].name', 'cephBlockPools|cephFileSystems[].storageClass.name'];
+  return [
+    ...ingress.map((name) => ({ kind: 'IngressClass', name })),
+    ...storage.flatMap((pattern) => namesAt(values, pattern)).map(({ name }) => ({ kind: 'StorageClass', name })),
+  ];
 }
 
 /** The keys, ports or listeners that an object has as it is written. Undefined where a controller may add some. */

@@ -38,6 +38,8 @@ export const POD: Namer = {
   rows: [
     { at: 'serviceAccountName', kind: 'ServiceAccount' },
     { at: 'priorityClassName', kind: 'PriorityClass', isWeak: true },
+    { at: 'runtimeClassName', kind: 'RuntimeClass', isWeak: true },
+    { at: 'resourceClaims[].resourceClaimTemplateName', kind: 'ResourceClaimTemplate' },
     { at: 'imagePullSecrets[].name', kind: 'Secret', isWeak: true },
     { at: `${CONTAINER}.env[].valueFrom.configMapKeyRef.name`, kind: 'ConfigMap', parts: 'key' },
     { at: `${CONTAINER}.env[].valueFrom.secretKeyRef.name`, kind: 'Secret', parts: 'key' },
@@ -47,6 +49,7 @@ export const POD: Namer = {
     { at: 'volumes[].secret.secretName', kind: 'Secret', parts: 'items[].key' },
     { at: 'volumes[].projected.sources[].configMap.name', kind: 'ConfigMap', parts: 'items[].key' },
     { at: 'volumes[].projected.sources[].secret.name', kind: 'Secret', parts: 'items[].key' },
+    { at: 'volumes[].csi.volumeAttributes.secretProviderClass', kind: 'SecretProviderClass' },
     { at: 'volumes[].persistentVolumeClaim.claimName', kind: 'PersistentVolumeClaim' },
   ],
 };
@@ -57,11 +60,21 @@ const skipsChecks = (owner: BuiltObject): boolean => isRemote(owner) || valueAt(
 // A chart may bind the accounts of other charts, in case those are installed.
 const isNoAccount: Row['unless'] = ({ rendering }, entry) =>
   Boolean(rendering) || stringAt(entry, 'kind') !== 'ServiceAccount';
+// Kubernetes brings these.
+const isGivenRole: Row['unless'] = ({ rendering }, entry) =>
+  Boolean(rendering) ||
+  /^(?:admin|cluster-admin|edit|view|extension-apiserver-.*|system:.*)$/.test(stringAt(entry, 'name') ?? '');
 const isBound = ({ value }: BuiltObject): boolean => stringAt(value, 'spec', 'volumeName') !== undefined;
 
 const DEPENDS_ON = { at: 'spec.dependsOn[].name', purpose: 'dependency', crosses: true } as const;
 const SOURCE = { purpose: 'source', crosses: true } as const;
 const INGRESS_BACKEND = { kind: 'Service', parts: 'port.name|number' } as const;
+
+const MOVER: readonly Row[] = [
+  { at: 'spec.restic|kopia.repository', kind: 'Secret' },
+  { at: 'spec.restic|kopia.storageClassName|cacheStorageClassName', kind: 'StorageClass', isWeak: true },
+  { at: 'spec.restic|kopia.volumeSnapshotClassName', kind: 'VolumeSnapshotClass', isWeak: true },
+];
 
 export const namerOf = byType<Namer>({
   'Kustomization.kustomize.toolkit.fluxcd.io': {
@@ -95,6 +108,10 @@ export const namerOf = byType<Namer>({
     effect: 'it selects no image',
     rows: [{ at: 'spec.imageRepositoryRef.name', kind: 'ImageRepository', crosses: true }],
   },
+  'ImageUpdateAutomation.image.toolkit.fluxcd.io': {
+    effect: 'no image is updated',
+    rows: [{ at: 'spec.sourceRef.name', kind: 'GitRepository', crosses: true }],
+  },
   'Alert.notification.toolkit.fluxcd.io': {
     effect: 'nothing is sent',
     rows: [
@@ -112,7 +129,8 @@ export const namerOf = byType<Namer>({
   'Ingress.networking.k8s.io': {
     effect: 'requests fail',
     rows: [
-      { at: 'spec.ingressClassName', kind: 'IngressClass', isWeak: true },
+      { at: 'spec.ingressClassName', kind: 'IngressClass' },
+      { at: 'spec.tls[].secretName', kind: 'Secret', isWeak: true },
       { ...INGRESS_BACKEND, at: 'spec.defaultBackend.service.name' },
       { ...INGRESS_BACKEND, at: 'spec.rules[].http.paths[].backend.service.name' },
     ],
@@ -122,6 +140,7 @@ export const namerOf = byType<Namer>({
     rows: [
       { at: 'spec.parentRefs[].name', kind: 'Gateway', crosses: true, parts: 'sectionName' },
       { at: 'spec.rules[].backendRefs[].name', kind: 'Service', crosses: true, parts: 'port' },
+      { at: 'spec.rules[].filters[].requestMirror.backendRef.name', kind: 'Service', crosses: true, parts: 'port' },
       { at: 'spec.rules[].filters[].extensionRef.name' },
     ],
   },
@@ -129,8 +148,13 @@ export const namerOf = byType<Namer>({
     effect: 'the listener does not serve',
     rows: [
       { at: 'spec.gatewayClassName', kind: 'GatewayClass', isWeak: true },
+      { at: 'spec.infrastructure.parametersRef.name' },
       { at: 'spec.listeners[].tls.certificateRefs[].name', kind: 'Secret', crosses: true },
     ],
+  },
+  'GatewayClass.gateway.networking.k8s.io': {
+    effect: 'the class is not accepted',
+    rows: [{ at: 'spec.parametersRef.name', crosses: true }],
   },
   'VirtualService.networking.istio.io': {
     effect: 'requests fail',
@@ -141,6 +165,7 @@ export const namerOf = byType<Namer>({
     rows: [
       { at: 'spec.routes[].services[].name', kind: 'Service', crosses: true, parts: 'port' },
       { at: 'spec.routes[].middlewares[].name', kind: 'Middleware', crosses: true, unless: isBelowHttp },
+      { at: 'spec.tls.secretName', kind: 'Secret', isWeak: true },
     ],
   },
   Middleware: {
@@ -152,47 +177,86 @@ export const namerOf = byType<Namer>({
   },
   'HorizontalPodAutoscaler ScaledObject': {
     effect: 'nothing is scaled',
-    rows: [{ at: 'spec.scaleTargetRef.name', kind: 'Deployment' }],
+    rows: [
+      { at: 'spec.scaleTargetRef.name', kind: 'Deployment' },
+      { at: 'spec.triggers[].authenticationRef.name', kind: 'TriggerAuthentication' },
+    ],
   },
   VerticalPodAutoscaler: { effect: 'nothing is scaled', rows: [{ at: 'spec.targetRef.name' }] },
   'Certificate.cert-manager.io': {
     effect: 'no certificate is issued',
     rows: [{ at: 'spec.issuerRef.name', kind: 'Issuer' }],
   },
+  'Issuer.cert-manager.io ClusterIssuer.cert-manager.io': {
+    effect: 'no certificate is issued',
+    rows: [
+      {
+        at: 'spec.acme.solvers[].dns01.cloudflare.apiTokenSecretRef|apiKeySecretRef.name',
+        kind: 'Secret',
+        parts: 'key',
+      },
+      { at: 'spec.ca.secretName', kind: 'Secret', isWeak: true },
+    ],
+  },
+  'ClusterExternalSecret.external-secrets.io': {
+    effect: 'its Secrets are not made',
+    rows: [{ at: 'spec.externalSecretSpec.secretStoreRef.name', kind: 'SecretStore' }],
+  },
   'ExternalSecret.external-secrets.io': {
     effect: 'its Secret is not made',
     rows: [
       { at: 'spec.secretStoreRef.name', kind: 'SecretStore' },
       { at: 'spec.data|dataFrom[].sourceRef.storeRef.name', kind: 'SecretStore' },
+      { at: 'spec.dataFrom[].sourceRef.generatorRef.name' },
       { at: 'spec.target.template.templateFrom[].configMap.name', kind: 'ConfigMap', parts: 'items[].key' },
     ],
   },
   'PushSecret.external-secrets.io': {
     effect: 'nothing is pushed',
-    rows: [{ at: 'spec.secretStoreRefs[].name', kind: 'SecretStore' }],
+    rows: [
+      { at: 'spec.secretStoreRefs[].name', kind: 'SecretStore' },
+      { at: 'spec.selector.secret.name', kind: 'Secret' },
+    ],
   },
   'PersistentVolumeClaim.': {
     effect: 'the claim stays pending',
     rows: [
       { at: 'spec.storageClassName', kind: 'StorageClass', isWeak: true, unless: isBound },
+      { at: 'spec.volumeName', kind: 'PersistentVolume', isWeak: true },
       { at: 'spec.dataSourceRef.name', crosses: true, isWeak: true, unless: isBound },
     ],
   },
   'ReplicationSource.volsync.backube': {
     effect: 'no backup is made',
+    rows: [{ at: 'spec.sourcePVC', kind: 'PersistentVolumeClaim' }, ...MOVER],
+  },
+  'ReplicationDestination.volsync.backube': { effect: 'nothing is restored', rows: MOVER },
+  'StatefulSet.apps': {
+    effect: 'its claims stay pending',
+    rows: [{ at: 'spec.volumeClaimTemplates[].spec.storageClassName', kind: 'StorageClass', isWeak: true }],
+  },
+  'Plan.upgrade.cattle.io': {
+    effect: 'no node is upgraded',
     rows: [
-      { at: 'spec.sourcePVC', kind: 'PersistentVolumeClaim' },
-      { at: 'spec.restic|kopia.repository', kind: 'Secret' },
+      { at: 'spec.serviceAccountName', kind: 'ServiceAccount' },
+      { at: 'spec.secrets[].name', kind: 'Secret' },
     ],
+  },
+  'ObjectStore.barmancloud.cnpg.io': {
+    effect: 'no backup is made',
+    rows: [{ at: 'spec.configuration.s3Credentials.accessKeyId|secretAccessKey.name', kind: 'Secret', parts: 'key' }],
   },
   'ScheduledBackup.postgresql.cnpg.io Pooler.postgresql.cnpg.io Database.postgresql.cnpg.io': {
     effect: 'it does nothing',
     rows: [{ at: 'spec.cluster.name', kind: 'Cluster' }],
   },
   'Cluster.postgresql.cnpg.io': {
-    effect: 'the database lacks its login',
+    effect: 'the database is not set up as written',
     rows: [
       { at: 'spec.bootstrap.recovery|pg_basebackup.source', kind: EXTERNAL_CLUSTER },
+      { at: 'spec.plugins[].parameters.barmanObjectName', kind: 'ObjectStore' },
+      { at: 'spec.externalClusters[].plugin.parameters.barmanObjectName', kind: 'ObjectStore', isWeak: true },
+      { at: 'spec.storage|walStorage.storageClass', kind: 'StorageClass', isWeak: true },
       { at: 'spec.superuserSecret.name', kind: 'Secret' },
       { at: 'spec.bootstrap.initdb|recovery.secret.name', kind: 'Secret' },
       { at: 'spec.managed.roles[].passwordSecret.name', kind: 'Secret' },
@@ -205,7 +269,10 @@ export const namerOf = byType<Namer>({
   },
   'RoleBinding.rbac.authorization.k8s.io ClusterRoleBinding.rbac.authorization.k8s.io': {
     effect: 'no pod gets these rights',
-    rows: [{ at: 'subjects[].name', crosses: true, unless: isNoAccount }],
+    rows: [
+      { at: 'subjects[].name', crosses: true, unless: isNoAccount },
+      { at: 'roleRef.name', isWeak: true, unless: isGivenRole },
+    ],
   },
   'GrafanaDashboard.grafana.integreatly.org': {
     effect: 'Grafana does not get the dashboard',
@@ -222,17 +289,29 @@ export const POLICY: Namer = {
   ],
 };
 
-/** By an annotation of an Ingress or a Gateway. Commas part several names. */
-export const ANNOTATIONS = [
-  { key: 'cert-manager.io/cluster-issuer', kind: 'ClusterIssuer', effect: 'no certificate is issued' },
-  {
-    key: 'cert-manager.io/issuer',
-    kind: 'Issuer',
-    kindIn: 'cert-manager.io/issuer-kind',
-    effect: 'no certificate is issued',
-  },
-  { key: 'traefik.ingress.kubernetes.io/router.middlewares', kind: 'Middleware', effect: 'Traefik drops the route' },
-];
+/** Commas part several names. */
+interface AnnotationRow extends Pick<Row, 'isWeak'> {
+  readonly key: string;
+  readonly kind: string;
+  /** The annotation that may state another kind. */
+  readonly kindIn?: string;
+  readonly effect: string;
+}
+
+const UNISSUED = 'no certificate is issued';
+const RELOADER = { effect: 'its edits restart no pod', isWeak: true };
+
+export const annotationRowsOf = byType<readonly AnnotationRow[]>({
+  'Ingress Gateway': [
+    { key: 'cert-manager.io/cluster-issuer', kind: 'ClusterIssuer', effect: UNISSUED },
+    { key: 'cert-manager.io/issuer', kind: 'Issuer', kindIn: 'cert-manager.io/issuer-kind', effect: UNISSUED },
+    { key: 'traefik.ingress.kubernetes.io/router.middlewares', kind: 'Middleware', effect: 'Traefik drops the route' },
+  ],
+  'Deployment StatefulSet DaemonSet': [
+    { ...RELOADER, key: 'secret.reloader.stakater.com/reload', kind: 'Secret' },
+    { ...RELOADER, key: 'configmap.reloader.stakater.com/reload', kind: 'ConfigMap' },
+  ],
+});
 
 /** Its middlewares are of another kind. */
 function isBelowHttp({ value }: BuiltObject): boolean {

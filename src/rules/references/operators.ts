@@ -50,10 +50,10 @@ export const operatedIn = oncePer((build: Build): Operated[] => {
 });
 
 /** An operator names what it makes after its resource or the kind, or as that resource says. */
-export function mayBeMadeByOperator(wanted: Reference, build: Build): boolean {
+export function mayBeMadeByOperator(wanted: Reference, build: Build, except?: JsonObject): boolean {
   if (!COMMON_KIND.test(wanted.kind)) return false;
   return operatedIn(build).some(({ resource, ownName }) => {
-    if (declaredBy(resource).some(({ kind }) => kind === wanted.kind)) return false;
+    if (resource === except || declaredBy(resource).some(({ kind }) => kind === wanted.kind)) return false;
     const isNamedAfter = ownName !== '' && hasWords(wanted.name, ownName);
     // A Gateway's proxy may run beside its controller.
     if (resource.kind === 'Gateway') return isNamedAfter && wanted.kind !== 'Secret';

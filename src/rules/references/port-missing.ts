@@ -1,6 +1,7 @@
 import { affectedIn, type Build, type BuildFault, type BuiltObject } from '../../model/build.js';
 import { describeObject } from '../../model/object-id.js';
 import type { BuildRule } from '../../model/rule.js';
+import { stringAt } from '../../syntax/json.js';
 import { fieldsAt, namesAt, podTemplateOf } from './fields.js';
 import { adviceOn, faultOfPart, isAuthors, isKnown, isNumber, mayDiffer, missingPartsOf } from './missing-parts.js';
 import { selectionsOf } from './selections.js';
@@ -12,7 +13,12 @@ export const portMissing: BuildRule = {
   needs: 'build',
   looksAt: 'cluster',
   *check(build) {
-    for (const missing of missingPartsOf(build, 'Service')) yield faultOfPart(missing, 'port', missing.link.effect);
+    for (const missing of missingPartsOf(build, 'Service')) {
+      const { excerpt, effect } = missing.link;
+      // The name of a headless Service leads to the pods, with all their ports.
+      if (excerpt && stringAt(missing.target.maker, 'spec', 'clusterIP') === 'None') continue;
+      yield { ...faultOfPart(missing, 'port', excerpt ? 'nothing answers at this address' : effect), excerpt };
+    }
     yield* ofSelectors(build);
     yield* affectedIn(build).flatMap(ofProbes);
   },

@@ -1,8 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Build } from '../../model/build.js';
 import { formatId, idOf } from '../../model/object-id.js';
+import type { BuiltRelease } from '../../model/release.js';
 import type { BuildRule } from '../../model/rule.js';
-import { belongsInGit, type BrokenLink, brokenLinksOf, faultOf } from './broken-links.js';
+import { belongsInGit, type BrokenLink, brokenLinksOf, faultOf, unmetLinksOf } from './broken-links.js';
 import { inventoryOf } from './inventory.js';
+import { mayBeMadeByChart } from './made-by-chart.js';
 
 export const referenceMissing: BuildRule = {
   id: 'reference-missing',
@@ -12,7 +15,8 @@ export const referenceMissing: BuildRule = {
   looksAt: 'cluster',
   *check(build, change) {
     const seen = new Set<string>();
-    for (const link of brokenLinksOf(build)) {
+    const taken = change ? unmetLinksOf(build).filter((link) => isTakenFromGit(link, build, change.before)) : [];
+    for (const link of [...brokenLinksOf(build), ...taken]) {
       if (link.purpose !== 'object' || seen.has(keyOf(link)) || !isMistake(link, build, change?.before)) continue;
       seen.add(keyOf(link));
       yield faultOf(link, build, link.effect);
@@ -22,6 +26,21 @@ export const referenceMissing: BuildRule = {
 
 function keyOf(link: BrokenLink): string {
   return `${formatId(idOf(link.owner.value))} ${formatId(link)}`;
+}
+
+/** Git made it, so a chart that is not rendered did not. Only a release that the change edits may have taken it over. */
+function isTakenFromGit(link: BrokenLink, build: Build, before: Build): boolean {
+  const inventory = inventoryOf(before);
+  const makers = inventory.targetsOf(link).flatMap((target) => inventory.makerOf(target) ?? []);
+  if (!makers.some(({ rendering, value }) => !rendering && value.kind !== 'HelmRelease')) return false;
+  const inputsOf = ({ definition, values, references }: BuiltRelease): unknown => [
+    definition.value,
+    values.composed,
+    references,
+  ];
+  const isEdited = (release: BuiltRelease): boolean =>
+    !before.releases.some((old) => isDeepStrictEqual(inputsOf(old), inputsOf(release)));
+  return !mayBeMadeByChart(link, build, build.releases.filter(isEdited));
 }
 
 function isMistake(link: BrokenLink, build: Build, before: Build | undefined): boolean {

@@ -5,11 +5,13 @@ import { idOf } from '../../model/object-id.js';
 import { groupBy } from '../../syntax/lists.js';
 import { oncePer } from '../../syntax/memoize.js';
 import { isProviders, judgedObjectsOf } from './broken-links.js';
+import { inventoryOf } from './inventory.js';
 import { isUncertain } from './made-by-chart.js';
+import { ANY_NAMESPACE } from './makers.js';
 import { isKnown, mayDiffer } from './missing-parts.js';
 import { mayCreate, operatedIn, tradeOf } from './operators.js';
 import { chartNamesOf } from './outside-flux.js';
-import { isInReach, type Labelled, labelledBy, type Selector, selectorOf, selects } from './selectors.js';
+import { isInReach, type Labelled, labelledBy, type Selector, selectorOf, selects, valuesOf } from './selectors.js';
 import { mayBeInFailed, mayBeMadeByUnchecked } from './unbuilt-makers.js';
 import { sharesWord } from './words.js';
 
@@ -29,7 +31,9 @@ export const selectionsOf = oncePer((build: Build): Selection[] => {
   return objects.flatMap((owner) => {
     const selector = selectorOf(owner.value);
     if (!selector || !isApplied(owner) || mayDiffer(owner)) return [];
-    if (![...selector.labels.flat(), ...selector.namespaces].every(isKnown)) return [];
+    if (selector.skipsCharts && owner.rendering) return [];
+    const keys = selector.terms.map(({ key }) => key);
+    if (![...keys, ...valuesOf(selector), ...selector.namespaces].every(isKnown)) return [];
     const candidates = (byKind.get(selector.kind) ?? []).filter((other) => isInReach(selector, other));
     return { owner, selector, candidates, selected: candidates.filter((other) => selects(selector, other)) };
   });
@@ -37,9 +41,10 @@ export const selectionsOf = oncePer((build: Build): Selection[] => {
 
 /** Whether it may also find something that the build does not show. */
 export function maySelectUnseen({ owner, selector, candidates }: Selection, build: Build): boolean {
-  const { kind, labels, namespaces } = selector;
+  const { kind, terms, namespaces } = selector;
+  if (kind === 'Grafana') return mayHaveOtherGrafana(owner, build);
   if (namespaces.some((namespace) => isProviders(namespace) || mayBeInFailed(namespace, build))) return true;
-  const values = labels.map(([, value]) => value);
+  const values = valuesOf(selector);
   const words = values.join(' ');
   const hasLookAlike = candidates.some((other) => [...other.labels.values()].some((value) => values.includes(value)));
   const isMeantForBuilt = owner.rendering !== undefined || hasLookAlike;
@@ -50,7 +55,7 @@ export function maySelectUnseen({ owner, selector, candidates }: Selection, buil
     if (!isUncertain(release)) return isRelated && mayCreate(release, kind);
     return isInReach(selector, releaseTargetOf(definition)) && (isRelated || !isMeantForBuilt);
   });
-  const text = [words, ...labels.map(([key]) => key.replace(/^app\.kubernetes\.io\//, ''))].join(' ');
+  const text = [words, ...terms.map(({ key }) => key.replace(/^app\.kubernetes\.io\//, ''))].join(' ');
   const mayBeOfOperator = operatedIn(build).some(({ resource, ownName }) => {
     // A Gateway's pods may run beside its controller.
     const isNear = resource.kind === 'Gateway' || isInReach(selector, idOf(resource));
@@ -61,4 +66,11 @@ export function maySelectUnseen({ owner, selector, candidates }: Selection, buil
     mayBeMadeByUnchecked({ kind, namespace, name: words }, owner, build),
   );
   return mayBeOfChart || mayBeOfOperator || mayBeUnchecked;
+}
+
+/** An instance is the author's to write, so where Git has one it has all. */
+function mayHaveOtherGrafana(owner: BuiltObject, build: Build): boolean {
+  const wanted = { kind: 'Grafana', namespace: ANY_NAMESPACE, name: 'grafana' };
+  if (inventoryOf(build).ofKind(wanted.kind).length === 0) return true;
+  return mayBeInFailed(wanted.namespace, build) || mayBeMadeByUnchecked(wanted, owner, build);
 }

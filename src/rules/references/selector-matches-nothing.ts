@@ -2,7 +2,7 @@ import { describeObject } from '../../model/object-id.js';
 import type { BuildRule } from '../../model/rule.js';
 import { inNamespace } from './broken-links.js';
 import { maySelectUnseen, type Selection, selectionsOf } from './selections.js';
-import { type Labelled, unmatchedIn } from './selectors.js';
+import { type Labelled, type Term, unmatchedIn } from './selectors.js';
 
 export const selectorMatchesNothing: BuildRule = {
   id: 'selector-matches-nothing',
@@ -15,14 +15,18 @@ export const selectorMatchesNothing: BuildRule = {
       if (selection.selected.length > 0 || maySelectUnseen(selection, build)) continue;
       const { owner, selector } = selection;
       const closest = closestIn(selection);
-      const [[key, value] = ['', '']] = closest ? unmatchedIn(selector, closest) : selector.labels;
-      const labels = selector.labels.map((label) => label.join('=')).join(',');
+      const [term] = closest ? unmatchedIn(selector, closest) : selector.terms;
+      if (!term) continue;
+      const labels = selector.terms
+        .map(({ key, values }) => (values.length > 0 ? `${key}=${values.join('|')}` : key))
+        .join(',');
       const cause = `no ${selector.kind}${inNamespace(selector.namespaces.join('" or "'))} has the labels ${labels}`;
-      const advice = closest ? adviceOn(closest, key, value) : 'correct the selector, or remove this object';
+      const usual = selector.kind === 'Grafana' ? 'set allowCrossNamespaceImport' : 'correct the selector';
+      const advice = closest ? adviceOn(closest, term) : `${usual}, or remove this object`;
       const message = `${cause}, so ${selector.effect}; ${advice}`;
       yield {
         object: owner,
-        field: [...selector.at, key],
+        field: term.field,
         message,
         evidence: `${selector.namespaces.join()} ${labels}`,
       };
@@ -33,15 +37,18 @@ export const selectorMatchesNothing: BuildRule = {
 /** The one with most of the values: under any key, or within a longer value. */
 function closestIn({ selector, candidates }: Selection): Labelled | undefined {
   const scoreOf = ({ labels }: Labelled): number => {
-    const same = selector.labels.filter(([, value]) => [...labels.values()].includes(value));
-    const similar = selector.labels.filter(([key, value]) => labels.get(key)?.includes(value));
+    const same = selector.terms.filter(({ values }) => [...labels.values()].some((held) => values.includes(held)));
+    const similar = selector.terms.filter(({ key, values }) =>
+      values.some((value) => labels.get(key)?.includes(value)),
+    );
     return same.length + similar.length;
   };
   const [best] = candidates.toSorted((one, other) => scoreOf(other) - scoreOf(one));
   return best && (scoreOf(best) > 0 || candidates.length === 1) ? best : undefined;
 }
 
-function adviceOn({ labels, maker }: Labelled, key: string, value: string): string {
-  const instead = [...labels].find(([other]) => other === key) ?? [...labels].find(([, other]) => other === value);
+function adviceOn({ labels, maker }: Labelled, { key, values }: Term): string {
+  const instead =
+    [...labels].find(([other]) => other === key) ?? [...labels].find(([, other]) => values.includes(other));
   return `${describeObject(maker)} has ${instead ? instead.join('=') : `no label ${key}`}`;
 }

@@ -68,6 +68,8 @@ function mayApply(kustomization: BuiltKustomization, wanted: Reference, owner: B
   const { value, leftOut = [], gitBases } = kustomization;
   // It does not make what it needs itself.
   if (value === owner.value) return false;
+  // Flux's own manifests, as its makers publish them.
+  if (stringAt(value, 'spec', 'sourceRef', 'name') === 'flux-manifests') return false;
   const { targetNamespace } = asKustomization(value).spec;
   const name = nameOf(value);
   const sources = leftOut.length > 0 ? leftOut : [name];

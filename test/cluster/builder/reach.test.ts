@@ -16,9 +16,10 @@ import {
   releaseOf,
 } from '../../support/charts.js';
 import { scratchDir } from '../../support/processes.js';
+import { secret } from '../../support/references.js';
 import { definitionOf } from '../../support/refusals.js';
 import { checkRepository, inRepository } from '../../support/repository.js';
-import { configMap, deployment, kustomization, object } from '../../support/small-fleet.js';
+import { configMap, deployment, kustomization, object, release, source } from '../../support/small-fleet.js';
 import { EDITS, tangledFleet, URL } from '../../support/tangled-fleet.js';
 
 async function repositoryFor(before, after) {
@@ -58,6 +59,10 @@ const BREAKS = {
   'a mounted ConfigMap goes': 'reference-missing',
   'a value that names nothing': 'reference-missing',
   'a Gateway that is not there': 'reference-missing',
+  'a grant goes': 'grant-missing',
+  'a route without a grant': 'grant-missing',
+  'a mount goes': 'claim-unused',
+  'a claim that nothing mounts': 'claim-unused',
   'a label goes': 'selector-matches-nothing',
   'a selector of nothing': 'selector-matches-nothing',
   'replicas against an autoscaler': 'replicas-autoscaled',
@@ -164,6 +169,45 @@ test('a chart that is named like an API group is rendered for its definition, an
   });
   const { summary } = await checkRepository(await changed(files(1), files(2)), { base: 'HEAD' });
   expect(summary.releases).toBe(1);
+});
+
+test('where no name tells who defines a kind, only a chart that has its group is rendered', async () => {
+  const [charts, cache] = [await startChartServer(), scratchDir()];
+  onTestFinished(() => [charts.stop(), cache.remove()]);
+  const { spec, ...type } = definitionOf('Widget', { type: 'object', properties: { size: { type: 'integer' } } });
+  const ofGroup = (group) => ({ ...type, metadata: { name: `widgets.${group}` }, spec: { ...spec, group } });
+  await charts.publish(chart({ version: '1.0.0', files: { 'crds/a.yaml': ofGroup('toys.example.com') } }));
+  await charts.publish(chart({ version: '2.0.0', files: { 'crds/a.yaml': ofGroup('other.example.com') } }));
+  await charts.publish(chart({ version: '3.0.0' }));
+  const files = (group, size) => ({
+    'clusters/prod/all.yaml': ['sources', 'releases', 'basket'].map((name) => kustomization(name)),
+    'sources/all.yaml': helmRepository({ url: charts.url }),
+    'releases/all.yaml': [1, 2, 3].map((major) => releaseOf(fromRepository(`${major}.0.0`), `r${major}`)),
+    'basket/widget.yaml': object(`${group}/v1`, 'Widget', 'one', { spec: { size } }),
+  });
+  const flags = { base: 'HEAD', offline: false, cacheDir: cache.path };
+  const checked = async (group, size) => checkRepository(await changed(files(group, 1), files(group, size)), flags);
+  expect((await checked('unknown.example.com', 2)).summary.releases).toBe(0);
+  expect((await checked('toys.example.com', 2)).summary.releases).toBe(1);
+  expect((await checked('toys.example.com', 'big')).findings).toMatchObject([{ rule: 'field-invalid', new: true }]);
+});
+
+test('an untouched release is listed as unchecked where it keeps the change from being judged', async () => {
+  const files = (host, ...secrets) => ({
+    'clusters/prod/all.yaml': ['releases', 'basket'].map((name) => kustomization(name)),
+    'releases/all.yaml': ['mail', 'search'].flatMap((name) => [
+      source(name),
+      release(name, { values: { login: `of-${name}` } }),
+    ]),
+    'basket/all.yaml': [configMap('proxy', { host }), ...secrets],
+  });
+  const gapsOf = async (before, after) => {
+    const { unchecked } = await checkRepository(await changed(before, after), { base: 'HEAD' });
+    return unchecked.filter(({ kind }) => kind === 'HelmRelease').map(({ name }) => name);
+  };
+  expect(await gapsOf(files('a'), files('b'))).toEqual([]);
+  expect(await gapsOf(files('a'), files('mail-smtp.default.svc'))).toEqual(['mail']);
+  expect(await gapsOf(files('a', secret('of-search')), files('a'))).toEqual(['search']);
 });
 
 test.each([

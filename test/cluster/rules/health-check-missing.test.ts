@@ -58,3 +58,14 @@ test.each([
   const entry = { apiVersion: 'example.com/v1', kind: 'Store', name: 'main' };
   expect(await findingsIn(checking(entry, [definition, object('example.com/v1', 'Store', 'main')]))).toEqual(expected);
 });
+
+test('knows the scope of well-known kinds without their chart', async () => {
+  const entry = { apiVersion: 'ceph.rook.io/v1', kind: 'CephCluster', name: 'basket' };
+  expect(await findingsIn(checking(entry, chart))).toEqual([
+    expect.stringMatching(/^warn health-check-missing .*add its namespace/),
+  ]);
+  expect(await findingsIn(checking({ ...entry, namespace: 'default' }, chart))).toEqual([]);
+  expect(
+    await findingsIn(checking({ apiVersion: 'cert-manager.io/v1', kind: 'ClusterIssuer', name: 'a' }, chart)),
+  ).toEqual([]);
+});

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { verdictOn, withRelease } from '../../support/charts.js';
 import { custom, externalSecret, mounting, reading, secret } from '../../support/references.js';
-import { apps, configMap, findingsIn } from '../../support/small-fleet.js';
+import { apps, configMap, findingsIn, release, source } from '../../support/small-fleet.js';
 
 const USER = reading({ name: 'db', key: 'password' });
 const data = [{ secretKey: 'password' }];
@@ -51,4 +51,22 @@ test('points at the Secret where the chart fixes the key', async () => {
     secret('db', { user: 'x', passwd: 'x' }),
   );
   expect(await verdictOn(files)).toEqual([expect.stringMatching(/^warn key-missing: .* @ passwd: x$/)]);
+});
+
+test("warns of a key that an ExternalSecret's template reads and its data does not fetch", async () => {
+  const reads = (url, rest) =>
+    findingsIn(apps(externalSecret('db', { data, target: { template: { data: { url } } }, ...rest })));
+  expect(await reads('db://{{ .pasword | trim }}@host')).toEqual([
+    expect.stringMatching(/^warn key-missing .*did you mean "password"/),
+  ]);
+  expect(await reads('{{ .password | replace ".a" "b" }} {{ (.password | fromJson).user }} a.b')).toEqual([]);
+  expect(await reads('{{ range .password | fromJson }}{{ .user }}{{ end }}')).toEqual([]);
+  expect(await reads('{{ .user }}', { dataFrom: [{ extract: { key: 'db' } }] })).toEqual([]);
+});
+
+test('warns of a key in the values of a chart that is not at hand', async () => {
+  const values = { env: { PASS: { valueFrom: { secretKeyRef: { name: 'db', key: 'pass' } } } } };
+  expect(await findingsIn(apps(secret('db'), source('shop'), release('shop', { values })))).toEqual([
+    expect.stringMatching(/^warn key-missing .*no key "pass"/),
+  ]);
 });

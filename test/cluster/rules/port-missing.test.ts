@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { custom, ingress, pod, route, service } from '../../support/references.js';
-import { apps, findingsIn } from '../../support/small-fleet.js';
+import { apps, configMap, findingsIn } from '../../support/small-fleet.js';
 
 const ports = [{ name: 'http', containerPort: 8080 }];
 const labels = { app: 'web' };
@@ -32,3 +32,14 @@ test('passes any port of an external name', async () => {
   const external = service('web', { type: 'ExternalName', externalName: 'example.com' });
   expect(await findingsIn(apps(external, ingress({ name: 'web', port: { number: 443 } })))).toEqual([]);
 });
+
+test.each(['web.default.svc.cluster.local', 'web.default', 'web'])(
+  'holds the port of the address %s against its Service',
+  async (host) => {
+    const calling = (port, spec) =>
+      findingsIn(apps(service('web', spec), configMap('proxy', { to: `http://${host}:${port}/` })));
+    expect(await calling(8080)).toEqual([expect.stringMatching(/^warn port-missing .*no port "8080".*it has 80$/)]);
+    expect(await calling(80)).toEqual([]);
+    expect(await calling(8080, { clusterIP: 'None' })).toEqual([]);
+  },
+);

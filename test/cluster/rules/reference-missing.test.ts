@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { verdictOnChange } from '../../support/changes.js';
 import { verdictOn, withRelease } from '../../support/charts.js';
 import {
@@ -149,6 +149,55 @@ test.each([
     ],
     /externalClusters entry "old-backup".*there is "old"/,
   ],
+  [
+    'a class that is unlike those of the controllers in Git',
+    [
+      service('web'),
+      ingress(BACKEND, {}, { ingressClassName: 'lan' }),
+      source('ingress-nginx'),
+      release('ingress-nginx'),
+    ],
+    /IngressClass "lan"/,
+  ],
+  [
+    "an issuer's token",
+    [
+      secret('other'),
+      custom('cert-manager.io', 'ClusterIssuer', 'dns', {
+        acme: { solvers: [{ dns01: { cloudflare: { apiTokenSecretRef: { name: 'token' } } } }] },
+      }),
+    ],
+    /Secret "token", so no certificate/,
+  ],
+  [
+    "any custom resource's Secret with a look-alike",
+    [secret('password'), custom('example.com', 'Cache', 'a', { auth: { passwordSecretRef: { name: 'pasword' } } })],
+    /the Cache cannot read it; did you mean "password"/,
+  ],
+  [
+    'a name that an unrendered chart could make, beside one that nothing uses',
+    [reading({ name: 'db-login', key: 'token' }), secret('db-admin-login'), source('db'), release('db')],
+    /"db-admin-login", which nothing uses/,
+  ],
+  [
+    'a Service that only shares a word with a chart of a fixed name',
+    [
+      ingress({ ...BACKEND, name: 'nginx-outer' }),
+      source('proxy'),
+      release('proxy', { values: { fullnameOverride: 'outer-nginx' } }),
+    ],
+    /Service "nginx-outer"/,
+  ],
+  [
+    'a short address with a look-alike',
+    [service('basket'), configMap('proxy', { to: 'http://baskte:80/a' })],
+    /did you mean "basket"/,
+  ],
+  [
+    'what Reloader watches',
+    [secret('login'), pod({}, {}, { annotations: { 'secret.reloader.stakater.com/reload': 'logni' } })],
+    /restart no pod; did you mean "login"/,
+  ],
   ["a database's Secret", [TOKEN, custom('postgresql.cnpg.io', 'Cluster', 'db-1', {})], /Secret "db-app"/],
 ])('warns of %s', async (_, objects, message) => {
   const findings = await findingsIn(apps(...objects));
@@ -187,6 +236,23 @@ test.each([
   [
     "the Service of an unrendered chart's operator",
     [ingress({ ...BACKEND, name: 'alertmanager-operated' }), source('stack'), release('stack')],
+  ],
+  [
+    'a class that a distribution brings',
+    [
+      service('web'),
+      ingress(BACKEND, {}, { ingressClassName: 'traefik' }),
+      source('ingress-nginx'),
+      release('ingress-nginx'),
+    ],
+  ],
+  [
+    'a Secret that an operator may generate',
+    [secret('other'), custom('example.com', 'Cache', 'a', { passwordSecretRef: { name: 'password' } })],
+  ],
+  [
+    'a short address outside the cluster',
+    [service('web'), configMap('proxy', { a: 'http://nas:9000', b: 'http://web.lan:81' })],
   ],
   ['a binding for a user', [binding({ kind: 'User', name: 'ada' })]],
   ['what every namespace has', [pod({ serviceAccountName: 'default' })]],
@@ -266,4 +332,50 @@ test("passes an address in a comment, of another domain, after a template, or of
   const text = '# old.default.svc\nold.default.svc.clusterset.local {{ .app }}-db.default.svc *.default.svc';
   const own = release('basket', { values: { url: 'http://basket-api.default.svc' } });
   expect(await findingsIn(apps(configMap('proxy', { text }), source('basket'), own))).toEqual([]);
+});
+
+describe('the values of a chart that is not at hand', () => {
+  const envFrom = (name) => [{ secretRef: { name } }];
+  const appTemplate = (name, rest) => ({
+    controllers: { main: { containers: { app: { envFrom: envFrom(name) } } } },
+    ...rest,
+  });
+  const findingsFor = (values, ...others) =>
+    findingsIn(apps(source('shop'), release('shop', { values }), secret('other'), ...others));
+
+  test.each([
+    [{ persistence: { existingClaim: 'shop-data' } }, /PersistentVolumeClaim "shop-data"/],
+    [{ admin: { existingSecret: 'shop-admin' } }, /Secret "shop-admin"/],
+    [{ envFrom: envFrom('mail') }, /Secret "mail"/],
+    [{ persistence: { files: { type: 'configMap', name: 'files' } } }, /ConfigMap "files"/],
+    [appTemplate('{{ .Release.Name }}-secret'), /Secret "shop-secret"/],
+  ])('warns of %j', async (values, message) => {
+    const findings = await findingsFor(values);
+    expect(findings).toEqual([expect.stringMatching(/^warn reference-missing/)]);
+    expect(findings[0]).toMatch(message);
+  });
+
+  test.each([
+    ['a part that is off', { backup: { enabled: false, existingClaim: 'old' } }],
+    ["what may be the chart's own", { envFrom: envFrom('shop-keys') }],
+    ['what app-template is told to make', appTemplate('shop-keys', { secrets: { keys: {} } })],
+    ["another chart on app-template's library", appTemplate('shop-keys', { database: {} })],
+    ['a flag or a template', { existingSecret: 'true', existingClaim: '{{ .Values.name }}' }],
+    ['a manifest for elsewhere', { extra: [{ metadata: { namespace: 'far' }, spec: { envFrom: envFrom('mail') } }] }],
+  ])('passes %s', async (_, values) => {
+    expect(await findingsFor(values)).toEqual([]);
+  });
+
+  test('do not count once the chart is rendered', async () => {
+    const values = { existingClaim: 'old' };
+    const templates = { 'a.yaml': JSON.stringify(configMap('a', { note: '{{ .Values.existingClaim }}' })) };
+    expect(await verdictOn(withRelease({ values }, { templates, values }))).toEqual([]);
+  });
+});
+
+test('a Secret that leaves Git is missed beside an unrendered chart, unless the change edits that too', async () => {
+  const files = (values, ...others) => apps(TOKEN, source('db'), release('db', { values }), ...others);
+  const before = files({}, secret('db-app'));
+  expect(await verdictOnChange(before, files({}))).toEqual([expect.stringMatching(/^warn reference-missing/)]);
+  expect(await verdictOnChange(before, files({ createLogin: true }))).toEqual([expect.stringMatching(/^unchecked db/)]);
 });

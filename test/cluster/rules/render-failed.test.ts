@@ -113,3 +113,14 @@ test("a text that Helm's parser may pass over is not denied", async () => {
     expect.stringMatching(/^unchecked /),
   ]);
 });
+
+test('a refusal of an old value is denied at that value, though other helpers look up and set', async () => {
+  const templates = {
+    '_helpers.tpl':
+      '{{ define "a" }}{{ lookup "v1" "Secret" "a" "b" }}{{ end }}\n{{ define "b" }}{{ set .Values "a" 1 }}{{ end }}',
+    'checks.yaml': '{{- if .Values.tag }}\n{{ fail "it has moved" }}\n{{- end }}',
+  };
+  expect(await verdictOn(withRelease({ values: { other: 1, tag: 'v1' } }, { templates }))).toEqual([
+    expect.stringMatching(/^deny render-failed: .*it has moved.* @ tag: v1$/),
+  ]);
+});

@@ -7,7 +7,24 @@ const elsewhere = [namespace('shop'), service('web', {}, { namespace: 'shop', la
 const monitor = (spec) =>
   custom('monitoring.coreos.com', 'ServiceMonitor', 'web', { selector: { matchLabels: labels }, ...spec });
 
+const expecting = (...matchExpressions) =>
+  custom('policy', 'PodDisruptionBudget', 'web', { maxUnavailable: 1, selector: { matchExpressions } });
+const grafana = [
+  namespace('shop'),
+  custom('grafana.integreatly.org', 'Grafana', 'main', {}, { namespace: 'shop', labels }),
+];
+const dashboard = (spec) =>
+  custom('grafana.integreatly.org', 'GrafanaDashboard', 'a', { instanceSelector: { matchLabels: labels }, ...spec });
+
 test.each([
+  ['an expression', [pod(), expecting({ key: 'app', operator: 'In', values: ['a', 'b'] })], /app=a\|b, .* has app=web/],
+  ['a label that must exist', [pod(), expecting({ key: 'tier', operator: 'Exists' })], /has no label tier/],
+  [
+    'a network policy',
+    [pod(), custom('networking.k8s.io', 'NetworkPolicy', 'a', { podSelector: { matchLabels: { app: 'shop' } } })],
+    /applies to nothing/,
+  ],
+  ['a dashboard away from its Grafana', [...grafana, dashboard()], /set allowCrossNamespaceImport/],
   ['a Service', [pod(), service('web', { selector: { app: 'shop' } })], /Deployment default\/web has app=web/],
   ['a budget', [pod(), budget({ name: 'web' })], /name=web, so it protects nothing; .* has app=web/],
   ['a monitor in another namespace', [...elsewhere, monitor({})], /no Service in namespace "default"/],
@@ -18,6 +35,12 @@ test.each([
 });
 
 test.each([
+  [
+    'expressions that fit',
+    [pod(), expecting({ key: 'app', operator: 'In', values: ['a', 'web'] }, { key: 'tier', operator: 'DoesNotExist' })],
+  ],
+  ['a dashboard that may cross', [...grafana, dashboard({ allowCrossNamespaceImport: true })]],
+  ['a dashboard, where Git has no Grafana', [dashboard()]],
   ['a label that Kubernetes adds', [pod(), budget({ ...labels, 'statefulset.kubernetes.io/pod-name': 'web-0' })]],
   ['a monitor of that namespace', [...elsewhere, monitor({ namespaceSelector: { matchNames: ['shop'] } })]],
   ["an operator's pods", [budget({ 'cnpg.io/cluster': 'db' }), custom('postgresql.cnpg.io', 'Cluster', 'db', {})]],
