@@ -25,7 +25,8 @@ export function describeChange(change: ClusterChange, fileOf: (spot: Spot) => st
     const fields = one.fields.filter((field) => !repeatsVersion(field, one));
     folded += one.fields.length - fields.length;
     const isOnlyFolded = one.fields.length > 0 && fields.length === 0 && one.fate !== 'recreated';
-    if (!isOnlyFolded) objects.push({ cluster, ...describeObjectChange({ ...one, fields }), loses: lossOf(one) });
+    if (!isOnlyFolded)
+      objects.push({ cluster, ...describeObjectChange({ ...one, fields }), loses: lossOf(one, change.objects) });
   }
   return {
     releases: plans.map((plan) => ({ cluster, ...describePlan(plan, fileOf) })),

@@ -1,7 +1,8 @@
 import { nameOf, namespaceOf } from '../../flux/metadata.js';
 import { settingKeyFor, typeOf } from '../../model/applied.js';
-import type { BuiltObject } from '../../model/build.js';
+import { type BuiltObject, holdsPlaceholder } from '../../model/build.js';
 import type { ObjectChange } from '../../model/change.js';
+import { idOf } from '../../model/object-id.js';
 import type { ChangeRule } from '../../model/rule.js';
 import { valueAt } from '../../syntax/json.js';
 import { isReplaced } from './refused-changes.js';
@@ -21,7 +22,7 @@ export const changeDeletesData: ChangeRule = {
   *check({ objects }) {
     for (const change of objects) {
       const { before, after } = change;
-      const lost = lossOf(change);
+      const lost = lossOf(change, objects);
       if (!before || !lost) continue;
       const { kind } = typeOf(before.value);
       const keeping = before.rendering
@@ -37,8 +38,17 @@ export const changeDeletesData: ChangeRule = {
 };
 
 /** The data that goes with the object, where the change deletes that. */
-export function lossOf(change: ObjectChange): string | undefined {
-  return change.before && verbOf(change) ? lostWith(change.before) : undefined;
+export function lossOf(change: ObjectChange, all: readonly ObjectChange[]): string | undefined {
+  const { before } = change;
+  const lost = before && verbOf(change) ? lostWith(before) : undefined;
+  if (!before || !lost || !holdsPlaceholder(idOf(before.value))) return lost;
+  // Its old name is unknown, so it may be the one that the same file makes now.
+  return addedFromFileOf(before, all).length > 0 ? undefined : lost;
+}
+
+function addedFromFileOf({ file, value }: BuiltObject, all: readonly ObjectChange[]): BuiltObject[] {
+  const added = all.flatMap(({ before, after }) => (before ? [] : (after ?? [])));
+  return added.filter((other) => other.value.kind === value.kind && file && other.file?.path === file.path);
 }
 
 /** Where the object's own file may be untouched, as a clause. */
@@ -48,11 +58,9 @@ function causeOf(change: ObjectChange, all: readonly ObjectChange[]): string {
   if (after && fate === 'recreated') {
     return `, since it moves from ${typeOf(before.applier.value).kind} ${nameOf(before.applier.value)} to ${nameOf(after.applier.value)}`;
   }
-  const isFromSameFile = (other: BuiltObject | undefined): boolean =>
-    other?.file !== undefined && other.file.path === before.file?.path && other.value.kind === before.value.kind;
-  const [renamed, second] = all.filter((other) => !other.before && isFromSameFile(other.after));
-  if (after || !renamed?.after || second) return '';
-  const { value } = renamed.after;
+  const [renamed, second] = addedFromFileOf(before, all);
+  if (after || !renamed || second) return '';
+  const { value } = renamed;
   return `, since its file now makes ${[namespaceOf(value), nameOf(value)].filter(Boolean).join('/')}`;
 }
 

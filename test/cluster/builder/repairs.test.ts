@@ -9,7 +9,7 @@ import {
   releaseOf as plainRelease,
 } from '../../support/charts.js';
 import { checkRepository } from '../../support/repository.js';
-import { APPS_FILE, configMap, deployment, kustomization } from '../../support/small-fleet.js';
+import { APPS_FILE, configMap, deployment, kustomization, object } from '../../support/small-fleet.js';
 
 const releaseOf = (spec, name) => plainRelease({ ...fromChart({ reconcileStrategy: 'Revision' }), ...spec }, name);
 const faulty = (name) => configMap(name, { size: 1 });
@@ -209,4 +209,16 @@ test('a chart that is out of reach on the base excuses nothing in another versio
     [RELEASE_FILE]: releaseOf({ chart: { spec: remote } }),
   };
   expect(await judged(before, { [RELEASE_FILE]: releaseOf() })).toEqual(['deny new old']);
+});
+
+test('a claim whose name was unknown is not taken to be deleted when it gets one', async () => {
+  const applier = (postBuild) => ({ [APPS_FILE]: kustomization('apps', { postBuild }) });
+  const spec = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
+  const before = {
+    ...applier({ substituteFrom: [{ kind: 'Secret', name: 'outside', optional: true }] }),
+    'apps/claim.yaml': object('v1', 'PersistentVolumeClaim', '${APP}', { spec }),
+    'apps/map.yaml': configMap('map'),
+  };
+  expect(await judged(before, applier({ substitute: { APP: 'web' } }))).toEqual([]);
+  expect(await judged(before, { 'apps/claim.yaml': null })).toEqual([expect.stringMatching(/change-deletes-data$/)]);
 });
