@@ -60,6 +60,7 @@ export async function startControlPlane({ crds, certificates } = {}) {
     `--client-ca-file=${write('ca.crt', authority.cert)}`,
     `--token-auth-file=${write('tokens.csv', `${token},admin,admin,system:masters\n`)}`,
     '--authorization-mode=RBAC',
+    '--allow-privileged=true',
     `--service-account-key-file=${write('account.key', accountKey)}`,
     `--service-account-signing-key-file=${scratch.path}/account.key`,
     '--service-account-issuer=https://localhost',
