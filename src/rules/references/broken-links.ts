@@ -8,7 +8,7 @@ import { formatId } from '../../model/object-id.js';
 import { type FieldPath, formatField, type JsonObject, stringAt, valueAt } from '../../syntax/json.js';
 import { oncePer } from '../../syntax/memoize.js';
 import { builtInKind, isBuiltInGroup } from '../patches/built-in-kinds.js';
-import { type Clue, clueFor, hintFor } from './clues.js';
+import { type Clue, clueFor, hintFor, mayBeLeftOver } from './clues.js';
 import { inventoryOf } from './inventory.js';
 import { type Link, linksOf } from './links.js';
 import { mayBeMadeByChart } from './made-by-chart.js';
@@ -109,9 +109,7 @@ export function inNamespace(namespace: string): string {
 /** Whether the object would be in Git if it were anywhere. */
 export function belongsInGit({ kind, name, namespace, isWeak, clue }: BrokenLink, build: Build): boolean {
   if (clue && !(isWeak && clue.type === 'namespace')) return true;
-  // A StatefulSet's claims outlive it.
-  const isLeftOver = kind === 'PersistentVolumeClaim' && /.-.+-\d$/.test(name);
-  if (isWeak || isLeftOver || (COMMON_KIND.test(kind) && isProviders(namespace))) return false;
+  if (isWeak || mayBeLeftOver({ kind, name }) || (COMMON_KIND.test(kind) && isProviders(namespace))) return false;
   if (kind === 'IngressClass') return !GIVEN_INGRESS_CLASS.test(name) && inventoryOf(build).ofKind(kind).length > 0;
   // The others often come with the platform, so they are judged where Git manages the kind.
   if (COMMON_KIND.test(kind) && kind !== 'Secret') return true;

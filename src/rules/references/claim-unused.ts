@@ -7,7 +7,7 @@ import { describeObject, idOf } from '../../model/object-id.js';
 import type { BuildRule } from '../../model/rule.js';
 import type { Json } from '../../syntax/json.js';
 import { stringsHolding } from '../../syntax/strings.js';
-import { brokenLinksOf, judgedObjectsOf } from './broken-links.js';
+import { belongsInGit, brokenLinksOf, judgedObjectsOf } from './broken-links.js';
 import { podTemplateOf } from './fields.js';
 import { mayEqual, mayShareNamespace } from './inventory.js';
 import { isUncertain } from './made-by-chart.js';
@@ -36,7 +36,8 @@ export const claimUnused: BuildRule = {
       const user = userMeantFor(claim);
       if (!user || !isKnown(name + namespaceOf(claim.value)) || mayBeMounted(claim, build)) continue;
       // A mistyped name is one mistake.
-      if (brokenLinksOf(build).some(({ kind, owner }) => kind === CLAIM && owner.applier === claim.applier)) continue;
+      const mistyped = brokenLinksOf(build).filter((link) => link.kind === CLAIM && belongsInGit(link, build));
+      if (mistyped.some(({ owner }) => owner.applier === claim.applier)) continue;
       const message = `no pod mounts this claim, so it holds no data of ${describeObject(user.value)}; mount it, or remove it`;
       yield { object: claim, field: ['metadata', 'name'], message, evidence: name };
     }

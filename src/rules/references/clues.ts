@@ -1,5 +1,5 @@
 import { kindOf } from '../../flux/kinds.js';
-import { nameOf } from '../../flux/metadata.js';
+import { nameOf, namespaceOf } from '../../flux/metadata.js';
 import { allObjectsOf, type Build } from '../../model/build.js';
 import { describeObject } from '../../model/object-id.js';
 import { append } from '../../syntax/lists.js';
@@ -7,11 +7,11 @@ import { oncePer } from '../../syntax/memoize.js';
 import { nearest, onlyOverlapping } from '../../syntax/nearest.js';
 import { stringsHolding } from '../../syntax/strings.js';
 import { type Declared, declaredBy } from './declared.js';
-import { inventoryOf } from './inventory.js';
+import { inventoryOf, mayShareNamespace } from './inventory.js';
 import { type Link, linksOf } from './links.js';
 import { ANY_NAMESPACE } from './makers.js';
 import { type UnlistedFile, unlistedFilesOf } from './unlisted-files.js';
-import { wordsOf } from './words.js';
+import { isNamedAfter, wordsOf } from './words.js';
 
 /** What the author probably meant by a name that nothing has. */
 export interface Clue {
@@ -88,24 +88,33 @@ export function clueFor(link: Link, build: Build): Clue | undefined {
   return spare ? { type: 'spare', advice: `did you mean "${spare}", which nothing uses?` } : undefined;
 }
 
-/** The one that the same Kustomization makes under a name that starts alike, and that nothing uses. */
+/** A StatefulSet's claims outlive it. */
+export function mayBeLeftOver({ kind, name }: Pick<Link, 'kind' | 'name'>): boolean {
+  return kind === 'PersistentVolumeClaim' && /.-.+-\d$/.test(name);
+}
+
+/** The one that the same Kustomization makes under a like name, and that nothing uses. */
 function spareBeside({ kind, name, namespace, owner, purpose }: Link, build: Build): string | undefined {
   if (purpose !== 'object' || !/^(?:Secret|ConfigMap|PersistentVolumeClaim)$/.test(kind)) return undefined;
+  if (mayBeLeftOver({ kind, name })) return undefined;
   const inventory = inventoryOf(build);
   const isAkin = (other: string): boolean =>
-    wordsOf(other)[0] === wordsOf(name)[0] && withoutSerials(other) !== withoutSerials(name);
+    (wordsOf(other)[0] === wordsOf(name)[0] || isNamedAfter(other, name)) &&
+    withoutSerials(other) !== withoutSerials(name);
   const [only, second] = inventory.ofKind(kind).filter((other) => {
     const maker = inventory.makerOf(other);
     if (maker?.applier !== owner.applier || maker.rendering || maker === owner) return false;
-    return other.namespace === namespace && isAkin(other.name) && !isMentioned(other, build);
+    return mayShareNamespace(other, { namespace }) && isAkin(other.name) && !isMentioned(other, build);
   });
   return second ? undefined : only?.name;
 }
 
-function isMentioned({ name, maker }: Declared, build: Build): boolean {
+function isMentioned({ name, namespace, maker }: Declared, build: Build): boolean {
   const objects = allObjectsOf(build).filter(({ value }) => value !== maker);
-  if (objects.some((one) => linksOf(one).some((link) => link.name === name))) return true;
-  const texts = [...objects.map(({ value }) => value.spec), ...build.releases.map(({ values }) => values.composed)];
+  if (objects.flatMap(linksOf).some((link) => link.name === name && mayShareNamespace(link, { namespace })))
+    return true;
+  const near = objects.filter(({ value }) => mayShareNamespace({ namespace: namespaceOf(value) }, { namespace }));
+  const texts = [...near.map(({ value }) => value.spec), ...build.releases.map(({ values }) => values.composed)];
   return texts.some((json) => [...stringsHolding(name, json)].some(({ text }) => text === name));
 }
 

@@ -25,6 +25,7 @@ const ROWS: readonly ValueRow[] = [
   { key: /\.existing\w*Config[mM]ap(?:\.?[nN]ame)?$/, kind: 'ConfigMap' },
   { key: /\.\d+\.(?:secretRef\.name|secret\.secretName)$/, kind: 'Secret' },
   { key: /\.\d+\.configMap(?:Ref)?\.name$/, kind: 'ConfigMap' },
+  { key: /\.\w+Secret(?:Name)?$/, kind: 'Secret', isWeak: true, effect: 'the release lacks it' },
   { key: /\.storageClass(?:Name)?$/, kind: 'StorageClass', isWeak: true, effect: 'the claim stays pending' },
   { key: /\.ingress\.(?:[^.]+\.)?(?:ingressC|c)lassName$/, kind: 'IngressClass', effect: NO_ROUTE },
   { key: /\.parentRefs\.\d+\.name$/, kind: 'Gateway', parts: 'sectionName', crosses: true, effect: NO_ROUTE },

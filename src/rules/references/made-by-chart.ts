@@ -3,8 +3,9 @@ import { releaseTargetOf } from '../../flux/release-target.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import type { Build } from '../../model/build.js';
 import type { BuiltRelease } from '../../model/release.js';
-import { type JsonObject, objectAt, stringAt, valueAt } from '../../syntax/json.js';
+import { type JsonObject, stringAt, valueAt } from '../../syntax/json.js';
 import { stringsHolding } from '../../syntax/strings.js';
+import { isAppTemplate, mayList } from './app-template.js';
 import { namedInValues, VALUES } from './in-values.js';
 import { mayShareNamespace } from './inventory.js';
 import type { Link } from './links.js';
@@ -16,6 +17,12 @@ import { hasWords, isNamedAfter, wordsOf } from './words.js';
 // Whether a chart makes an object that its render does not show: it is not rendered, or its pods make more.
 
 const FLUX_KIND = /^(?:Kustomization|Helm(?:Release|Chart|Repository)|(?:Git|OCI)Repository|Bucket|ExternalArtifact)$/;
+
+// An application's name stands in many values, and few of those make anything.
+const DEFINED_UNDER = new Map([
+  ['PersistentVolumeClaim', /claim|pvc|volume|persist|storage/i],
+  ['Service', /service|svc|name/i],
+]);
 
 export function mayBeMadeByChart(link: Link, build: Build, releases = build.releases): boolean {
   // Flux's own chart makes the root's source, of the kind that its values ask for.
@@ -73,42 +80,19 @@ export function seemsToMake(release: JsonObject, link: Link): boolean {
   // A chart that is given its full name starts every other with that.
   const isAlike = stringAt(spec.values, 'fullnameOverride') ? startsAlike : isNamedAfter;
   // Values that use an object rarely use one of the chart's own.
-  const isOfIt = namedInValues(release).some((used) => used.name === name) ? hasWords : isAlike;
-  return [...names, ...overrides].some((one) => isOfIt(name, one)) || mentions(name);
+  const isOfIt = namedInValues(release).some((used) => used.name === name && !used.row.isWeak) ? hasWords : isAlike;
+  return [...names, ...overrides].some((one) => isOfIt(name, one)) || mentions(name, DEFINED_UNDER.get(kind));
 }
 
 /** The paths of the values with this text, but for those that only use an object of that name. */
 function fieldsDefining(text: string, release: JsonObject): string[] {
-  const uses = namedInValues(release).flatMap(({ name, field }) => (name === text ? field.join('.') : []));
+  const uses = namedInValues(release).flatMap(({ name, field, row }) =>
+    name === text && !row.isWeak ? field.join('.') : [],
+  );
   const found = [...stringsHolding(text, valueAt(release, ...VALUES), VALUES)].filter((one) => one.text === text);
   const isOfUse = (path: string): boolean =>
     path.includes('reloader') || uses.some((use) => `${use}.`.startsWith(`${path}.`));
   return found.map(({ field }) => field.join('.')).filter((path) => !isOfUse(path));
-}
-
-/** bjw-s's chart makes nothing that its values do not list. Its source may have any name. */
-function isAppTemplate(release: JsonObject): boolean {
-  const values = objectAt(release, ...VALUES) ?? {};
-  const controllers = Object.values(objectAt(values, 'controllers') ?? {});
-  // Other charts build on its library, and have keys of their own.
-  return (
-    controllers.some((one) => objectAt(one, 'containers')) && Object.keys(values).every((key) => APP_KEY.test(key))
-  );
-}
-
-const APP_KEY =
-  /^(?:configMaps|controllers|defaultPodOptions\w*|global|ingress|networkpolicies|persistence|rawResources|rbac|route|secrets|service(?:Account|Monitor)?)$/;
-
-const LISTED_BY = new Map([
-  ['Secret', /^(?:secrets|rawResources|secretName)$/],
-  ['ConfigMap', /^(?:configMaps(?:FromFolder)?|rawResources)$/],
-  ['PersistentVolumeClaim', /^(?:accessMode|rawResources)$/],
-]);
-
-function mayList(release: JsonObject, kind: string): boolean {
-  const key = LISTED_BY.get(kind);
-  if (!key || valueAt(release, 'spec', 'valuesFrom')) return true;
-  return [...stringsHolding('', valueAt(release, ...VALUES))].some(({ text, isKey }) => isKey && key.test(text));
 }
 
 // Charts that are there to make such objects.

@@ -7,6 +7,7 @@ const claiming = (claimName) => mounting({ persistentVolumeClaim: { claimName } 
 
 test.each([
   ['a pod with an emptyDir', [mounting({ emptyDir: {} })]],
+  ["a pod with a StatefulSet's old claim", [claiming('data-web-0')]],
   ['a backup of it', [pod(), custom('volsync.backube', 'ReplicationSource', 'web', { sourcePVC: 'web-data' })]],
   ['an unrendered chart that is not given it', unrendered({ persistence: { type: 'emptyDir' } })],
 ])('warns beside %s', async (_, objects) => {

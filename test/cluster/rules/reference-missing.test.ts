@@ -198,6 +198,21 @@ test.each([
     [secret('login'), pod({}, {}, { annotations: { 'secret.reloader.stakater.com/reload': 'logni' } })],
     /restart no pod; did you mean "login"/,
   ],
+  [
+    "a monitor's Secret, beside one that nothing uses",
+    [
+      secret('pager-login'),
+      custom('monitoring.coreos.com', 'AlertmanagerConfig', 'a', {
+        receivers: [{ token: { name: 'main-pager', key: 'token' } }],
+      }),
+    ],
+    /"pager-login", which nothing uses/,
+  ],
+  [
+    "a claim whose name another chart's values only mention",
+    [claiming('data'), source('mail'), release('mail', { values: { notify: { target: 'data' } } })],
+    /PersistentVolumeClaim "data"/,
+  ],
   ["a database's Secret", [TOKEN, custom('postgresql.cnpg.io', 'Cluster', 'db-1', {})], /Secret "db-app"/],
 ])('warns of %s', async (_, objects, message) => {
   const findings = await findingsIn(apps(...objects));
@@ -346,6 +361,7 @@ describe('the values of a chart that is not at hand', () => {
   test.each([
     [{ persistence: { existingClaim: 'shop-data' } }, /PersistentVolumeClaim "shop-data"/],
     [{ admin: { existingSecret: 'shop-admin' } }, /Secret "shop-admin"/],
+    [{ githubSecret: 'othre' }, /did you mean "other"/],
     [{ envFrom: envFrom('mail') }, /Secret "mail"/],
     [{ persistence: { files: { type: 'configMap', name: 'files' } } }, /ConfigMap "files"/],
     [appTemplate('{{ .Release.Name }}-secret'), /Secret "shop-secret"/],
