@@ -36,6 +36,7 @@ export class Artifact {
   readonly commit: string | undefined;
   private readonly folders = new Map<string, Set<string>>([['.', new Set()]]);
   readonly gaps: readonly FolderGap[];
+  private readonly patterns: readonly IgnorePattern[];
 
   constructor(
     private readonly source: Files,
@@ -44,6 +45,7 @@ export class Artifact {
     this.gaps = options.gaps ?? [];
     this.commit = source.commit;
     const patterns = options.patterns ?? rulesOf(source, options.ignore);
+    this.patterns = patterns;
     const dropped = [...source.links];
     for (const [path, file] of source.regular) {
       if (isIgnored(patterns, path)) {
@@ -83,6 +85,13 @@ export class Artifact {
     if (link) return `${link} is a symbolic link, which Flux drops; name its target instead`;
     const ignored = [...this.source.regular.keys()].some((candidate) => isWithin(candidate, path));
     return ignored ? `the source's ignore rules leave it out; add "!/${path}" to ${IGNORE_FILE}` : undefined;
+  }
+
+  /** The default rules that keep a YAML file out now, and that end with the first rule of the user's own. */
+  defaultsInUse(): string[] {
+    if (this.patterns !== DEFAULT_PATTERNS) return [];
+    const dropped = [...this.source.regular.keys()].filter((path) => /\.ya?ml$/.test(path) && !this.files.has(path));
+    return IGNORED_BY_DEFAULT.split(' ').filter((line) => dropped.some((path) => isIgnored(patternsOf(line), path)));
   }
 
   /** Flux judges each folder by itself, so one stays when all that it holds is dropped. */

@@ -16,6 +16,8 @@ export interface Files {
   readonly submodules?: ReadonlySet<string>;
   /** The commit, where they come from Git. For the work tree, that of HEAD. */
   readonly commit?: string;
+  /** For a local folder of a source: they are an earlier commit's, and differ from today's. */
+  readonly isOutdated?: boolean;
 }
 
 /** Files with the same id have the same content. In Git it is the blob's, and so is known without reading. */

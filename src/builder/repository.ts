@@ -1,19 +1,25 @@
 import { realpathSync, statSync } from 'node:fs';
 import { isAbsolute, join, posix, relative, sep } from 'node:path';
 import type { RepositoryFile } from '../model/build.js';
+import { once } from '../syntax/memoize.js';
 import { readFailure } from '../syntax/text.js';
-import { Checkout, differingPaths, type View } from './checkout/checkout.js';
+import { isWithin } from './artifact.js';
+import { type Edit, editsBetween, readFolder, type View } from './checkout/checkout.js';
+import { type Commit, commitsOnFluxgate, editedSettings } from './checkout/commits.js';
 import { type History, historyOf } from './checkout/history.js';
 import { mergeBaseOf } from './checkout/merge-base.js';
 import { existsIn, type Layout, layoutsIn, namedEntries, pathsWrittenIn } from './entries.js';
 import { type Files, folderFiles, shownPath } from './files.js';
 import { workTreeAround } from './git.js';
+import { GivenSource } from './given-source.js';
 import type { Tools } from './tools.js';
 
 export interface RepositoryFlags {
   readonly root?: string;
   /** Folders, by `KIND/NAMESPACE/NAME`. */
   readonly source?: ReadonlyMap<string, string>;
+  /** Whether the entries are all that the repository has, where its settings tell. */
+  readonly isEveryEntry?: boolean;
 }
 
 export interface Repository {
@@ -25,19 +31,25 @@ export interface Repository {
   /** The files of `--source`, by `KIND/NAMESPACE/NAME`, for the checkout or for one of its commits. */
   readonly givenAt: (side: Files) => ReadonlyMap<string, Files>;
   readonly baseAt: (revision: string) => Promise<Base>;
+  /** Whether the repository may have a cluster that is not among the entries. It may search every file. */
+  readonly hasOtherEntries: () => boolean;
 }
 
 /** The commit that a change starts from: the merge base of a revision and HEAD. */
 export interface Base {
   /** A file that the change leaves alone is the same object as in the checkout. */
   readonly files: Files;
-  /** The paths from the root that the change adds, edits or removes. */
+  /** The paths from the root that the change adds, edits or removes. Those of `--source` may lead above it. */
   readonly changedPaths: ReadonlySet<string>;
+  readonly edits: readonly Edit[];
   /** Whether HEAD is another commit, or the work tree has something to commit. */
   readonly isBehind: () => boolean;
   /** The commits before the last edits of these files of its own, and of those that the change edits. */
   historyOf(files: readonly RepositoryFile[]): Promise<History>;
   filesAt(commit: string): Promise<Files>;
+  commitsOnFluxgate(): Promise<Commit[]>;
+  /** The path of the settings file, if the change adds, edits or removes it. */
+  editedSettings(): Promise<string | undefined>;
 }
 
 /** Opens the repository around the entries as they were written. Throws, with the remedy, if there is none. */
@@ -55,58 +67,59 @@ export async function openRepository(
   const { folder: subfolder, entries } = named.length > 0 ? layoutAround(named, search) : foundLayout(search);
   const root = join(top, subfolder);
   const { clone, view, files: checkout } = root === top ? whole : await readFolder(root, tools);
-  const given: { id: string; folder: string; files: Files }[] = [];
+  const given: GivenSource[] = [];
   for (const [id, path] of flags.source ?? []) {
     const folder = realFolder(path, `--source ${id}`);
-    // Other sources are packed from a folder as it is, often from one that Git ignores.
-    const files = id.startsWith('GitRepository/') ? (await readFolder(folder, tools)).files : folderFiles(folder);
-    given.push({ id, folder: relative(root, folder).split(sep).join('/'), files });
+    given.push(await GivenSource.open(id, folder, { root, checkout }, tools));
   }
   return {
     root,
     entries: [...new Set(entries)],
     checkout,
     remoteUrls,
-    givenAt: (side) => new Map(given.map(({ id, folder, files }) => [id, asOf(side, files, folder, checkout)])),
+    givenAt: (side) => new Map(given.map((source) => [source.id, source.at(side)])),
+    hasOtherEntries: once(() => !(flags.isEveryEntry ?? (named.length === 0 || areAll(entries, checkout, remoteUrls)))),
     async baseAt(revision) {
       if (!clone || !view) throw new Error(`--base needs git on PATH, and ${shownPath(root)} to be in a Git work tree`);
       const commit = await mergeBaseOf(revision, clone);
-      const files = await clone.at(commit, view);
-      const changedPaths = differingPaths(files, view);
+      const filesAt = async (earlier: string): Promise<View> => {
+        const side = await clone.at(earlier, view);
+        for (const source of given) await source.readAt(earlier, side);
+        return side;
+      };
+      const files = await filesAt(commit);
+      const edits = new Map([
+        ...editsBetween(files, view),
+        ...given.flatMap((source) => [...source.editsSince(files)]),
+      ]);
+      const changedPaths = new Set(edits.keys());
       return {
         files,
         changedPaths,
+        edits: [...edits.values()],
         isBehind: () => files.commit !== view.commit || changedPaths.size > 0,
         historyOf(some) {
           const shown = new Set(some.map(({ path }) => path));
           const paths = [...files.regular].filter(([, file]) => shown.has(file.path)).map(([path]) => path);
           return historyOf([...paths, ...changedPaths], commit, clone);
         },
-        filesAt: (earlier) => clone.at(earlier, view),
+        filesAt,
+        commitsOnFluxgate: () => commitsOnFluxgate(commit, clone),
+        editedSettings: () => editedSettings(commit, clone),
       };
     },
   };
 }
 
-/**
- * A folder within the root changes with the repository. What Git ignores there is the same on every side, and so is a
- * folder that a commit lacks, such as one that CI has fetched.
- */
-function asOf(side: Files, own: Files, folder: string, checkout: Files): Files {
-  const prefix = folder === '' ? '' : `${folder}/`;
-  const below = [...side.regular].filter(([path]) => path.startsWith(prefix));
-  if (below.length === 0) return side === checkout ? own : asOf(checkout, own, folder, checkout);
-  const ignored = [...own.regular].filter(([path]) => !checkout.regular.has(prefix + path));
-  const tracked = below.map(([path, file]) => [path.slice(prefix.length), file] as const);
-  return { ...own, regular: new Map([...ignored, ...tracked]) };
-}
-
-/** Git's view of a folder. One that lies outside Git, or that Git ignores as a whole, is read as it is. */
-async function readFolder(folder: string, tools: Tools): Promise<{ clone?: Checkout; view?: View; files: Files }> {
-  const clone = await Checkout.open(folder, tools);
-  const view = await clone?.current();
-  const isInGit = view !== undefined && (view.regular.size > 0 || clone?.facts.isTop === true);
-  return isInGit ? { clone, view, files: view } : { clone, files: folderFiles(folder) };
+/** Where no root Kustomization tells, a folder beside an entry may be another. */
+function areAll(entries: readonly string[], files: Files, remoteUrls: readonly string[]): boolean {
+  const found = layoutsIn(files, remoteUrls).flatMap((layout) => layout.entries);
+  if (found.length > 0) return found.every((entry) => entries.includes(entry));
+  const parents = entries.map((entry) => posix.dirname(entry)).filter((parent) => parent !== '.');
+  const isBeside = (path: string): boolean =>
+    parents.some((parent) => isWithin(posix.dirname(posix.dirname(path)), parent)) &&
+    !entries.some((entry) => isWithin(path, entry));
+  return ![...files.regular.keys()].some(isBeside);
 }
 
 function realFolder(path: string, role: string): string {

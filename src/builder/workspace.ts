@@ -50,6 +50,8 @@ export interface Workspace {
   readonly root: string;
   /** As paths from the root. */
   readonly entries: readonly string[];
+  /** Whether the repository may have a cluster that is not among them. */
+  hasOtherEntries(): boolean;
   /** Where the machine has failed a tool so far, or a limit has stopped one. */
   readonly failures: ReadonlySet<string>;
   build(entry: string, request?: BuildRequest): Promise<Cluster>;
@@ -142,8 +144,8 @@ async function open(
       onProgress: (done, known) => progress(entry, done, known),
     });
   const changedSince = oncePer(
-    ({ files, changedPaths, isBehind }: Base) =>
-      new ChangedFiles(changedPaths, [supplyOf(files).checkout, supplyOf(checkout).checkout], isBehind(), [
+    ({ files, changedPaths, edits, isBehind }: Base) =>
+      new ChangedFiles({ changedPaths, edits }, [supplyOf(files).checkout, supplyOf(checkout).checkout], isBehind(), [
         ...supplyOf(files).given,
         ...supplyOf(checkout).given,
       ]),
@@ -152,6 +154,7 @@ async function open(
   return {
     root,
     entries,
+    hasOtherEntries: repository.hasOtherEntries,
     failures: tools.failures,
     async build(entry, { only, signal } = {}) {
       const builder = await builderOf(entry, checkout, signal);

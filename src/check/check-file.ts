@@ -21,8 +21,8 @@ const AS_WRITTEN: ReviewOptions = {
   needs: ['object', 'manifest', 'related', 'data'],
 };
 
-/** Runs every rule on one file and adds the outcome to the report. */
-export async function checkFile(file: SourceFile, tree: Tree, policy: Policy, report: Report): Promise<void> {
+/** Runs every rule on one file and gives the findings. The rest of the outcome is added to the report. */
+export async function checkFile(file: SourceFile, tree: Tree, policy: Policy, report: Report): Promise<FileFinding[]> {
   const locator = new Locator(file.text);
   const findings: FileFinding[] = [];
   const placeOf = (offset: number, value: Json | undefined): Place => ({
@@ -74,9 +74,8 @@ export async function checkFile(file: SourceFile, tree: Tree, policy: Policy, re
   for (const finding of ofText.findings) record(finding, finding.manifest, finding.offset);
   recordFailures(ofText.failures);
 
-  findings.sort((one, other) => one.line - other.line || one.column - other.column);
-  for (const finding of findings) report.findings.push(finding);
   report.summary.files++;
+  return findings;
 }
 
 /** What a patch lacks its base may have, and the other way round. Not so within a list, which a patch replaces whole. */

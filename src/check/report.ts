@@ -24,6 +24,21 @@ export interface FileFinding extends Place {
   readonly new?: boolean;
 }
 
+/** One that a comment or a trailer accepts, with its author's reason. */
+export interface IgnoredFinding extends FileFinding {
+  readonly reason: string;
+}
+
+/** Something that a change does to the check itself. For a trailer, `file` is `commit ID`. */
+export interface Notice {
+  readonly type: 'settings' | 'comment' | 'trailer';
+  readonly file: string;
+  readonly line: number;
+  readonly rules?: readonly string[];
+  readonly reason?: string;
+  readonly message: string;
+}
+
 /** One field that the webhook would set. */
 export interface ShownStamp extends Place {
   readonly field: string;
@@ -40,6 +55,7 @@ export interface Summary {
   objects: number;
   denied: number;
   warnings: number;
+  ignored: number;
   readonly skipped: Record<SkipReason, number>;
   /** With `--build`: how many were built, and how many rendered. */
   kustomizations?: number;
@@ -48,6 +64,9 @@ export interface Summary {
 
 export interface Report {
   readonly findings: FileFinding[];
+  readonly ignored: IgnoredFinding[];
+  /** With `--base`. */
+  readonly notices?: Notice[];
   /** Only when asked for. */
   readonly stamps?: ShownStamp[];
   /** The files that were passed over although they may be Flux's. */
@@ -59,4 +78,9 @@ export interface Report {
   /** Rules that threw, and so decided nothing. */
   readonly failures: { rule: string; file: string; error: string }[];
   readonly summary: Summary;
+}
+
+export function byPlace(one: Place, other: Place): number {
+  if (one.file !== other.file) return one.file < other.file ? -1 : 1;
+  return one.line - other.line || one.column - other.column;
 }

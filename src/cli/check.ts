@@ -4,7 +4,7 @@ import type { BuildFlags } from '../builder/workspace.js';
 import { check } from '../check/check.js';
 import { readInputs } from '../check/inputs.js';
 import { formatJson } from '../check/output/json.js';
-import { describeSkipped, formatText } from '../check/output/text.js';
+import { describeSkipped, formatNotices, formatText } from '../check/output/text.js';
 import type { Report } from '../check/report.js';
 import type { Policy } from '../model/policy.js';
 import { printable } from '../syntax/text.js';
@@ -70,6 +70,7 @@ export function register(program: Command): void {
 
     const formats = {
       text: (coloured: boolean) =>
+        formatNotices(report, coloured) +
         listSkipped(report, flags) +
         formatText(report, coloured, flags.verbose) +
         (report.hasKustomizations ? MENTION_BUILD : ''),

@@ -15,6 +15,7 @@ const RUNS_IN: Record<Need, string> = {
   file: 'check',
   build: 'build',
   change: 'change',
+  ignore: 'check',
 };
 
 export function register(program: Command): void {

@@ -18,7 +18,13 @@ export async function run(entries: readonly string[], flags: Flags): Promise<voi
   const { report, shown } = await building(entries, flags, (workspace) => {
     if (workspace.entries.length !== 1) throw new Error(`name one entry: ${workspace.entries.join(', ')}`);
     const policy = forGaps(defaultPolicy);
-    return preflight({ workspace, policy, only: flags.only, show: ({ build }) => ({ rows: objectRowsOf(build) }) });
+    return preflight({
+      workspace,
+      policy,
+      only: flags.only,
+      keepsIgnored: true,
+      show: ({ build }) => ({ rows: objectRowsOf(build) }),
+    });
   });
 
   const { findings, unchecked = [], summary } = report;

@@ -3,7 +3,7 @@ import type { BuildFlags, Workspace } from '../builder/workspace.js';
 import { Tracer } from '../check/built/locate.js';
 import { forGaps, preflight } from '../check/built/preflight.js';
 import { formatJson } from '../check/output/json.js';
-import { describeSubject, describeSummary, formatText } from '../check/output/text.js';
+import { describeSubject, describeSummary, formatNotices, formatText } from '../check/output/text.js';
 import { describeUnchecked } from '../check/output/unchecked.js';
 import type { FileFinding, Report } from '../check/report.js';
 import { describeChange, joinReports } from '../diff/describe-change.js';
@@ -58,7 +58,7 @@ async function plan(workspace: Workspace, flags: Flags, policy: Policy): Promise
   const diff = joinReports(shown);
   const formats = {
     text: (coloured: boolean) =>
-      `${formatDiffText(diff, coloured, flags.verbose)}\n${formatText(report, coloured, flags.verbose)}`,
+      `${formatNotices(report, coloured)}${formatDiffText(diff, coloured, flags.verbose)}\n${formatText(report, coloured, flags.verbose)}`,
     markdown: () => formatDiffMarkdown(diff, remarksIn(report, flags.verbose), describeSummary(report)),
     json: () => formatJson({ ...diff, ...report }),
   };
@@ -71,6 +71,7 @@ async function compare(workspace: Workspace, { values = false, verbose }: Flags)
   const { report: whole, shown } = await preflight({
     workspace,
     policy: forGaps(defaultPolicy),
+    keepsIgnored: true,
     show: ({ build }) => ({ deployed: deployedIn(build, { values }) }),
   });
   const [left = [], right = []] = shown.map(({ deployed }) => deployed);
@@ -87,8 +88,9 @@ async function compare(workspace: Workspace, { values = false, verbose }: Flags)
   return { report, formats };
 }
 
-function remarksIn({ findings, unchecked = [] }: Report, verbose = false): Remark[] {
+function remarksIn({ findings, unchecked = [], notices = [] }: Report, verbose = false): Remark[] {
   return [
+    ...notices.map(({ message }) => ({ level: 'note' as const, text: message })),
     ...findings.map((finding) => ({ level: finding.severity, text: describeFinding(finding) })),
     ...describeUnchecked(unchecked, verbose).map((text) => ({ level: 'unchecked' as const, text })),
   ];

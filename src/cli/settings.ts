@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { BuildFlags } from '../builder/workspace.js';
 import { loadPolicy } from '../engine/policy/load.js';
@@ -40,7 +41,12 @@ export async function withSettings<Flags extends BuildFlags & { readonly policy?
   if (!builds) return { paths, flags: { ...command.opts<Flags>(), excludeFrom }, policy };
 
   fillForBuilding(settings, given, fill);
-  const flags = { ...command.opts<Flags>(), excludeFrom, source: sourcesOf(settings, given) };
+  const flags = {
+    ...command.opts<Flags>(),
+    excludeFrom,
+    source: sourcesOf(settings, given),
+    isEveryEntry: namesEveryEntry(paths, settings),
+  };
   return { paths: paths.length > 0 ? paths : pathsAt(settings, 'entries', 'folder'), flags, policy };
 }
 
@@ -54,6 +60,13 @@ function fillForBuilding(settings: SettingsFile, { kubeconfig }: BuildFlags, fil
   if (kubeconfig !== undefined) return;
   fill('kubeVersion', () => kubeVersion && kubeVersionIn(String(kubeVersion)));
   fill('fluxVersion', () => fluxVersion && fluxVersionIn(String(fluxVersion)));
+}
+
+/** Undefined where the settings list none. */
+function namesEveryEntry(paths: readonly string[], { build, folder }: SettingsFile): boolean | undefined {
+  if (!build.entries?.length) return undefined;
+  const named = paths.map((path) => resolve(path));
+  return paths.length === 0 || build.entries.every((entry) => named.includes(resolve(folder, entry)));
 }
 
 /** Each source is a key of its own, so `--source` replaces only the one that it names. */

@@ -53,6 +53,6 @@ export interface DiffReport {
 
 /** One line of `check`'s report. */
 export interface Remark {
-  readonly level: 'deny' | 'warn' | 'unchecked';
+  readonly level: 'deny' | 'warn' | 'unchecked' | 'note';
   readonly text: string;
 }

@@ -33,6 +33,7 @@ import { gitSecretKeys } from '../rules/git/git-secret-keys.js';
 import { gitSecretRequired } from '../rules/git/git-secret-required.js';
 import { gitUrl } from '../rules/git/git-url.js';
 import { includePath } from '../rules/git/include-path.js';
+import { ignoreUnused } from '../rules/ignores/ignore-unused.js';
 import { markerInJsonPatch } from '../rules/markers/marker-in-json-patch.js';
 import { markerInKustomizationPatch } from '../rules/markers/marker-in-kustomization-patch.js';
 import { markerInsideString } from '../rules/markers/marker-inside-string.js';
@@ -192,4 +193,5 @@ export const builtInRules: readonly Rule[] = [
   tagFilterSyntax,
   tagFilterExtract,
   ...buildRules,
+  ignoreUnused,
 ];

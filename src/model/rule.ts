@@ -3,6 +3,7 @@ import type { Build, BuildFault } from './build.js';
 import type { ClusterChange } from './change.js';
 import type { FileFault, SourceFile, Tree } from './file.js';
 import type { Fault, Level } from './finding.js';
+import type { Ignore } from './ignore.js';
 import type { RelatedSubject, Subject } from './subject.js';
 
 // A rule is synchronous and does no I/O. `needs` says what is gathered for it first, and so where it can run.
@@ -70,7 +71,19 @@ export interface ChangeRule extends Described {
   check(change: ClusterChange): Iterable<BuildFault>;
 }
 
-export type Rule = ObjectRule | RelatedRule | FileRule | BuildRule | ChangeRule;
+/** A policy's rules, by id. */
+export interface KnownRules {
+  readonly builtIn: ReadonlyMap<string, Rule>;
+  readonly custom: ReadonlySet<string>;
+}
+
+/** About what is meant to lift the other rules' findings, and so it runs after them. It gives messages. */
+export interface IgnoreRule extends Described {
+  readonly needs: 'ignore';
+  check(ignore: Ignore, known: KnownRules): Iterable<string>;
+}
+
+export type Rule = ObjectRule | RelatedRule | FileRule | BuildRule | ChangeRule | IgnoreRule;
 
 export type Need = NonNullable<Rule['needs']>;
 

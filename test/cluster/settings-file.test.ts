@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { committed } from '../support/checkout.js';
+import { edit } from '../support/changes.js';
+import { commitAll, committed, git } from '../support/checkout.js';
 import { CLI } from '../support/fluxgate.js';
 import { run } from '../support/processes.js';
 import { applying, CACHE_DIR } from '../support/repository.js';
@@ -75,4 +76,54 @@ test('exclusions start at the file, and not at the root', async () => {
   const exclude = ['/kubernetes/apps/'];
   const root = await committed({ ...FLEET, '.fluxgate.yaml': settings({ kubeVersion: '1.31', exclude }) });
   expect(await check(join(root, 'ci'))).toMatchObject({ found: [], summary: { releases: 0 } });
+});
+
+test.each([
+  ['a template', { 'vendor/web/templates/map.yaml': configMap('web', { a: 'b' }) }, 'upgrade'],
+  ['a removal', { 'vendor/web/templates/map.yaml': null }, 'upgrade'],
+  ['a failure', { 'vendor/web/templates/map.yaml': '{{ fail "no" }}' }, 'unknown'],
+])("diff follows %s in a source's folder beside the root", async (_, edits, action) => {
+  const root = await committed({ ...FLEET, '.fluxgate.yaml': settings() });
+  edit(root, edits);
+  const { status, stdout } = await fluxgate(root, 'diff', '--base', 'HEAD', '-o', 'json');
+  expect(JSON.parse(stdout).releases).toMatchObject([{ name: 'web', action }]);
+  expect(status).toBe(action === 'unknown' ? 1 : 0);
+});
+
+test('diff says when the change edits the file, which lies above the root', async () => {
+  const root = await committed({ ...FLEET, '.fluxgate.yaml': settings() });
+  const diff = async (format) => (await fluxgate(root, 'diff', '--base', 'HEAD', '-o', format)).stdout;
+  expect(JSON.parse(await diff('json')).notices).toEqual([]);
+  edit(root, { '.fluxgate.yaml': { ...settings(), audit: true } });
+  expect(JSON.parse(await diff('json')).notices).toMatchObject([{ type: 'settings', file: '.fluxgate.yaml' }]);
+  for (const format of ['text', 'markdown']) expect(await diff(format)).toMatch(/edits .*fluxgate\\?\.yaml/);
+});
+
+test("diff says so in a partial clone, which lacks the base's file", async () => {
+  const origin = await committed({ ...FLEET, '.fluxgate.yaml': settings() });
+  edit(origin, { '.fluxgate.yaml': { ...settings(), audit: true } });
+  await commitAll(origin);
+  await git(origin, 'config', 'uploadpack.allowFilter', 'true');
+  await git(origin, 'clone', '-q', '--filter=blob:none', `file://${origin}`, 'clone');
+  const { stdout } = await fluxgate(join(origin, 'clone'), 'diff', '--base', 'HEAD~', '-o', 'json');
+  expect(JSON.parse(stdout).notices).toMatchObject([{ type: 'settings' }]);
+});
+
+test('a Kustomization that takes the file for a manifest is denied, with the lines that mend it', async () => {
+  const root = await committed({
+    'clusters/prod/flux-system/gotk-sync.yaml': applying('flux-system', './'),
+    '.github/workflows/ci.yaml': 'on: push',
+  });
+  const check = async (...args) => JSON.parse((await fluxgate(root, 'check', '--build', '-o', 'json', ...args)).stdout);
+  edit(root, { '.fluxgate.yaml': 'build: { failOn: deny }' });
+  const [finding, other] = (await check('--base', 'HEAD')).findings;
+  expect(finding).toMatchObject({ rule: 'build-file-invalid', severity: 'deny', file: '.fluxgate.yaml', new: true });
+  expect(finding.message).toContain('add the line ".fluxgate.yaml" to .sourceignore, and also ".github/", since');
+  expect(other).toBeUndefined();
+
+  edit(root, { '.sourceignore': '.github/\n' });
+  expect((await check()).findings[0].message).toMatch(/to \.sourceignore$/);
+  edit(root, { '.sourceignore': '.fluxgate.yaml\n.github/\n' });
+  await commitAll(root);
+  expect((await check()).findings).toEqual([]);
 });

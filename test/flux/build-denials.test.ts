@@ -74,3 +74,21 @@ test('a number in a label, or in an annotation beside common ones, makes Flux dr
   const findings = await findingsIn({ ...files, [APPS_FILE]: kustomization('apps', spec) });
   expect(findings.filter((finding) => /^warn substitution-type .*drops all/.test(finding))).toHaveLength(2);
 });
+
+test.each([
+  ['fails a Kustomization at the top', {}, 'False'],
+  ['is not mended by its own line alone', { '.sourceignore': '.fluxgate.yaml\n' }, 'False'],
+  ['is mended by the lines that the denial names', { '.sourceignore': '.fluxgate.yaml\n.github/\n' }, 'True'],
+])('the settings file %s', async (_, more, ready) => {
+  const namespace = await flux.plane.namespace();
+  const own = { '.fluxgate.yaml': 'build: { failOn: warn }\n', '.github/ci.yaml': 'name: CI\n', ...more };
+  await flux.repository(namespace, 'fleet', { ...own, 'map.yaml': configMap('basket', {}, { namespace }) });
+  const live = liveKustomization(namespace, 'fleet', { path: './' });
+  await flux.objects.apply(live);
+
+  const findings = await findingsIn({ ...own, [APPS_FILE]: kustomization('all', { path: './' }) });
+  const readiness = (one) => flux.condition(one, 'Ready');
+  const settled = await flux.untilObject(live, 'settled', (one) => /True|False/.test(readiness(one)?.status));
+  expect(readiness(settled).status, readiness(settled).message).toBe(ready);
+  expect(findings.some((finding) => finding.startsWith('deny build-file-invalid'))).toBe(ready === 'False');
+});

@@ -2,7 +2,7 @@ import { fieldOf, isSet } from '../../flux/view.js';
 import { asChart, type ChartSpec } from '../../flux/views/helm-chart.js';
 import { asRelease } from '../../flux/views/helm-release.js';
 import { type BuiltObject, holdsPlaceholder } from '../../model/build.js';
-import type { ObjectId } from '../../model/object-id.js';
+import { formatId, type ObjectId } from '../../model/object-id.js';
 import { CHECKOUT, type ReleaseChart, type ValuesLayer } from '../../model/release.js';
 import { type JsonObject, listAt, objectAt } from '../../syntax/json.js';
 import { oncePerKey } from '../../syntax/memoize.js';
@@ -15,6 +15,7 @@ import type { ChartSupply } from './chart-supply.js';
 import type { Chart } from './chart.js';
 import { SourceCharts } from './source-charts.js';
 
+const EARLIER = 'earlier';
 const REVISION_DIGITS = 12;
 // For a source that is a plain folder here. Only its length and form can matter to a chart.
 const UNKNOWN_REVISION = 'a'.repeat(REVISION_DIGITS);
@@ -79,7 +80,9 @@ export class ChartFinder {
 
     const own = original.files.get('values.yaml');
     const layers = files.filter(({ file }) => artifact && file !== own).map(({ layer }) => layer);
-    const revision = artifact && this.sources.isCheckout(source, this.known) ? CHECKOUT : (artifact?.commit ?? '');
+    // An edit in a source's local folder stands for a new revision of that source.
+    const ofSource = this.sources.supply.given.get(formatId(source))?.isOutdated ? EARLIER : (artifact?.commit ?? '');
+    const revision = artifact && this.sources.isCheckout(source, this.known) ? CHECKOUT : ofSource;
     const hasIncludes = listAt(this.known.find(source), 'spec', 'include').length > 0;
     return {
       chart,

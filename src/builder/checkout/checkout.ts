@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import { blobIdOf, type Files, type FileWithId, onDisk, pathOf, shownBelow } from '../files.js';
+import { blobIdOf, type Files, type FileWithId, folderFiles, onDisk, pathOf, shownBelow } from '../files.js';
 import { type Entry, Git, workTreeAround } from '../git.js';
 import { CannotCheck } from '../stop.js';
 import type { Tools } from '../tools.js';
@@ -142,8 +142,31 @@ export class Checkout {
   }
 }
 
+/** Git's view of a folder. One that lies outside Git, or that Git ignores as a whole, is read as it is. */
+export async function readFolder(
+  folder: string,
+  tools: Tools,
+): Promise<{ clone?: Checkout; view?: View; files: Files }> {
+  const clone = await Checkout.open(folder, tools);
+  const view = await clone?.current();
+  const isInGit = view !== undefined && (view.regular.size > 0 || clone?.facts.isTop === true);
+  return isInGit ? { clone, view, files: view } : { clone, files: folderFiles(folder) };
+}
+
+/** Both are absent for a link or a submodule. */
+export interface Edit {
+  readonly before: FileWithId | undefined;
+  readonly after: FileWithId | undefined;
+}
+
+/** By path. */
+export function editsBetween(old: View, fresh: View): Map<string, Edit> {
+  const paths = [...differingPaths(old, fresh)];
+  return new Map(paths.map((path) => [path, { before: old.regular.get(path), after: fresh.regular.get(path) }]));
+}
+
 /** The paths of the files, links and absent submodules that one view lacks, or has with other content. */
-export function differingPaths(one: View, other: View): Set<string> {
+function differingPaths(one: View, other: View): Set<string> {
   const paths = new Set<string>();
   for (const [own, rest] of [
     [one, other],

@@ -1,10 +1,11 @@
-import { posix } from 'node:path';
+import { basename, posix } from 'node:path';
 import type { BuildProblem, Place, RepositoryFile } from '../../model/build.js';
+import { SETTINGS_FILE } from '../../model/settings.js';
 import { type FieldPath, isObject, type Json, listAt, stringAt } from '../../syntax/json.js';
 import type { Config } from './config.js';
 import { failingStep, pathOfEntry } from './failing-step.js';
 import type { Inputs } from './inputs.js';
-import { faultInManifest, untextualKeyFault } from './invalid-file.js';
+import { faultInManifest, faultInSettings, untextualKeyFault } from './invalid-file.js';
 import type { Kustomize } from './program.js';
 import type { KustomizeRefusal } from './result.js';
 
@@ -20,11 +21,11 @@ export async function explainFailure(
   if (named) return at(named);
 
   const manifest = manifestAt(pathOfEntry(config, refusal.entry), inputs);
-  if (manifest) return inManifest(refusal, manifest);
+  if (manifest) return inManifest(refusal, manifest, inputs);
   const step = await failingStep(refusal, inputs, kustomize);
   if (!step) return at(config.placeOf([]));
   const added = manifestAt(step.path, inputs);
-  return added ? inManifest(refusal, added) : at(step.config.placeOf([step.list, step.position]));
+  return added ? inManifest(refusal, added, inputs) : at(step.config.placeOf([step.list, step.position]));
 }
 
 /** The innermost kustomization that kustomize had entered, of those that are not remote. */
@@ -67,7 +68,12 @@ function manifestAt(path: string | undefined, { manifests, files }: Inputs): Rep
 }
 
 /** fluxgate's own parser finds the line, where it agrees that the file is at fault. */
-function inManifest({ type, cause: message }: KustomizeRefusal, file: RepositoryFile): BuildProblem {
+function inManifest(
+  { type, cause: message }: KustomizeRefusal,
+  file: RepositoryFile,
+  { artifact }: Inputs,
+): BuildProblem {
+  if (basename(file.path) === SETTINGS_FILE) return faultInSettings(file, artifact);
   const inFile = { file, field: [], message };
   switch (type) {
     case 'key-no-text':

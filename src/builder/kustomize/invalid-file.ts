@@ -1,5 +1,6 @@
 import { asObject } from '../../flux/views/common.js';
 import type { BuildProblem, RepositoryFile } from '../../model/build.js';
+import { SETTINGS_FILE } from '../../model/settings.js';
 import { untextualKeyIn } from '../../syntax/go-yaml/bad-keys.js';
 import { splitDocuments, yamlToJson } from '../../syntax/go-yaml/to-json.js';
 import { ReadError } from '../../syntax/go-yaml/read-error.js';
@@ -8,6 +9,7 @@ import { decodeText, hasForeignBytes } from '../../syntax/text.js';
 import { parseDocuments } from '../../syntax/yaml-file/documents.js';
 import { valueOf } from '../../syntax/yaml-file/values.js';
 import { CannotCheck } from '../stop.js';
+import { type Artifact, IGNORE_FILE } from '../artifact.js';
 
 const cause = 'build-file-invalid';
 const STRAY = 'if it is not meant for the cluster, leave it out with a kustomization.yaml or a .sourceignore';
@@ -18,6 +20,15 @@ export function faultInConfig(file: RepositoryFile, error: unknown): BuildProble
     throw new CannotCheck('limit', `fluxgate cannot read ${file.path}; simplify its YAML`);
   const { problem = error } = parseDocuments(decodeText(file.read()), { isKustomization: true });
   return { cause, file, field: [], offset: problem.offset, message: problem.message };
+}
+
+/** Flux's default ignore rules do not know fluxgate's own file. */
+export function faultInSettings(file: RepositoryFile, artifact: Artifact): BuildProblem {
+  const remedy = `add the line "${SETTINGS_FILE}" to ${IGNORE_FILE}`;
+  const defaults = artifact.defaultsInUse().map((line) => `"${line}"`);
+  const more =
+    defaults.length > 0 ? `, and also ${defaults.join(', ')}, since a first line ends Flux's default rules` : '';
+  return { cause, file, field: [], message: `Flux takes this file for a manifest, and fails on it; ${remedy}${more}` };
 }
 
 export function encodingFaultIn(file: RepositoryFile): BuildProblem | undefined {

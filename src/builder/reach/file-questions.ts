@@ -8,6 +8,7 @@ import { once, oncePer } from '../../syntax/memoize.js';
 import { chartFilesAt, chartFoldersIn } from '../charts/chart-files.js';
 import type { Files } from '../files.js';
 import { makesFluxObjects } from '../release/outline.js';
+import type { Base } from '../repository.js';
 import { plainArtifactOf } from '../sources.js';
 import { ABOUT_FLUX } from './object-questions.js';
 import { type Candidate, type Question, whoReleases } from './question.js';
@@ -19,6 +20,7 @@ const MARKER = '$imagepolicy';
 
 /** The files that differ between the two sides of a change. */
 export class ChangedFiles {
+  readonly paths: ReadonlySet<string>;
   /** Of both sides. */
   private readonly files: ReadonlySet<RepositoryFile>;
   /** Only then can a part of the old side have read a file that the new side gives no sign of. */
@@ -29,15 +31,16 @@ export class ChangedFiles {
   );
 
   constructor(
-    readonly paths: ReadonlySet<string>,
+    { changedPaths, edits }: Pick<Base, 'changedPaths' | 'edits'>,
     readonly sides: readonly [before: Files, after: Files],
     readonly isNewCommit: boolean,
     /** The folders of `--source` on both sides, by `KIND/NAMESPACE/NAME`. */
     readonly given: readonly (readonly [string, Files])[],
   ) {
-    const all = [...paths];
-    this.files = new Set(sides.flatMap(({ regular }) => all.flatMap((path) => regular.get(path) ?? [])));
-    this.hasRemovals = all.some((path) => !sides[1].regular.has(path));
+    const all = [...changedPaths];
+    this.paths = changedPaths;
+    this.files = new Set(edits.flatMap(({ before, after }) => [before ?? [], after ?? []].flat()));
+    this.hasRemovals = edits.some(({ after }) => !after);
     this.reachesEverything = all.some((path) => SHAPES_SOURCES.includes(posix.basename(path)));
   }
 

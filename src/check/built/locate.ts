@@ -22,6 +22,8 @@ export interface Location {
   readonly excerpt?: string;
   /** Where it is in a fetched source, when `file` can only show the Kustomization that applies it. */
   readonly elsewhere?: string;
+  /** What `line` is a line of. For what a change removes, that is the base's file. */
+  readonly source?: RepositoryFile;
 }
 
 interface OpenFile {
@@ -104,7 +106,13 @@ export class Tracer {
     if (file.fetchedFrom)
       return { ...this.atApplier(object, steps), elsewhere: `${file.path}:${line} of ${file.fetchedFrom}` };
     const isPrivate = object?.value.kind === 'Secret' || MAY_SHOW_A_SECRET.test(text);
-    return { file: file.path, line, column, excerpt: isPrivate ? undefined : excerptOf(locator, line, []) };
+    return {
+      file: file.path,
+      source: file,
+      line,
+      column,
+      excerpt: isPrivate ? undefined : excerptOf(locator, line, []),
+    };
   }
 
   /** The nearest Kustomization whose own file is on the user's disk. */

@@ -5,6 +5,7 @@ import type { Workspace } from '../../builder/workspace.js';
 import { type Build, releasesAbove } from '../../model/build.js';
 import type { Policy } from '../../model/policy.js';
 import type { Decoy } from '../../model/variation.js';
+import { BuildIgnores } from '../ignores/in-builds.js';
 import type { ClusterGap, Report } from '../report.js';
 import { buildsOf, type Case, Comparison, keyOfRelease } from './comparison.js';
 import { type Twin, withoutSecrets } from './exit.js';
@@ -21,6 +22,8 @@ export interface PreflightOptions<Shown> extends ReviewOptions {
   /** As `KIND/NAMESPACE/NAME`: the one Kustomization or release to report on. */
   readonly only?: string;
   readonly isExcluded?: (file: string) => boolean;
+  /** No comment or trailer accepts a finding, since each says why a part is missing from what is printed. */
+  readonly keepsIgnored?: boolean;
   /** What the command prints of a cluster besides the report, as tables of plain data. */
   readonly show?: (judged: Case) => Shown | undefined;
 }
@@ -38,16 +41,21 @@ export async function preflight<Shown extends object>(
   const base = options.base === undefined ? undefined : await workspace.baseAt(options.base);
   const report = new ReportMaker(policy, options.isExcluded);
   const shown: Shown[] = [];
+  const ignores = options.keepsIgnored ? undefined : await BuildIgnores.open(options, base);
+  const reviewing: ReviewOptions = { ...options, onPlaced: (finding, file) => ignores?.note(finding, file) };
 
   // A cluster at a time, so that only one is in memory.
   for (const entry of workspace.entries) {
-    const { comparison, real, reviewed } = await reviewObjects(await compare(entry, base, options), options);
-    const tables = tablesOf(real, reviewed, options, comparison.partial?.scope);
+    const { comparison, real, reviewed } = await reviewObjects(await compare(entry, base, options), reviewing);
+    const all = tablesOf(real, reviewed, options, comparison.partial?.scope);
+    const tables = { ...all, unchecked: [...all.unchecked, ...(ignores?.gapsBehind(real.build, all.unchecked) ?? [])] };
     const safe = withoutSecrets(tables, await twinsOf(real, tables, comparison, options));
-    report.add(real, safe.unchecked, [safe, await reviewTexts(real, comparison.partial, options)]);
+    report.add(real, safe.unchecked, [safe, await reviewTexts(real, comparison.partial, reviewing)]);
+    await ignores?.survey(real, (extent) => comparison.partial?.covers(extent) ?? true);
     if (safe.shown) shown.push(safe.shown);
   }
-  return { report: report.finish(), shown };
+  const whole = report.finish();
+  return { report: ignores?.applyTo(whole) ?? whole, shown };
 }
 
 /** Only the rules that say why a part is missing from a build. */

@@ -5,7 +5,7 @@ import { describeDoubt } from '../../model/doubt.js';
 import { isDenial } from '../../model/finding.js';
 import type { Policy } from '../../model/policy.js';
 import { someOf } from '../../syntax/lists.js';
-import type { ClusterGap, FileFinding, Report } from '../report.js';
+import { byPlace, type ClusterGap, type FileFinding, type Report } from '../report.js';
 import type { Case } from './comparison.js';
 import { filesOf, type PlacedFinding, type Reviewed } from './review-case.js';
 
@@ -54,10 +54,11 @@ export class ReportMaker {
     const warnings = findings.length - denied;
     return {
       findings,
+      ignored: [],
       skipped: [...this.excluded].map((file) => ({ file, reason: 'excluded' })),
       unchecked,
       failures,
-      summary: { files: this.files.size, objects, denied, warnings, skipped, kustomizations, releases },
+      summary: { files: this.files.size, objects, denied, warnings, ignored: 0, skipped, kustomizations, releases },
     };
   }
 
@@ -87,9 +88,4 @@ function nameIn({ namespace, name }: FileFinding): string {
 
 function withOthers(finding: FileFinding, others: ReadonlySet<string> | undefined): FileFinding {
   return others ? { ...finding, message: `${finding.message} (also for ${someOf([...others])})` } : finding;
-}
-
-function byPlace(one: FileFinding, other: FileFinding): number {
-  if (one.file !== other.file) return one.file < other.file ? -1 : 1;
-  return one.line - other.line || one.column - other.column;
 }

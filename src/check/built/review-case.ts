@@ -33,6 +33,8 @@ export interface ReviewOptions {
   readonly policy: Policy;
   /** The faults that the base has too are left out, and not only turned into warnings. */
   readonly onlyNew?: boolean;
+  /** Hears of each finding that is reported, with the file that its line is in. */
+  readonly onPlaced?: (finding: FileFinding, file: RepositoryFile | undefined) => void;
 }
 
 /** With the comparison that the findings needed, which may have more built than the given one. */
@@ -71,7 +73,11 @@ export async function reviewObjects(comparison: Comparison, options: ReviewOptio
   const widest = extents.includes('cluster') ? 'cluster' : extents[0];
   if (widest) return reviewObjects(await comparison.widened(widest), options);
   const failures = await failuresOnChange(all, real, policy);
-  const reviewed = placed(real.build, { findings: await withDoubts(counted, real, comparison, policy), failures });
+  const reviewed = placed(
+    real.build,
+    { findings: await withDoubts(counted, real, comparison, policy), failures },
+    options.onPlaced,
+  );
   return { comparison, real, reviewed };
 }
 
@@ -110,7 +116,7 @@ export async function reviewTexts(
   const old = real.change ? filesOf(real.change.before) : new Set();
   const unchanged = new Set([...filesOf(real.build)].filter((file) => old.has(file)));
   const judge = (build: Build): Promise<Report> =>
-    check(rules.length > 0 ? textsOf(build, unchanged) : [], { ...options.policy, rules });
+    check(rules.length > 0 ? textsOf(build, unchanged) : [], { ...options.policy, rules }, { keepsIgnored: true });
   const { findings, failures } = await judge(real.build);
   const judgeOld = async (build: Build): Promise<FileFinding[]> => (await judge(build)).findings;
   const keyOf = ({ rule, file, message }: FileFinding): unknown => [rule, file, message];
@@ -118,8 +124,11 @@ export async function reviewTexts(
   const judgeHidden = async (repair: Repair): Promise<FileFinding[]> =>
     (await judgeOld(repair.build)).filter((finding) => !isWrittenBy(repair, finding));
   const isWritten = (path: string): boolean => partial?.files.written.some((file) => file.path === path) ?? true;
+  const counted = await againstBase(findings, real, partial, { ...options, judgeOld, judgeHidden, keyOf, keepsOld });
+  const files = new Map([...filesOf(real.build)].filter((file) => !file.fetchedFrom).map((file) => [file.path, file]));
+  for (const finding of counted) options.onPlaced?.(finding, files.get(finding.file));
   return {
-    findings: await againstBase(findings, real, partial, { ...options, judgeOld, judgeHidden, keyOf, keepsOld }),
+    findings: counted,
     failures: failures.filter(({ file }) => isWritten(file)),
   };
 }
@@ -164,14 +173,17 @@ async function againstBase<Found extends Pick<FileFinding, 'severity'>>(
 function placed(
   { cluster }: Build,
   { findings, failures }: Verdict<BuildFault> & { findings: BuildFinding[] },
+  onPlaced?: ReviewOptions['onPlaced'],
 ): Reviewed {
   const tracer = new Tracer(cluster);
   const place = (finding: BuildFinding): PlacedFinding => {
     const { rule, severity, object, doubt, origin } = finding;
-    const { elsewhere, ...location } = tracer.locate(finding.at ?? finding);
+    const { elsewhere, source, ...location } = tracer.locate(finding.at ?? finding);
     const message = elsewhere ? `${finding.message} (in ${elsewhere})` : finding.message;
     const field = formatField(finding.field);
-    return { rule, severity, message, ...location, ...idOf(object?.value), field, doubt, origin, new: finding.new };
+    const found = { rule, severity, message, ...location, ...idOf(object?.value), field };
+    onPlaced?.(found, source);
+    return { ...found, doubt, origin, new: finding.new };
   };
   return {
     findings: findings.map(place),

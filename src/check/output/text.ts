@@ -20,6 +20,13 @@ export function formatText(report: Report, coloured: boolean, verbose = false): 
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }
 
+/** As a block to stand above the rest; empty where there are none. */
+export function formatNotices({ notices = [] }: Report, coloured: boolean): string {
+  const label = colors.createColors(coloured).magenta('note');
+  const lines = notices.map(({ message }) => `${label}: ${printable(message)}\n`);
+  return lines.length > 0 ? `${lines.join('')}\n` : '';
+}
+
 /** The last line: what was checked, and what was not. */
 export function describeSummary({ summary, findings, unchecked = [], failures }: Report): string {
   const { files, objects, denied, warnings, skipped, kustomizations, releases } = summary;
@@ -31,7 +38,8 @@ export function describeSummary({ summary, findings, unchecked = [], failures }:
   const rules = new Set(failures.map(({ rule }) => rule)).size;
   const gaps = [countUnchecked(unchecked), rules > 0 && `${count(rules, 'rule')} that failed`].filter(Boolean);
   const left = gaps.length > 0 ? ` Left unchecked: ${printable(gaps.join(', '))}.` : '';
-  return `${checked}: ${found}.${left}${describeSkipped(skipped)}`;
+  const ignored = summary.ignored > 0 ? `, ${summary.ignored} ignored` : '';
+  return `${checked}: ${found}${ignored}.${left}${describeSkipped(skipped)}`;
 }
 
 export function describeSkipped({ notFlux, template, encrypted }: Summary['skipped']): string {

@@ -28,6 +28,7 @@ export function formatDiffMarkdown(report: DiffReport, remarks: readonly Remark[
 
   const verdict = denials.length > 0 ? `**${denials.length} denied.** ` : '';
   page.always(`## What Flux will do\n\n${verdict}${summaryOf(report)}`);
+  section('Changes to the check itself', itemsOf('note'), 'notes', 0.2);
   addPlan(page, report, where);
   section('Findings', [...denials, ...warnings], 'findings', 0.7);
   section('Not checked', [...unbuilt, ...itemsOf('unchecked')], 'lines', 0.3);

@@ -9,12 +9,12 @@ import { builtInRules } from '../rules.js';
 import { compileCustomRule } from './custom-rule.js';
 import { defaultPolicy } from './default.js';
 import { namesType, problemWithKind } from './kind-names.js';
-import type { ReportMistake } from './mistake.js';
+import type { PlaceOf, ReportMistake } from './mistake.js';
 import type { Exemption, PolicyFile, WrittenLevel } from './schema.js';
 import { matchesAny } from './wildcard.js';
 
 /** Makes a Policy of a file that fits the schema, and reports what a schema cannot see. */
-export function compilePolicy(file: PolicyFile, report: ReportMistake): Policy {
+export function compilePolicy(file: PolicyFile, report: ReportMistake, placeOf: PlaceOf): Policy {
   const customRules = file.customRules ?? [];
   // So that a new built-in rule stops no policy from loading.
   const isReplaced = (rule: Rule): boolean => customRules.some(({ id }) => id === rule.id);
@@ -64,6 +64,12 @@ export function compilePolicy(file: PolicyFile, report: ReportMistake): Policy {
       const level = (override?.levels ?? overall).get(rule.id) ?? rule.severity;
       return audit && level === 'deny' ? 'warn' : level;
     },
+    exemptions: exemptions.map((exemption, index) => ({
+      place: placeOf(['exemptions', index]),
+      namesWriters: exemption.users !== undefined || exemption.groups !== undefined,
+      matches: (write) => matches(exemption, write),
+      mayMatchIn: (namespace) => matchesAny(exemption.namespaces ?? ['*'], namespace),
+    })),
     readsUser: rules.some((rule) => 'readsUser' in rule && rule.readsUser === true),
     audit,
     stamps: { ...defaultPolicy.stamps, ...file.stamps },
@@ -83,10 +89,13 @@ function levelFrom(written: WrittenLevel): Level {
   return written === false ? 'off' : written;
 }
 
-function lifts(exemption: Exemption, rule: Rule, { kind, namespace, name, user, object }: LevelQuery): boolean {
-  const { rules, kinds, namespaces, names, users, groups } = exemption;
+function lifts(exemption: Exemption, rule: Rule, write: LevelQuery): boolean {
+  return (exemption.rules?.includes(rule.id) ?? true) && matches(exemption, write);
+}
+
+function matches(exemption: Exemption, { kind, namespace, name, user, object }: LevelQuery): boolean {
+  const { kinds, namespaces, names, users, groups } = exemption;
   return (
-    (!rules || rules.includes(rule.id)) &&
     (!kinds || kinds.some((written) => namesType(written, kind ? REVIEWED[kind] : typeOf(object)))) &&
     (!namespaces || matchesAny(namespaces, namespace)) &&
     (!names || matchesAny(names, name)) &&

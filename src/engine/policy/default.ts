@@ -4,6 +4,7 @@ import { builtInRules } from '../rules.js';
 export const defaultPolicy: Policy = {
   rules: builtInRules,
   levelOf: (rule) => rule.severity,
+  exemptions: [],
   readsUser: false,
   audit: false,
   stamps: { postRenderers: true, includes: true, pinValues: true, images: true },

@@ -1,3 +1,4 @@
+import type { Exemption } from '../../model/policy.js';
 import type { FieldPath } from '../../syntax/json.js';
 
 /**
@@ -5,3 +6,6 @@ import type { FieldPath } from '../../syntax/json.js';
  * `offset` is a place in the field's text.
  */
 export type ReportMistake = (field: FieldPath, reason: string, offset?: number) => void;
+
+/** Where a field is written, for a mistake that only a repository shows. */
+export type PlaceOf = (field: FieldPath) => Exemption['place'];

@@ -5,12 +5,10 @@ import { type FieldPath, formatField, valueAt } from '../../syntax/json.js';
 import { lookAlikeSpaceAt } from '../../syntax/look-alike-space.js';
 import { nearest } from '../../syntax/nearest.js';
 import { locateField } from '../../syntax/yaml-position.js';
-import { buildSchema, type BuildSettings } from './build-schema.js';
+import type { BuildSettings } from './build-schema.js';
 import { compilePolicy } from './compile.js';
-import type { ReportMistake } from './mistake.js';
+import type { PlaceOf, ReportMistake } from './mistake.js';
 import { type PolicyFile, policySchema } from './schema.js';
-
-const fileSchema = policySchema.extend({ build: buildSchema.nullish() });
 
 const TYPE_NAMES: Record<string, string> = {
   array: 'a list',
@@ -63,10 +61,14 @@ export function parsePolicyFile(text: string, file: string): ParsedPolicy {
     const { line, col } = lineCounter.linePos(offset);
     return `${file}:${line}:${col}: ${reason}`;
   };
+  const placeOf: PlaceOf = (field) => {
+    const { line, col } = lineCounter.linePos(locateField(document, field).offset);
+    return { file, text, line, column: col };
+  };
   const report: ReportMistake = (...mistake) => void mistakes.push(mistakeOf(...mistake));
 
   const written = mistakes.length === 0 ? writtenIn(document, report) : undefined;
-  const policy = written && compilePolicy(written, report);
+  const policy = written && compilePolicy(written, report, placeOf);
   if (policy && mistakes.length === 0)
     return { policy, build: written.build ?? {}, mistakeAt: (field, reason) => lineOf(mistakeOf(field, reason)) };
   const lines = mistakes.sort((one, other) => one.offset - other.offset).map(lineOf);
@@ -102,10 +104,7 @@ function reasonOf({ code, pos, message }: YAMLError, text: string): string {
   return lookAlikeSpaceAt(text, pos[0]) ?? message;
 }
 
-function writtenIn(
-  document: Document,
-  report: ReportMistake,
-): (PolicyFile & { build?: BuildSettings | null }) | undefined {
+function writtenIn(document: Document, report: ReportMistake): PolicyFile | undefined {
   keepVersionsAsWritten(document);
   let written: unknown;
   try {
@@ -115,7 +114,7 @@ function writtenIn(
     report([], `${(error as Error).message}; quote a pattern that starts with *`);
     return undefined;
   }
-  const result = fileSchema.safeParse(written);
+  const result = policySchema.safeParse(written);
   if (result.success) return result.data;
   for (const issue of result.error.issues) reportIssue(issue, written, report);
   return undefined;
@@ -163,7 +162,7 @@ interface SchemaNode {
 function keysAt(field: FieldPath): string[] {
   const shapeOf = (node?: SchemaNode): Record<string, SchemaNode> =>
     node?.shape ?? (node ? shapeOf(node.unwrap?.()) : {});
-  let shape = shapeOf(fileSchema as SchemaNode);
+  let shape = shapeOf(policySchema as SchemaNode);
   for (const step of field) if (typeof step === 'string') shape = shapeOf(shape[step]);
   return Object.keys(shape).filter((key) => key !== '$schema');
 }

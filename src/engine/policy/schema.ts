@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { buildSchema } from './build-schema.js';
 import { adviceOnKind, BARE_KINDS, KIND_WITH_GROUP } from './kind-names.js';
 
 // Helm and other YAML 1.1 readers turn a bare `off` into false on its way into a ConfigMap.
@@ -59,6 +60,9 @@ const customRule = z.strictObject({
 export const policySchema = z
   .strictObject({
     $schema: z.string().optional(),
+    build: buildSchema
+      .nullish()
+      .describe('In .fluxgate.yaml: the flags of check, build and diff. The webhook passes it over.'),
     audit: z.boolean().optional().describe('Turn every denial into a warning.'),
     rules: levels.nullish(),
     overrides: z.array(override).nullish().describe('Levels by namespace. The last entry that sets a rule wins.'),

@@ -14,6 +14,7 @@ export const imagePolicyDeadlock: FileRule = {
   summary: 'An object is applied together with an ImagePolicy that must have an image before it',
   severity: 'warn',
   needs: 'file',
+  looksAt: 'kustomizations',
   *check({ manifests }, tree) {
     for (const manifest of manifests) {
       const { value: object } = manifest;

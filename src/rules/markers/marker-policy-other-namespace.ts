@@ -9,6 +9,7 @@ export const markerPolicyOtherNamespace: FileRule = {
   summary: 'An image marker whose policy is in a namespace that has no ImageUpdateAutomation',
   severity: 'warn',
   needs: 'file',
+  looksAt: 'kustomizations',
   *check(file, tree) {
     for (const marker of markersOf(file)) {
       const policy = parsePolicyReference(referenceOf(marker) ?? '');

@@ -60,7 +60,15 @@ Checked 1 object in 1 file: 0 denied, 1 warning. Skipped 1 file: 1 not Flux's.
         },
       ],
       failures: [],
-      summary: { files: 1, objects: 1, denied: 0, warnings: 1, skipped: { notFlux: 0, template: 0, encrypted: 0 } },
+      ignored: [],
+      summary: {
+        ignored: 0,
+        files: 1,
+        objects: 1,
+        denied: 0,
+        warnings: 1,
+        skipped: { notFlux: 0, template: 0, encrypted: 0 },
+      },
     });
   });
 

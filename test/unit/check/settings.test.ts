@@ -2,6 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parsePolicyFile } from '../../../src/engine/policy/parse.js';
+import { watchPolicy } from '../../../src/engine/policy/watch.js';
 import { folderWith, releaseText, runFluxgate } from '../../support/check.js';
 
 const DENIED = releaseText('  dependsOn: [{ name: basket }]\n');
@@ -124,4 +125,11 @@ describe('a mistake', () => {
 test('a version without quotes is read as it is written', () => {
   const { build } = parsePolicyFile('build: { kubeVersion: 1.30, fluxVersion: 2.10 }', 'file');
   expect(build).toEqual({ kubeVersion: '1.30', fluxVersion: '2.10' });
+});
+
+test('the webhook and the proxy load the same file, where none of its paths exists', async () => {
+  const text = 'audit: true\nbuild: { root: gone, with: [gone.yaml], kubeVersion: 1.3, sources: { Bucket/a/b: c } }';
+  const watch = await watchPolicy(join(folderWith({ 'policy.yaml': text }), 'policy.yaml'), {});
+  watch.stop();
+  expect(watch.current().audit).toBe(true);
 });

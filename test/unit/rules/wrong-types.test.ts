@@ -39,7 +39,7 @@ function verdictsOn(files) {
 }
 
 // test/cluster/rule-pages.test.ts does the same for the rules on builds.
-test.each(builtInRules.filter(({ needs }) => needs !== 'build' && needs !== 'change'))(
+test.each(builtInRules.filter(({ needs }) => !['build', 'change', 'ignore'].includes(needs)))(
   'no rule throws on the example of $id with a field of a wrong type',
   ({ id }) => {
     const files = wrongExampleOf(id);
