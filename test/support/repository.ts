@@ -58,7 +58,7 @@ export function buildRepository(files, flags = {}) {
     const { build } = await workspace.build(workspace.entries[0]);
     // Origins are traced when first read, which needs the workspace open.
     for (const object of allObjectsOf(build)) void [object.file, object.patches];
-    for (const patch of [...build.kustomizations, ...build.releases].flatMap(({ patches }) => patches)) patch.selectsNothing();
+    for (const patch of build.kustomizations.flatMap(({ patches }) => patches)) patch.selectsNothing();
     return build;
   });
 }

@@ -63,7 +63,7 @@ export class Tracer {
     const changed = patched ?? (mayBeSet ? this.inSettings(object, field) : undefined);
     if (changed) return this.locate(changed, steps + 1);
     if (!object.file) return this.atApplier(object, steps);
-    if (!manifest) return this.inFile(object.file, { object, field: this.generatorOf(object, object.file) }, steps);
+    if (!manifest) return this.inGenerator(object, object.file, spot, steps);
     return this.inFile(
       object.file,
       { ...spot, document: manifest.document, field: [...manifest.root, ...written] },
@@ -137,6 +137,21 @@ export class Tracer {
     };
     const candidates = this.open(file).manifests.filter((manifest) => asObject(manifest.value).kind === kind);
     return candidates.toSorted((one, other) => scoreOf(other) - scoreOf(one))[0];
+  }
+
+  /** In the file that a ConfigMap's key is made from, where that has the excerpt. */
+  private inGenerator(object: BuiltObject, config: RepositoryFile, { field, excerpt }: Spot, steps: number): Location {
+    const generator = this.generatorOf(object, config);
+    const entries = listAt(this.open(config).manifests[0]?.value, ...generator, 'files').map(
+      (entry) => stringAt(entry) ?? '',
+    );
+    const entry = entries.find((one) => one.startsWith(`${field[1]}=`) || posix.basename(one) === field[1]) ?? '';
+    const path = posix.join(posix.dirname(config.path), entry.slice(entry.indexOf('=') + 1));
+    const file =
+      object.value.kind === 'ConfigMap' && excerpt ? object.applier.files.find((one) => one.path === path) : undefined;
+    const offset = file && excerpt ? decodeText(file.read()).indexOf(excerpt) : -1;
+    if (file && offset >= 0) return this.inFile(file, { object, field: [], offset }, steps);
+    return this.inFile(config, { object, field: generator }, steps);
   }
 
   private generatorOf({ value }: BuiltObject, file: RepositoryFile): FieldPath {

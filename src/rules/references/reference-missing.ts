@@ -33,14 +33,14 @@ function isTakenFromGit(link: BrokenLink, build: Build, before: Build): boolean 
   const inventory = inventoryOf(before);
   const makers = inventory.targetsOf(link).flatMap((target) => inventory.makerOf(target) ?? []);
   if (!makers.some(({ rendering, value }) => !rendering && value.kind !== 'HelmRelease')) return false;
-  const inputsOf = ({ definition, values, references }: BuiltRelease): unknown => [
-    definition.value,
-    values.composed,
-    references,
-  ];
+  const old = new Map(before.releases.map((release) => [formatId(idOf(release.definition.value)), inputsOf(release)]));
   const isEdited = (release: BuiltRelease): boolean =>
-    !before.releases.some((old) => isDeepStrictEqual(inputsOf(old), inputsOf(release)));
+    !isDeepStrictEqual(old.get(formatId(idOf(release.definition.value))), inputsOf(release));
   return !mayBeMadeByChart(link, build, build.releases.filter(isEdited));
+}
+
+function inputsOf({ definition, values, references }: BuiltRelease): unknown {
+  return [definition.value, values.composed, references];
 }
 
 function isMistake(link: BrokenLink, build: Build, before: Build | undefined): boolean {

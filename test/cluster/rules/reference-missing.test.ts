@@ -15,6 +15,7 @@ import {
   secret,
   service,
 } from '../../support/references.js';
+import { checkRepository } from '../../support/repository.js';
 import { apps, configMap, findingsIn, kustomization, object, release, source } from '../../support/small-fleet.js';
 
 const BACKEND = { name: 'web', port: { number: 80 } };
@@ -394,4 +395,19 @@ test('a Secret that leaves Git is missed beside an unrendered chart, unless the 
   const before = files({}, secret('db-app'));
   expect(await verdictOnChange(before, files({}))).toEqual([expect.stringMatching(/^warn reference-missing/)]);
   expect(await verdictOnChange(before, files({ createLogin: true }))).toEqual([expect.stringMatching(/^unchecked db/)]);
+});
+
+test('points into the file that a ConfigMap is generated from', async () => {
+  const files = {
+    ...apps(service('web')),
+    'apps/kustomization.yaml': {
+      namespace: 'default',
+      resources: ['all.yaml'],
+      configMapGenerator: [{ name: 'proxy', files: ['proxy.conf=files/main.conf'] }],
+    },
+    'apps/files/main.conf': 'listen 80;\nproxy_pass http://wbe.default.svc;\n',
+  };
+  expect((await checkRepository(files)).findings).toMatchObject([
+    { file: 'apps/files/main.conf', line: 2, column: 19 },
+  ]);
 });
