@@ -17,6 +17,7 @@ export default defineConfig({
       project('unit', { testTimeout: 60_000, hookTimeout: 60_000, expect: { poll: { timeout: 20_000 } } }),
       project('cluster', realPrograms),
       project('flux', realPrograms),
+      project('image', { ...realPrograms, globalSetup: ['test/image/support/setup.ts'], fileParallelism: false }),
     ],
   },
 });

@@ -1,10 +1,12 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, existsSync, mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { expectBrokenChangeFound, writeBrokenChange } from '../support/broken-change.js';
 import { startFluxgate } from '../support/fluxgate.js';
 import { helmRelease } from '../support/objects.js';
-import { mustRun, scratchDir } from '../support/processes.js';
-import { ROOT } from '../support/programs.js';
+import { mustRun, run, scratchDir } from '../support/processes.js';
+import { program, ROOT } from '../support/programs.js';
+import { runStep, version } from '../support/publishing.js';
 
 const scratch = scratchDir();
 const folder = (name) => {
@@ -18,9 +20,11 @@ const env = {
       ([name]) => !/^(npm_(package|lifecycle|config_local_prefix)|NODE_ENV)/.test(name),
     ),
   ),
-  PATH: process.env.PATH.split(':')
+  PATH: [...['kustomize', 'helm', 'flux'].map((name) => dirname(program(name))), ...process.env.PATH.split(':')]
     .filter((dir) => !dir.includes('node_modules'))
     .join(':'),
+  npm_config_prefer_offline: 'true',
+  RUNNER_TEMP: folder('packed'),
 };
 
 let source;
@@ -29,17 +33,22 @@ beforeAll(async () => {
   const files = await mustRun('git', ['ls-files', '-co', '--exclude-standard'], { cwd: ROOT });
   for (const file of files.trim().split('\n'))
     if (existsSync(join(ROOT, file))) cpSync(join(ROOT, file), join(source, file));
+  const script = 'git init -q && git add -A && git -c user.name=test -c user.email=test@example.com commit -qm Test';
+  await mustRun('sh', ['-c', script], { cwd: source });
+  await writeBrokenChange(folder('fleet'));
 });
 afterAll(scratch.remove);
 
-async function expectWorking(command, cwd, options) {
-  const [program, ...args] = command;
-  expect(await mustRun(program, [...args, 'check', join(source, 'examples/warned.yaml')], { cwd })).toContain(
-    '$imagepolicy',
-  );
-  expect(await mustRun(program, [...args, 'rules', 'patch-pointer'], { cwd })).toContain('Wrong');
-  expect(await mustRun(program, [...args, 'proxy', '--help'], { cwd })).toContain('--kubeconfig');
-  const server = await startFluxgate(['--shutdown-delay', '0s'], { command, cwd, ...options });
+async function expectWorkingFrom(from, cwd) {
+  await mustRun('npm', ['install', '--no-audit', '--prefix', cwd, from], { cwd, env });
+  const fluxgate = join(cwd, 'node_modules/.bin/fluxgate');
+  expect(await mustRun(fluxgate, ['--version'], { cwd })).toBe(`${version}\n`);
+  expect(await mustRun(fluxgate, ['check', join(source, 'examples/warned.yaml')], { cwd })).toContain('$imagepolicy');
+  expect(await mustRun(fluxgate, ['rules', 'patch-pointer'], { cwd })).toContain('Wrong');
+  expect(await mustRun(fluxgate, ['proxy', '--help'], { cwd })).toContain('--kubeconfig');
+  const withOwnCache = { ...env, XDG_CACHE_HOME: join(cwd, 'cache') };
+  await expectBrokenChangeFound((args) => run(fluxgate, args, { cwd: folder('fleet'), env: withOwnCache }));
+  const server = await startFluxgate(['--shutdown-delay', '0s'], { command: [fluxgate], cwd });
   try {
     expect((await server.admit(helmRelease('a', 'b', { postRenderers: [] }))).patch).not.toEqual([]);
     expect(await server.process.stop('SIGTERM')).toBe(0);
@@ -48,58 +57,14 @@ async function expectWorking(command, cwd, options) {
   }
 }
 
-test('installs from a git URL and from npm pack', { timeout: 900_000 }, async () => {
-  const script = 'git init -q && git add -A && git -c user.name=test -c user.email=test@example.com commit -qm Test';
-  await mustRun('sh', ['-c', script], { cwd: source });
-  await mustRun('npm', ['ci', '--prefer-offline', '--ignore-scripts'], { cwd: source, env });
-  await mustRun('npm', ['pack', '--pack-destination', folder('packed')], { cwd: source, env });
-
-  for (const [name, from] of Object.entries({
-    git: `git+file://${source}`,
-    pack: join(folder('packed'), readdirSync(folder('packed'))[0]),
-  })) {
-    const cwd = folder(name);
-    await mustRun('npm', ['install', '--prefer-offline', '--prefix', cwd, from], { cwd, env });
-    await expectWorking([join(cwd, 'node_modules/.bin/fluxgate')], cwd);
-  }
+test('installed from a git URL, it runs serve and check --build', { timeout: 900_000 }, async () => {
+  await expectWorkingFrom(`git+file://${source}`, folder('from-git'));
 });
 
-test("the Dockerfile's commands give a server that runs", { timeout: 900_000 }, async () => {
-  const stages = new Map();
-  const image = { env: {} };
-  let root, workdir;
-  for (const line of readFileSync(join(source, 'Dockerfile'), 'utf8').split('\n')) {
-    const [instruction, ...words] = line.split(' ');
-    if (instruction === 'FROM') stages.set(words[2], (root = folder(`stage-${stages.size}`)));
-    else if (instruction === 'WORKDIR') mkdirSync((workdir = join(root, words[0])));
-    else if (instruction === 'RUN')
-      await mustRun('sh', ['-c', words.join(' ')], {
-        cwd: workdir,
-        env: { ...env, npm_config_prefer_offline: 'true' },
-      });
-    else if (instruction === 'COPY') {
-      const from = words[0].startsWith('--from=') ? stages.get(words.shift().slice(7)) : source;
-      const to = words.pop();
-      for (const path of words)
-        cpSync(join(from, path), join(workdir, to, to.endsWith('/') ? path : ''), {
-          recursive: true,
-          verbatimSymlinks: true,
-        });
-    } else if (instruction === 'ENV') image.env[words[0].split('=')[0]] = words[0].replace(/^\w+=/, '');
-    else if (['ENTRYPOINT', 'USER'].includes(instruction)) image[instruction] = words.join(' ');
-    else expect(['', '#', 'EXPOSE', 'CMD']).toContain(instruction);
+test("installed from the workflow's packed file, it runs serve and check --build", { timeout: 900_000 }, async () => {
+  for (const name of ['Install', 'Pack the command']) {
+    const { status, stdout, stderr } = await runStep(name, { cwd: source, env });
+    expect(status, stdout + stderr).toBe(0);
   }
-
-  expect(image.USER).toMatch(/^[1-9]\d*:/);
-  expect(existsSync(join(workdir, 'node_modules/typescript'))).toBe(false);
-  const files = () =>
-    readdirSync(root, { recursive: true }).map(
-      (path) => `${path} ${statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs}`,
-    );
-  const before = files();
-  const [node, entry] = JSON.parse(image.ENTRYPOINT);
-  await expectWorking([node, join(root, entry)], workdir, {
-    env: { PATH: env.PATH, HOME: root, TMPDIR: root, ...image.env },
-  });
-  expect(files()).toEqual(before);
+  await expectWorkingFrom(join(env.RUNNER_TEMP, `fluxgate-${version}.tgz`), folder('from-file'));
 });
