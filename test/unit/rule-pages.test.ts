@@ -22,7 +22,7 @@ test('docs/rules.md lists every rule as it is', async () => {
     const rows = rules.map(({ id, severity, summary }) => `| [${id}](rules/${id}.md) | ${severity} | ${summary} |\n`);
     return `| Rule | Default | Finds |\n|---|---|---|\n${rows.join('')}`;
   };
-  const tables = [[undefined], ['related'], ['data', 'manifest', 'file'], ['build'], ['change']].map(table);
+  const tables = [[undefined], ['related'], ['data', 'manifest', 'file', 'ignore'], ['build'], ['change']].map(table);
   const page = readFileSync('docs/rules.md', 'utf8').replace(/^(\|.*\n)+/gm, () => tables.shift());
   expect(tables).toEqual([]);
   const options = { ...(await resolveConfig(import.meta.url)), parser: 'markdown' };
