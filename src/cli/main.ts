@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
 import { Command, CommanderError } from 'commander';
 import { printable } from '../syntax/text.js';
 
@@ -8,6 +9,10 @@ const COULD_NOT_RUN = 2;
 
 // Only the command that is asked for is loaded: `check` must not pay for the Kubernetes client.
 const COMMANDS = ['serve', 'check', 'build', 'diff', 'rules', 'proxy', 'status', 'explain', 'images', 'completion'];
+
+// Node 20 optimizes code that is about to end, which costs a short run a quarter of its CPU time. This waits eight
+// times as long. Later versions lack the flag.
+if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=1000000');
 
 const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
 const { version, description } = JSON.parse(manifest) as { version: string; description: string };

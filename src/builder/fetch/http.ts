@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { unescape } from 'node:querystring';
 import type { SecureContextOptions } from 'node:tls';
-import type * as Undici from 'undici';
+import type Undici from 'undici';
 import { proxyOfEnvironment } from '../../kube/egress-proxy.js';
 import { FetchFailed } from './failure.js';
 
@@ -44,7 +44,7 @@ export class Unreachable extends FetchFailed {}
 /** A request through the environment's proxy, repeated on 429 and 5xx. Rejects with FetchFailed, but never for a status. */
 export async function download(url: URL, options: HttpOptions): Promise<Answer> {
   // Loading it takes a tenth of a second, which a run that fetches nothing must not pay.
-  const undici = await import('undici');
+  const { default: undici } = await import('undici');
   const { accept, authorization = loginIn(url), form, isHead, maxMib, tls } = options;
   let last = url;
   const agent = new undici.Agent({
