@@ -78,7 +78,7 @@ export default async function scale() {
         target: 'under 256 MiB',
         met: withCel.mib < 256,
       },
-      ...(await measureStatus(plane, 5000)),
+      ...(await measureStatus(plane, 5000, large.listing)),
     ];
   } finally {
     await plane.stop();

@@ -12,7 +12,7 @@ const NAMESPACE = 'default';
 const HELD_EVERY = 25;
 
 /** `fluxgate status` on the releases of the part `scale`, which take minutes to create. */
-export async function measureStatus(plane, count) {
+export async function measureStatus(plane, count, earlierListing) {
   const objects = objectsIn(plane);
   const flux = playedFlux(plane);
 
@@ -38,7 +38,8 @@ export async function measureStatus(plane, count) {
     // Its first pass would share the cores with what is measured.
     await server.pause();
 
-    const listing = await timeListing(plane);
+    // After those writes the API server can be much slower to list, which would flatter the ratio.
+    const listing = Math.min(earlierListing, await timeListing(plane));
     const { releases, seconds } = await timed('status');
     const held = releases.filter(({ state }) => state === 'values-held').length;
     if (releases.length !== count || held !== Math.ceil(count / HELD_EVERY)) {
