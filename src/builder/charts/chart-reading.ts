@@ -47,11 +47,9 @@ export class ChartReading {
     // A file of helpers may have both, in helpers that know nothing of each other.
     const hasBoth = (text: string): boolean => LOOKUP.test(text) && CHANGES_VALUES.test(text);
     const doesBoth = (piece: string): boolean => this.search(piece, LOOKUP) && this.search(piece, CHANGES_VALUES);
-    const running = [...this.templates].filter(([path]) => !posix.basename(path).startsWith('_'));
-    this.sharesLookup =
-      this.usesLookup &&
-      [...this.templates.values()].some(hasBoth) &&
-      [...running.map(([, text]) => text), ...this.defines.values()].some(doesBoth);
+    const sharing = ([path, text]: [string, string]): boolean =>
+      hasBoth(text) && (!posix.basename(path).startsWith('_') || text.split(DEFINE).some(doesBoth));
+    this.sharesLookup = this.usesLookup && [...this.templates].some(sharing);
   }
 
   calls(name: string): boolean {

@@ -49,7 +49,11 @@ export function endedTroubles(before: Build, after: Build): Trouble[] {
     cause !== undefined &&
     !OF_THE_REPOSITORY.includes(cause) &&
     new Set(fetched.get(part)?.map(({ version }) => version)).size > 1;
-  return troublesOf(before).filter((trouble) => !left.has(trouble.key) && !isBump(trouble));
+  // What is missed once such a release is gone, the release has made.
+  const parts = partsOf(after);
+  const isRemoval = ({ part, cause }: Trouble): boolean =>
+    cause !== undefined && !OF_THE_REPOSITORY.includes(cause) && part.startsWith('HelmRelease/') && !parts.has(part);
+  return troublesOf(before).filter((trouble) => !left.has(trouble.key) && !isBump(trouble) && !isRemoval(trouble));
 }
 
 /** For each part, a text that tells the versions of what it takes from outside the repository apart. */

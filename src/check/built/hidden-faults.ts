@@ -70,7 +70,9 @@ export class HiddenFaults {
   /** A build shows one failure. So one that is gone may only stand behind another, which an edit elsewhere has made. */
   private hasRepairedFailure(part: string): boolean {
     const { kustomizations, releases } = this.before;
-    const problem = kustomizations.find((one) => keyOfPart(one) === part)?.problem;
+    const { state, problem } = kustomizations.find((one) => keyOfPart(one) === part) ?? {};
+    // An unknown variable hides no failure of kustomize, which runs first.
+    if (state === 'built') return false;
     const faults = releases.find(({ definition }) => keyOfPart(definition) === part)?.faults ?? [];
     const places = (problem ? [problem] : faults).map((fault) => this.tracer.locate(fault.at ?? fault));
     const isAtFailure = ({ file, removed }: MadeEdit): boolean =>

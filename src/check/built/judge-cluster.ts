@@ -35,6 +35,11 @@ export async function judgeCluster({ build, change }: Case, policy: Policy): Pro
   const values = [...objects.map(({ value }) => value), ...build.outside];
   const related = indexRelated(values, { complete: build.complete, together: () => true });
   const affected = new Set(affectedIn(build));
+  // Only the rules on builds know what a part that is not built may hold.
+  const onOthers = policy.rules.flatMap((rule) =>
+    rule.needs === 'build' && rule.looksAt ? (rule.supersedes ?? []) : [],
+  );
+  const outdone = new Set(build.complete ? [] : onOthers);
 
   for (const object of objects) {
     const { value } = object;
@@ -45,7 +50,7 @@ export async function judgeCluster({ build, change }: Case, policy: Policy): Pro
     const needs = affected.has(object) ? ALL_NEEDS : ON_OTHERS;
     const verdict = await review(request, policy, { ...ONLY_RULES, needs, related, unbounded: true });
     failures.push(...verdict.failures.map((failure) => ({ ...failure, on: value })));
-    const known = verdict.findings.filter(({ field }) => !restsOnPlaceholder(value, field));
+    const known = verdict.findings.filter(({ rule, field }) => !outdone.has(rule) && !restsOnPlaceholder(value, field));
     findings.push(...known.map((finding) => ({ ...finding, object })));
   }
   const due = findings.flatMap((finding) => (finding.isOfUpgrade ? ifUpgraded(finding, change) : finding));

@@ -9,7 +9,7 @@ import {
   releaseOf as plainRelease,
 } from '../../support/charts.js';
 import { checkRepository } from '../../support/repository.js';
-import { APPS_FILE, configMap, deployment, kustomization, object } from '../../support/small-fleet.js';
+import { APPS_FILE, configMap, deployment, kustomization, object, release, source } from '../../support/small-fleet.js';
 
 const releaseOf = (spec, name) => plainRelease({ ...fromChart({ reconcileStrategy: 'Revision' }), ...spec }, name);
 const faulty = (name) => configMap(name, { size: 1 });
@@ -221,4 +221,27 @@ test('a claim whose name was unknown is not taken to be deleted when it gets one
   };
   expect(await judged(before, applier({ substitute: { APP: 'web' } }))).toEqual([]);
   expect(await judged(before, { 'apps/claim.yaml': null })).toEqual([expect.stringMatching(/change-deletes-data$/)]);
+});
+
+describe('a gap that goes is no repair', () => {
+  test('where the change breaks a Kustomization that had an unknown variable', async () => {
+    const before = {
+      [APPS_FILE]: kustomization('apps', {
+        postBuild: { substituteFrom: [{ kind: 'Secret', name: 'far', optional: false }] },
+      }),
+      'apps/kustomization.yaml': 'resources: [../base]\n',
+      'base/kustomization.yaml': 'resources: [web.yaml]\n',
+      'base/web.yaml': configMap('web', { host: 'a-${HOST}' }),
+    };
+    expect(await judged(before, { 'base/kustomization.yaml': '' })).toContain('deny new apps build-failed');
+  });
+
+  test('where the change removes a release whose chart is not at hand', async () => {
+    const before = {
+      [APPS_FILE]: kustomization('apps'),
+      'apps/web.yaml': configMap('web', { to: 'mail-smtp.default.svc' }),
+      'apps/mail.yaml': [source('mail'), release('mail')],
+    };
+    expect(await judged(before, { 'apps/mail.yaml': null })).toEqual(['warn new web reference-missing']);
+  });
 });

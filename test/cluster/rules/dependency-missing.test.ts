@@ -53,6 +53,15 @@ test('a Kustomization that fails silences it only where a file of its source may
   expect(await rulesBeside({ 'disks/all.yaml': 'metadata: { name: cache' })).toEqual(['build-file-invalid']);
 });
 
+test("a release in a Kustomization that fails is not taken for that Kustomization's name", async () => {
+  const files = {
+    ...waiting({ name: 'cache' }),
+    'clusters/prod/cache.yaml': kustomization('cache'),
+    'cash/all.yaml': release('cache'),
+  };
+  expect(await findingsIn(files)).toEqual([expect.stringMatching(/^deny kustomization-path/)]);
+});
+
 test('passes a dependency that is there', async () => {
   expect(await findingsIn(waiting({ name: 'db-1' }))).toEqual([]);
 });
