@@ -264,3 +264,32 @@ describe('an exemption that matches nothing', () => {
     expect((await check(root, '--policy', 'p.yaml', 'clusters/prod')).found).toEqual([]);
   });
 });
+
+test("a comment that is a part of a Secret's data is not quoted", async () => {
+  const root = await fleet({});
+  const comment = (reason) => `# fluxgate: ignore[value-not-string] ${reason}`;
+  const secret = (name) => `apiVersion: v1
+kind: Secret
+metadata: { name: ${name}, namespace: default }
+stringData:
+  pin: 1234 ${comment('a real comment')}
+  patch: |
+    a: b ${comment(`tiger-${name}`)}
+`;
+  edit(root, {
+    'apps/kustomization.yaml': {
+      resources: ['web.yaml', 'secret.yaml'],
+      secretGenerator: [{ name: 'made', namespace: 'default', files: ['config.yaml'] }],
+    },
+    'apps/secret.yaml': secret('listed'),
+    'apps/config.yaml': `a: b ${comment('tiger-generated')}\n`,
+    'spare/secret.yaml': secret('unbuilt'),
+  });
+  const report = await diff(root);
+  expect(report.notices.map(({ reason }) => reason).sort()).toEqual([
+    ...['***', '***', '***'],
+    ...['a real comment', 'a real comment'],
+  ]);
+  expect(report.ignored).toMatchObject([{ reason: 'a real comment' }]);
+  expect(JSON.stringify(report)).not.toContain('tiger');
+});

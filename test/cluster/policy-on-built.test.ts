@@ -97,6 +97,28 @@ test.each([
   expect(JSON.stringify(findings)).not.toContain('tiger');
 });
 
+describe('a rule on Secrets', () => {
+  const files = apps(object('v1', 'Secret', 'login', { stringData: { password: 'tiger-lily-77' } }));
+
+  test.each(['data.password', 'stringData.password'])('may not word its message with %s', (field) => {
+    const rule = { expression: 'false', messageExpression: `object.${field}` };
+    expect(() => policyOf({ ...rule, kinds: ['ConfigMap', 'Secret'] })).toThrow(/may reach a Secret's data/);
+    expect(() => policyOf({ ...rule, kinds: ['ConfigMap'] })).not.toThrow();
+  });
+
+  test('does not quote the data in an error', async () => {
+    const policy = policyOf({ kinds: ['Secret'], expression: "{'a': true}[object.stringData.password]" });
+    const { findings } = await checkRepository(files, { policy });
+    expect(findings).toMatchObject([{ rule: 'ours', severity: 'deny' }]);
+    expect(JSON.stringify(findings)).not.toContain('tiger');
+  });
+
+  test('names no spec, which a Secret lacks', async () => {
+    const { findings } = await checkRepository(files, { policy: policyOf({ kinds: ['Secret'], expression: 'false' }) });
+    expect(findings).toMatchObject([{ rule: 'ours', field: '' }]);
+  });
+});
+
 describe('the ready-made policies', () => {
   let plane;
   beforeAll(async () => {

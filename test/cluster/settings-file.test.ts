@@ -99,6 +99,16 @@ test('diff says when the change edits the file, which lies above the root', asyn
   for (const format of ['text', 'markdown']) expect(await diff(format)).toMatch(/edits .*fluxgate\\?\.yaml/);
 });
 
+test('diff says when the change removes the file', async () => {
+  const root = await committed({
+    'prod/sync.yaml': applying('flux-system', './prod'),
+    '.fluxgate.yaml': 'audit: true',
+  });
+  edit(root, { '.fluxgate.yaml': null });
+  const { stdout } = await fluxgate(root, 'diff', '--base', 'HEAD');
+  expect(stdout).toContain('removes .fluxgate.yaml, and both sides are judged without it');
+});
+
 test("diff says so in a partial clone, which lacks the base's file", async () => {
   const origin = await committed({ ...FLEET, '.fluxgate.yaml': settings() });
   edit(origin, { '.fluxgate.yaml': { ...settings(), audit: true } });

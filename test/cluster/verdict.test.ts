@@ -81,6 +81,17 @@ describe.each([['check', '--build'], ['diff']])('%s with --base', (...command) =
     expect(stdout).toMatch(/helmfile.yaml:\d+:\d+: deny.*1 denied.*Left unchecked: 1 Kustomization/s);
   });
 
+  test('one that holds no manifest on either side is no pass', async () => {
+    const root = await changed(
+      { ...FLEET, 'docs/a.md': 'a', 'last/map.yaml': configMap('map', {}), 'last/a.md': 'a' },
+      { 'last/map.yaml': null },
+    );
+    const { status, stderr } = await fluxgate(root, ...command, 'docs', '--base=HEAD');
+    expect([status, stderr]).toEqual([2, expect.stringContaining('nothing to check: Flux finds no object in docs')]);
+    expect((await fluxgate(root, ...command, 'last', '--base=HEAD')).status).toBe(0);
+    expect((await fluxgate(root, ...command, 'docs', ENTRY, '--base=HEAD')).status).toBe(0);
+  });
+
   test('one that cannot be built on either could not be checked', async () => {
     const list = { 'clusters/prod/kustomization.yaml': { transformers: ['https://plugins.invalid/a.yaml'] } };
     const { status, stderr } = await fluxgate(await changed(list, { 'a.md': '' }), ...command, ENTRY, '--base=HEAD');

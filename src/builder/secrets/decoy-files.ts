@@ -46,6 +46,17 @@ export function withDecoys(artifact: Artifact, read: readonly RepositoryFile[], 
   return changed.length > 0 ? new Artifact({ regular: files, links: new Set() }, { ignore: '!*' }) : undefined;
 }
 
+/** The texts that these files hold as a Secret's data, a generator's files too. */
+export function secretTextsIn(files: readonly RepositoryFile[]): string[] {
+  const found: string[] = [];
+  const keep: Change = (value) => {
+    if (typeof value === 'string') found.push(value);
+    return value;
+  };
+  new DecoyTexts(new Map(files.map((file) => [file.path, decodeText(file.read())])), keep).all();
+  return found;
+}
+
 class DecoyTexts {
   private readonly texts = new Map<string, string>();
 

@@ -14,7 +14,7 @@ import {
   type Spot,
 } from '../../model/build.js';
 import type { Policy } from '../../model/policy.js';
-import { type FieldPath, valueAt } from '../../syntax/json.js';
+import { type FieldPath, formatPointer, valueAt } from '../../syntax/json.js';
 import { jsonText } from '../../syntax/large-integers.js';
 import type { TextPosition } from '../../syntax/text-position.js';
 import { decodeText, literally } from '../../syntax/text.js';
@@ -107,9 +107,12 @@ export class HiddenFaults {
       text === '' && removed.includes(key) && !written.includes(key);
     const printsField = ({ file, written }: MadeEdit): boolean =>
       file === rendering?.file?.path && written.includes(key);
+    // A finding on what a JSON patch sets points at its value, though its path may have made the fault.
+    const namesField = ({ removed, written }: MadeEdit): boolean =>
+      field.length > 0 && hasPointer(written, field) && !endsPointer(removed, field.slice(-1));
     const isAboutOthers = this.policy.rules.some(({ id, looksAt }) => id === finding.rule && looksAt);
     if (isAboutOthers && this.lost.some(({ value }) => text.includes(`"${nameOf(value)}"`))) return true;
-    return [setsVariable, removesField, printsField].some((leadsToIt) => edits.some(leadsToIt));
+    return [setsVariable, removesField, printsField, namesField].some((leadsToIt) => edits.some(leadsToIt));
   }
 }
 
@@ -127,6 +130,14 @@ function literalBehind({ value, rendering }: BuiltObject, field: FieldPath): Spo
   const entry = new RegExp(`(?<![\\w./-])${literally(`${field.at(-1)}`)}: ["']?${literally(`${own}`)}(?![\\w.-])`);
   const offset = decodeText(file.read()).search(entry);
   return offset < 0 ? undefined : { file, field: [], offset };
+}
+
+function hasPointer(text: string, field: FieldPath): boolean {
+  return new RegExp(`path["']?:\\s*["']?${literally(formatPointer(field))}(?![\\w.~/-])`).test(text);
+}
+
+function endsPointer(text: string, step: FieldPath): boolean {
+  return new RegExp(`${literally(formatPointer(step))}(?![\\w.~/-])`).test(text);
 }
 
 /** Empty for a field that is absent. */

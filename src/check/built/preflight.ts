@@ -44,6 +44,8 @@ export async function preflight<Shown extends object>(
   const ignores = options.keepsIgnored ? undefined : await BuildIgnores.open(options, base);
   const reviewing: ReviewOptions = { ...options, onPlaced: (finding, file) => ignores?.note(finding, file) };
 
+  let isEmpty = true;
+
   // A cluster at a time, so that only one is in memory.
   for (const entry of workspace.entries) {
     const { comparison, real, reviewed } = await reviewObjects(await compare(entry, base, options), reviewing);
@@ -52,10 +54,21 @@ export async function preflight<Shown extends object>(
     const safe = withoutSecrets(tables, await twinsOf(real, tables, comparison, options));
     report.add(real, safe.unchecked, [safe, await reviewTexts(real, comparison.partial, reviewing)]);
     await ignores?.survey(real, (extent) => comparison.partial?.covers(extent) ?? true);
+    isEmpty &&= buildsOf(real).every(holdsNothing);
     if (safe.shown) shown.push(safe.shown);
   }
   const whole = report.finish();
+  const isSilent = whole.findings.length === 0 && !whole.unchecked?.length;
+  // Where only objects are printed, none is an answer.
+  if (isEmpty && isSilent && !options.keepsIgnored)
+    throw new Error(
+      `nothing to check: Flux finds no object in ${workspace.entries.join(', ')}; name a cluster's folder`,
+    );
   return { report: ignores?.applyTo(whole) ?? whole, shown };
+}
+
+function holdsNothing({ kustomizations, objects }: Build): boolean {
+  return objects.length === 0 && kustomizations[0]?.state === 'built';
 }
 
 /** Only the rules that say why a part is missing from a build. */

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Base } from '../../builder/repository.js';
 import type { RepositoryFile } from '../../model/build.js';
 import { SETTINGS_FILE } from '../../model/settings.js';
@@ -5,9 +6,11 @@ import { type IgnoreComment, type IgnoreTrailer, ignoreTrailersIn } from '../../
 import type { Notice } from '../report.js';
 import { commentsOf, earlierComments, isYaml } from './file-comments.js';
 import type { Ledger } from './ledger.js';
+import type { SecretReasons } from './secret-reasons.js';
 
 const SHORT_ID = 10;
 const EDITS_SETTINGS = `The change edits ${SETTINGS_FILE}, and both sides are judged by the new one`;
+const REMOVES_SETTINGS = `The change removes ${SETTINGS_FILE}, and both sides are judged without it`;
 
 /** Its `file` is `commit ID`, and its line is in that commit's message. */
 export type PlacedTrailer = IgnoreTrailer & { readonly file: string };
@@ -38,9 +41,7 @@ export class ChangeMarks {
   }
 
   /** `others` are the files that are no YAML, and in which a comment has accepted a finding. */
-  notices(ledger: Ledger, others: ReadonlySet<RepositoryFile>): Notice[] {
-    const file = this.editedSettings;
-    const settings = file === undefined ? [] : [{ type: 'settings' as const, file, line: 1, message: EDITS_SETTINGS }];
+  notices(ledger: Ledger, others: ReadonlySet<RepositoryFile>, secrets: SecretReasons): Notice[] {
     const trailers = this.trailers
       .filter(({ rules }) => rules.length > 0)
       .map((trailer) => {
@@ -49,10 +50,16 @@ export class ChangeMarks {
         const message = `The change has a trailer for ${rules.join(', ')} in ${file}${idle}: ${reason}`;
         return { type: 'trailer' as const, file, line, rules, reason, message };
       });
-    return [...settings, ...this.addedComments(ledger, others), ...trailers];
+    return [...this.onSettings(), ...this.addedComments(ledger, others, secrets), ...trailers];
   }
 
-  private addedComments(ledger: Ledger, others: ReadonlySet<RepositoryFile>): Notice[] {
+  private onSettings(): Notice[] {
+    const file = this.editedSettings;
+    if (file === undefined) return [];
+    return [{ type: 'settings', file, line: 1, message: existsSync(file) ? EDITS_SETTINGS : REMOVES_SETTINGS }];
+  }
+
+  private addedComments(ledger: Ledger, others: ReadonlySet<RepositoryFile>, secrets: SecretReasons): Notice[] {
     const kept = earlierComments(this.base.edits.filter(({ after }) => after && others.has(after)));
     const files = [...this.written].filter((file) => isYaml(file) || others.has(file));
     // The folder of a source may hold the root.
@@ -62,8 +69,9 @@ export class ChangeMarks {
       const added = commentsOf(written).filter((comment) => !this.earlier.has(comment) && !kept.has(comment));
       return added
         .filter((comment) => comment.rules.length > 0 && isMeant(comment))
-        .map(({ line, rules, reason }) => {
+        .map(({ line, rules, reason: own }) => {
           const file = written.path;
+          const reason = secrets.shown(own);
           const message = `The change adds an ignore comment for ${rules.join(', ')} at ${file}:${line}: ${reason}`;
           return { type: 'comment' as const, file, line, rules, reason, message };
         });

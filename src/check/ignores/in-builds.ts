@@ -16,6 +16,7 @@ import { hasJudged, mayMatch } from './coverage.js';
 import { commentsOf, isYaml } from './file-comments.js';
 import { Ledger } from './ledger.js';
 import { keepsAllOf, placesOf } from './run-alone.js';
+import { SecretReasons } from './secret-reasons.js';
 
 /** What the clusters that read a comment's file say of it. */
 interface Sighting {
@@ -42,6 +43,7 @@ export class BuildIgnores {
   private readonly unmatched: Set<Exemption>;
   /** Those that are no YAML, and have accepted a finding. */
   private readonly otherFiles = new Set<RepositoryFile>();
+  private readonly secrets = new SecretReasons();
   private readonly reruns = oncePerKey<Promise<boolean>>();
   private readonly keeps = oncePerKey<Promise<boolean>>();
   /** A Kustomization does not build, and what it would make may read any file. */
@@ -53,6 +55,7 @@ export class BuildIgnores {
   ) {
     this.ledger = new Ledger(options.policy);
     this.unmatched = new Set(change ? [] : options.policy.exemptions.filter(({ namesWriters }) => !namesWriters));
+    for (const file of change?.written ?? []) if (isYaml(file)) this.secrets.add(file);
   }
 
   static async open(options: Options, base: Base | undefined): Promise<BuildIgnores> {
@@ -62,6 +65,7 @@ export class BuildIgnores {
   /** For each finding, once it has its place. For what a change removes, `file` is the base's. */
   note(finding: FileFinding, file: RepositoryFile | undefined): void {
     const comment = file && this.ledger.commentFor(finding, commentsOf(file));
+    if (comment) this.secrets.add(file);
     if (comment && !isYaml(file)) this.otherFiles.add(file);
     const mark = comment ?? this.ledger.trailerFor(finding, this.change?.trailers ?? []);
     if (mark) this.acceptedRules.add(finding.rule);
@@ -85,6 +89,7 @@ export class BuildIgnores {
   async survey(judged: Case, covers: (extent: Extent) => boolean): Promise<void> {
     const { build } = judged;
     const { policy } = this.options;
+    this.secrets.survey(build);
     this.hasBroken ||= build.kustomizations.some(({ state }) => state === 'failed');
     for (const exemption of this.unmatched) if (mayMatch(exemption, build)) this.unmatched.delete(exemption);
 
@@ -118,11 +123,12 @@ export class BuildIgnores {
     const findings = [...[...kept, ...own, ...ofExemptions].sort(byPlace), ...ofTrailers];
     const ignored = report.findings.flatMap((finding) => {
       const reason = this.reasons.get(keyOf(finding));
-      return reason ? { ...finding, reason } : [];
+      return reason ? { ...finding, reason: this.secrets.shown(reason) } : [];
     });
     const denied = findings.filter(isDenial).length;
     const summary = { ...report.summary, denied, warnings: findings.length - denied, ignored: ignored.length };
-    return { ...report, findings, ignored, notices: this.change?.notices(this.ledger, this.otherFiles), summary };
+    const notices = this.change?.notices(this.ledger, this.otherFiles, this.secrets);
+    return { ...report, findings, ignored, notices, summary };
   }
 
   /** Whether a cluster that this run leaves out may read it. */

@@ -26,8 +26,8 @@ function readField({ path, presenceOnly }: Input, object: JsonObject): ReadField
   return { field, value: presenceOnly && value !== undefined ? true : value, presenceOnly };
 }
 
-/** The narrowest field that holds all that the expression is about. */
-export function placeOf(read: readonly ReadField[]): FieldPath {
+/** The narrowest field that holds all that the expression is about, or else `whole`. */
+export function placeOf(read: readonly ReadField[], whole: FieldPath): FieldPath {
   const isStepToAnother = ({ field }: ReadField): boolean =>
     read.some((other) => other.field.length > field.length && overlaps(field, other.field));
   const ends = read.filter((one) => !one.presenceOnly || !isStepToAnother(one));
@@ -38,7 +38,7 @@ export function placeOf(read: readonly ReadField[]): FieldPath {
   const [first = []] = fields;
   const parting = first.findIndex((step, index) => fields.some((field) => field[index] !== step));
   const shared = parting < 0 ? first : first.slice(0, parting);
-  return shared.length > 0 ? shared : ['spec'];
+  return shared.length > 0 ? shared : whole;
 }
 
 function preferring(read: readonly ReadField[], test: (one: ReadField) => boolean): readonly ReadField[] {

@@ -10,7 +10,14 @@ import { evidenceOfWhole } from './authored.js';
 import type { Cause, Condition } from './condition.js';
 import { decidingField, type Passes } from './deciding-field.js';
 import { evidenceOf, fieldsReadBy, placeOf } from './expression-fields.js';
-import { mayReachValues, problemWithRequest, reads, VARIABLES, variablesOf } from './expression-variables.js';
+import {
+  mayReachSecretData,
+  mayReachValues,
+  problemWithRequest,
+  reads,
+  VARIABLES,
+  variablesOf,
+} from './expression-variables.js';
 import type { ReportMistake } from './mistake.js';
 import type { CustomRule } from './schema.js';
 
@@ -30,6 +37,12 @@ export function compileExpressionRule(custom: CustomRule, report: ReportMistake)
   for (const { offset } of wording?.inputs.filter(mayReachValues) ?? []) {
     const reason =
       'a message is logged, and this may reach values; name one field outside them, such as object.metadata.name';
+    report(['messageExpression'], reason, offset);
+  }
+  const onSecrets = custom.kinds.includes('Secret') ? wording?.inputs : undefined;
+  for (const { offset } of onSecrets?.filter(mayReachSecretData) ?? []) {
+    const reason =
+      "a message is printed, and this may reach a Secret's data; name a field such as object.metadata.name";
     report(['messageExpression'], reason, offset);
   }
   const summary = inOneLine(custom.message ?? `this must be true: ${text}`);
@@ -94,7 +107,7 @@ interface Failed {
 function faultOf(failed: Failed, subject: AnySubject): Fault | undefined {
   const { condition, outcome } = failed;
   const read = fieldsReadBy(condition, subject.object);
-  const field = placeOf(read);
+  const field = placeOf(read, subject.kind || 'spec' in subject.object ? ['spec'] : []);
 
   // What a manifest lacks, or holds a variable for, is decided when it is built.
   if (isFragment(subject) && read.some(({ value }) => value === undefined)) return undefined;
@@ -114,11 +127,11 @@ function faultOf(failed: Failed, subject: AnySubject): Fault | undefined {
   const isOfAnyEdit = read.length === 0 || reads(condition, 'request', 'userInfo');
   const isOfWrite = isOfAnyEdit || reads(condition, 'oldObject');
   const evidence = (isOfAnyEdit ? evidenceOfWhole(subject.object) : '') + evidenceOf(read, subject.object);
-  const message = outcome.value === false ? '' : ` (could not be evaluated: ${reasonOf(failed)})`;
+  const message = outcome.value === false ? '' : ` (could not be evaluated: ${reasonOf(failed, subject)})`;
   return { field, message, evidence, isOfWrite };
 }
 
-function reasonOf({ text, condition, outcome: { error } }: Failed): string {
+function reasonOf({ text, condition, outcome: { error } }: Failed, { object }: AnySubject): string {
   if (!error) return 'the expression gave neither true nor false';
   if (error.overCost) return error.message;
   const [, missing] = /^field not found: (.+)$/.exec(error.message) ?? [];
@@ -128,7 +141,7 @@ function reasonOf({ text, condition, outcome: { error } }: Failed): string {
   const { line, column } = new LineIndex(text).positionOf(error.offset);
   const place = `at ${line}:${column} of the expression`;
   // The library's message can quote what was read.
-  return condition.inputs.some(mayReachValues)
+  return object.kind === 'Secret' || condition.inputs.some(mayReachValues)
     ? `an error ${place}`
     : `${inOneLine(error.message.slice(0, 200))}, ${place}`;
 }

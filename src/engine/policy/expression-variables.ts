@@ -74,3 +74,8 @@ export function mayReachValues({ path: [variable, ...path], presenceOnly }: Inpu
   const isAbove = (holder: readonly string[]): boolean => path.length < holder.length;
   return HOLDING_VALUES.some((holder) => overlaps(holder, path) && !(presenceOnly && isAbove(holder)));
 }
+
+/** Holds only where the object is a Secret. */
+export function mayReachSecretData({ path: [variable, key], presenceOnly }: Input): boolean {
+  return variable !== 'request' && !presenceOnly && (key === 'data' || key === 'stringData');
+}

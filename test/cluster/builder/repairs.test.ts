@@ -124,6 +124,23 @@ describe.each([
   });
 });
 
+test("a field that the repair of a JSON patch's path names is new", async () => {
+  const patching = (path) => ({
+    'apps/kustomization.yaml': `resources: [web.yaml]
+patches:
+  - target: { name: web }
+    patch: |
+      - op: add
+        path: ${path}
+        value: 1
+`,
+  });
+  const files = { [APPS_FILE]: kustomization('apps'), 'apps/web.yaml': configMap('web', { a: 'b' }) };
+  const before = { ...files, ...patching('/dta/size') };
+  expect(await judged(before, patching('/data/size'))).toEqual(['warn old web']);
+  expect(await judged(before, patching('/dta'))).toEqual([expect.stringMatching(/ new web field-not-in-schema/)]);
+});
+
 test('a parent hides the faults and the failures of its children', async () => {
   const before = {
     [APPS_FILE]: kustomization('apps', { path: './ap' }),
