@@ -293,3 +293,21 @@ stringData:
   expect(report.ignored).toMatchObject([{ reason: 'a real comment' }]);
   expect(JSON.stringify(report)).not.toContain('tiger');
 });
+
+describe.each([
+  ['build-file-invalid', 'apps', { 'apps/notes.yaml': 'a: b' }],
+  ['render-failed', 'web', { 'chart/templates/notes.yaml': '{{ if }}' }],
+])('a failure of %s that is not reported', (id, name, broken) => {
+  test.each([
+    ['its rule is off', { rules: { [id]: 'off' } }],
+    ['it is exempt', { exemptions: [{ namespaces: ['*'], rules: [id] }] }],
+    ['a custom rule has its id', { customRules: [{ id, kinds: ['Pod'], expression: 'true' }] }],
+    ['its file is excluded', { build: { exclude: Object.keys(broken) } }],
+  ])('is unchecked where %s', async (_, settings) => {
+    const root = await fleet({ '.fluxgate.yaml': settings });
+    edit(root, broken);
+    const expected = { found: [], unchecked: [{ name, cause: 'broken' }] };
+    expect(await check(root)).toMatchObject(expected);
+    expect(await diff(root)).toMatchObject(expected);
+  });
+});

@@ -49,8 +49,10 @@ export async function preflight<Shown extends object>(
   // A cluster at a time, so that only one is in memory.
   for (const entry of workspace.entries) {
     const { comparison, real, reviewed } = await reviewObjects(await compare(entry, base, options), reviewing);
-    const all = tablesOf(real, reviewed, options, comparison.partial?.scope);
-    const tables = { ...all, unchecked: [...all.unchecked, ...(ignores?.gapsBehind(real.build, all.unchecked) ?? [])] };
+    const scope = comparison.partial?.scope;
+    const all = tablesOf(real, reviewed, options, scope);
+    const behind = ignores?.gapsBehind(real.build, all.unchecked).filter((gap) => scope?.hasGap(gap) ?? true);
+    const tables = { ...all, unchecked: [...all.unchecked, ...(behind ?? [])] };
     const safe = withoutSecrets(tables, await twinsOf(real, tables, comparison, options));
     report.add(real, safe.unchecked, [safe, await reviewTexts(real, comparison.partial, reviewing)]);
     await ignores?.survey(real, (extent) => comparison.partial?.covers(extent) ?? true);

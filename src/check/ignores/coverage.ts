@@ -71,7 +71,7 @@ export function mayMatch({ matches, mayMatchIn }: Exemption, build: Build): bool
   return unknown.some((value) => mayMatchIn(stringAt(value, 'spec', 'targetNamespace') ?? namespaceOf(value)));
 }
 
-function queryFor(object: JsonObject): LevelQuery {
+export function queryFor(object: JsonObject): LevelQuery {
   return { kind: kindOf(object), namespace: namespaceOf(object), name: nameOf(object), object };
 }
 

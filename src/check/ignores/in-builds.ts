@@ -1,7 +1,7 @@
 import { join, resolve, sep } from 'node:path';
 import type { Base } from '../../builder/repository.js';
 import type { Workspace } from '../../builder/workspace.js';
-import type { Build, RepositoryFile } from '../../model/build.js';
+import type { Build, BuiltObject, RepositoryFile } from '../../model/build.js';
 import { isDenial } from '../../model/finding.js';
 import { formatId, idOf } from '../../model/object-id.js';
 import type { Exemption, Policy } from '../../model/policy.js';
@@ -12,7 +12,7 @@ import type { Case } from '../built/comparison.js';
 import { filesOf } from '../built/review-case.js';
 import { byPlace, type ClusterGap, type FileFinding, type Report } from '../report.js';
 import { ChangeMarks } from './change-marks.js';
-import { hasJudged, mayMatch } from './coverage.js';
+import { hasJudged, mayMatch, queryFor } from './coverage.js';
 import { commentsOf, isYaml } from './file-comments.js';
 import { Ledger } from './ledger.js';
 import { keepsAllOf, placesOf } from './run-alone.js';
@@ -68,17 +68,19 @@ export class BuildIgnores {
     if (comment) this.secrets.add(file);
     if (comment && !isYaml(file)) this.otherFiles.add(file);
     const mark = comment ?? this.ledger.trailerFor(finding, this.change?.trailers ?? []);
-    if (mark) this.acceptedRules.add(finding.rule);
+    if (mark || this.options.isExcluded?.(finding.file)) this.acceptedRules.add(finding.rule);
     // The two sides of a file may each have a finding at one place, and only one of them a comment.
     const key = keyOf(finding);
     this.reasons.set(key, this.reasons.has(key) && !this.reasons.get(key) ? undefined : mark?.reason);
   }
 
-  /** To accept a failure does not check what lies behind it. `listed` are the gaps that the cluster has already. */
+  /** To accept, exclude or switch off a failure does not check what lies behind it. `listed` are the gaps that the cluster has already. */
   gapsBehind(build: Build, listed: readonly ClusterGap[]): ClusterGap[] {
-    const isAccepted = ({ cause }: { cause: string }): boolean => this.acceptedRules.has(cause);
-    const kustomizations = build.kustomizations.filter(({ problem }) => problem && isAccepted(problem));
-    const releases = build.releases.filter(({ state, faults }) => state === 'failed' && faults.some(isAccepted));
+    const kustomizations = build.kustomizations.filter((one) => one.problem && this.isSilenced(one.problem.cause, one));
+    const releases = build.releases.filter(
+      ({ state, faults, definition }) =>
+        state === 'failed' && faults.some(({ cause }) => this.isSilenced(cause, definition)),
+    );
     const ids = [...kustomizations, ...releases.map(({ definition }) => definition)].map(({ value }) => idOf(value));
     const reason = 'it fails to build; mend that to have what it makes checked';
     const unlisted = ids.filter((id) => !listed.some((gap) => formatId(gap) === formatId(id)));
@@ -129,6 +131,14 @@ export class BuildIgnores {
     const summary = { ...report.summary, denied, warnings: findings.length - denied, ignored: ignored.length };
     const notices = this.change?.notices(this.ledger, this.otherFiles, this.secrets);
     return { ...report, findings, ignored, notices, summary };
+  }
+
+  private isSilenced(id: string, { value }: Pick<BuiltObject, 'value'>): boolean {
+    const { policy } = this.options;
+    const rule = policy.rules.find((one) => one.id === id);
+    // A custom rule that takes the id says nothing of the failure.
+    const isOff = rule !== undefined && (rule.needs !== 'build' || policy.levelOf(rule, queryFor(value)) === 'off');
+    return isOff || this.acceptedRules.has(id);
   }
 
   /** Whether a cluster that this run leaves out may read it. */
