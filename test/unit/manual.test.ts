@@ -16,7 +16,7 @@ function filesIn(folder, extension) {
 const sourceOf = (folder) => filesIn(folder, '.ts').map(read).join('\n');
 
 describe('links', () => {
-  const pages = ['README.md', ...filesIn('docs', '.md')];
+  const pages = ['README.md', 'CHANGELOG.md', ...filesIn('docs', '.md')];
 
   function relativeLinksOf(page) {
     const targets = captures(proseOf(page).replace(/`[^`\n]*`/g, ''), /\]\(([^)\s]+)/g);
