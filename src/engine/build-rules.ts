@@ -1,6 +1,7 @@
 import type { Rule } from '../model/rule.js';
 import { crdComesLater } from '../rules/definitions/crd-comes-later.js';
 import { crdMissing } from '../rules/definitions/crd-missing.js';
+import { dependsOnDeadlock } from '../rules/dependencies/depends-on-deadlock.js';
 import { syncSecretMissing } from '../rules/git/sync-secret-missing.js';
 import { buildFailed } from '../rules/kustomize/build-failed.js';
 import { buildFileInvalid } from '../rules/kustomize/build-file-invalid.js';
@@ -101,6 +102,7 @@ export const buildRules: readonly Rule[] = [
   replicasAutoscaled,
   selectorMatchesNothing,
   crdComesLater,
+  dependsOnDeadlock,
   crdFromOwnRelease,
   crdMissing,
   manifestNotListed,

@@ -79,6 +79,7 @@ import { bucketEndpoint } from '../rules/sources/bucket-endpoint.js';
 import { helmRepositoryIgnored } from '../rules/sources/helm-repository-ignored.js';
 import { helmRepositoryType } from '../rules/sources/helm-repository-type.js';
 import { imageAutomationBranch } from '../rules/sources/image-automation-branch.js';
+import { imageAutomationTemplate } from '../rules/sources/image-automation-template.js';
 import { imagePolicyChoice } from '../rules/sources/image-policy-choice.js';
 import { imageRepositoryName } from '../rules/sources/image-repository-name.js';
 import { ociRefIgnored } from '../rules/sources/oci-ref-ignored.js';
@@ -190,6 +191,7 @@ export const builtInRules: readonly Rule[] = [
   imageRepositoryName,
   imagePolicyChoice,
   imageAutomationBranch,
+  imageAutomationTemplate,
   tagFilterSyntax,
   tagFilterExtract,
   ...buildRules,

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { oncePer } from '../../syntax/memoize.js';
+import { once, oncePer } from '../../syntax/memoize.js';
 import type { Chart } from './chart.js';
 
 // What a chart's templates depend on besides the values, told from their text.
@@ -14,6 +14,7 @@ const CHANGES_VALUES = /\b(?:set|merge|mergeOverwrite)\s+\(?\$?\w*\.Values/;
 // One that is never closed runs to the end, so that no later opening searches again.
 const COMMENT = /\{\{-?\s*\/\*.*?(\*\/\s*-?\}\}|$)/gs;
 const ACTION = /\{\{.*?(?:\}\}|$)/gs;
+const WORD = /\w+/g;
 const CUSTOM_API = /"([a-z\d-]+(?:\.[a-z\d-]+)+\/v\d\w*)(?:\/(\w+))?"/g;
 
 export class ChartReading {
@@ -27,6 +28,7 @@ export class ChartReading {
   private readonly sharesLookup: boolean;
   /** All that is between braces, without the quoted texts. */
   private readonly actions: string;
+  private readonly words = once(() => new Set(this.text.match(WORD)));
   private readonly answers = new Map<string, boolean>();
   private readonly templates: ReadonlyMap<string, string>;
   private readonly defines = new Map<string, string>();
@@ -54,6 +56,11 @@ export class ChartReading {
 
   calls(name: string): boolean {
     return new RegExp(`(?<![\\w.$])${name}\\b`).test(this.actions);
+  }
+
+  /** Whether the templates have the key, and not only as a part of a longer word. */
+  spells(key: string): boolean {
+    return this.text.includes(key) && (key.match(WORD) ?? []).every((word) => this.words().has(word));
   }
 
   /** Whether what a template prints may come from `lookup`. Helm's name for it is given. */

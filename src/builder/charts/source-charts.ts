@@ -101,6 +101,7 @@ export class SourceCharts {
   async asWholeArtifact(source: ObjectId, release: BuiltObject): Promise<WholeArtifact> {
     const id = formatId(source);
     const folder = this.sources.supply.given.get(id);
+    if (source.kind === 'OCIRepository') this.refuseDigestInTag(source, release);
     if (source.kind === 'OCIRepository' && !folder) return this.inRegistry(source, release);
     if (this.sources.borrowsRevision(source, this.known))
       throw new CannotCheck(
@@ -110,6 +111,16 @@ export class SourceCharts {
     const reference = { object: release, field: ['spec', 'chartRef'] };
     const regular = folder?.regular ?? (await this.artifactOf(source, reference)).files;
     return { chart: await chartInFolder({ regular }, id), digest: '' };
+  }
+
+  /** Where the registry takes `TAG@DIGEST`, the revision gets a second digest, which helm-controller refuses. */
+  private refuseDigestInTag(source: ObjectId, release: BuiltObject): void {
+    const repository = this.known.find(source);
+    const { ref } = asOciRepository(repository).spec;
+    if (!repository || ref.digest || ref.semver || !ref.tag?.includes('@')) return;
+    const place = placesIn(repository, release, this.known)(fieldOf(ref, 'tag'));
+    const message = 'Flux installs no chart from a tag that holds a digest; move the part after "@" to ref.digest';
+    throw failure('chart-invalid', place, message);
   }
 
   private async inRegistry(source: ObjectId, release: BuiltObject): Promise<WholeArtifact> {

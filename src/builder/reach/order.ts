@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { BuiltObject } from '../../model/build.js';
 import { isHere } from '../../rules/definitions/custom-resources.js';
-import { isPart, keyOf, Waiting } from '../../rules/definitions/waiting.js';
+import { isPart, keyOf, sourceOf, Waiting } from '../../rules/definitions/waiting.js';
 import { chartNamesOf, chartsBringing } from '../../rules/references/outside-flux.js';
 import { listAt, stringAt, valueAt } from '../../syntax/json.js';
 import { once } from '../../syntax/memoize.js';
@@ -11,7 +11,7 @@ import { type Candidate, type Question, whoMakes } from './question.js';
 
 const ORDERING = ['dependsOn', 'wait', 'healthChecks'];
 
-/** Who waits for whom, as far as it is built. A change may close a circle in which a CRD waits for its own user. */
+/** Who waits for whom, as far as it is built. A change may close a circle in which a part, or a CRD, waits for its own user. */
 export class Order {
   private readonly waiting: () => Waiting;
 
@@ -64,7 +64,10 @@ function objectsOf({ expansion }: Part): readonly BuiltObject[] {
 /** A part that moves to another Kustomization comes there without a past. */
 function isReordered({ before, after }: Difference): boolean {
   if (!after || !isPart(after.value)) return false;
-  const orderOf = ({ value }: BuiltObject): unknown => ORDERING.map((field) => valueAt(value, 'spec', field));
+  const orderOf = ({ value }: BuiltObject): unknown => [
+    sourceOf(value),
+    ...ORDERING.map((field) => valueAt(value, 'spec', field)),
+  ];
   return !before || !isDeepStrictEqual(orderOf(before), orderOf(after));
 }
 

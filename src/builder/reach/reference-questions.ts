@@ -13,6 +13,7 @@ import { linksOf } from '../../rules/references/links.js';
 import { isOperated } from '../../rules/references/operators.js';
 import { hasReplicasReset } from '../../rules/references/replicas-autoscaled.js';
 import {
+  gatewayTermOf,
   isInReach,
   type Labelled,
   labelledBy,
@@ -153,12 +154,13 @@ export function questionsOnSelectors(differences: readonly Difference[], built: 
 
 function whoIsSelected(selector: Selector): Question {
   const values = valuesOf(selector);
+  const isForGateway = gatewayTermOf(selector) !== undefined;
   return {
     key: `is selected ${JSON.stringify([selector.namespaces, selector.terms])}`,
     kustomization: ({ outline }) =>
       selector.kind === 'Grafana'
         ? outline.mayMakeKind(selector.kind)
-        : values.some((value) => outline.text.mayName(value)),
+        : values.some((value) => outline.text.mayName(value)) || (isForGateway && outline.mayMakeKind('Gateway')),
     release: ({ definition }) => selector.kind !== 'Grafana' && isInReach(selector, releaseTargetOf(definition)),
   };
 }

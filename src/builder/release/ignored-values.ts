@@ -1,12 +1,12 @@
 import { holdsPlaceholder } from '../../model/build.js';
 import { type IgnoredValue, layerOf } from '../../model/release.js';
 import type { Usage } from '../../syntax/go-template/usage.js';
-import { childrenOf, type JsonNode, mergeMaps, nodesOf, withValues } from '../../syntax/json-tree.js';
-import { type FieldPath, type Json, type JsonObject } from '../../syntax/json.js';
+import { childrenOf, type JsonNode, mergeMaps, nodesOf, startsWithPath, withValues } from '../../syntax/json-tree.js';
+import { type FieldPath, type Json, type JsonObject, objectAt } from '../../syntax/json.js';
 import { once } from '../../syntax/memoize.js';
 import { readingOf } from '../charts/chart-reading.js';
 import type { Chart } from '../charts/chart.js';
-import { hasKeyInOtherCase, isDeclared, likelyKey, usageOf } from '../charts/known-values.js';
+import { defaultsOf, hasKeyInOtherCase, isDeclared, likelyKey, usageOf } from '../charts/known-values.js';
 import type { RenderJob } from './job.js';
 import { halvesOf } from './trials.js';
 
@@ -18,6 +18,11 @@ const DELIBERATE = /^(?:x-|[._])/;
 const MAX_RENDERS = 12;
 const MARK = 'fluxgate-changed';
 
+interface Candidate extends JsonNode {
+  /** A template may read it, so it counts only if the same key has an effect at this path. */
+  readonly belongsAt?: FieldPath;
+}
+
 /** `output` is what Helm rendered from the release's own values. */
 export async function ignoredValues(job: RenderJob, output: string): Promise<IgnoredValue[]> {
   const chart = job.found.original;
@@ -27,20 +32,28 @@ export async function ignoredValues(job: RenderJob, output: string): Promise<Ign
   const candidates = [...unreadIn(values, [], { chart, usage })].filter(({ path }) => layerOf(job.values, path));
   if (candidates.length === 0) return [];
 
-  const unread = await new Trial(job, values, output).withoutEffect(candidates);
-  return unread.map(({ path, value }) => ({ path, meant: likelyKey(chart, path, value) }));
+  const trial = new Trial(job, values, output);
+  const ignored: IgnoredValue[] = [];
+  for (const { path, value, belongsAt } of await trial.withoutEffect(candidates)) {
+    if (belongsAt && !(await trial.hasEffectAt(belongsAt, value))) continue;
+    ignored.push({ path, meant: likelyKey(chart, path, value) });
+  }
+  return ignored;
 }
 
 /** The outermost keys that neither the chart's files nor its templates know. */
-function* unreadIn(parent: Json, above: FieldPath, whole: { chart: Chart; usage: () => Usage }): Iterable<JsonNode> {
+function* unreadIn(parent: Json, above: FieldPath, whole: { chart: Chart; usage: () => Usage }): Iterable<Candidate> {
   const { chart, usage } = whole;
   for (const [step, value] of childrenOf(parent)) {
     const path = [...above, step];
     // A null takes a key away, which is what the author wants.
     if (value === null || holdsPlaceholder(step) || DELIBERATE.test(String(step))) continue;
     const isKnown = typeof step === 'number' || isDeclared(chart, path) || (path.length === 1 && step === 'global');
-    if (isKnown || (usage().mayRead(path) && !isSlip(chart, path, value, usage()))) {
+    if (isKnown) {
       yield* unreadIn(value, path, whole);
+    } else if (usage().mayRead(path) && !isSlip(chart, path, value, usage())) {
+      const belongsAt = deeperPlaceOf(chart, path, value, usage());
+      yield* belongsAt ? [{ path, value, belongsAt }] : unreadIn(value, path, whole);
     } else if (above.length === 0 || usage().mayRead(above)) {
       yield { path, value };
     }
@@ -52,12 +65,21 @@ function* unreadIn(parent: Json, above: FieldPath, whole: { chart: Chart; usage:
  * Where the two differ only in case, the same word under another parent does not count as naming it.
  */
 function isSlip(chart: Chart, path: FieldPath, value: Json, usage: Usage): boolean {
-  const { text } = readingOf(chart);
-  const key = String(path.at(-1));
-  const isInText = text.includes(key);
+  const reading = readingOf(chart);
+  const isInText = reading.spells(String(path.at(-1)));
   if (isInText && (usage.names(path) || !hasKeyInOtherCase(chart, path))) return false;
   const meant = likelyKey(chart, path, value);
-  return meant?.length === path.length && isDeclared(chart, meant) && text.includes(`.${meant.at(-1)}`);
+  return meant?.length === path.length && isDeclared(chart, meant) && reading.text.includes(`.${meant.at(-1)}`);
+}
+
+/** Where the chart declares this key further down in the same map, if no template names it here. */
+function deeperPlaceOf(chart: Chart, path: FieldPath, value: Json, usage: Usage): FieldPath | undefined {
+  const parent = path.slice(0, -1);
+  const hasDefaults = Object.keys(objectAt(defaultsOf(chart), ...parent) ?? {}).length > 0;
+  if (!hasDefaults || usage.names(path)) return undefined;
+  const meant = likelyKey(chart, path, value);
+  const isDeeper = meant !== undefined && meant.length > path.length && startsWithPath(meant, parent);
+  return isDeeper && isDeclared(chart, meant) ? meant : undefined;
 }
 
 /** Renders with changed values, all at once and then by halves. */
@@ -71,13 +93,22 @@ class Trial {
     private readonly output: string,
   ) {}
 
-  async withoutEffect(candidates: readonly JsonNode[]): Promise<JsonNode[]> {
+  async withoutEffect(candidates: readonly Candidate[]): Promise<Candidate[]> {
     if (candidates.length === 0 || this.renders++ >= MAX_RENDERS) return [];
     const output = await this.render(withValues(this.values, candidates.flatMap(changesOf)));
     if (output !== undefined && (await this.isSame(output))) return [...candidates];
     if (candidates.length === 1) return [];
     const [first = [], second = []] = halvesOf(candidates);
     return [...(await this.withoutEffect(first)), ...(await this.withoutEffect(second))];
+  }
+
+  /** Whether the chart reads such a value there, with the features that are on. */
+  async hasEffectAt(path: FieldPath, value: Json): Promise<boolean> {
+    if (this.renders++ >= MAX_RENDERS) return false;
+    const placed = path.reduceRight<Json>((inner, key) => ({ [key]: inner }), value);
+    const moved = mergeMaps(this.values, objectAt(placed) ?? {});
+    const output = await this.render(withValues(moved, changesOf({ path, value })));
+    return output !== undefined && !(await this.isSame(output));
   }
 
   private async isSame(output: string): Promise<boolean> {

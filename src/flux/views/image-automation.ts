@@ -5,6 +5,10 @@ import { gitRef } from './git-repository.js';
 export const asImageAutomation = shape({
   spec: shape({
     sourceRef: reference,
-    git: shape({ checkout: shape({ ref: gitRef }), push: shape({ branch: text, refspec: text }) }),
+    git: shape({
+      commit: shape({ messageTemplate: text }),
+      checkout: shape({ ref: gitRef }),
+      push: shape({ branch: text, refspec: text }),
+    }),
   }),
 }).view;

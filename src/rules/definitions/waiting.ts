@@ -1,18 +1,29 @@
 import { kindOf } from '../../flux/kinds.js';
 import { namespaceOf } from '../../flux/metadata.js';
 import { isResourceSet } from '../../flux/resource-set.js';
-import { flag, listOf, shape } from '../../flux/view.js';
+import { fieldOf, flag, listOf, shape } from '../../flux/view.js';
 import { dependsOn, reference } from '../../flux/views/common.js';
-import type { BuiltObject } from '../../model/build.js';
+import { appliersOf, type BuiltObject } from '../../model/build.js';
 import { formatId, idOf } from '../../model/object-id.js';
-import type { JsonObject } from '../../syntax/json.js';
+import type { FieldPath, JsonObject } from '../../syntax/json.js';
 import { groupBy } from '../../syntax/lists.js';
+import { once } from '../../syntax/memoize.js';
+import { declaredBy } from '../references/declared.js';
 
 // Who waits for whom on a new cluster. A part is a Kustomization, a release or a ResourceSet.
 
 const PART_KINDS = ['Kustomization', 'HelmRelease', 'ResourceSet'];
 
-const asWaiting = shape({ spec: shape({ dependsOn, wait: flag, healthChecks: listOf(reference) }) }).view;
+const asWaiting = shape({
+  spec: shape({
+    dependsOn,
+    wait: flag,
+    healthChecks: listOf(reference),
+    sourceRef: reference,
+    chartRef: reference,
+    chart: shape({ spec: shape({ sourceRef: reference }) }),
+  }),
+}).view;
 
 export function keyOf(value: JsonObject): string {
   return formatId(idOf(value));
@@ -27,6 +38,26 @@ export function isPart(value: JsonObject): boolean {
   return kindOf(value) === 'Kustomization' || kindOf(value) === 'HelmRelease' || isResourceSet(value);
 }
 
+/** The key of what a Kustomization or a release is read from. */
+export function sourceOf(part: JsonObject): string | undefined {
+  const { sourceRef, chartRef, chart } = asWaiting(part).spec;
+  const source = [sourceRef, chartRef, chart.spec.sourceRef].find(({ name }) => name);
+  if (!source) return undefined;
+  const { kind = '', name = '', namespace } = source;
+  return formatId({ kind, name, namespace: namespace || namespaceOf(part) });
+}
+
+/** The parts that must be Ready before this one starts. A `readyExpr` may ask for less. */
+export function dependenciesOf(part: JsonObject): { key: string; field: FieldPath }[] {
+  if (isResourceSet(part)) return [];
+  const id = idOf(part);
+  const entries = asWaiting(part).spec.dependsOn.filter(({ readyExpr }) => !readyExpr);
+  return entries.map((entry) => ({
+    key: formatId({ kind: id.kind, namespace: entry.namespace || id.namespace, name: entry.name ?? '' }),
+    field: fieldOf(entry, 'name'),
+  }));
+}
+
 /** One walk through the order. */
 interface Walk {
   readonly applied: Set<string>;
@@ -38,8 +69,13 @@ interface Walk {
 export class Waiting {
   private readonly byKey: Map<string, BuiltObject[]>;
   private readonly byParent: Map<string, BuiltObject[]>;
+  private readonly makers: () => Map<string, { key: string; maker: BuiltObject }[]>;
 
   constructor(objects: readonly BuiltObject[]) {
+    this.makers = once(() => {
+      const made = objects.flatMap((maker) => declaredBy(maker.value).map((id) => ({ key: formatId(id), maker })));
+      return groupBy(made, ({ key }) => key);
+    });
     // Bootstrap's root applies itself, and waits for nothing.
     const parts = objects.filter((one) => isPart(one.value) && keyOf(partOf(one)) !== keyOf(one.value));
     this.byKey = groupBy(parts, ({ value }) => keyOf(value));
@@ -58,15 +94,29 @@ export class Waiting {
     return walk.applied;
   }
 
+  /** Of two, either may stand. */
+  definitionOf(key: string): BuiltObject | undefined {
+    const [only, second] = this.byKey.get(key) ?? [];
+    return second ? undefined : only;
+  }
+
+  /** The one part that makes the source of this one. Bootstrap has made a source that its own maker is read from. */
+  sourceMakerOf(part: JsonObject): string | undefined {
+    const source = sourceOf(part);
+    const [only, second] = (source && this.makers().get(source)) || [];
+    if (!only || second) return undefined;
+    const above = [partOf(only.maker), ...appliersOf(only.maker).map(({ value }) => value)];
+    return above.some((one) => sourceOf(one) === source) ? undefined : keyOf(partOf(only.maker));
+  }
+
   private needsStarted(key: string, walk: Walk): void {
     const definition = this.definitionOf(key);
     if (!definition || walk.started.has(key)) return;
     walk.started.add(key);
     this.needsApplied(keyOf(partOf(definition)), walk);
-    if (isResourceSet(definition.value)) return;
-    const id = idOf(definition.value);
-    for (const { name = '', namespace, readyExpr } of asWaiting(definition.value).spec.dependsOn)
-      if (!readyExpr) this.needsReady(formatId({ kind: id.kind, namespace: namespace || id.namespace, name }), walk);
+    const sourceMaker = this.sourceMakerOf(definition.value);
+    if (sourceMaker) this.needsApplied(sourceMaker, walk);
+    for (const dependency of dependenciesOf(definition.value)) this.needsReady(dependency.key, walk);
   }
 
   private needsApplied(key: string, walk: Walk): void {
@@ -87,12 +137,6 @@ export class Waiting {
       );
     const children = (this.byParent.get(key) ?? []).map((child) => keyOf(child.value));
     for (const other of wait ? children : checked) this.needsReady(other, walk);
-  }
-
-  /** Of two, either may stand. */
-  private definitionOf(key: string): BuiltObject | undefined {
-    const [only, second] = this.byKey.get(key) ?? [];
-    return second ? undefined : only;
   }
 }
 

@@ -1,3 +1,4 @@
+import { nameOf } from '../../flux/metadata.js';
 import { releaseTargetOf } from '../../flux/release-target.js';
 import { isApplied } from '../../model/applied.js';
 import type { Build, BuiltObject } from '../../model/build.js';
@@ -11,7 +12,16 @@ import { ANY_NAMESPACE } from './makers.js';
 import { isKnown, mayDiffer } from './missing-parts.js';
 import { mayCreate, operatedIn, tradeOf } from './operators.js';
 import { chartNamesOf } from './outside-flux.js';
-import { isInReach, type Labelled, labelledBy, type Selector, selectorOf, selects, valuesOf } from './selectors.js';
+import {
+  gatewayTermOf,
+  isInReach,
+  type Labelled,
+  labelledBy,
+  type Selector,
+  selectorOf,
+  selects,
+  valuesOf,
+} from './selectors.js';
 import { mayBeInFailed, mayBeMadeByUnchecked } from './unbuilt-makers.js';
 import { sharesWord } from './words.js';
 
@@ -44,6 +54,8 @@ export function maySelectUnseen({ owner, selector, candidates }: Selection, buil
   const { kind, terms, namespaces } = selector;
   if (kind === 'Grafana') return mayHaveOtherGrafana(owner, build);
   if (namespaces.some((namespace) => isProviders(namespace) || mayBeInFailed(namespace, build))) return true;
+  const gateway = gatewayTermOf(selector);
+  if (gateway) return gateway.values.some((name) => mayHaveGateway(name, owner, build));
   const values = valuesOf(selector);
   const words = values.join(' ');
   const hasLookAlike = candidates.some((other) => [...other.labels.values()].some((value) => values.includes(value)));
@@ -66,6 +78,17 @@ export function maySelectUnseen({ owner, selector, candidates }: Selection, buil
     mayBeMadeByUnchecked({ kind, namespace, name: words }, owner, build),
   );
   return mayBeOfChart || mayBeOfOperator || mayBeUnchecked;
+}
+
+/** In any namespace, since its pods may run beside its controller. */
+function mayHaveGateway(name: string, owner: BuiltObject, build: Build): boolean {
+  const wanted = { kind: 'Gateway', namespace: ANY_NAMESPACE, name };
+  const inventory = inventoryOf(build);
+  if (inventory.ofKind(wanted.kind).length === 0 || inventory.mayHold(wanted)) return true;
+  const mayBeOfChart = build.releases
+    .filter(isUncertain)
+    .some(({ definition: { value } }) => nameOf(value) === name || JSON.stringify(value.spec ?? {}).includes(name));
+  return mayBeOfChart || mayBeInFailed(wanted.namespace, build) || mayBeMadeByUnchecked(wanted, owner, build);
 }
 
 /** An instance is the author's to write, so where Git has one it has all. */

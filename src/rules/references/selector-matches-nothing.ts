@@ -1,8 +1,9 @@
 import { describeObject } from '../../model/object-id.js';
 import type { BuildRule } from '../../model/rule.js';
 import { inNamespace } from './broken-links.js';
+import { inventoryOf } from './inventory.js';
 import { maySelectUnseen, type Selection, selectionsOf } from './selections.js';
-import { type Labelled, type Term, unmatchedIn } from './selectors.js';
+import { gatewayTermOf, type Labelled, type Term, unmatchedIn } from './selectors.js';
 
 export const selectorMatchesNothing: BuildRule = {
   id: 'selector-matches-nothing',
@@ -14,6 +15,18 @@ export const selectorMatchesNothing: BuildRule = {
     for (const selection of selectionsOf(build)) {
       if (selection.selected.length > 0 || maySelectUnseen(selection, build)) continue;
       const { owner, selector } = selection;
+      const gateway = gatewayTermOf(selector);
+      if (gateway) {
+        const names = new Set(
+          inventoryOf(build)
+            .ofKind('Gateway')
+            .map(({ name }) => `"${name}"`),
+        );
+        const cause = `no Gateway is named "${gateway.values.join('" or "')}"`;
+        const message = `${cause}, so ${selector.effect}; write one of ${[...names].sort().join(', ')}`;
+        yield { object: owner, field: gateway.field, message, evidence: gateway.values.join() };
+        continue;
+      }
       const closest = closestIn(selection);
       const [term] = closest ? unmatchedIn(selector, closest) : selector.terms;
       if (!term) continue;

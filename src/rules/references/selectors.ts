@@ -67,6 +67,9 @@ export const SELECTING_KINDS = [
 const ADDED_LABEL =
   /^(?:(?:statefulset|apps|batch)\.kubernetes\.io\/|job-name$|controller-|(?:rollouts-)?pod-template-hash$)/;
 
+// Controllers give these to the pods and the Service that they make for a Gateway.
+const GATEWAY_LABEL = /^(?:gateway\.networking\.k8s\.io\/|istio\.io\/|gateway\.envoyproxy\.io\/owning-)gateway-name$/;
+
 /** A label that must be there. */
 export interface Term {
   readonly key: string;
@@ -150,6 +153,11 @@ export function isInReach({ namespaces }: Selector, other: { readonly namespace:
 
 export function valuesOf({ terms }: Selector): string[] {
   return terms.flatMap(({ values }) => values);
+}
+
+/** The label by which it asks for what belongs to a Gateway of some name. */
+export function gatewayTermOf({ terms }: Selector): Term | undefined {
+  return terms.find(({ key, values }) => GATEWAY_LABEL.test(key) && values.length > 0);
 }
 
 export function unmatchedIn({ terms }: Selector, { labels }: Labelled): Term[] {

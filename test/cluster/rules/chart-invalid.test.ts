@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { chart, fromChart, verdictOn, withRelease } from '../../support/charts.js';
+import { object } from '../../support/small-fleet.js';
 
 const listing = (...valuesFiles) => fromChart({ valuesFiles, reconcileStrategy: 'Revision' });
 const needing = (dependency) => ({ dependencies: [{ name: 'db', ...dependency }] });
@@ -16,4 +17,19 @@ test.each([
   const verdict = await verdictOn({ ...withRelease(spec, ofChart), ...chart({ name: 'db' }, 'db') });
   expect(verdict).toEqual([expect.stringMatching(/^deny chart-invalid: /)]);
   expect(verdict[0]).toMatch(message);
+});
+
+test.each(['1.0.0', 'latest'])("a digest after an OCIRepository's tag %s, with no need to fetch", async (name) => {
+  const spec = { interval: '10m', url: 'oci://127.0.0.1:1/app', ref: { tag: `${name}@sha256:${'a'.repeat(64)}` } };
+  const files = {
+    ...withRelease({ chart: undefined, chartRef: { kind: 'OCIRepository', name: 'app', namespace: 'flux-system' } }),
+    'clusters/prod/source.yaml': object(
+      'source.toolkit.fluxcd.io/v1',
+      'OCIRepository',
+      'app',
+      { spec },
+      { namespace: 'flux-system' },
+    ),
+  };
+  expect(await verdictOn(files)).toEqual([expect.stringMatching(/^deny chart-invalid: .*ref\.digest @ tag: /)]);
 });

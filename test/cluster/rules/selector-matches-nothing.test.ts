@@ -1,5 +1,7 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { changed } from '../../support/changes.js';
 import { budget, custom, namespace, pod, service } from '../../support/references.js';
+import { applying, buildFindings } from '../../support/repository.js';
 import { apps, findingsIn, release, source } from '../../support/small-fleet.js';
 
 const labels = { app: 'web' };
@@ -48,4 +50,24 @@ test.each([
   ["the provider's pods", [budget(labels, { namespace: 'kube-system' })]],
 ])('passes %s', async (_, objects) => {
   expect(await findingsIn(apps(...objects))).toEqual([]);
+});
+
+describe("a label that holds a Gateway's name", () => {
+  const gateway = custom('gateway.networking.k8s.io', 'Gateway', 'external', { gatewayClassName: 'istio' });
+  const budgetFor = (name) => budget({ 'gateway.networking.k8s.io/gateway-name': name });
+  const unmatched = (files, flags) => buildFindings('selector-matches-nothing', files, flags);
+
+  test('is held against the Gateways in Git', async () => {
+    expect(await unmatched(apps(gateway, budgetFor('external-istio')))).toEqual([
+      expect.stringMatching(/no Gateway is named "external-istio", so it protects nothing; write one of "external"/),
+    ]);
+    expect(await unmatched(apps(gateway, budgetFor('external')))).toEqual([]);
+    expect(await unmatched(apps(budgetFor('external')))).toEqual([]);
+  });
+
+  test('with a base, also against those of an untouched Kustomization', async () => {
+    const edge = { 'clusters/prod/edge.yaml': applying('edge', './edge'), 'edge/gateway.yaml': gateway };
+    const root = await changed({ ...apps(budgetFor('external')), ...edge }, apps(budgetFor('public')));
+    expect(await unmatched(root, { base: 'HEAD' })).toHaveLength(1);
+  });
 });

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import {
   chart,
   configMapOf,
@@ -113,4 +113,31 @@ test('a key in the wrong case, though the chart has that spelling under another 
   expect(await verdictOn(withRelease({ values: { disk: { autogrow: false, AutoGrow: false } } }, takingAll))).toEqual([
     'warn values-ignored: app never reads disk.autogrow; write disk.autoGrow @ autogrow: false',
   ]);
+});
+
+describe('in a chart that may read any key', () => {
+  const takingAll = {
+    values: { cpuLimits: 1, server: { retention: 1 }, backup: { enabled: false, schedule: 'daily' } },
+    templates: {
+      'map.yaml': configMapOf([
+        'cpu: "{{ .Values.cpuLimits }}"',
+        'retention: "{{ .Values.server.retention }}"',
+        'backup: "{{ if .Values.backup.enabled }}{{ (merge (dict) .Values .Values.backup).schedule }}{{ end }}"',
+        'banner: "{{ if .Values.debug }}{{ toJson .Values | sha256sum }}{{ end }}"',
+      ]),
+    },
+  };
+
+  test.each([
+    [{ cpuLimit: 4 }, 'cpuLimit; write cpuLimits @ cpuLimit: 4'],
+    [{ retention: 14 }, 'retention; write server.retention @ retention: 14'],
+  ])('%j is a slip', async (values, message) => {
+    expect(await verdictOn(withRelease({ values }, takingAll))).toEqual([
+      `warn values-ignored: app never reads ${message}`,
+    ]);
+  });
+
+  test('a key that has no effect in its other place either may be of a feature that is off', async () => {
+    expect(await verdictOn(withRelease({ values: { schedule: 'weekly' } }, takingAll))).toEqual([]);
+  });
 });
