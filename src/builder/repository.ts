@@ -50,6 +50,10 @@ export interface Base {
   commitsOnFluxgate(): Promise<Commit[]>;
   /** The path of the settings file, if the change adds, edits or removes it. */
   editedSettings(): Promise<string | undefined>;
+  /** Where the entries are found: those whose root the change removes or points elsewhere. They must still be judged. */
+  readonly strandedEntries: readonly string[];
+  /** Those whose whole folder it removes, as the user would write them. */
+  readonly removedEntries: readonly string[];
 }
 
 /** Opens the repository around the entries as they were written. Throws, with the remedy, if there is none. */
@@ -93,6 +97,9 @@ export async function openRepository(
         ...given.flatMap((source) => [...source.editsSince(files)]),
       ]);
       const changedPaths = new Set(edits.keys());
+      const earlier = named.length === 0 && mayLoseEntry(files, edits) ? layoutsIn(files, remoteUrls) : [];
+      const atRoot = earlier.find(({ folder }) => folder === '.')?.entries ?? [];
+      const lost = atRoot.filter((entry) => !entries.includes(entry));
       return {
         files,
         changedPaths,
@@ -106,6 +113,8 @@ export async function openRepository(
         filesAt,
         commitsOnFluxgate: () => commitsOnFluxgate(commit, clone),
         editedSettings: () => editedSettings(commit, clone),
+        strandedEntries: lost.filter((entry) => existsIn(checkout, entry)),
+        removedEntries: lost.filter((entry) => !existsIn(checkout, entry)).map((entry) => shownPath(join(root, entry))),
       };
     },
   };
@@ -177,6 +186,12 @@ function layoutAround(entries: readonly string[], { files, remoteUrls, mayDescen
     entries.every((entry) => found.includes(posix.relative(folder, entry)));
   const { folder } = layoutsIn(files, remoteUrls).find(holdsAll) ?? fromTop;
   return { folder, entries: entries.map((entry) => posix.relative(folder, entry)) };
+}
+
+/** Finding the entries reads every file, so it is done again only for a change that removes one, or edits a root. */
+function mayLoseEntry(before: Files, edits: ReadonlyMap<string, Edit>): boolean {
+  const regular = new Map([...before.regular].filter(([path]) => edits.has(path)));
+  return [...edits.values()].some(({ after }) => !after) || namedEntries({ ...before, regular }).length > 0;
 }
 
 function foundLayout({ top, files, remoteUrls, mayDescend }: Search): Layout {

@@ -31,7 +31,7 @@ export interface IgnoredFinding extends FileFinding {
 
 /** Something that a change does to the check itself. For a trailer, `file` is `commit ID`. */
 export interface Notice {
-  readonly type: 'settings' | 'comment' | 'trailer';
+  readonly type: 'settings' | 'entry' | 'comment' | 'trailer';
   readonly file: string;
   readonly line: number;
   readonly rules?: readonly string[];

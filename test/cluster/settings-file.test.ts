@@ -109,6 +109,29 @@ test('diff says when the change removes the file', async () => {
   expect(stdout).toContain('removes .fluxgate.yaml, and both sides are judged without it');
 });
 
+test.each([
+  [
+    'removes its folder',
+    { 'test/sync.yaml': null, 'test/map.yaml': null },
+    { notices: [{ type: 'entry', file: 'test' }] },
+  ],
+  ['removes its root', { 'test/sync.yaml': null }, { objects: [{ cluster: 'test', name: 'flux-system' }] }],
+  [
+    "misspells its root's path",
+    { 'test/sync.yaml': applying('flux-system', './tset') },
+    { findings: [{ rule: 'kustomization-path', severity: 'deny' }] },
+  ],
+])('a cluster does not drop out of the check when the change %s', async (_, files, expected) => {
+  const root = await committed({
+    'prod/sync.yaml': applying('flux-system', './prod'),
+    'test/sync.yaml': applying('flux-system', './test'),
+    'test/map.yaml': configMap('shop'),
+  });
+  edit(root, files);
+  const { stdout } = await fluxgate(root, 'diff', '--base', 'HEAD', '-o', 'json');
+  expect(JSON.parse(stdout)).toMatchObject(expected);
+});
+
 test("diff says so in a partial clone, which lacks the base's file", async () => {
   const origin = await committed({ ...FLEET, '.fluxgate.yaml': settings() });
   edit(origin, { '.fluxgate.yaml': { ...settings(), audit: true } });

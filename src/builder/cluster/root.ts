@@ -62,6 +62,10 @@ export async function findRoot(entry: string, options: RootOptions): Promise<Roo
   const candidates = held.filter(({ value }) => buildsEntry(value, entry) && mayUseCheckout(value, objects, supply));
   const own = candidates.find(({ value }) => idOf(value).name === 'flux-system') ?? candidates[0];
   if (own) return asItAppliesItself(rootOf(own, held), options);
+  const misled = held.find(
+    ({ value }) => formatId(idOf(value)) === formatId(idOf(implied)) && leadsNowhere(value, entry, artifact),
+  );
+  if (misled) return rootOf(misled, held);
   return { ...rootOf({ value: implied, origin: { file: undefined, patches: [] } }, held), impliedAt: place };
 }
 
@@ -105,6 +109,13 @@ async function asItAppliesItself(written: Root, { kustomize, supply, offline }: 
 
 function buildsEntry(value: JsonObject, entry: string): boolean {
   return kindOf(value) === 'Kustomization' && pathOf(value) === entry;
+}
+
+/** Its path is misspelt, or the folder has been renamed. One that differs only at its start is from another root. */
+function leadsNowhere(kustomization: JsonObject, entry: string, artifact: Artifact): boolean {
+  const path = pathOf(kustomization);
+  const isFromOtherRoot = entry === '.' || entry.endsWith(`/${path}`) || path.endsWith(`/${entry}`);
+  return !isFromOtherRoot && !path.includes('${') && !artifact.isFolder(path);
 }
 
 /** Another repository may have a folder of the same name, and a fork has other remotes than the source names. */

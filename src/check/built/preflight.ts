@@ -47,7 +47,7 @@ export async function preflight<Shown extends object>(
   let isEmpty = true;
 
   // A cluster at a time, so that only one is in memory.
-  for (const entry of workspace.entries) {
+  for (const entry of [...workspace.entries, ...(base?.strandedEntries ?? [])]) {
     const { comparison, real, reviewed } = await reviewObjects(await compare(entry, base, options), reviewing);
     const scope = comparison.partial?.scope;
     const all = tablesOf(real, reviewed, options, scope);

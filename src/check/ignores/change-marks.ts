@@ -50,13 +50,20 @@ export class ChangeMarks {
         const message = `The change has a trailer for ${rules.join(', ')} in ${file}${idle}: ${reason}`;
         return { type: 'trailer' as const, file, line, rules, reason, message };
       });
-    return [...this.onSettings(), ...this.addedComments(ledger, others, secrets), ...trailers];
+    return [...this.onSettings(), ...this.onEntries(), ...this.addedComments(ledger, others, secrets), ...trailers];
   }
 
   private onSettings(): Notice[] {
     const file = this.editedSettings;
     if (file === undefined) return [];
     return [{ type: 'settings', file, line: 1, message: existsSync(file) ? EDITS_SETTINGS : REMOVES_SETTINGS }];
+  }
+
+  private onEntries(): Notice[] {
+    return this.base.removedEntries.map((file) => {
+      const message = `The change removes the entry ${file}, so it is not checked. If that cluster still runs, Flux fails there`;
+      return { type: 'entry', file, line: 1, message };
+    });
   }
 
   private addedComments(ledger: Ledger, others: ReadonlySet<RepositoryFile>, secrets: SecretReasons): Notice[] {
