@@ -5,7 +5,7 @@ import { type FieldPath, isObject, type Json, listAt, stringAt } from '../../syn
 import type { Config } from './config.js';
 import { failingStep, pathOfEntry } from './failing-step.js';
 import type { Inputs } from './inputs.js';
-import { faultInManifest, faultInSettings, untextualKeyFault } from './invalid-file.js';
+import { faultInManifest, faultInSettings, repeatedKeyFault, untextualKeyFault } from './invalid-file.js';
 import type { Kustomize } from './program.js';
 import type { KustomizeRefusal } from './result.js';
 
@@ -22,6 +22,9 @@ export async function explainFailure(
 
   const manifest = manifestAt(pathOfEntry(config, refusal.entry), inputs);
   if (manifest) return inManifest(refusal, manifest, inputs);
+  // kustomize trips on it only when a later step decodes the object, and does not say which.
+  const repeated = refusal.type === 'repeated-key' ? firstRepeatedKeyIn(inputs) : undefined;
+  if (repeated) return repeated;
   const step = await failingStep(refusal, inputs, kustomize);
   if (!step) return at(config.placeOf([]));
   const added = manifestAt(step.path, inputs);
@@ -61,6 +64,14 @@ function repeatingEntry(repeated: string | undefined, config: Config, inputs: In
   // A generated list has no line to point at.
   const file = inputs.files.has(config.path) ? undefined : manifestAt(pathOfEntry(config, repeated), inputs);
   return file ? { file, field: [] } : config.placeOf(['resources', position]);
+}
+
+function firstRepeatedKeyIn(inputs: Inputs): BuildProblem | undefined {
+  for (const [path, file] of inputs.files) {
+    const fault = inputs.manifests.has(path) ? repeatedKeyFault(file) : undefined;
+    if (fault) return fault;
+  }
+  return undefined;
 }
 
 function manifestAt(path: string | undefined, { manifests, files }: Inputs): RepositoryFile | undefined {

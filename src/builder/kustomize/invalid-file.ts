@@ -12,6 +12,7 @@ import { CannotCheck } from '../stop.js';
 import { type Artifact, IGNORE_FILE } from '../artifact.js';
 
 const cause = 'build-file-invalid';
+const REPEATED = 'this key is repeated; keep one';
 const STRAY = 'if it is not meant for the cluster, leave it out with a kustomization.yaml or a .sourceignore';
 
 /** For a kustomization.yaml that cannot be parsed. */
@@ -49,11 +50,17 @@ export function faultInManifest(file: RepositoryFile): BuildProblem | undefined 
     const place = { file, document, field: [] };
     if (unreadable) return { cause, ...place, offset: unreadable.offset, message: unreadable.message };
     const [repeated] = repeatedKeys;
-    if (repeated !== undefined) return { cause, ...place, offset: repeated, message: 'this key is repeated; keep one' };
+    if (repeated !== undefined) return { cause, ...place, offset: repeated, message: REPEATED };
     const lack = lackOf(value ?? null);
     if (lack) return { cause, ...place, message: `this is no Kubernetes object, as it ${lack}; ${STRAY}` };
   }
   return undefined;
+}
+
+export function repeatedKeyFault(file: RepositoryFile): BuildProblem | undefined {
+  const { documents } = parseDocuments(decodeText(file.read()));
+  const [offset] = documents.flatMap((parsed) => valueOf(parsed).repeatedKeys);
+  return offset === undefined ? undefined : { cause, file, field: [], offset, message: REPEATED };
 }
 
 /** For a file that kustomize is not given, so only where Go's reader is known to refuse it. */

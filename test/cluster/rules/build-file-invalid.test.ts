@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { configMap } from '../../support/objects.js';
-import { buildFindings } from '../../support/repository.js';
+import { buildFindings, checkRepository } from '../../support/repository.js';
 
 const settings = configMap('flux-system', 'settings', { a: 'b' });
 
@@ -29,4 +29,18 @@ test('Flux passes over JSON, comments and empty files', async () => {
   const files = { 'settings.yaml': settings, 'a.json': '{"a": 1}', 'empty.yaml': '', 'note.yaml': '# later\n---\n' };
   const inEntry = Object.entries(files).map(([name, content]) => [`clusters/prod/${name}`, content]);
   expect(await buildFindings(undefined, Object.fromEntries(inEntry))).toEqual([]);
+});
+
+test("a repeated key that only a component's step trips on is found in its own file", async () => {
+  const { findings } = await checkRepository({
+    'clusters/prod/kustomization.yaml': { resources: ['map.yaml'], components: ['../../extra'] },
+    'clusters/prod/map.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: a }\ndata:\n  a: b\n  a: c\n',
+    'extra/kustomization.yaml': {
+      apiVersion: 'kustomize.config.k8s.io/v1alpha1',
+      kind: 'Component',
+      resources: ['map.yaml'],
+    },
+    'extra/map.yaml': { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'b' } },
+  });
+  expect(findings).toMatchObject([{ rule: 'build-file-invalid', file: 'clusters/prod/map.yaml', line: 6 }]);
 });
