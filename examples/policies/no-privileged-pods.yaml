@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../docs/policy.schema.json
 # Judges what Flux builds and the charts render, in `fluxgate check --build` and `fluxgate diff`.
 exemptions:
-  - namespaces: [kube-system]
+  - namespaces: [kube-system] # fluxgate: ignore[ignore-unused] Git may have nothing there
     rules: [pod-not-privileged, pod-no-host-namespace, pod-no-host-path, pod-capabilities]
     reason: Network and storage plugins need the node.
 customRules:

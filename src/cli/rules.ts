@@ -5,6 +5,7 @@ import type { Level } from '../model/finding.js';
 import type { Policy } from '../model/policy.js';
 import { builtKindsOf, type Need, needOf, type Rule } from '../model/rule.js';
 import { nearest } from '../syntax/nearest.js';
+import { settingsAround } from './settings-file.js';
 import { print } from './terminal.js';
 
 const RUNS_IN: Record<Need, string> = {
@@ -23,9 +24,10 @@ export function register(program: Command): void {
     .command('rules')
     .description('list the rules, or explain one')
     .argument('[id]', 'the rule to explain')
-    .option('--policy <file>', "show this policy file's levels and custom rules")
+    .option('--policy <file>', "show this policy file's levels and custom rules (default: those of .fluxgate.yaml)")
     .action(async (id: string | undefined, flags: { policy?: string }) => {
-      const policy = await loadPolicy(flags.policy);
+      const settings = flags.policy === undefined ? await settingsAround(['.']) : undefined;
+      const policy = settings?.policy ?? (await loadPolicy(flags.policy));
       print(id === undefined ? list(policy) : explain(id, policy));
     });
 }

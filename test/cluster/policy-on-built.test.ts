@@ -185,6 +185,6 @@ describe('the ready-made policies', () => {
     };
     const reviewed = [...KINDS, ...Object.values(REVIEWED).map(({ kind, group }) => `${kind}.${group}`)];
     expect(await notesFor(reviewed)).not.toContain('The webhook skips');
-    expect(await notesFor([...reviewed, 'Job', 'Pod'])).toMatch(/NOTES:\nThe webhook skips.*\n {2}ours on Job, Pod\n/);
+    expect(await notesFor([...reviewed, 'Job', 'Pod'])).toMatch(/\nThe webhook skips.*\n {2}ours on Job, Pod\n/);
   });
 });

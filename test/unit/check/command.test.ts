@@ -203,6 +203,12 @@ describe('fluxgate rules', () => {
     expect(stdout).toMatch(/^git-host-allowed +deny +admission +this Git host/m);
   });
 
+  test("knows the rules in a repository's settings", () => {
+    const settings = "customRules: [{id: ours, kinds: [Job], expression: 'true'}]";
+    const cwd = folderWith({ '.git/HEAD': 'ref: refs/heads/main', '.fluxgate.yaml': settings });
+    expect(runFluxgate(['rules', 'ours'], { cwd }).stdout).toContain('Runs in: build. Kinds: Job.');
+  });
+
   test('explains one, from any folder', () => {
     const { stdout } = runFluxgate(['rules', 'field-unknown'], { cwd: folderWith({}) });
     expect(stdout).toMatch(/^# field-unknown\n.*## Wrong.*## Right.*Level: warn/s);
