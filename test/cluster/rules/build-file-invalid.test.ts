@@ -38,9 +38,8 @@ test("a repeated key that only a component's step trips on is found in its own f
     'extra/kustomization.yaml': {
       apiVersion: 'kustomize.config.k8s.io/v1alpha1',
       kind: 'Component',
-      resources: ['map.yaml'],
+      patches: [{ target: { kind: 'ConfigMap' }, patch: '- { op: add, path: /data/x, value: z }' }],
     },
-    'extra/map.yaml': { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'b' } },
   });
   expect(findings).toMatchObject([{ rule: 'build-file-invalid', file: 'clusters/prod/map.yaml', line: 6 }]);
 });
