@@ -15,6 +15,7 @@ export interface Schema {
   readonly maxLength?: number;
   readonly minimum?: number | bigint;
   readonly maximum?: number | bigint;
+  readonly multipleOf?: number | bigint;
   readonly exclusiveMinimum?: boolean;
   readonly exclusiveMaximum?: boolean;
   readonly items?: Schema;

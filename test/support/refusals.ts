@@ -27,6 +27,7 @@ export function definitionOf(kind, spec, { scope = 'Namespaced', versions = { v1
 }
 
 const EITHER = [{ required: ['to'] }, { required: ['via'] }];
+const FORMATS = ['date', 'date-time', 'duration', 'ipv4', 'ipv6', 'cidr', 'mac', 'uuid', 'uri', 'hostname', 'email'];
 const WIDGET_SPEC = map(
   {
     size: { ...text, enum: ['small', 'large'], default: 'small' },
@@ -54,6 +55,9 @@ const WIDGET_SPEC = map(
     login: map({ to: text, via: text }, { not: { required: ['to', 'via'] } }),
     zone: { ...text, allOf: [{ minLength: 2 }, { pattern: '^[a-z]+$' }], not: { enum: ['none'] } },
     address: { ...text, maxLength: 9, oneOf: [{ format: 'ipv4' }, { format: 'ipv6' }] },
+    ...Object.fromEntries(FORMATS.map((format) => [format, { ...text, format }])),
+    step: { ...whole, multipleOf: 5 },
+    quarter: { type: 'number', multipleOf: 0.25 },
     share: { 'x-kubernetes-int-or-string': true, anyOf: [whole, text] },
     memory: { ...text, maxLength: 9, ...rules({ rule: 'isQuantity(self)' }) },
   },
@@ -276,6 +280,30 @@ const BY_RULE = {
     inWidget('zone', 'a', 'ab'),
     inWidget('zone', 'none', 'some'),
     inWidget('address', '100.100.100.100', '10.0.0.1'),
+    inWidget('address', '1.0.0.300', '::1'),
+    inWidget('date', '2027-02-29', '2028-02-29'),
+    inWidget('date', '1.2.2027', '0001-01-01'),
+    inWidget('date-time', '2027-01-01', '2027-01-01t10:00:00.5z'),
+    inWidget('date-time', '2027-01-01T10:00:00', '2027-01-01T10:00:00+01:00'),
+    inWidget('date-time', '2027-01-01T24:00:00Z', '2027-01-01T23:59:59Z'),
+    inWidget('duration', '30', '0'),
+    inWidget('duration', '1y', '2 days'),
+    inWidget('duration', '', '1.5h'),
+    inWidget('ipv4', '10.0.0', '010.0.0.1'),
+    inWidget('ipv4', '::1', '::ffff:10.0.0.1'),
+    inWidget('ipv6', '10.0.0.1', 'fd00::1'),
+    inWidget('ipv6', 'fe80::1%eth0', '::ffff:10.0.0.1'),
+    inWidget('cidr', '10.0.0.0', '10.0.0.1/08'),
+    inWidget('cidr', '10.0.0.0/33', 'fd00::/128'),
+    inWidget('cidr', 'fd00:::/64', '00fd00::/64'),
+    inWidget('mac', 'aa:bb:cc', 'aabb.ccdd.eeff'),
+    inWidget('uuid', '123a4567', '123E4567e89b12d3a456426614174000'),
+    inWidget('uri', 'example.com/a', '/a'),
+    inWidget('uri', '', 'mailto:a@example.com'),
+    inWidget('hostname', 'https://example.com', 'bücher.example'),
+    inWidget('email', 'example.com', 'A <a@example.com>'),
+    inWidget('step', 7, -10),
+    inWidget('quarter', 0.3, 0.75),
     inWidget('share', true, '10%'),
     spec(cronJob, 'concurrencyPolicy', 'Deny', 'Forbid'),
     spec(cronJob, 'schedule', undefined, '@daily', 'spec'),

@@ -20,6 +20,7 @@ const KEYWORDS = Object.entries<Test>({
   maxLength: isNumber,
   minimum: isNumber,
   maximum: isNumber,
+  multipleOf: isNumber,
   minItems: isNumber,
   maxItems: isNumber,
   minProperties: isNumber,

@@ -1,19 +1,21 @@
 import { createRequire } from 'node:module';
 import type * as Re2 from 're2js';
 import type { Schema } from '../../model/api.js';
+import { GO_DURATION } from '../../syntax/go-duration.js';
 import { isNumeric } from '../../syntax/large-integers.js';
 import { memoize } from '../../syntax/memoize.js';
 import { nearest } from '../../syntax/nearest.js';
+import { formatProblem } from './formats.js';
 import type { Violation } from './violation.js';
 
 type Problem = Omit<Violation, 'field'>;
 
-export const GO_DURATION = /^[+-]?(?:0|(?:(?:\d+(?:\.\d*)?|\.\d+)(?:ns|us|µs|μs|ms|s|m|h))+)$/;
 const DURATION_PATTERN = /^\^\(\[0-9\]\+\(\\\.\[0-9\]\+\)\?\(([a-z|]+)\)\)\+\$$/;
 const QUANTITY = /^[+-]?\d*(?:\.\d*)?(?:[eE][+-]?\d+|[numkMGTPE]|[KMGTPE]i)?$/;
 const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
 const HOURS = { d: 24, w: 168 };
 const MAX_CHOICES = 12;
+const ROUNDING = 1e-8;
 
 /** What is wrong with a string, number or boolean of the right type. */
 export function scalarViolation(value: string | number | bigint | boolean, schema: Schema): Problem | undefined {
@@ -33,12 +35,20 @@ function notInEnum(value: unknown, allowed: readonly unknown[]): Problem {
 }
 
 function outOfRange(value: number, schema: Schema): Problem | undefined {
-  const { minimum, maximum } = schema;
+  const { minimum, maximum, multipleOf } = schema;
+  if (multipleOf && !mayBeMultiple(value, Number(multipleOf)))
+    return { cause: 'limit', message: `must be a multiple of ${multipleOf}` };
   if (minimum !== undefined && (schema.exclusiveMinimum ? value <= Number(minimum) : value < Number(minimum)))
     return { cause: 'limit', message: `must be ${schema.exclusiveMinimum ? 'over' : 'at least'} ${minimum}` };
   if (maximum !== undefined && (schema.exclusiveMaximum ? value >= Number(maximum) : value > Number(maximum)))
     return { cause: 'limit', message: `must be ${schema.exclusiveMaximum ? 'under' : 'at most'} ${maximum}` };
   return undefined;
+}
+
+/** The API server allows for the rounding of floats, and by less than this. */
+function mayBeMultiple(value: number, factor: number): boolean {
+  const times = value / factor;
+  return Math.abs(times - Math.round(times)) <= Math.abs(times) * ROUNDING;
 }
 
 function wrongLength(value: string, { minLength = 0, maxLength = Infinity }: Schema): Problem | undefined {
@@ -58,6 +68,8 @@ function wrongFormat(value: string, { format, pattern }: Schema): Problem | unde
     return { cause: 'format', message: 'not a quantity; write a number with a suffix such as m, M, Mi or Gi' };
   if (format === 'byte' && !isBase64(value))
     return { cause: 'format', message: 'not base64; encode it, or move it to a field for plain text' };
+  const problem = format === undefined ? undefined : formatProblem(value, format);
+  if (problem) return { cause: 'format', message: problem };
   if (pattern === undefined || (compiled(pattern)?.matcher(value).find() ?? true)) return undefined;
   const units = DURATION_PATTERN.exec(pattern)?.[1];
   if (units) return notADuration(value, units.split('|'));

@@ -1,4 +1,4 @@
-import { GO_DURATION } from '../scalar-violation.js';
+import { GO_DURATION } from '../../../syntax/go-duration.js';
 
 // The grammar of robfig/cron, which the API server parses a CronJob's schedule with.
 
