@@ -118,6 +118,17 @@ describe('the API server', () => {
     expect(findings).toMatchObject([{ rule, severity: 'warn' }]);
   });
 
+  test('takes for a string what is too large for a number, such as a commit or an account', async () => {
+    const data = { commit: '123e4567', account: `0x${'ab'.repeat(20)}`, below: '-0x8000000000000001' };
+    const lines = Object.entries(data).map(([key, value]) => `  ${key}: ${value}\n`);
+    const text = `apiVersion: v1\nkind: ConfigMap\nmetadata: { name: large, namespace: default }\ndata:\n${lines.join('')}`;
+    const stdout = await plane.kubectl(['apply', '--server-side', '-o', 'json', '-f', '-'], text);
+    expect(JSON.parse(stdout).data).toEqual(data);
+    const files = { [`${ENTRY}/a.yaml`]: text };
+    expect((await checkRepository(files)).findings).toEqual([]);
+    expect((await buildRepository(files)).objects.find(({ value }) => value.data).value.data).toEqual(data);
+  });
+
   test('refuses a null in a custom resource that exists already, too', async () => {
     const path = '/apis/example.com/v1/namespaces/default/widgets/stored?fieldManager=flux';
     await plane.api('PATCH', path, widget({ tags: ['a'] }, { name: 'stored' }), 'application/apply-patch+yaml');

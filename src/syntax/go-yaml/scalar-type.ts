@@ -9,6 +9,7 @@ const BOOL = /^(?:true|True|TRUE|false|False|FALSE)$/;
 const YAML_1_1_BOOL = /^(?:y|Y|yes|Yes|YES|on|On|ON|n|N|no|No|NO|off|Off|OFF)$/;
 const INFINITE = /^(?:[+-]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))$/;
 const INT = /^[+-]?(?:\d+|0[xX][\da-fA-F]+|0[oO][+-]?[0-7]+|0[bB][+-]?[01]+)$/;
+const WITH_BASE = /^([+-]?)(0[xXoObB][\da-fA-F]+)$/;
 const FLOAT = /^[+-]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][+-]?\d+)?$/;
 
 /** Spares nearly all keys and paths the expressions above. */
@@ -25,8 +26,16 @@ export function plainType(text: string, dialect: Dialect): ScalarType {
   if (BOOL.test(text) || (dialect === 'go-yaml-v2' && YAML_1_1_BOOL.test(text))) return 'bool';
   if (INFINITE.test(text)) return 'infinite';
   const digits = text.replaceAll('_', '');
-  if (INT.test(digits)) return 'int';
-  return FLOAT.test(digits) ? 'float' : 'string';
+  if (INT.test(digits)) return isTooLarge(digits) ? 'string' : 'int';
+  return FLOAT.test(digits) && !isTooLarge(digits) ? 'float' : 'string';
+}
+
+/** What no number of Go's can hold stays text, as the commit 123e4567 does. Only a decimal falls back on a float. */
+function isTooLarge(digits: string): boolean {
+  const [, sign, magnitude] = WITH_BASE.exec(digits) ?? [];
+  if (magnitude === undefined) return Math.abs(Number(digits)) === Infinity;
+  if (sign === '') return BigInt(magnitude) >= 2n ** 64n;
+  return BigInt(magnitude) > (sign === '-' ? 2n ** 63n : 2n ** 63n - 1n);
 }
 
 const TYPES_OF_TAG = new Map<string | undefined, readonly ScalarType[]>([

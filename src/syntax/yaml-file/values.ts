@@ -1,4 +1,5 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, type Node, type Scalar, type YAMLMap } from 'yaml';
+import { plainType } from '../go-yaml/scalar-type.js';
 import { isObject, type Json, type JsonObject } from '../json.js';
 import { MAX_VALUE_DEPTH } from '../value-limits.js';
 import { tooDeep } from '../yaml-depth.js';
@@ -29,8 +30,13 @@ class Unreadable extends Error {
 
 const offsetOf = (node: unknown): number => (isNode(node) ? (node.range?.[0] ?? 0) : 0);
 
+/** The library makes a number of what is too large for Go to take for one. */
+function scalarValue({ value, source = '' }: Scalar): Json {
+  return typeof value === 'number' && plainType(source, 'go-yaml-v3') === 'string' ? source : (value as Json);
+}
+
 /** A document as JSON. Unlike the library's `toJS`, it gives positions, and never a cycle or an endless expansion. */
-export function valueOf(document: Document, readScalar = (node: Scalar): Json => node.value as Json): DocumentValue {
+export function valueOf(document: Document, readScalar = scalarValue): DocumentValue {
   const anchors = new Map<string, { value: Json; size: number; height: number }>();
   const repeatedKeys: number[] = [];
   let size = 0;

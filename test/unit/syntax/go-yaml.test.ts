@@ -78,11 +78,11 @@ test('only version 3 overlooks a tab between comments', () => {
 });
 
 test.each([
-  ['int', '0644 1_000 0x1F 0o17 -3'],
-  ['float', '1.10 1e3 .5 1.'],
+  ['int', '0644 1_000 0x1F 0o17 -3 0xffffffffffffffff -0x8000000000000000'],
+  ['float', '1.10 1e3 .5 1. 1e308 1e-999'],
   ['bool', 'yes N off TRUE'],
   ['null', '~ Null'],
-  ['string', '1.2.3 1:30 0x yEs _1 e3'],
+  ['string', '1.2.3 1:30 0x yEs _1 e3 1e309 0x10000000000000000 +0x8000000000000000 -0x8000000000000001'],
 ])('knows a bare %s', (type, words) => {
   for (const word of words.split(' ')) expect(plainType(word, 'go-yaml-v2'), word).toBe(type);
 });
