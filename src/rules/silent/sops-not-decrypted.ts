@@ -5,6 +5,7 @@ import { valueAt } from '../../syntax/json.js';
 import { asHolder } from '../values/referenced-data.js';
 
 const CIPHERTEXT = 'ENC[AES256_GCM,';
+const OPT_OUT = 'kustomize.toolkit.fluxcd.io/decrypt';
 
 export const sopsNotDecrypted: BuildRule = {
   id: 'sops-not-decrypted',
@@ -13,6 +14,10 @@ export const sopsNotDecrypted: BuildRule = {
   needs: 'build',
   *check({ kustomizations }) {
     for (const { value, definition, objects } of kustomizations) {
+      for (const object of objects.filter((one) => optsOut(one) && isRefused(one))) {
+        const remedy = `remove the annotation ${OPT_OUT}, or keep the ciphertext under stringData`;
+        yield { object, field: ['data'], message: `ciphertext is no base64, so the Kustomization fails; ${remedy}` };
+      }
       // What a root outside Git sets is not known.
       if (!definition || valueAt(value, 'spec', 'decryption')) continue;
       const encrypted = objects.filter(needsDecryption);
@@ -29,12 +34,17 @@ export const sopsNotDecrypted: BuildRule = {
   },
 };
 
-function needsDecryption({ value, encrypted }: BuiltObject): boolean {
+function needsDecryption(object: BuiltObject): boolean {
+  const { value, encrypted } = object;
   // An operator in the cluster decrypts these.
   if (value.kind === 'SopsSecret') return false;
-  if (annotationOf(value, 'kustomize.toolkit.fluxcd.io/decrypt')?.toLowerCase() === 'disabled') return false;
+  if (optsOut(object)) return false;
   // A secretGenerator puts a whole encrypted file under one key.
   return encrypted || secretData(value).some((text) => Buffer.from(text, 'base64').includes(CIPHERTEXT));
+}
+
+function optsOut({ value }: BuiltObject): boolean {
+  return annotationOf(value, OPT_OUT)?.toLowerCase() === 'disabled';
 }
 
 /** Ciphertext is not base64. */

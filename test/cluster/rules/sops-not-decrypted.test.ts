@@ -12,6 +12,19 @@ test('warns once on stringData, and denies data', async () => {
   expect(await findingsIn(apps(secret('data')))).toEqual([expect.stringMatching(/^deny sops-not-decrypted/)]);
 });
 
+test.each([{}, { decryption: { provider: 'sops' } }])(
+  'denies data that opts out of decryption, with %j',
+  async (spec) => {
+    const optedOut = (field) => {
+      const { metadata, ...rest } = secret(field);
+      const annotations = { 'kustomize.toolkit.fluxcd.io/decrypt': 'Disabled' };
+      return { ...apps({ ...rest, metadata: { ...metadata, annotations } }), [APPS_FILE]: kustomization('apps', spec) };
+    };
+    expect(await findingsIn(optedOut('data'))).toEqual([expect.stringMatching(/^deny sops-not-decrypted apps/)]);
+    expect(await findingsIn(optedOut('stringData'))).toEqual([]);
+  },
+);
+
 test("sees a generator's encrypted file", async () => {
   const files = {
     [APPS_FILE]: kustomization('apps'),
