@@ -99,6 +99,13 @@ test('diff says when the change edits the file, which lies above the root', asyn
   for (const format of ['text', 'markdown']) expect(await diff(format)).toMatch(/edits .*fluxgate\\?\.yaml/);
 });
 
+test('a file that Git ignores is no part of the change', async () => {
+  const root = await committed({ 'prod/sync.yaml': applying('flux-system', './prod'), '.gitignore': '.fluxgate.yaml' });
+  edit(root, { '.fluxgate.yaml': 'audit: true' });
+  const { stdout } = await fluxgate(root, 'diff', '--base', 'HEAD', '-o', 'json');
+  expect(JSON.parse(stdout).notices).toEqual([]);
+});
+
 test('diff says when the change removes the file', async () => {
   const root = await committed({
     'prod/sync.yaml': applying('flux-system', './prod'),

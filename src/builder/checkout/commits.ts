@@ -36,5 +36,7 @@ export async function editedSettings(commit: string, { git }: Checkout): Promise
   const [before] = blobsIn(output).values();
   const after = existsSync(path) ? readFileSync(path) : undefined;
   const [was, is] = [before, after].map((content) => content && withLineFeeds(content).toString('latin1'));
-  return was === is ? undefined : shownPath(path);
+  if (was === is) return undefined;
+  const isIgnored = was === undefined && (await git.run(['check-ignore', '--', path], { mayBeNo: true })).length > 0;
+  return isIgnored ? undefined : shownPath(path);
 }
