@@ -294,6 +294,28 @@ stringData:
   expect(JSON.stringify(report)).not.toContain('tiger');
 });
 
+test("nor is a rule's name in one", async () => {
+  const root = await fleet({});
+  const line = 'a: b # fluxgate: ignore[tiger] some words\n';
+  edit(root, {
+    'apps/kustomization.yaml': {
+      resources: ['web.yaml'],
+      secretGenerator: [{ name: 'made', namespace: 'default', files: ['config.yaml'] }],
+    },
+    'apps/web.yaml': `${web('size: 2')}---
+apiVersion: v1
+kind: Secret
+metadata: { name: listed, namespace: default }
+stringData:
+  patch: |
+    ${line}`,
+    'apps/config.yaml': line,
+  });
+  const plain = await run(process.execPath, [CLI, 'check', 'apps/web.yaml'], { cwd: root });
+  expect(plain).toMatchObject({ status: 0, stdout: expect.not.stringContaining('tiger') });
+  for (const report of [await diff(root), await check(root)]) expect(JSON.stringify(report)).not.toContain('tiger');
+});
+
 describe.each([
   ['build-file-invalid', 'apps', { 'apps/notes.yaml': 'a: b' }],
   ['render-failed', 'web', { 'chart/templates/notes.yaml': '{{ if }}' }],

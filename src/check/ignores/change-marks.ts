@@ -76,6 +76,7 @@ export class ChangeMarks {
       const added = commentsOf(written).filter((comment) => !this.earlier.has(comment) && !kept.has(comment));
       return added
         .filter((comment) => comment.rules.length > 0 && isMeant(comment))
+        .map((comment) => (secrets.isSecret(comment.reason) ? ledger.withKnownRules(comment) : comment))
         .map(({ line, rules, reason: own }) => {
           const file = written.path;
           const reason = secrets.shown(own);

@@ -91,12 +91,13 @@ export class BuildIgnores {
   async survey(judged: Case, covers: (extent: Extent) => boolean): Promise<void> {
     const { build } = judged;
     const { policy } = this.options;
-    this.secrets.survey(build);
     this.hasBroken ||= build.kustomizations.some(({ state }) => state === 'failed');
     for (const exemption of this.unmatched) if (mayMatch(exemption, build)) this.unmatched.delete(exemption);
 
     // With a base, only of a file that the change writes is every reader built.
     const files = ownYamlOf(build).filter((file) => this.change?.written.has(file) ?? true);
+    for (const file of files) this.secrets.add(file);
+    this.secrets.survey(build);
     for (const file of files) {
       for (const comment of commentsOf(file).filter(({ isInText }) => !isInText)) {
         const sighting = this.sightings.get(comment) ?? { file, clusters: [], unproven: new Set() };
@@ -174,7 +175,8 @@ export class BuildIgnores {
   private onComment(comment: IgnoreComment, { file, clusters, unproven }: Sighting): FileFinding[] {
     const unused = this.ledger.unusedRulesOf(comment).filter((rule) => !unproven.has(rule));
     const idle = unused.length > 0 && !this.hasBroken && !this.mayBeForOthers(file) ? unused : [];
-    const findings = this.ledger.reviewComment(comment, file.path, idle).map((one) => within(clusters, one));
+    const shown = this.secrets.isSecret(comment.reason) ? this.ledger.withKnownRules(comment) : comment;
+    const findings = this.ledger.reviewComment(shown, file.path, idle).map((one) => within(clusters, one));
     if (!this.change) return findings;
 
     const earlier = this.change.earlier.get(comment);

@@ -3,8 +3,9 @@ import { nameOf } from '../../flux/metadata.js';
 import type { SourceFile, Tree } from '../../model/file.js';
 import type { Policy } from '../../model/policy.js';
 import { needOf, type Rule } from '../../model/rule.js';
-import { ignoreCommentsIn } from '../../syntax/ignore-marks.js';
+import { type IgnoreComment, ignoreCommentsIn } from '../../syntax/ignore-marks.js';
 import { isObject, type JsonObject } from '../../syntax/json.js';
+import { stringsHolding } from '../../syntax/strings.js';
 import type { FileFinding, IgnoredFinding } from '../report.js';
 import { isEncrypted } from '../source-file.js';
 import { Ledger } from './ledger.js';
@@ -34,9 +35,15 @@ export function withComments(
   const ran = (rule: Rule): boolean => !failed.includes(rule.id) && hasJudged(rule, file, tree, policy);
   for (const comment of comments) {
     const idle = ledger.unusedRulesOf(comment).filter(ran);
-    sorted.findings.push(...ledger.reviewComment(comment, file.path, idle));
+    const shown = isInSecret(comment, file) ? ledger.withKnownRules(comment) : comment;
+    sorted.findings.push(...ledger.reviewComment(shown, file.path, idle));
   }
   return sorted;
+}
+
+function isInSecret({ reason }: IgnoreComment, { manifests }: SourceFile): boolean {
+  const secrets = manifests.map(({ value }) => value).filter((value) => isObject(value) && value.kind === 'Secret');
+  return [...stringsHolding(reason, secrets)].length > 0;
 }
 
 /** Whether the rule has seen all that it could find fault with in this file, also in a build or beside other files. */

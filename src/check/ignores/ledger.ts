@@ -1,5 +1,6 @@
 import { builtInRules } from '../../engine/rules.js';
 import type { Ignore } from '../../model/ignore.js';
+import { MASKED } from '../../model/masking.js';
 import type { Policy } from '../../model/policy.js';
 import type { KnownRules, Rule } from '../../model/rule.js';
 import { ignoreUnused } from '../../rules/ignores/ignore-unused.js';
@@ -41,6 +42,12 @@ export class Ledger {
   unusedRulesOf(comment: IgnoreComment): Rule[] {
     const unused = comment.rules.filter((id) => id !== ignoreUnused.id && !this.used.get(comment)?.has(id));
     return unused.flatMap((id) => this.known.builtIn.get(id) ?? []);
+  }
+
+  /** For one in a Secret's data, where any other name is a part of that data. */
+  withKnownRules(comment: IgnoreComment): IgnoreComment {
+    const { builtIn, custom } = this.known;
+    return { ...comment, rules: comment.rules.map((id) => (builtIn.has(id) || custom.has(id) ? id : MASKED)) };
   }
 
   /** The findings of `ignore-unused`. They have no excerpt, since the line may hold a Secret's value. */

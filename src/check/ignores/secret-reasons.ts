@@ -21,7 +21,11 @@ export class SecretReasons {
   }
 
   shown(reason: string): string {
-    return [...this.texts].some((text) => text.includes(reason)) ? MASKED : reason;
+    return this.isSecret(reason) ? MASKED : reason;
+  }
+
+  isSecret(reason: string): boolean {
+    return [...this.texts].some((text) => text.includes(reason));
   }
 
   private read(files: readonly RepositoryFile[]): void {
