@@ -1,16 +1,18 @@
 import { createRequire } from 'node:module';
-import type * as Cel from '@bufbuild/cel';
-import type * as Extensions from '@bufbuild/cel/ext';
+import type * as Bundled from './bundled.js';
+
+let loaded: typeof Bundled | undefined;
 
 // Most runs meet no expression, and the library is slow to load. Rules cannot await an import, so it is required.
-const require = createRequire(import.meta.url);
-let loaded: typeof Cel | undefined;
-
-export function cel(): typeof Cel {
-  loaded ??= require('@bufbuild/cel') as typeof Cel;
+function library(): typeof Bundled {
+  loaded ??= createRequire(import.meta.url)('#cel') as typeof Bundled;
   return loaded;
 }
 
-export function celExtensions(): typeof Extensions {
-  return require('@bufbuild/cel/ext') as typeof Extensions;
+export function cel(): typeof Bundled.cel {
+  return library().cel;
+}
+
+export function celExtensions(): typeof Bundled.extensions {
+  return library().extensions;
 }
