@@ -317,7 +317,7 @@ export function deployedRows({ http, privateHttp, registry, privateRegistry, dig
 }
 
 /** Each starts with the rule that denies it, and what the real controllers say. */
-export function failingRows({ http, registry }) {
+export function failingRows({ http, registry, digest }) {
   const repository = (spec) => source('HelmRepository', 'charts', spec);
   const oci = (tag) =>
     source('OCIRepository', 'app', { url: registry.urlOf('charts/app'), insecure: true, ref: { tag } });
@@ -455,6 +455,7 @@ export function failingRows({ http, registry }) {
       repository({ url: registry.urlOf('charts'), type: 'oci', insecure: true }),
     ],
     'no-tag': ['chart-not-found', /MANIFEST_UNKNOWN/, undefined, OCI, oci('1.5.0')],
+    'digest-in-tag': ['chart-invalid', /MANIFEST_UNKNOWN/, undefined, OCI, oci(`1.1.0@${digest}`)],
     'other-tag': ['chart-invalid', /does not match chart version/, undefined, OCI, oci('3.0.0-copy')],
   };
 }

@@ -27,7 +27,7 @@ const digest = (await crane('digest', `${registry.address}/charts/app:1.1.0`)).t
 await crane('tag', `${registry.address}/charts/app:1.0.0`, '3.0.0-copy');
 
 const DEPLOYED = deployedRows({ http, privateHttp, registry, privateRegistry, digest, login: LOGIN });
-const FAILING = failingRows({ http, registry });
+const FAILING = failingRows({ http, registry, digest });
 
 function filesOfRow(row, [ofChart, { name = 'app', ...spec } = {}, ...others]) {
   const folder = `charts/${row}/app`;
