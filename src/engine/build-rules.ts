@@ -17,6 +17,7 @@ import { changeLeavesBehind } from '../rules/changes/change-leaves-behind.js';
 import { changeMissed } from '../rules/changes/change-missed.js';
 import { changeNotBuilt } from '../rules/changes/change-not-built.js';
 import { changeReinstalls } from '../rules/changes/change-reinstalls.js';
+import { changeRemovesIgnored } from '../rules/changes/change-removes-ignored.js';
 import { changeUnchecked } from '../rules/changes/change-unchecked.js';
 import { claimUnused } from '../rules/references/claim-unused.js';
 import { dependencyMissing } from '../rules/references/dependency-missing.js';
@@ -136,6 +137,7 @@ export const buildRules: readonly Rule[] = [
   metadataInvalid,
   imageInvalid,
   changeImmutable,
+  changeRemovesIgnored,
   changeDeletesData,
   changeReinstalls,
   changeLeavesBehind,

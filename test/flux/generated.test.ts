@@ -4,8 +4,7 @@ import { allObjectsOf } from '../../src/model/build.js';
 import { fieldChanges } from '../../src/syntax/field-changes.js';
 import { edit, planIn } from '../support/changes.js';
 import { startChartServer } from '../support/chart-server.js';
-import { fluxCrds } from '../support/control-plane.js';
-import { startFlux } from '../support/flux.js';
+import { crdsWithIgnore, startFlux } from '../support/flux.js';
 import { chartOf, edited, GENES, generatedFleet, PLAIN, seriesOf } from '../support/generated-fleet.js';
 import { startRegistry } from '../support/registry.js';
 import { buildRepository } from '../support/repository.js';
@@ -22,11 +21,7 @@ const KINDS = { ConfigMap: 'api/v1/namespaces/NS/configmaps', Deployment: 'apis/
 
 let flux, server, http, registry;
 beforeAll(async () => {
-  // This field is Flux 2.9's, as is the controller.
-  const crds = await fluxCrds();
-  const [{ schema }] = crds.find(({ spec }) => spec.names.kind === 'Kustomization').spec.versions;
-  const items = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
-  schema.openAPIV3Schema.properties.spec.properties.ignore ??= { type: 'array', items };
+  const crds = await crdsWithIgnore();
   [flux, http, registry] = await Promise.all([startFlux({ crds }), startChartServer(), startRegistry()]);
   server = await installFluxgate(flux.plane);
   for (const [at, version] of GENES.wanted.entries()) {

@@ -21,6 +21,15 @@ export function controller(name) {
   );
 }
 
+/** Today's CRDs with a Kustomization's `spec.ignore`. That field is Flux 2.9's, as is the controller. */
+export async function crdsWithIgnore() {
+  const crds = await fluxCrds();
+  const [{ schema }] = crds.find(({ spec }) => spec.names.kind === 'Kustomization').spec.versions;
+  const items = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
+  schema.openAPIV3Schema.properties.spec.properties.ignore ??= { type: 'array', items };
+  return crds;
+}
+
 /** Today's CRDs as Flux 2.2 serves them: helm-controller 0.37 speaks v2beta2, and reads its charts at v1beta2. */
 async function crdsOfFlux22() {
   const crds = await fluxCrds();

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
+import { fieldOfPointer, ignoredPointersOf } from '../../flux/ignored-fields.js';
 import { kindOf } from '../../flux/kinds.js';
-import { isSelected } from '../../flux/target-selector.js';
-import { listOf, map, shape, text } from '../../flux/view.js';
 import { hasSetting, isApplied } from '../../model/applied.js';
 import type { BuiltObject } from '../../model/build.js';
 import type { Hold } from '../../model/change.js';
@@ -10,13 +9,11 @@ import type { Policy } from '../../model/policy.js';
 import { wantsImages } from '../../stamps/images/image-slots.js';
 import { fieldChanges } from '../../syntax/field-changes.js';
 import { withValues } from '../../syntax/json-tree.js';
-import { type FieldPath, type Json, type JsonObject, stepsOfPointer, valueAt } from '../../syntax/json.js';
+import { type Json, type JsonObject, valueAt } from '../../syntax/json.js';
 import { someOf } from '../../syntax/lists.js';
 import { withoutImageSlots } from './stamped.js';
 
 // What an object that exists keeps when kustomize-controller applies a new version of it.
-
-const asIgnoring = shape({ spec: shape({ ignore: listOf(shape({ paths: listOf(text), target: map })) }) }).view;
 
 export interface Kept {
   /** As the cluster will hold it. */
@@ -59,9 +56,7 @@ function withAutomatedFields(old: BuiltObject, object: BuiltObject, policy: Poli
 }
 
 function withIgnoredFields(old: BuiltObject, object: BuiltObject): Kept | undefined {
-  const rules = asIgnoring(object.applier.value).spec.ignore.filter(({ target }) => isSelected(object.value, target));
-  const pointers = rules.flatMap(({ paths }) => paths).filter((pointer) => pointer !== undefined);
-  const differing = pointers.filter((pointer) => {
+  const differing = ignoredPointersOf(object.value, object.applier.value).filter((pointer) => {
     const [was, is] = [old, object].map(({ value, ciphertext }) => [at(value, pointer), at(ciphertext, pointer)]);
     return !isDeepStrictEqual(was, is);
   });
@@ -73,18 +68,17 @@ function withIgnoredFields(old: BuiltObject, object: BuiltObject): Kept | undefi
 }
 
 function withOldValues(value: JsonObject, old: JsonObject | undefined, pointers: readonly string[]): JsonObject {
-  const changes = pointers.map((pointer) => ({ path: pathOf(value, pointer), value: at(old, pointer) }));
+  const changes = pointers.map((pointer) => {
+    const field = fieldOfPointer(value, pointer);
+    // A parent that is removed with the field stays with it.
+    const missing = field.findIndex((_, depth) => valueAt(value, ...field.slice(0, depth + 1)) === undefined);
+    const path = missing === -1 ? field : field.slice(0, missing + 1);
+    return { path, value: valueAt(old, ...path) };
+  });
   // A field that is undefined is not the same as one that is absent.
   return JSON.parse(JSON.stringify(withValues(value, changes))) as JsonObject;
 }
 
 function at(root: JsonObject | undefined, pointer: string): Json | undefined {
-  return valueAt(root, ...pathOf(root, pointer));
-}
-
-/** Only the object tells whether a step is a key or a position. */
-function pathOf(root: JsonObject | undefined, pointer: string): FieldPath {
-  const path: (string | number)[] = [];
-  for (const step of stepsOfPointer(pointer)) path.push(Array.isArray(valueAt(root, ...path)) ? Number(step) : step);
-  return path;
+  return valueAt(root, ...fieldOfPointer(root, pointer));
 }

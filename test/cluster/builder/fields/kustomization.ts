@@ -41,7 +41,7 @@ export const Kustomization = {
     ...each('prune deletionPolicy force', followed(PLAN)),
     suspend: followed('engine/change/cause.ts'),
     dependsOn: followed('flux/views/common.ts'),
-    ignore: passedOn('engine/change/kept-fields.ts'),
+    ignore: passedOn('flux/ignored-fields.ts'),
     ...each('wait healthChecks', followed('rules/references/namers.ts', 'rules/references/links.ts')),
 
     ...each('interval retryInterval timeout', inert('It says when Flux acts, and not what it applies.')),
