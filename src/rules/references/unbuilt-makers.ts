@@ -21,6 +21,7 @@ import { COLLECTIONS, hasWords, isNamedAfter, sharesWord, tellingWordsOf, wordsO
 const ACTION = /<<(?:[^"\\]|\\.)*?>>/g;
 // As `crds.yaml`, or `traefik.io_middlewares.yaml`.
 const OF_DEFINITIONS = /\bcrds?\b|\.[a-z]+_[a-z]+\.yaml$/i;
+const IN_FILES: readonly Link['purpose'][] = ['source', 'dependency', 'namespace'];
 
 export function mayBeMadeByUnchecked(wanted: Reference, owner: BuiltObject, build: Build): boolean {
   if (build.complete) return false;
@@ -41,12 +42,14 @@ export function mayBeInFailed(namespace: string, { kustomizations }: Build): boo
   return kustomizations.some(({ state, value }) => state === 'failed' && mayApplyIn(namespace, value));
 }
 
-/** The same for a link. No chart or operator makes a source or a dependency, so a file must have it. */
+/** The same for a link. No operator makes a source, a dependency or a namespace, so a file must have it. */
 export function mayLieInFailed(link: Link, build: Build): boolean {
-  if (link.purpose === 'namespace') return mayBeInFailed(ANY_NAMESPACE, build);
-  if (link.purpose !== 'source' && link.purpose !== 'dependency') return mayBeInFailed(link.namespace, build);
+  if (!IN_FILES.includes(link.purpose)) return mayBeInFailed(link.namespace, build);
   const failed = build.kustomizations.filter(({ state }) => state === 'failed');
-  return failed.some(({ value, mayFind }) => isCollection(value) || (mayFind?.(link) ?? true));
+  // kustomize gives a Namespace the name of the target.
+  const renames = (value: JsonObject): boolean =>
+    link.purpose === 'namespace' && asKustomization(value).spec.targetNamespace === link.name;
+  return failed.some(({ value, mayFind }) => isCollection(value) || renames(value) || (mayFind?.(link) ?? true));
 }
 
 function mayApplyIn(namespace: string, kustomization: JsonObject): boolean {

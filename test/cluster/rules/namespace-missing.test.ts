@@ -41,3 +41,15 @@ test('passes a namespace that a bootstrap by Helm usually makes', async () => {
   expect(await findingsIn(apps(user))).toEqual([expect.stringMatching(/^warn namespace-missing/)]);
   expect(await findingsIn(apps(user, source('flux-instance'), release('flux-instance')))).toEqual([]);
 });
+
+test('a Kustomization that fails silences it only where a file of its source may make the namespace', async () => {
+  const rulesBeside = async (files) => {
+    const all = { ...apps(inShop('one')), 'clusters/prod/disks.yaml': kustomization('disks'), ...files };
+    return (await findingsIn(all)).map((finding) => finding.split(' ')[1]).sort();
+  };
+  const creating = release('disks', { targetNamespace: 'shop', install: { createNamespace: true } });
+  const aimed = { 'clusters/prod/disks.yaml': kustomization('disks', { targetNamespace: 'shop' }) };
+  expect(await rulesBeside({})).toEqual(['kustomization-path', 'namespace-missing']);
+  for (const files of [{ 'disk/all.yaml': namespace('shop') }, { 'disk/all.yaml': creating }, aimed])
+    expect(await rulesBeside(files)).toEqual(['kustomization-path']);
+});
