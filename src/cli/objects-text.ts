@@ -1,10 +1,9 @@
 import { Document, Scalar, visit } from 'yaml';
+import { FOR_GO } from '../syntax/go-yaml/printing.js';
 import type { Json } from '../syntax/json.js';
 import { jsonText } from '../syntax/large-integers.js';
 import { needsEscapes, withEscapes } from '../syntax/output-text.js';
 
-// Kubernetes reads YAML 1.1, where `on` needs quotes.
-const READING = { version: '1.1', aliasDuplicateObjects: false } as const;
 const STYLE = { lineWidth: 0, doubleQuotedAsJSON: true };
 
 /** Objects as they would be applied. JSON is a List. */
@@ -14,7 +13,7 @@ export function objectsText(items: readonly Json[], format: 'yaml' | 'json'): st
 }
 
 function yamlOf(item: Json): string {
-  const document = new Document(item, READING);
+  const document = new Document(item, FOR_GO);
   visit(document, {
     Scalar(_, scalar) {
       if (typeof scalar.value === 'string' && needsQuotes(scalar.value)) scalar.type = Scalar.QUOTE_DOUBLE;
@@ -23,7 +22,7 @@ function yamlOf(item: Json): string {
   return `---\n${document.toString(STYLE)}`;
 }
 
-/** The library drops the spaces from a block that has nothing but blank lines. */
+/** The library drops the spaces from a block that has nothing but blank lines, and Go refuses one that starts with a tab. */
 function needsQuotes(text: string): boolean {
-  return text.trim() === '' || needsEscapes(text);
+  return text.trim() === '' || /^\s*\t/.test(text) || needsEscapes(text);
 }

@@ -12,6 +12,7 @@ import {
 } from '../../model/build.js';
 import { idOf } from '../../model/object-id.js';
 import type { Gap } from '../../syntax/cannot-check.js';
+import { FOR_GO } from '../../syntax/go-yaml/printing.js';
 import { childrenOf } from '../../syntax/json-tree.js';
 import { isObject, type Json, type JsonObject, objectAt } from '../../syntax/json.js';
 import type { PrintedObject } from '../kustomize/build-path.js';
@@ -80,7 +81,7 @@ function decrypted(printed: PrintedObject, kustomization: JsonObject): Pick<Prin
   delete value.sops;
   const plain = withoutCiphertext(value) as JsonObject;
   // Printed again as kustomize would, since quotes decide what a substituted value becomes.
-  return { value: plain, text: stringify(plain, { version: '1.1', lineWidth: 0 }) };
+  return { value: plain, text: stringify(plain, FOR_GO) };
 }
 
 function withoutCiphertext(value: Json): Json {

@@ -1,10 +1,11 @@
 import { stringify } from 'yaml';
 import type { BuiltObject, Spot } from '../../model/build.js';
 import { idOf } from '../../model/object-id.js';
+import { FOR_GO } from '../../syntax/go-yaml/printing.js';
 import { type FieldPath, type JsonObject, listAt, stringAt, valueAt } from '../../syntax/json.js';
 
 // As Go prints an object. The indentation matters to `nindent`, and the quotes to what an action's result becomes.
-const AS_GO = { version: '1.1', lineWidth: 0, indentSeq: false, singleQuote: true, sortMapEntries: true } as const;
+const AS_GO = { ...FOR_GO, indentSeq: false, singleQuote: true, sortMapEntries: true };
 
 /** An entry of `resources`, or a `resourcesTemplate`. */
 export interface Template {
@@ -21,7 +22,7 @@ export function templatesOf(set: BuiltObject): Template[] {
   return (steps.length > 0 ? steps : [['spec']]).flatMap((holder, step) => {
     const listed = listAt(set.value, ...holder, 'resources').map((resource, position) => ({
       field: [...holder, 'resources', position],
-      text: stringify(resource, { ...AS_GO, aliasDuplicateObjects: false }),
+      text: stringify(resource, AS_GO),
     }));
     const field = [...holder, 'resourcesTemplate'];
     const text = stringAt(set.value, ...field);

@@ -1,6 +1,7 @@
 import { RE2JS } from 're2js';
 import { stringify } from 'yaml';
 import { MASKED } from '../../model/masking.js';
+import { FOR_GO } from '../../syntax/go-yaml/printing.js';
 import { splitDocuments, yamlToJson } from '../../syntax/go-yaml/to-json.js';
 import { isObject, type Json, type JsonObject, objectAt, stringAt } from '../../syntax/json.js';
 
@@ -103,7 +104,7 @@ function inDocuments(text: string, changeOne: (document: Json) => Json): string 
   if (documents.some((document) => typeof document === 'string')) return undefined;
   const changed = mapList(documents, changeOne);
   if (changed === documents) return text;
-  const print = (document: Json): string => stringify(document, { version: '1.1', lineWidth: 0 });
+  const print = (document: Json): string => stringify(document, FOR_GO);
   return changed.map((document, at) => (document === documents[at] ? written[at] : print(document))).join('---\n');
 }
 

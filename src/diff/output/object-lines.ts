@@ -1,6 +1,7 @@
 import { diffArrays } from 'diff';
 import { stringify } from 'yaml';
 import { MASKED } from '../../model/masking.js';
+import { FOR_GO } from '../../syntax/go-yaml/printing.js';
 import type { Json } from '../../syntax/json.js';
 import type { ChangedField, ChangedObject } from '../report.js';
 import { describeSchemas, isOfSchema } from './schema-lines.js';
@@ -74,7 +75,5 @@ function linesOf(value: Json | undefined): string[] {
   if (value === undefined) return [];
   const isLongText = typeof value === 'string' && value.includes('\n');
   if (value === MASKED) return [MASKED];
-  return (isLongText ? value : stringify(value, { version: '1.1', lineWidth: 0, aliasDuplicateObjects: false }))
-    .replace(/\n$/, '')
-    .split('\n');
+  return (isLongText ? value : stringify(value, FOR_GO)).replace(/\n$/, '').split('\n');
 }

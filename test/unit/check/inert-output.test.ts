@@ -9,6 +9,7 @@ import { formatJunit } from '../../../src/check/output/junit.js';
 import { formatSarif } from '../../../src/check/output/sarif.js';
 import { formatText } from '../../../src/check/output/text.js';
 import { objectsText } from '../../../src/cli/objects-text.js';
+import { yamlToJson } from '../../../src/syntax/go-yaml/to-json.js';
 import { printable } from '../../../src/syntax/text.js';
 import { folderWith, runFluxgate } from '../../support/check.js';
 
@@ -85,6 +86,11 @@ test.each([
     expect(read(printed)).toEqual(items);
   };
   fc.assert(fc.property(texts, isInert), RUNS);
+});
+
+test("build's yaml quotes each text that Kubernetes would misread", () => {
+  const item = { texts: ['0o644', '0X1F', '-0B1', '0O7', '0_x1', '-_1', '7e0_', '1e3', '+.5', '\ta\nb', '\n\ta'] };
+  expect(yamlToJson(objectsText([item], 'yaml'))).toEqual(item);
 });
 
 test.each([
