@@ -73,6 +73,11 @@ export function deployedRows({ http, privateHttp, registry, privateRegistry, dig
       map('first', { 'values.yaml': 'map: { a: 1, b: 1, c: 1 }\nlist: [1, 2]\nflag: yes' }),
       secret('second', { 'own.yaml': 'map: { b: 2 }\nlist: [3]' }),
     ],
+    keys: [
+      VALUES,
+      { valuesFrom: [{ kind: 'ConfigMap', name: 'own' }], values: { grid: { y: 'inline' } } },
+      map('own', { 'values.yaml': 'grid: { x: 1, y: 2, off: 3, "on": 4, 1.10: 5, 0x1F: 6, commit: 123e4567 }' }),
+    ],
     'target-path': [
       showing('set: "{{ .Values.set }}"', 'file: "{{ .Values.file }}"', 'all: {{ toJson .Values | quote }}'),
       {
@@ -346,6 +351,13 @@ export function failingRows({ http, registry, digest }) {
       {},
       { valuesFrom: [{ kind: 'ConfigMap', name: 'own' }] },
       map('own', { 'values.yaml': '- a' }),
+    ],
+    'values-null-key': [
+      'render-failed',
+      /unsupported map key/,
+      {},
+      { valuesFrom: [{ kind: 'ConfigMap', name: 'own' }] },
+      map('own', { 'values.yaml': 'routes: { null: drop }' }),
     ],
     'values-comma': [
       'render-failed',

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { anything, listOf, shape, text, type ViewOf } from '../../flux/view.js';
 import type { RepositoryFile } from '../../model/build.js';
 import { PastLimit } from '../../syntax/cannot-check.js';
-import { tryYamlToJson } from '../../syntax/go-yaml/to-json.js';
+import { tryValuesToJson } from '../../syntax/go-yaml/to-json.js';
 import { isObject, type JsonObject } from '../../syntax/json.js';
 import { withLargeIntegers } from '../../syntax/large-integers.js';
 import { decodeText } from '../../syntax/text.js';
@@ -140,7 +140,7 @@ export function versionText(version: unknown): string {
 
 /** As Helm reads it. Undefined unless the text is YAML, and a map or empty. Throws PastLimit. */
 export function readMap(text: string): JsonObject | undefined {
-  const value = tryYamlToJson(text);
+  const value = tryValuesToJson(text);
   if (value === null) return {};
   return isObject(value) ? withFloats(value) : undefined;
 }

@@ -9,14 +9,31 @@ import { isMergeKey, mergedMaps, type Scalar, textOf, type YamlNode } from './no
 import { ReadError } from './read-error.js';
 import { scalarType } from './scalar-type.js';
 
+type KeyReader = (key: YamlNode) => string;
+
 /**
  * The first document as Kubernetes' YAML library turns it into JSON, so `on` is true. Throws where that fails, and
- * PastLimit where fluxgate cannot tell.
+ * PastLimit where fluxgate cannot tell. Keys stay as they are written, as in kustomize.
  */
 export function yamlToJson(text: string): Json {
+  return readWith(text, textOf);
+}
+
+/** As `tryYamlToJson`, for Helm's values. There a key is read as a value is, so `y` becomes "true" and `1.10` "1.1". */
+export function tryValuesToJson(text: string): Json | undefined {
+  return unlessInvalid(() => readWith(text, convertedKey));
+}
+
+function convertedKey(key: YamlNode): string {
+  const value = jsonOf(key);
+  if (typeof value === 'object') throw new Error('JSON has no such key');
+  return String(value);
+}
+
+function readWith(text: string, keyOf: KeyReader): Json {
   try {
     const options = { dialect: 'go-yaml-v2', extent: new ValueExtent(text) } as const;
-    return jsonOf(readDocument(text.replaceAll('\r\n', '\n'), options).root);
+    return jsonOf(readDocument(text.replaceAll('\r\n', '\n'), options).root, keyOf);
   } catch (error) {
     if (error instanceof ReadError && error.failure === 'unknown') return readRareForm(text);
     throw error;
@@ -39,8 +56,12 @@ function readRareForm(text: string): Json {
 
 /** Undefined where the text is no YAML. Throws PastLimit. */
 export function tryYamlToJson(text: string): Json | undefined {
+  return unlessInvalid(() => yamlToJson(text));
+}
+
+function unlessInvalid(read: () => Json): Json | undefined {
   try {
-    return yamlToJson(text);
+    return read();
   } catch (error) {
     if (error instanceof PastLimit) throw error;
     return undefined;
@@ -52,18 +73,18 @@ export function splitDocuments(text: string): string[] {
   return text.split(/^---[ \t]*(?:#.*)?\r?\n/m).filter((piece) => piece.trim() !== '');
 }
 
-export function jsonOf(node: YamlNode): Json {
+export function jsonOf(node: YamlNode, keyOf: KeyReader = textOf): Json {
   if (node.type === 'scalar') return scalarValue(node);
-  if (node.type === 'list') return node.items.map(jsonOf);
+  if (node.type === 'list') return node.items.map((item) => jsonOf(item, keyOf));
   const object: JsonObject = {};
   for (const pair of node.pairs) {
     if (!isMergeKey(pair.key)) {
-      put(object, textOf(pair.key), jsonOf(pair.value));
+      put(object, keyOf(pair.key), jsonOf(pair.value, keyOf));
       continue;
     }
     // Of several merged maps, the first wins.
     for (const map of (mergedMaps(pair) ?? []).toReversed()) {
-      for (const [key, value] of Object.entries(jsonOf(map) as JsonObject)) put(object, key, value);
+      for (const [key, value] of Object.entries(jsonOf(map, keyOf) as JsonObject)) put(object, key, value);
     }
   }
   return object;
