@@ -152,6 +152,9 @@ const claiming = (name) =>
     template: mounting(name),
     volumeClaimTemplates: [{ metadata: { name: 'data' }, spec: claim().spec }],
   });
+const networkPolicy = withSpec('networking.k8s.io/v1', 'NetworkPolicy', { podSelector: {} });
+const daemonSet = withSpec('apps/v1', 'DaemonSet', workload);
+const SPREAD = { maxSkew: 1, topologyKey: 'zone', whenUnsatisfiable: 'ScheduleAnyway' };
 const storageClass = (fields) => of('storage.k8s.io/v1', 'StorageClass')(fields, NO_NAMESPACE);
 
 export const NO_NAMESPACE = { namespace: undefined };
@@ -169,6 +172,32 @@ const version = (right, apiVersion) => ({ field: 'apiVersion', wrong: { ...right
 const named = (make, wrong, right) => twins('metadata.name', (name) => make({}, { name }), wrong, right);
 const inMetadata = (key, field, wrong, right) =>
   twins(`metadata.${key}${field}`, (value) => configMap({}, { [key]: value }), wrong, right);
+/** The same for a part of a pod, in which `key` is set to each value. `path` leads to that part. */
+const inPart = (path, make, key, wrong, right) =>
+  twins(
+    `spec.template.spec.${path}${wrong === undefined ? '' : `.${key}`}`,
+    (value) => make({ [key]: value }),
+    wrong,
+    right,
+  );
+const inVolume = (source, base, ...rest) =>
+  inPart(`volumes[0].${source}`, (set) => pod({ volumes: [{ name: 'a', [source]: { ...base, ...set } }] }), ...rest);
+const inProbe = (handler, base, ...rest) =>
+  inPart(
+    `containers[0].livenessProbe.${handler}`,
+    (set) => container({ livenessProbe: { [handler]: { ...base, ...set } } }),
+    ...rest,
+  );
+const inSpread = (...rest) =>
+  inPart('topologySpreadConstraints[0]', (set) => pod({ topologySpreadConstraints: [{ ...SPREAD, ...set }] }), ...rest);
+const inKeyOf = (source) =>
+  inPart(
+    `containers[0].env[0].valueFrom.${source}`,
+    (set) => container({ env: [{ name: 'A', valueFrom: { [source]: { name: 'a', ...set } } }] }),
+    'key',
+    undefined,
+    'a',
+  );
 const withMode = (field, make, wrong, right) =>
   twins(
     `spec.template.spec.volumes[0].${field}`,
@@ -313,6 +342,78 @@ const BY_RULE = {
     spec(role, 'verbs', undefined, ['get'], 'rules[0]'),
     spec(storageClass, 'provisioner', undefined, 'example.com/disk', ''),
     twins('roleRef.kind', (kind) => binding({ kind, name: 'view' }), 'Clusterrole', 'ClusterRole'),
+    twins(
+      'roleRef.apiGroup',
+      (apiGroup) => binding({ apiGroup, kind: 'Role', name: 'a' }),
+      'rbac.authorization.k8s.io/v1',
+      '',
+    ),
+    twins('subjects[0].kind', (kind) => clusterBinding({ kind }), 'Serviceaccount', 'User'),
+    twins('subjects[0]', (kind) => clusterBinding({ kind }), undefined, 'Group'),
+    spec(networkPolicy, 'policyTypes', ['ingress'], ['Ingress', 'Egress'], 'spec.policyTypes[0]'),
+    twins(
+      'spec.ingress[0].ports[0].protocol',
+      (protocol) => networkPolicy({ ingress: [{ ports: [{ protocol }] }] }),
+      'tcp',
+      'UDP',
+    ),
+    twins(
+      'spec.podSelector.matchExpressions[0].operator',
+      (operator) => networkPolicy({ podSelector: { matchExpressions: [{ key: 'a', operator }] } }),
+      'exists',
+      'DoesNotExist',
+    ),
+    spec(budget, 'minAvailable', '1', '50%'),
+    spec(budget, 'maxUnavailable', -1, 0),
+    ...['maxSurge', 'maxUnavailable'].map((key) =>
+      twins(
+        `spec.strategy.rollingUpdate.${key}`,
+        (value) => deployment({ strategy: { rollingUpdate: { [key]: value } } }),
+        '1',
+        1,
+      ),
+    ),
+    twins('spec.updateStrategy.type', (type) => daemonSet({ updateStrategy: { type } }), 'Recreate', 'OnDelete'),
+    spec(withSpec('apps/v1', 'StatefulSet', workload), 'podManagementPolicy', 'parallel', 'Parallel'),
+    twins(
+      'spec.externalTrafficPolicy',
+      (externalTrafficPolicy) => service({ type: 'LoadBalancer', externalTrafficPolicy }),
+      'local',
+      'Local',
+    ),
+    spec(service, 'sessionAffinity', 'ClientIp', 'ClientIP'),
+    spec(claim, 'volumeMode', 'filesystem', 'Block'),
+    spec((set) => volume(set, NO_NAMESPACE), 'persistentVolumeReclaimPolicy', 'Keep', 'Retain'),
+    twins('reclaimPolicy', (reclaimPolicy) => storageClass({ provisioner: 'a', reclaimPolicy }), 'Recycle', 'Retain'),
+    twins(
+      'volumeBindingMode',
+      (volumeBindingMode) => storageClass({ provisioner: 'a', volumeBindingMode }),
+      'Wait',
+      'WaitForFirstConsumer',
+    ),
+    inPod(
+      'securityContext',
+      { fsGroupChangePolicy: 'OnMismatch' },
+      { fsGroupChangePolicy: 'OnRootMismatch' },
+      '.fsGroupChangePolicy',
+    ),
+    inPod(
+      'securityContext',
+      { seccompProfile: { type: 'runtime/default' } },
+      { seccompProfile: { type: 'RuntimeDefault' } },
+      '.seccompProfile.type',
+    ),
+    inProbe('httpGet', { port: 80 }, 'scheme', 'https', 'HTTPS'),
+    inProbe('httpGet', { path: '/' }, 'port', undefined, 'http'),
+    inProbe('tcpSocket', {}, 'port', undefined, 80),
+    inVolume('hostPath', { path: '/a' }, 'type', 'Dir', ''),
+    inVolume('hostPath', { type: 'File' }, 'path', undefined, '/a'),
+    inVolume('nfs', { path: '/a' }, 'server', undefined, 'nas'),
+    inVolume('persistentVolumeClaim', {}, 'claimName', undefined, 'a'),
+    inSpread('whenUnsatisfiable', 'Ignore', 'DoNotSchedule'),
+    inSpread('topologyKey', undefined, 'a'),
+    inKeyOf('secretKeyRef'),
+    inKeyOf('configMapKeyRef'),
     twins('data.key', (key) => secret({ data: { key } }), 'hunter2', 'aHVu\ndGVyMg=='),
     twins('data.key', (key) => configMap({ key }), { nested: 'a' }, null),
   ],
@@ -504,6 +605,23 @@ const BY_RULE = {
       'identity',
       'ssh-privatekey',
     ),
+    inProbe('httpGet', {}, 'port', '8080', 8080),
+    inProbe('tcpSocket', {}, 'port', '8080', 'http'),
+    twins(
+      'roleRef.kind',
+      (kind) => ({ ...clusterBinding({ kind: 'User' }), roleRef: { kind, name: 'a' } }),
+      'Role',
+      'ClusterRole',
+    ),
+    spec(role, 'apiGroups', undefined, [''], 'rules[0]'),
+    {
+      field: 'rules[0]',
+      wrong: role({ resources: [] }),
+      right: of('rbac.authorization.k8s.io/v1', 'ClusterRole')(
+        { rules: [{ nonResourceURLs: ['/metrics'], verbs: ['get'] }] },
+        NO_NAMESPACE,
+      ),
+    },
     twins('subjects[0]', (namespace) => clusterBinding({ namespace }), undefined, 'default'),
   ],
   'metadata-invalid': [

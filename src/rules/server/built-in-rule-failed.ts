@@ -1,14 +1,16 @@
 import { holdsPlaceholder } from '../../model/build.js';
 import type { BuildRule } from '../../model/rule.js';
+import { startsWithPath } from '../../syntax/json-tree.js';
 import { type JsonObject, valueAt } from '../../syntax/json.js';
 import type { Conflict } from './built-in/conflict.js';
 import { inIngress, inService } from './built-in/networking.js';
-import { inBudget, inClaim, inClusterBinding, inScaler, inSecret } from './built-in/others.js';
+import { inBudget, inClaim, inClusterBinding, inRole, inScaler, inSecret } from './built-in/others.js';
 import { inBarePod, inCronJob, inJob, inWorkload } from './built-in/workloads.js';
 import { faultOf, validatedIn } from './validation.js';
 
 // The everyday part of what the API server checks in code.
 const CHECKS = new Map<string, (object: JsonObject) => Iterable<Conflict>>([
+  ['ClusterRole', inRole],
   ['ClusterRoleBinding', inClusterBinding],
   ['CronJob', inCronJob],
   ['DaemonSet', inWorkload],
@@ -20,6 +22,7 @@ const CHECKS = new Map<string, (object: JsonObject) => Iterable<Conflict>>([
   ['Pod', inBarePod],
   ['PodDisruptionBudget', inBudget],
   ['ReplicaSet', inWorkload],
+  ['Role', inRole],
   ['Secret', inSecret],
   ['Service', inService],
   ['StatefulSet', inWorkload],
@@ -39,7 +42,8 @@ export const builtInRuleFailed: BuildRule = {
       if (!check || violations.some(({ cause }) => cause !== 'dropped')) continue;
       for (const { field, message, restsOn = [], doubt } of check(defaulted)) {
         const inputs = [field, ...restsOn].map((path) => valueAt(defaulted, ...path));
-        if (holdsPlaceholder(inputs)) continue;
+        const isDropped = violations.some((violation) => startsWithPath(field, violation.field));
+        if (isDropped || holdsPlaceholder(inputs)) continue;
         const fault = faultOf({ cause: 'rule', field }, message, validated, build);
         yield { ...fault, doubt: fault.doubt ?? doubt };
       }

@@ -66,6 +66,8 @@ function wrongFormat(value: string, { format, pattern }: Schema): Problem | unde
   if (format === 'go-duration' && !GO_DURATION.test(value)) return notADuration(value, ['ms', 's', 'm', 'h']);
   if (format === 'quantity' && !QUANTITY.test(value.trim()))
     return { cause: 'format', message: 'not a quantity; write a number with a suffix such as m, M, Mi or Gi' };
+  if (format === 'go-percent' && !/^\d+%$/.test(value))
+    return { cause: 'limit', message: 'must be a number without quotes, or a share such as 25%' };
   if (format === 'byte' && !isBase64(value))
     return { cause: 'format', message: 'not base64; encode it, or move it to a field for plain text' };
   const problem = format === undefined ? undefined : formatProblem(value, format);

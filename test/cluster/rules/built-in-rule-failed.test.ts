@@ -18,6 +18,11 @@ test('names the volume that was meant', async () => {
   ]);
 });
 
+test('passes a mode that is misplaced, and so is dropped', async () => {
+  const projected = { sources: [{ configMap: { name: 'a', defaultMode: 644 } }] };
+  expect(await findings(withPod(container({}), { volumes: [{ name: 'a', projected }] }))).toEqual([]);
+});
+
 test('says what a misspelt field leads to, which Flux drops without a word', async () => {
   expect(await findings(withPod(container(MOUNT), { volume: [{ name: 'confg' }] }))).toEqual([
     expect.stringMatching(/^deny .*no volume of this name/),

@@ -6,7 +6,12 @@ const asBudget = shape({ spec: shape({ minAvailable: anything, maxUnavailable: a
 const asScaler = shape({ spec: shape({ minReplicas: number, maxReplicas: number }) }).view;
 const asClaim = shape({ spec: shape({ accessModes: listOf(text), resources: shape({ requests: map }) }) }).view;
 const asSecret = shape({ type: text, data: map, stringData: map }).view;
-const asBinding = shape({ subjects: listOf(shape({ kind: text, namespace: text })) }).view;
+const asBinding = shape({
+  roleRef: shape({ kind: text }),
+  subjects: listOf(shape({ kind: text, namespace: text })),
+}).view;
+const texts = listOf(text);
+const asRole = shape({ rules: listOf(shape({ apiGroups: texts, resources: texts, nonResourceURLs: texts })) }).view;
 
 const KEYS_OF_TYPE = new Map([
   ['kubernetes.io/tls', ['tls.crt', 'tls.key']],
@@ -51,8 +56,21 @@ export function* inSecret(object: JsonObject): Iterable<Conflict> {
 }
 
 export function* inClusterBinding(object: JsonObject): Iterable<Conflict> {
-  for (const subject of asBinding(object).subjects) {
+  const { roleRef, subjects } = asBinding(object);
+  if (roleRef.kind === 'Role') {
+    yield { field: fieldOf(roleRef, 'kind'), message: 'a ClusterRoleBinding takes only a ClusterRole' };
+  }
+  for (const subject of subjects) {
     if (subject.kind !== 'ServiceAccount' || subject.namespace) continue;
     yield { field: fieldOf(subject), message: 'a ServiceAccount needs its namespace in a ClusterRoleBinding' };
+  }
+}
+
+/** A Role or a ClusterRole. */
+export function* inRole(object: JsonObject): Iterable<Conflict> {
+  for (const rule of asRole(object).rules.filter(({ nonResourceURLs }) => nonResourceURLs.length === 0)) {
+    if (rule.apiGroups.length === 0)
+      yield { field: fieldOf(rule), message: 'a rule needs apiGroups; the core group is ""' };
+    else if (rule.resources.length === 0) yield { field: fieldOf(rule), message: 'a rule needs resources' };
   }
 }

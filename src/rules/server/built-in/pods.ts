@@ -13,7 +13,8 @@ const FILE_SOURCES = ['configMap', 'secret', 'downwardAPI', 'projected'] as cons
 const MAX_MODE = 0o777;
 
 const named = shape({ name: text });
-const probe = shape({ exec: anything, httpGet: anything, tcpSocket: anything, grpc: anything });
+const toPort = shape({ port: text });
+const probe = shape({ exec: anything, httpGet: toPort, tcpSocket: toPort, grpc: anything });
 const container = shape({
   name: text,
   env: listOf(shape({ value: text, valueFrom: map })),
@@ -94,6 +95,10 @@ function* inContainer(one: Container): Iterable<Conflict> {
   }
 
   for (const written of PROBES.map((name) => one[name]).filter(isSet)) {
+    for (const handler of [written.httpGet, written.tcpSocket]) {
+      const wanted = handler.port && portName(handler.port);
+      if (wanted) yield { field: fieldOf(handler, 'port'), message: `must be a number without quotes, or ${wanted}` };
+    }
     const handlers = HANDLERS.filter((handler) => contentOf(written, handler) !== undefined);
     if (handlers.length === 1) continue;
     const has = handlers.length === 0 ? 'none' : `${handlers.join(' and ')}; set the unwanted one to null`;
