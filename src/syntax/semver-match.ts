@@ -1,4 +1,4 @@
-import { type Comparison, isWildcard, parseSemverRange } from './semver-range.js';
+import { type Comparison, isWildcard, parseSemverRange, withoutSpans } from './semver-range.js';
 import { compareVersions, parseVersion, type Version } from './semver.js';
 
 // Ranges mean here what they mean to Masterminds/semver 3.5, oddities included: Flux and Helm choose with it.
@@ -10,7 +10,6 @@ interface Bound extends Version {
   readonly open: 'major' | 'minor' | 'patch' | undefined;
 }
 
-const SPAN = /(?<![^\s,|])([^\s,|]+)\s+-\s+([^\s,|]+)/g;
 // The library's own limits.
 const MAX_LENGTH = 512;
 const MAX_ALTERNATIVES = 32;
@@ -19,7 +18,7 @@ const MAX_ALTERNATIVES = 32;
 export function compileRange(range: string): VersionTest | undefined {
   if (range.length > MAX_LENGTH || !parseSemverRange(range)) return undefined;
   const alternatives: Comparison[][] = [];
-  for (const text of range.replace(SPAN, '>= $1, <= $2').split('||')) {
+  for (const text of withoutSpans(range).split('||')) {
     const comparisons = parseSemverRange(text);
     if (!comparisons) return undefined;
     alternatives.push(comparisons);

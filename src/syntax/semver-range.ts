@@ -13,7 +13,7 @@ const COMPARISON = new RegExp(
 );
 const VERSION = String.raw`v?${PART}(?:\.${PART}){0,2}(?:-${LABEL})?(?:\+${LABEL})?`;
 const SPAN = new RegExp(String.raw`\s*(${VERSION})\s+-\s+(${VERSION})\s*`, 'g');
-const SEPARATOR = /\s*,\s*|\s+-\s+(?=[v\dxX*])|\s+/y;
+const SEPARATOR = /\s*,\s*|\s+/y;
 
 // The library's own limit. It also bounds the search for spans.
 const MAX_LENGTH = 512;
@@ -28,10 +28,12 @@ export function isWildcard(part: string): boolean {
  * The release in Flux 1 is `lenient`: it needs nothing between comparisons, and lets a comma trail.
  */
 export function parseSemverRange(text: string, { lenient = false } = {}): Comparison[] | undefined {
-  const range = readRange(text, lenient);
-  if (range || !/\s-\s/.test(text) || text.length > MAX_LENGTH) return range;
-  // The library first turns each span into two comparisons and a space, so anything may touch a span's end.
-  return readRange(text.replace(SPAN, '>= $1, <= $2 '), lenient);
+  return readRange(withoutSpans(text), lenient);
+}
+
+/** The library first turns each span into two comparisons and a space. So no operator may stand before one. */
+export function withoutSpans(text: string): string {
+  return text.length > MAX_LENGTH ? text : text.replace(SPAN, '>= $1, <= $2 ');
 }
 
 function readRange(text: string, lenient: boolean): Comparison[] | undefined {

@@ -33,6 +33,8 @@ test.each([
   '1.0.0-01',
   '>=',
   'V1.2.3',
+  '>=1.0 - 2.0',
+  '1 - 2 - 3',
 ])('denies %j', (version) => {
   expect(check(version)).toEqual([expect.stringMatching(/^deny spec.chart.spec.version:/)]);
 });
