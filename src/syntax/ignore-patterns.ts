@@ -16,7 +16,7 @@ export function parseIgnorePatterns(text: string, folder: readonly string[] = []
 
 /** The values of `--exclude`, in which `./` stands for the root. */
 export function parseExclusions(globs: readonly string[]): IgnorePattern[] {
-  return globs.map((glob) => patternOf(glob.replace(/^\.\//, '/'), []));
+  return globs.map((glob) => patternOf(glob.replace(/^\.\//, '/'), [], { backtracks: true }));
 }
 
 /** The last pattern that matches decides. Unlike Git, go-git lets it bring back a file of an ignored folder. */
@@ -35,7 +35,7 @@ function isDead(line: string): boolean {
   return steps.some((step) => step !== '**' && step.includes('**')) || steps.every((step) => /^(?:\*\*)?$/.test(step));
 }
 
-function patternOf(line: string, folder: readonly string[]): IgnorePattern {
+function patternOf(line: string, folder: readonly string[], { backtracks = false } = {}): IgnorePattern {
   const negated = line.startsWith('!');
   const written = line.slice(negated ? 1 : 0).replace(/(?<=^|[^\\ ]|\\ ) +$/, '');
   const onlyFolders = written.endsWith('/');
@@ -55,18 +55,20 @@ function patternOf(line: string, folder: readonly string[]): IgnorePattern {
     matches(path, isFolder) {
       if (!folder.every((name, depth) => path[depth] === name)) return false;
       const below = path.slice(folder.length, onlyFolders && !isFolder ? -1 : undefined);
-      return !isAnchored && typeof first === 'function' ? below.some(first) : startsWith(below, steps);
+      return !isAnchored && typeof first === 'function' ? below.some(first) : startsWith(below, steps, backtracks);
     },
   };
 }
 
-function startsWith(path: readonly string[], steps: readonly Step[]): boolean {
+/** After `**`, go-git takes the first name that matches, and tries no later one. Git backtracks. */
+function startsWith(path: readonly string[], steps: readonly Step[], backtracks: boolean): boolean {
   let positions = [0];
   for (const step of steps) {
     const [first] = positions;
     if (first === undefined) return false;
     if (step === '**') positions = [...path.keys()].slice(first);
     else positions = positions.filter((at) => at < path.length && step(path[at] ?? '')).map((at) => at + 1);
+    if (step !== '**' && !backtracks) positions = positions.slice(0, 1);
   }
   return positions.length > 0;
 }

@@ -76,6 +76,7 @@ describe('a GitRepository', () => {
     ['rules on folders', { ignore: 'deep/\n/apps' }],
     ['a rule that ends in two stars', { ignore: 'docs/**\napps/**/' }],
     ['rules that go-git cannot match', { ignore: '/**\ndocs/**.md\n**/**' }],
+    ['two stars before a name that comes twice', { ignore: '**/deep/c.md' }, { 'deep/more/deep/c.md': '' }],
     ['a file brought back', { ignore: '/*\n!/docs/deep/c.md' }],
     ['a sparse checkout', { sparseCheckout: ['./apps', 'docs/deep/', 'top.yaml'] }, { '.sourceignore': '*.md' }],
     ['one of a missing folder', { sparseCheckout: ['apps', 'billing'] }, {}, FAILS],

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isIgnored, parseIgnorePatterns } from '../../../src/syntax/ignore-patterns.js';
+import { isIgnored, parseExclusions, parseIgnorePatterns } from '../../../src/syntax/ignore-patterns.js';
 
 test.each([
   ['*.png', 'a/b.png', true],
@@ -27,4 +27,11 @@ test("a folder's patterns hold below it only", () => {
   expect(['apps/a.yaml', 'a.yaml', 'apps/b/a.yaml'].filter((path) => isIgnored(patterns, path))).toEqual([
     'apps/a.yaml',
   ]);
+});
+
+test('after two stars, a .sourceignore tries only the first name that matches, and --exclude every one', () => {
+  const paths = ['app/base/a.yaml', 'base/app/base/a.yaml'];
+  const ignoredBy = (patterns) => paths.map((path) => isIgnored(patterns, path));
+  expect(ignoredBy(parseIgnorePatterns('**/base/a.yaml'))).toEqual([true, false]);
+  expect(ignoredBy(parseExclusions(['**/base/a.yaml']))).toEqual([true, true]);
 });
