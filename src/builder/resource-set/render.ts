@@ -1,23 +1,24 @@
 import { holdsPlaceholder, PLACEHOLDER } from '../../model/build.js';
 import { splitDocuments, tryYamlToJson } from '../../syntax/go-yaml/to-json.js';
 import { nodesOf } from '../../syntax/json-tree.js';
-import { isObject, type JsonObject, listAt, stringAt } from '../../syntax/json.js';
+import { isObject, type Json, type JsonObject, listAt, stringAt } from '../../syntax/json.js';
 import { nearest } from '../../syntax/nearest.js';
-import { Chart, fileWith, withFloats } from '../charts/chart.js';
+import { Chart, fileWith } from '../charts/chart.js';
 import type { Helm } from '../helm/program.js';
 import type { HelmRefusal } from '../helm/result.js';
 import { CannotCheck, type DoesNotBuild } from '../stop.js';
 import { setFails } from './failure.js';
-import { spotOfLine, type Template } from './templates.js';
-import { actionsIn, HELPERS, INPUTS_KEY, missingKeyIn, translate } from './translate.js';
+import { isText, spotOfLine, type Template } from './templates.js';
+import { actionsIn, HELPERS, INPUTS_KEY, literalOf, missingKeyIn, translate } from './translate.js';
 
 const UNKNOWN = 'its templates compute with a value that is unknown; pass its source in --with';
 // An unknown value comes out of such an action as one.
 const PASSES_ON = /^-?\s*[\w$.]+\s*(?:\|\s*(?:s?quote|toYaml|toJson|toString|lower|trim|slugify|n?indent \d+)\s*)*-?$/;
 // In base64, so that Helm neither sorts nor judges what the templates print.
-const MAIN = `kind: Texts
+const MAIN = (inputs: string): string => `{{- $inputs := ${inputs} }}
+kind: Texts
 texts:
-{{- range $name := .Values.names }}{{ range $.Values.inputs }}
+{{- range $name := .Values.names }}{{ range $inputs }}
 - "{{ include $name (dict "${INPUTS_KEY}" .) | b64enc }}"
 {{- end }}{{ end }}
 `;
@@ -37,9 +38,9 @@ export async function render(
   const isPlain = templates.every(({ text }) => !text.includes('<<'));
   if (isPlain) return templates.flatMap((template) => objectsIn(template.text, template));
 
-  const chart = chartOf(templates);
+  const chart = chartOf(templates, inputs);
   if (computesWithUnknown(templates, inputs)) throw new CannotCheck('variable', UNKNOWN);
-  const values = withFloats({ names: templates.map((_, position) => `${position}`), inputs: [...inputs] });
+  const values = { names: templates.map((_, position) => `${position}`) };
   const anywhere = { name: 'set', namespace: 'default', kubeVersion: 'v1.34.0', types: undefined };
   const result = await helm.template({ ...anywhere, chart, values, schemas: undefined, integers: [] });
   if (result.type !== 'printed') throw failureOf(result, templates, inputs);
@@ -54,10 +55,10 @@ export async function render(
   );
 }
 
-function chartOf(templates: readonly Template[]): Chart {
+function chartOf(templates: readonly Template[], inputs: readonly JsonObject[]): Chart {
   const texts = new Map([
     ['Chart.yaml', 'apiVersion: v2\nname: set\nversion: 1.0.0\n'],
-    ['templates/main.yaml', MAIN],
+    ['templates/main.yaml', MAIN(literalOf([...inputs]))],
     ['templates/_helpers.tpl', HELPERS(PLACEHOLDER)],
   ]);
   for (const [position, template] of templates.entries())
@@ -80,17 +81,26 @@ function computesWithUnknown(templates: readonly Template[], inputs: readonly Js
   return templates.flatMap(actionsIn).some(({ text }) => readsUnknown(text, keys) && !PASSES_ON.test(text));
 }
 
-/** Throws DoesNotBuild. */
+/** Throws DoesNotBuild or CannotCheck. */
 function objectsIn(text: string, template: Template): Rendered[] {
   return splitDocuments(text).flatMap((document) => {
     const value = tryYamlToJson(document);
     if (value === null) return [];
-    const lacked = [['apiVersion'], ['kind'], ['metadata', 'name']].find((field) => !stringAt(value, ...field));
-    if (isObject(value) && !lacked) return { value, template };
     if (!isObject(value) && holdsPlaceholder(document)) throw new CannotCheck('variable', UNKNOWN);
-    const what = isObject(value) ? `an object without a string for ${lacked?.join('.')}` : 'a text that is no YAML map';
-    throw setFails(spotOfLine(template, 0), `this template prints ${what}; check its indentation and its quotes`);
+    const isList = isText(template) && isObject(value) && Array.isArray(value.items);
+    const items = isList ? listAt(value, 'items') : [value];
+    return items.map((item) => ({ value: wholeObject(item, template), template }));
   });
+}
+
+function wholeObject(value: Json | undefined, template: Template): JsonObject {
+  const lacked = [['kind'], ['apiVersion'], ['metadata', 'name']].find((field) => !stringAt(value, ...field));
+  if (isObject(value) && !lacked) return value;
+  const what = isObject(value) ? `an object without a string for ${lacked?.join('.')}` : 'a text that is no YAML map';
+  const advice = 'check its indentation and its quotes';
+  if (isText(template) && stringAt(value, 'kind'))
+    throw new CannotCheck('unsupported', `a template prints ${what}, which flux-operator leaves out; ${advice}`);
+  throw setFails(spotOfLine(template, 0), `this template prints ${what}; ${advice}`);
 }
 
 function failureOf(

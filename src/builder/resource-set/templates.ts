@@ -30,7 +30,7 @@ export function templatesOf(set: BuiltObject): Template[] {
   });
 }
 
-function isText({ field }: Template): boolean {
+export function isText({ field }: Template): boolean {
   return field.at(-1) === 'resourcesTemplate';
 }
 

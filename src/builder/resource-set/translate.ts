@@ -1,3 +1,4 @@
+import { isObject, type Json } from '../../syntax/json.js';
 import { nearest } from '../../syntax/nearest.js';
 import { CannotCheck } from '../stop.js';
 import { setFails } from './failure.js';
@@ -22,6 +23,7 @@ const SAME_IN_HELM = words(
   'mustCompact fromJson toJson toPrettyJson toRawJson mustFromJson mustToJson mustToPrettyJson mustToRawJson ternary',
   'typeOf typeIs typeIsLike kindOf kindIs deepEqual base dir clean ext isAbs osBase osClean osDir osExt osIsAbs b64enc',
   'b64dec b32enc b32dec tuple list dict get set unset hasKey pluck keys pick omit values append mustAppend prepend',
+  'push mustPush',
   'mustPrepend first mustFirst rest mustRest last mustLast initial mustInitial reverse mustReverse uniq mustUniq',
   'without mustWithout has mustHas mustSlice concat dig chunk mustChunk fail regexMatch mustRegexMatch regexFindAll',
   'mustRegexFindAll regexFind mustRegexFind regexReplaceAll mustRegexReplaceAll regexReplaceAllLiteral',
@@ -36,9 +38,8 @@ const OTHER_IN_HELM = new Map([
 const NOT_FOLLOWED = words(
   // A named template would not see the inputs.
   'define template block',
-  // These read the operator's clock, environment or network.
-  'now ago date dateInZone date_in_zone dateModify date_modify mustDateModify must_date_modify htmlDate htmlDateInZone',
-  'randInt env expandenv getHostByName',
+  // These depend on the operator's clock, or on chance.
+  'ago mustDateModify must_date_modify randInt',
   // Only older manuals have it.
   'bool',
 );
@@ -113,9 +114,19 @@ function nameInHelm(name: string, action: Action, template: Template): string {
   if (NOT_FOLLOWED.includes(name))
     throw new CannotCheck('unsupported', `fluxgate does not run a template that uses "${name}"`);
   const meant = nearest(name, [...OTHER_IN_HELM.keys(), ...SAME_IN_HELM]);
-  const advice = meant ? `write "${meant}"` : "it has slim-sprig's, inputs, toYaml and slugify";
+  const advice = meant
+    ? `write "${meant}"`
+    : "it has inputs, toYaml, slugify, and slim-sprig's that read no clock or environment";
   const spot = spotOfLine(template, lineAt(template.text, action.offset), `<<${action.text}`);
   throw setFails(spot, `flux-operator has no function "${name}"; ${advice}`);
+}
+
+/** As an expression. In Helm's values every number would be a float, and the operator keeps a whole one whole. */
+export function literalOf(value: Json | undefined): string {
+  if (value === null || value === undefined) return 'nil';
+  if (Array.isArray(value)) return `(list ${value.map(literalOf).join(' ')})`;
+  if (isObject(value)) return `(dict ${Object.entries(value).flat().map(literalOf).join(' ')})`;
+  return typeof value === 'bigint' || Number.isSafeInteger(value) ? `(int64 ${value})` : JSON.stringify(value);
 }
 
 /** `pluck` gives an empty list for a missing key, on which `index` fails. It takes no map of `split`, as `._0`. */

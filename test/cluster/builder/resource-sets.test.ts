@@ -20,9 +20,17 @@ async function madeOf(files, flags) {
 }
 
 describe('templates', () => {
-  const input = { team: 'red', count: '2', limits: { a: [1], b: 'x' }, title: "Hello_W. & /x@y'z" };
+  const input = {
+    team: 'red',
+    count: '2',
+    size: 1000000,
+    share: 0.5,
+    odd: ['}}"\\\né😀', null, true],
+    limits: { a: [1], b: 'x' },
+    title: "Hello_W. & /x@y'z",
+  };
   const long = ['a', 'b', 'c', 'd', 'e', 'ff'].map((letters) => letters.repeat(10)).join('-');
-  // The slugs and the end of toYaml are as flate prints them.
+  // The slugs and the end of toYaml are as `flux-operator build rset` prints them.
   const RESULTS = [
     ['<< inputs.count | int >>', 2],
     ['<< inputs.count | quote >>', '2'],
@@ -41,6 +49,10 @@ describe('templates', () => {
       'ResourceSet/default/teams',
     ],
     ['a: << inputs.team >>', 'a: red'],
+    ['<< inputs.size | quote >>', '1000000'],
+    ['<< and (gt inputs.size 1) (eq (index inputs.limits.a 0) 1) (lt inputs.share 1.0) >>', true],
+    ['<< inputs.odd | toJson >>', input.odd],
+    ['<< push inputs.limits.a 2 | len >>', 2],
   ];
 
   test('have the functions of the manual', async () => {
@@ -73,6 +85,26 @@ describe('templates', () => {
     expect(complete).toBe(true);
   });
 
+  test('as a text may print a List', async () => {
+    const resourcesTemplate = JSON.stringify({ apiVersion: 'v1', kind: 'List', items: [perTeam()] });
+    expect((await madeOf([resourceSet({ inputs: TEAMS, resourcesTemplate })])).names).toEqual(['red', 'blue']);
+  });
+
+  test.each([
+    ['{ apiVersion: v1, kind: ConfigMap, metadata: { name: << 1 >> } }', 'metadata.name'],
+    ['{ kind: ConfigMap, metadata: { name: a } }', 'apiVersion'],
+  ])('as a text do not fail on %s, which the operator leaves out', async (resourcesTemplate, lacked) => {
+    const { gaps } = await madeOf([resourceSet({ inputs: TEAMS, resourcesTemplate })]);
+    expect(gaps).toEqual([expect.stringContaining(`without a string for ${lacked}`)]);
+  });
+
+  test('cannot read the clock', async () => {
+    const { findings } = await checkRepository({
+      [SET_FILE]: resourceSet({ resources: [configMap('a', { a: '<< now >>' })] }),
+    });
+    expect(findings).toMatchObject([{ rule: 'resource-set-failed', severity: 'deny' }]);
+  });
+
   test('in steps are all run', async () => {
     const steps = ['a', 'b'].map((name) => ({ name, resources: [configMap(`${name}-<< inputs.team >>`)] }));
     expect((await madeOf([resourceSet({ inputs: TEAMS, steps })])).names).toEqual([
@@ -88,7 +120,7 @@ describe('templates', () => {
     ['<< inputs.host | int >>', [expect.stringContaining('a value that is unknown')]],
     ['<< if eq inputs.host "a" >>b<< end >>', [expect.stringContaining('a value that is unknown')]],
     ['<< inputs.host.name >>', [expect.stringContaining('a value that is unknown')]],
-    ['<< env "HOME" >>', [expect.stringContaining('"env"')]],
+    ['<< randInt 1 9 >>', [expect.stringContaining('"randInt"')]],
   ])('decide nothing by what is unknown: %s', async (a, gaps) => {
     const postBuild = { substituteFrom: [{ kind: 'ConfigMap', name: 'outside' }] };
     const set = resourceSet({ inputs: [{ team: 'red', host: '${HOST}' }], resources: [perTeam({ a })] });
