@@ -11,8 +11,9 @@ const COULD_NOT_RUN = 2;
 const COMMANDS = ['serve', 'check', 'build', 'diff', 'rules', 'proxy', 'status', 'explain', 'images', 'completion'];
 
 // Node 20 optimizes code that is about to end, which costs a short run a quarter of its CPU time. This waits eight
-// times as long. Later versions lack the flag.
-if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=1000000');
+// times as long, which would only slow a server. Later versions lack the flag.
+const isServer = ['serve', 'proxy'].includes(process.argv[2] ?? '');
+if (!isServer && process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=1000000');
 
 const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
 const { version, description } = JSON.parse(manifest) as { version: string; description: string };
