@@ -9,10 +9,11 @@ import type { Reference } from '../lookup.js';
 import { builtInKind, isBuiltInGroup } from '../patches/built-in-kinds.js';
 import { addressesIn } from './addresses.js';
 import { fieldsAt, namesAt, podTemplateOf, type Written } from './fields.js';
+import { annotationRowsOf } from './in-annotations.js';
 import { dataNamedIn } from './in-specs.js';
 import { namedInValues } from './in-values.js';
 import { ANY_NAMESPACE } from './makers.js';
-import { annotationRowsOf, namerOf, POD, POLICY, type Purpose, type Row } from './namers.js';
+import { namerOf, POD, POLICY, type Purpose, type Row } from './namers.js';
 
 /** A field that names another object. */
 export interface Link extends Reference {
