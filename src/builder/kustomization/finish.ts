@@ -1,5 +1,6 @@
 import { stringify } from 'yaml';
-import { annotationOf, keysWithoutString } from '../../flux/metadata.js';
+import { optsOutOfDecryption } from '../../flux/decryption.js';
+import { keysWithoutString } from '../../flux/metadata.js';
 import type { Answer } from '../../flux/versions/answer.js';
 import { map, shape, text } from '../../flux/view.js';
 import { asObject } from '../../flux/views/common.js';
@@ -68,8 +69,7 @@ function isSopsEncrypted(value: Json): boolean {
 }
 
 function isDecrypted(value: JsonObject, kustomization: JsonObject): boolean {
-  const optsOut = annotationOf(value, `${OWNER}/decrypt`)?.toLowerCase() === 'disabled';
-  return asSpec(kustomization.spec).decryption.provider !== undefined && !optsOut;
+  return asSpec(kustomization.spec).decryption.provider !== undefined && !optsOutOfDecryption(value);
 }
 
 /** Where Flux decrypts, each encrypted value becomes a placeholder. fluxgate never has the keys. */

@@ -1,7 +1,7 @@
 import { isIPv4, isIPv6 } from 'node:net';
 import { GO_DURATION } from '../../syntax/go-duration.js';
 
-// The string formats of a CRD. The API server is more lenient than the standards are, and each test here takes at
+// The string formats of a schema. The API server is more lenient than the standards are, and each test here takes at
 // least what it takes.
 
 interface Format {
@@ -10,6 +10,8 @@ interface Format {
   readonly message: string;
 }
 
+const QUANTITY = /^[+-]?\d*(?:\.\d*)?(?:[eE][+-]?\d+|[numkMGTPE]|[KMGTPE]i)?$/;
+const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
 const DATE = /^\d{4}-\d\d-\d\d$/;
 const TIME = /^(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:.\d+)?(?:z|[+-]\d\d:\d\d)$/u;
 // Anywhere in the text, as in "2 days".
@@ -20,6 +22,11 @@ const URI = /^(?:[a-z][a-z\d+.-]*:|\/|\*$)/i;
 const HOSTNAME = /^[\d\p{L}\p{S}][\d\p{L}\p{S}.-]*$/u;
 
 const FORMATS: Readonly<Record<string, Format>> = {
+  quantity: {
+    takes: (text) => QUANTITY.test(text.trim()),
+    message: 'not a quantity; write a number with a suffix such as m, M, Mi or Gi',
+  },
+  byte: { takes: isBase64, message: 'not base64; encode it, or move it to a field for plain text' },
   date: { takes: isDate, message: 'not a date; write one such as 2027-01-31' },
   datetime: { takes: isDateTime, message: 'not a time with its zone; write one such as 2027-01-31T10:00:00Z' },
   duration: { takes: isDuration, message: 'not a duration; write one such as 10m or 1m30s' },
@@ -38,6 +45,11 @@ export function formatProblem(text: string, format: string): string | undefined 
   const name = format.replaceAll('-', '');
   const known = Object.hasOwn(FORMATS, name) ? FORMATS[name] : undefined;
   return known && !known.takes(text) ? known.message : undefined;
+}
+
+function isBase64(value: string): boolean {
+  const joined = value.replace(/[\r\n]/g, '');
+  return joined.length % 4 === 0 && BASE64.test(joined);
 }
 
 function isDate(text: string): boolean {

@@ -11,8 +11,6 @@ import type { Violation } from './violation.js';
 type Problem = Omit<Violation, 'field'>;
 
 const DURATION_PATTERN = /^\^\(\[0-9\]\+\(\\\.\[0-9\]\+\)\?\(([a-z|]+)\)\)\+\$$/;
-const QUANTITY = /^[+-]?\d*(?:\.\d*)?(?:[eE][+-]?\d+|[numkMGTPE]|[KMGTPE]i)?$/;
-const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
 const HOURS = { d: 24, w: 168 };
 const MAX_CHOICES = 12;
 const ROUNDING = 1e-8;
@@ -64,23 +62,14 @@ function wrongLength(value: string, { minLength = 0, maxLength = Infinity }: Sch
 
 function wrongFormat(value: string, { format, pattern }: Schema): Problem | undefined {
   if (format === 'go-duration' && !GO_DURATION.test(value)) return notADuration(value, ['ms', 's', 'm', 'h']);
-  if (format === 'quantity' && !QUANTITY.test(value.trim()))
-    return { cause: 'format', message: 'not a quantity; write a number with a suffix such as m, M, Mi or Gi' };
   if (format === 'go-percent' && !/^\d+%$/.test(value))
     return { cause: 'limit', message: 'must be a number without quotes, or a share such as 25%' };
-  if (format === 'byte' && !isBase64(value))
-    return { cause: 'format', message: 'not base64; encode it, or move it to a field for plain text' };
   const problem = format === undefined ? undefined : formatProblem(value, format);
   if (problem) return { cause: 'format', message: problem };
   if (pattern === undefined || (compiled(pattern)?.matcher(value).find() ?? true)) return undefined;
   const units = DURATION_PATTERN.exec(pattern)?.[1];
   if (units) return notADuration(value, units.split('|'));
   return { cause: 'limit', message: `must match ${pattern.length > 120 ? "the schema's pattern" : pattern}` };
-}
-
-function isBase64(value: string): boolean {
-  const joined = value.replace(/[\r\n]/g, '');
-  return joined.length % 4 === 0 && BASE64.test(joined);
 }
 
 function notADuration(value: string, units: readonly string[]): Problem {

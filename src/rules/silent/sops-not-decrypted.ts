@@ -1,11 +1,11 @@
-import { annotationOf, nameOf } from '../../flux/metadata.js';
+import { DECRYPT, optsOutOfDecryption } from '../../flux/decryption.js';
+import { nameOf } from '../../flux/metadata.js';
 import type { BuiltObject } from '../../model/build.js';
 import type { BuildRule } from '../../model/rule.js';
 import { valueAt } from '../../syntax/json.js';
 import { asHolder } from '../values/referenced-data.js';
 
 const CIPHERTEXT = 'ENC[AES256_GCM,';
-const OPT_OUT = 'kustomize.toolkit.fluxcd.io/decrypt';
 
 export const sopsNotDecrypted: BuildRule = {
   id: 'sops-not-decrypted',
@@ -14,8 +14,8 @@ export const sopsNotDecrypted: BuildRule = {
   needs: 'build',
   *check({ kustomizations }) {
     for (const { value, definition, objects } of kustomizations) {
-      for (const object of objects.filter((one) => optsOut(one) && isRefused(one))) {
-        const remedy = `remove the annotation ${OPT_OUT}, or keep the ciphertext under stringData`;
+      for (const object of objects.filter((one) => optsOutOfDecryption(one.value) && isRefused(one))) {
+        const remedy = `remove the annotation ${DECRYPT}, or keep the ciphertext under stringData`;
         yield { object, field: ['data'], message: `ciphertext is no base64, so the Kustomization fails; ${remedy}` };
       }
       // What a root outside Git sets is not known.
@@ -34,17 +34,12 @@ export const sopsNotDecrypted: BuildRule = {
   },
 };
 
-function needsDecryption(object: BuiltObject): boolean {
-  const { value, encrypted } = object;
+function needsDecryption({ value, encrypted }: BuiltObject): boolean {
   // An operator in the cluster decrypts these.
   if (value.kind === 'SopsSecret') return false;
-  if (optsOut(object)) return false;
+  if (optsOutOfDecryption(value)) return false;
   // A secretGenerator puts a whole encrypted file under one key.
   return encrypted || secretData(value).some((text) => Buffer.from(text, 'base64').includes(CIPHERTEXT));
-}
-
-function optsOut({ value }: BuiltObject): boolean {
-  return annotationOf(value, OPT_OUT)?.toLowerCase() === 'disabled';
 }
 
 /** Ciphertext is not base64. */

@@ -1,7 +1,7 @@
 import { anything, fieldOf, isSet, listOf, number, shape, text } from '../../../flux/view.js';
 import type { JsonObject } from '../../../syntax/json.js';
-import { dnsLabel, portName, subdomain } from '../names.js';
-import { type Conflict, repeated } from './conflict.js';
+import { dnsLabel, subdomain } from '../names.js';
+import { type Conflict, inPortText, repeated } from './conflict.js';
 
 const asService = shape({
   spec: shape({
@@ -38,10 +38,7 @@ export function* inService(object: JsonObject): Iterable<Conflict> {
     }
     const ofName = port.name && dnsLabel(port.name);
     if (ofName) yield { field: fieldOf(port, 'name'), message: `this name must be ${ofName}` };
-    const ofTarget = port.targetPort && portName(port.targetPort);
-    if (ofTarget) {
-      yield { field: fieldOf(port, 'targetPort'), message: `must be a number without quotes, or ${ofTarget}` };
-    }
+    yield* inPortText(port.targetPort, fieldOf(port, 'targetPort'));
     if (port.nodePort && type === 'ClusterIP') {
       yield { field: fieldOf(port, 'nodePort'), message: 'a nodePort needs type: NodePort or LoadBalancer' };
     }

@@ -4,7 +4,7 @@ import type { FieldPath, JsonObject } from '../../../syntax/json.js';
 import { nearest } from '../../../syntax/nearest.js';
 import { exceeds } from '../../../syntax/quantity.js';
 import { dnsLabel, portName } from '../names.js';
-import { type Conflict, repeated } from './conflict.js';
+import { type Conflict, inPortText, repeated } from './conflict.js';
 
 const HANDLERS = ['exec', 'httpGet', 'tcpSocket', 'grpc'] as const;
 const PROBES = ['livenessProbe', 'readinessProbe', 'startupProbe'] as const;
@@ -95,10 +95,8 @@ function* inContainer(one: Container): Iterable<Conflict> {
   }
 
   for (const written of PROBES.map((name) => one[name]).filter(isSet)) {
-    for (const handler of [written.httpGet, written.tcpSocket]) {
-      const wanted = handler.port && portName(handler.port);
-      if (wanted) yield { field: fieldOf(handler, 'port'), message: `must be a number without quotes, or ${wanted}` };
-    }
+    for (const handler of [written.httpGet, written.tcpSocket])
+      yield* inPortText(handler.port, fieldOf(handler, 'port'));
     const handlers = HANDLERS.filter((handler) => contentOf(written, handler) !== undefined);
     if (handlers.length === 1) continue;
     const has = handlers.length === 0 ? 'none' : `${handlers.join(' and ')}; set the unwanted one to null`;
