@@ -33,7 +33,8 @@ export function parseSemverRange(text: string, { lenient = false } = {}): Compar
 
 /** The library first turns each span into two comparisons and a space. So no operator may stand before one. */
 export function withoutSpans(text: string): string {
-  return text.length > MAX_LENGTH ? text : text.replace(SPAN, '>= $1, <= $2 ');
+  if (text.length > MAX_LENGTH || !/\s-\s/.test(text)) return text;
+  return text.replace(SPAN, '>= $1, <= $2 ');
 }
 
 function readRange(text: string, lenient: boolean): Comparison[] | undefined {

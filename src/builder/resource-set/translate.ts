@@ -23,11 +23,10 @@ const SAME_IN_HELM = words(
   'mustCompact fromJson toJson toPrettyJson toRawJson mustFromJson mustToJson mustToPrettyJson mustToRawJson ternary',
   'typeOf typeIs typeIsLike kindOf kindIs deepEqual base dir clean ext isAbs osBase osClean osDir osExt osIsAbs b64enc',
   'b64dec b32enc b32dec tuple list dict get set unset hasKey pluck keys pick omit values append mustAppend prepend',
-  'push mustPush',
   'mustPrepend first mustFirst rest mustRest last mustLast initial mustInitial reverse mustReverse uniq mustUniq',
   'without mustWithout has mustHas mustSlice concat dig chunk mustChunk fail regexMatch mustRegexMatch regexFindAll',
   'mustRegexFindAll regexFind mustRegexFind regexReplaceAll mustRegexReplaceAll regexReplaceAllLiteral',
-  'mustRegexReplaceAllLiteral regexSplit mustRegexSplit regexQuoteMeta urlParse urlJoin',
+  'mustRegexReplaceAllLiteral regexSplit mustRegexSplit regexQuoteMeta urlParse urlJoin push mustPush',
 );
 const OTHER_IN_HELM = new Map([
   ['inputs', `$.${INPUTS_KEY}`],
